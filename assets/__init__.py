@@ -1,0 +1,1 @@
+"""Anatomy tables, the models generated from them, clips and trained policies."""

@@ -1,0 +1,3 @@
+from flyleg_envs.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,18 @@
+"""Tell the user which extra to install, before an import fails."""
+
+from importlib.util import find_spec
+
+_MODULES = {
+    "train": ("stable_baselines3", "sb3_contrib", "hydra"),
+    "biomech": ("opensim",),
+}
+
+
+def require(extra: str) -> None:
+    """Raise an `ImportError` of one line unless the extra is installed."""
+    for module in _MODULES[extra]:
+        if find_spec(module) is None:
+            raise ImportError(
+                f"This needs {module}, from the {extra} extra. "
+                f'In a clone of flyleg-envs, run: pip install ".[{extra}]"'
+            )

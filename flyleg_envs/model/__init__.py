@@ -1,0 +1,1 @@
+"""The anatomy table as typed data, the MJCF writer, and the compiled limb."""

@@ -1,0 +1,180 @@
+"""A compiled MJCF, with the names and scales that the task needs.
+
+Any MJCF of hinges and muscles will do. The sites named `landmark_*` are tracked, in the frame of
+the site `origin`, or of the world if there is none.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Real
+
+import mujoco
+import numpy as np
+
+from flyleg_envs.files import PathLike, find
+
+CONTROL_DT = 0.002
+CAMERA = "leg"
+LANDMARK_PREFIX = "landmark_"
+ORIGIN_SITE = "origin"
+
+
+@dataclass(frozen=True, eq=False)
+class Landmarks:
+    """Which sites of a model are tracked, and the fixed frame in which they are given."""
+
+    names: tuple[str, ...]
+    sites: np.ndarray
+    origin: np.ndarray
+    axes: np.ndarray
+
+    @classmethod
+    def of(cls, model: mujoco.MjModel) -> "Landmarks":
+        names = [model.site(i).name for i in range(model.nsite)]
+        sites = [i for i, name in enumerate(names) if name.startswith(LANDMARK_PREFIX)]
+        origin, axes = np.zeros(3), np.eye(3)
+        if ORIGIN_SITE in names:
+            data = mujoco.MjData(model)
+            mujoco.mj_kinematics(model, data)
+            frame = data.site(ORIGIN_SITE)
+            origin, axes = frame.xpos.copy(), frame.xmat.reshape(3, 3).copy()
+        tracked = tuple(names[i].removeprefix(LANDMARK_PREFIX) for i in sites)
+        return cls(tracked, np.array(sites, dtype=np.intp), origin, axes)
+
+    def locate(self, site_xpos: np.ndarray) -> np.ndarray:
+        """World positions of all sites (..., sites, 3) to landmarks (..., landmarks, 3)."""
+        return (site_xpos.take(self.sites, axis=-2) - self.origin) @ self.axes
+
+
+@dataclass(frozen=True, eq=False)
+class Limb:
+    model: mujoco.MjModel
+    joints: tuple[str, ...]
+    muscles: tuple[str, ...]
+    landmarks: Landmarks
+    peak_force: np.ndarray  # µN, whatever `strength` was asked for
+
+    @property
+    def optimal_length(self) -> np.ndarray:
+        """Each muscle's optimal fibre length in mm, as MuJoCo derives it."""
+        model = self.model
+        return np.diff(model.actuator_lengthrange)[:, 0] / np.diff(model.actuator_gainprm)[:, 0]
+
+    @property
+    def tendon_length(self) -> np.ndarray:
+        """The part of each muscle's path that is not fibre, in mm."""
+        shortest = self.model.actuator_gainprm[:, 0] * self.optimal_length
+        return self.model.actuator_lengthrange[:, 0] - shortest
+
+    @property
+    def top_speed(self) -> np.ndarray:
+        """Each muscle's top shortening speed in mm/s."""
+        return self.optimal_length * self.model.actuator_gainprm[:, 6]
+
+    def muscle_index(self, name: str) -> int:
+        if name not in self.muscles:
+            raise ValueError(f"Unknown muscle {name!r}. Choose from {', '.join(self.muscles)}.")
+        return self.muscles.index(name)
+
+    def forward_kinematics(self, qpos: np.ndarray) -> np.ndarray:
+        """Angles (frames, joints) in rad to landmarks (frames, landmarks, 3) in mm."""
+        data = mujoco.MjData(self.model)
+        landmarks = np.empty((len(qpos), len(self.landmarks.sites), 3))
+        for frame, angles in enumerate(qpos):
+            data.qpos[:] = angles
+            mujoco.mj_kinematics(self.model, data)
+            landmarks[frame] = self.landmarks.locate(data.site_xpos)
+        return landmarks
+
+
+def load_limb(
+    model: PathLike = "published",
+    *,
+    armature: float | None = None,
+    damping: float | None = None,
+    stiffness: float | None = None,
+    strength: Mapping[str, float] | None = None,
+) -> Limb:
+    """Compile a shipped model or an MJCF file. A passive property left out stays the model's."""
+    path = find(model, "model", "models", ".xml")
+    try:
+        compiled = mujoco.MjModel.from_xml_path(str(path))
+        _check(compiled)
+    except ValueError as error:
+        raise ValueError(f"{path} cannot be used as a model: {error}") from None
+    prepare(compiled)
+    limb = Limb(
+        compiled,
+        joints=tuple(compiled.joint(i).name for i in range(compiled.njnt)),
+        muscles=tuple(compiled.actuator(i).name for i in range(compiled.nu)),
+        landmarks=Landmarks.of(compiled),
+        peak_force=compiled.actuator_gainprm[:, 2].copy(),
+    )
+    for name, value, field in (
+        ("armature", armature, compiled.dof_armature),
+        ("damping", damping, compiled.dof_damping),
+        ("stiffness", stiffness, compiled.jnt_stiffness),
+    ):
+        if value is not None:
+            field[:] = non_negative(name, value)
+    if armature is not None:  # the softness of the joint limits is derived from it
+        mujoco.mj_setConst(compiled, mujoco.MjData(compiled))
+    if not isinstance(strength, Mapping | None):
+        raise ValueError(f"strength is {strength!r}. Give a dict from muscle name to factor.")
+    for name, factor in (strength or {}).items():
+        index = limb.muscle_index(name)
+        compiled.actuator_gainprm[index, 2] *= non_negative(f"The strength of {name}", factor)
+    return limb
+
+
+def prepare(model: mujoco.MjModel) -> None:
+    """Change a model in place, in ways that leave its equations alone, for the engines' sake."""
+    # Without a warm start, angles, velocities and activations are the whole state.
+    model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_WARMSTART)
+    # A site compiled onto its body's frame would ignore a later change of position.
+    same, frame = model.site_sameframe, mujoco.mjtSameFrame
+    same[same == frame.mjSAMEFRAME_BODY] = frame.mjSAMEFRAME_BODYROT
+    same[same == frame.mjSAMEFRAME_INERTIA] = frame.mjSAMEFRAME_INERTIAROT
+    # A negative peak force asks MuJoCo to derive one. Derive it now, so that it can be scaled.
+    for parameters in (model.actuator_gainprm, model.actuator_biasprm):
+        derived = is_muscle(model) & (parameters[:, 2] < 0)
+        parameters[derived, 2] = parameters[derived, 3] / model.actuator_acc0[derived]
+
+
+def is_muscle(model: mujoco.MjModel) -> np.ndarray:
+    """Which of the model's actuators are MuJoCo muscles."""
+    return (
+        (model.actuator_dyntype == mujoco.mjtDyn.mjDYN_MUSCLE)
+        & (model.actuator_gaintype == mujoco.mjtGain.mjGAIN_MUSCLE)
+        & (model.actuator_biastype == mujoco.mjtBias.mjBIAS_MUSCLE)
+    )
+
+
+def substeps(model: mujoco.MjModel) -> int:
+    """The number of physics steps in a control step."""
+    count = round(CONTROL_DT / model.opt.timestep)
+    if not math.isclose(count * model.opt.timestep, CONTROL_DT):
+        raise ValueError(
+            f"The timestep is {model.opt.timestep} s. Use one that divides the control step of "
+            f"{CONTROL_DT} s."
+        )
+    return count
+
+
+def non_negative(name: str, value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) < math.inf:
+        raise ValueError(f"{name} is {value!r}. Give a finite number that is not negative.")
+    return float(value)
+
+
+def _check(model: mujoco.MjModel) -> None:
+    if model.njnt == 0 or (model.jnt_type != mujoco.mjtJoint.mjJNT_HINGE).any():
+        raise ValueError("It needs at least one joint, and every joint must be a hinge.")
+    if model.nu == 0 or not is_muscle(model).all():
+        raise ValueError("It needs at least one actuator, and every actuator must be a muscle.")
+    if not Landmarks.of(model).names:
+        raise ValueError(
+            f"It has no landmarks. Add a site named {LANDMARK_PREFIX}<name> for each point to track."
+        )
+    substeps(model)

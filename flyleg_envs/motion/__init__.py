@@ -1,0 +1,1 @@
+"""Clips of joint angles, and the files they come from."""

@@ -1,0 +1,85 @@
+"""A clip of joint angles over time, and the reference that a limb tracks."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from flyleg_envs.model.limb import CONTROL_DT, Limb
+
+LEG_JOINTS = (
+    "coxa_yaw",
+    "coxa_pitch",
+    "coxa_roll",
+    "trochanter_yaw",
+    "trochanter_pitch",
+    "trochanter_roll",
+    "tibia_pitch",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    """Joint angles `qpos` (frames, joints) in rad, at rising times `time` (frames,) in s."""
+
+    time: np.ndarray
+    qpos: np.ndarray
+    joints: tuple[str, ...] = LEG_JOINTS
+    source: str = ""
+
+    def __post_init__(self) -> None:
+        for name in ("time", "qpos"):
+            object.__setattr__(self, name, _frozen(getattr(self, name)))
+        object.__setattr__(self, "joints", tuple(self.joints))
+        if self.time.ndim != 1 or self.qpos.shape != (len(self.time), len(self.joints)):
+            raise ValueError(
+                f"A clip needs times of shape (frames,) and angles of shape (frames, "
+                f"{len(self.joints)}), not {self.time.shape} and {self.qpos.shape}."
+            )
+        if not (np.isfinite(self.time).all() and np.isfinite(self.qpos).all()):
+            raise ValueError("A clip's times and angles must be finite. Fill or cut the gaps.")
+        if len(self.time) < 2 or (np.diff(self.time) <= 0).any():
+            raise ValueError("A clip needs at least two frames, each later than the one before.")
+
+    def __len__(self) -> int:
+        return len(self.time)
+
+    @cached_property
+    def qvel(self) -> np.ndarray:
+        """Central differences of the angles in rad/s, one-sided at the ends."""
+        return _frozen(np.gradient(self.qpos, self.time, axis=0))
+
+    def resampled(self, dt: float = CONTROL_DT) -> "Clip":
+        """The clip at steps of `dt` from time 0, by a cubic spline unless it has those already."""
+        elapsed = self.time - self.time[0]
+        time = dt * np.arange(int(elapsed[-1] / dt + 1e-4) + 1)
+        if len(time) == len(self) and np.allclose(time, elapsed, rtol=0, atol=1e-4 * dt):
+            return Clip(time, self.qpos, self.joints, self.source)
+        from scipy.interpolate import CubicSpline
+
+        return Clip(time, CubicSpline(elapsed, self.qpos)(time), self.joints, self.source)
+
+
+@dataclass(frozen=True, eq=False)
+class Reference(Clip):
+    """A clip at the control rate and in a limb's joint order, with that limb's landmarks."""
+
+    landmarks: np.ndarray = field(kw_only=True)  # (frames, landmarks, 3), mm
+
+    @classmethod
+    def of(cls, clip: Clip, limb: Limb) -> "Reference":
+        if missing := [joint for joint in limb.joints if joint not in clip.joints]:
+            raise ValueError(
+                f"The clip has no angles for {', '.join(missing)}. It has {', '.join(clip.joints)}, "
+                "and needs a column named after each of the model's joints."
+            )
+        clip = clip.resampled()
+        qpos = clip.qpos[:, [clip.joints.index(joint) for joint in limb.joints]]
+        landmarks = _frozen(limb.forward_kinematics(qpos))
+        return cls(clip.time, qpos, limb.joints, clip.source, landmarks=landmarks)
+
+
+def _frozen(values: np.ndarray) -> np.ndarray:
+    array = np.array(values, dtype=float, order="C")
+    array.flags.writeable = False
+    return array

@@ -1,0 +1,35 @@
+"""Progress of long work, on standard error."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+_SECONDS_BETWEEN_LINES = 10.0
+
+
+@contextmanager
+def progress(label: str, total: float, show: bool = True) -> Iterator[Callable[..., None]]:
+    """Yield `update(done, note="")`. A terminal gets a bar, and a log gets a line now and then."""
+    console = Console(stderr=True)
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeRemainingColumn(),
+        TextColumn("{task.fields[note]}", markup=False),
+    )
+    with Progress(*columns, console=console, disable=not (show and console.is_terminal)) as bar:
+        task = bar.add_task(label, total=total, note="")
+        printed = time.monotonic()
+
+        def update(done: float, note: str = "") -> None:
+            nonlocal printed
+            bar.update(task, completed=done, note=note)
+            if show and bar.disable and time.monotonic() - printed > _SECONDS_BETWEEN_LINES:
+                printed = time.monotonic()
+                console.out(f"{label}: {min(done / total, 1):.0%} {note}", highlight=False)
+
+        yield update

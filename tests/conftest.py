@@ -1,0 +1,18 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def reference_data():
+    """The folder named by FLYLEG_DATA, which holds the paper's own files."""
+    folder = os.environ.get("FLYLEG_DATA")
+    if not folder or not Path(folder, "released").is_dir():
+        pytest.skip("set FLYLEG_DATA to a folder with the paper's released files")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(autouse=True)
+def _empty_working_directory(tmp_path_factory, monkeypatch):
+    monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
