@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from flyleg_envs.model.limb import CONTROL_DT, Limb
+from flyleg_envs.motion.cells import key
 
 LEG_JOINTS = (
     "coxa_yaw",
@@ -36,6 +37,8 @@ class Clip:
                 f"A clip needs times of shape (frames,) and angles of shape (frames, "
                 f"{len(self.joints)}), not {self.time.shape} and {self.qpos.shape}."
             )
+        if len(set(self.joints)) < len(self.joints):
+            raise ValueError(f"A clip's joints need different names, not {', '.join(self.joints)}.")
         if not (np.isfinite(self.time).all() and np.isfinite(self.qpos).all()):
             raise ValueError("A clip's times and angles must be finite. Fill or cut the gaps.")
         if len(self.time) < 2 or (np.diff(self.time) <= 0).any():
@@ -52,6 +55,11 @@ class Clip:
     def resampled(self, dt: float = CONTROL_DT) -> "Clip":
         """The clip at steps of `dt` from time 0, by a cubic spline unless it has those already."""
         elapsed = self.time - self.time[0]
+        if not 0 < dt <= elapsed[-1] * (1 + 1e-4):
+            raise ValueError(
+                f"A clip of {elapsed[-1]:g} s cannot be sampled every {dt:g} s. The step must be "
+                "positive, and the clip at least one step long."
+            )
         time = dt * np.arange(int(elapsed[-1] / dt + 1e-4) + 1)
         if len(time) == len(self) and np.allclose(time, elapsed, rtol=0, atol=1e-4 * dt):
             return Clip(time, self.qpos, self.joints, self.source)
@@ -68,13 +76,18 @@ class Reference(Clip):
 
     @classmethod
     def of(cls, clip: Clip, limb: Limb) -> "Reference":
-        if missing := [joint for joint in limb.joints if joint not in clip.joints]:
+        # A spreadsheet may have changed the letter case of the names.
+        columns = {key(joint): i for i, joint in enumerate(clip.joints)}
+        columns |= {joint: i for i, joint in enumerate(clip.joints)}
+        order = [columns.get(joint, columns.get(key(joint), -1)) for joint in limb.joints]
+        if missing := [joint for joint, i in zip(limb.joints, order, strict=True) if i < 0]:
             raise ValueError(
-                f"The clip has no angles for {', '.join(missing)}. It has {', '.join(clip.joints)}, "
-                "and needs a column named after each of the model's joints."
+                f"The clip has no angles for {', '.join(missing)}. It has "
+                f"{', '.join(clip.joints)}, and needs a column named after each of the model's "
+                "joints."
             )
         clip = clip.resampled()
-        qpos = clip.qpos[:, [clip.joints.index(joint) for joint in limb.joints]]
+        qpos = clip.qpos[:, order]
         landmarks = _frozen(limb.forward_kinematics(qpos))
         return cls(clip.time, qpos, limb.joints, clip.source, landmarks=landmarks)
 

@@ -1,0 +1,80 @@
+"""What the cells of a table mean: numbers as people write them, and names with their units."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+
+SECONDS = {"s": 1.0, "sec": 1.0, "secs": 1.0, "seconds": 1.0, "ms": 1e-3, "msec": 1e-3, "us": 1e-6}
+RADIANS = dict.fromkeys(("rad", "radian", "radians"), 1.0) | dict.fromkeys(
+    ("deg", "degree", "degrees"), math.pi / 180
+)
+UNITS = {*SECONDS, *RADIANS, "m", "cm", "mm", "um"}
+
+_MISSING = {"", "-", "–", "—", "?", "na", "n/a", "#n/a", "<na>", "null", "none", "-nan(ind)"}
+_DECIMAL = r"[+-]?(\d+{0}?\d*|{0}\d+)([eE][+-]?\d+)?"
+_WITH_COMMA = re.compile(_DECIMAL.format(","))
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,'’ ])\d{3}(\1\d{3})*((?!\1)[.,]\d*)?")
+_EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234: a decimal mark, or thousands?
+
+
+def number(cell: str, decimal: str | None = None) -> float:
+    """The value of a cell, or NaN if it is empty. `decimal` is the mark that its file uses."""
+    text = unicodedata.normalize("NFKC", cell).strip().lstrip("'").replace("−", "-")
+    if text.casefold() in _MISSING:
+        return math.nan
+    if _EITHER.fullmatch(text):
+        if decimal and decimal not in text:
+            raise ValueError(
+                f"which is ambiguous where the decimal mark is {decimal!r}. "
+                "Save the file with one decimal mark and no thousands separator"
+            )
+    elif grouped := _GROUPED.fullmatch(text):
+        text = text.replace(grouped[1], "")
+    try:
+        return float(text.replace(",", ".") if _WITH_COMMA.fullmatch(text) else text)
+    except ValueError:
+        raise ValueError("which is not a number. Correct it") from None
+
+
+def is_number(cell: str) -> bool:
+    """Whether a cell holds a number. An empty cell and a NaN do not."""
+    return not is_text(cell) and not math.isnan(number(cell))
+
+
+def is_text(cell: str) -> bool:
+    try:
+        number(cell)
+    except ValueError:
+        return True
+    return False
+
+
+def decimal_mark(cells: Iterable[str]) -> str:
+    """The decimal mark that most cells use, leaving out those like 1,234 if any other tells."""
+    marked = [cell.strip() for cell in cells if ("," in cell or "." in cell) and is_number(cell)]
+    telling = [cell for cell in marked if not _EITHER.fullmatch(cell)] or marked
+    commas = sum(cell.rfind(",") > cell.rfind(".") for cell in telling)
+    return "," if 2 * commas > len(telling) else "."
+
+
+def words(name: str) -> list[str]:
+    """A name's words in lower case: `Coxa-Yaw (°)` gives coxa, yaw and deg."""
+    text = unicodedata.normalize("NFKC", name).casefold()
+    return re.findall(r"[^\W_]+", text.replace("°", " deg").replace("μ", "u"))
+
+
+def key(name: str) -> str:
+    """A column's name without its case, punctuation and unit, for comparing."""
+    parts = words(name)
+    return "".join(parts[:-1] if unit(name) else parts)
+
+
+def unit(name: str) -> str | None:
+    """The unit at the end of a column's name, as in `time (ms)` or `coxa_yaw_deg`."""
+    parts = words(name)
+    return parts[-1] if len(parts) > 1 and parts[-1] in UNITS else None
+
+
+def without_unit(name: str) -> str:
+    return re.sub(r"[\W_]*(°|[^\W_]+)[\s)\]]*$", "", name) if unit(name) else name
