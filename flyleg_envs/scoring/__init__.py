@@ -1,0 +1,1 @@
+"""The evaluation protocol, and policies that need nothing but NumPy."""

@@ -1,0 +1,86 @@
+"""A feed-forward policy as plain arrays."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from flyleg_envs.files import PathLike
+from flyleg_envs.scoring.archive import write_archive
+
+ACTIVATIONS = {
+    "identity": lambda x: x,
+    "relu": lambda x: np.maximum(x, 0.0),
+    "tanh": np.tanh,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    weight: np.ndarray  # (outputs, inputs)
+    bias: np.ndarray
+    activation: str = "identity"
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """x = clip((observation - mean) / std, ±bound); the layers; excitation = clip((x + 1) / 2, 0, 1)
+
+    It computes in double precision, so that its float32 actions hardly ever depend on the batch
+    size or on the processor.
+    """
+
+    kind: ClassVar[str] = "network"
+    batched: ClassVar[bool] = True
+
+    layers: tuple[Layer, ...]
+    mean: np.ndarray
+    std: np.ndarray
+    bound: float
+    extra_obs: tuple[str, ...] = ()
+    env_id: str | None = None  # where it was trained
+
+    def __post_init__(self) -> None:
+        shape = self.mean.shape
+        if len(shape) != 1 or self.std.shape != shape or not (self.std > 0).all():
+            raise ValueError("mean and std must be vectors of one length, and std positive")
+        for index, layer in enumerate(self.layers):
+            if layer.bias.ndim != 1 or layer.weight.shape != layer.bias.shape + shape:
+                raise ValueError(f"layer {index} does not fit the {shape[0]} values before it")
+            if layer.activation not in ACTIVATIONS:
+                raise ValueError(f"{layer.activation!r} is not one of {', '.join(ACTIVATIONS)}")
+            shape = layer.bias.shape
+
+    def __call__(self, observation: np.ndarray) -> np.ndarray:
+        x = np.asarray(observation, dtype=float)
+        if x.shape[-1:] != self.mean.shape:
+            raise ValueError(
+                f"The policy takes {len(self.mean)} values, and the observation has shape "
+                f"{x.shape}. Use the model that it was trained on, with extra_obs={self.extra_obs}."
+            )
+        x = ((x - self.mean) / self.std).clip(-self.bound, self.bound)
+        for layer in self.layers:
+            x = ACTIVATIONS[layer.activation](x @ layer.weight.T + layer.bias)
+        return ((x + 1) / 2).clip(0.0, 1.0).astype(np.float32)
+
+    def save(self, path: PathLike) -> None:
+        header = {
+            "kind": self.kind,
+            "env_id": self.env_id,
+            "extra_obs": self.extra_obs,
+            "bound": self.bound,
+            "activations": [layer.activation for layer in self.layers],
+        }
+        arrays = {"mean": self.mean, "std": self.std}
+        for index, layer in enumerate(self.layers):
+            arrays |= {f"weight_{index}": layer.weight, f"bias_{index}": layer.bias}
+        write_archive(path, header, arrays)
+
+    @classmethod
+    def restore(cls, header: dict[str, Any], arrays: dict[str, np.ndarray]) -> "Network":
+        layers = tuple(
+            Layer(arrays[f"weight_{index}"], arrays[f"bias_{index}"], activation)
+            for index, activation in enumerate(header["activations"])
+        )
+        mean, std, extra_obs = arrays["mean"], arrays["std"], tuple(header["extra_obs"])
+        return cls(layers, mean, std, float(header["bound"]), extra_obs, header["env_id"])

@@ -1,0 +1,75 @@
+"""A task: a limb, a clip and the rules, made from the arguments that every front accepts."""
+
+import inspect
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from flyleg_envs.files import PathLike
+from flyleg_envs.model.limb import CONTROL_DT, Limb, load_limb, non_negative
+from flyleg_envs.motion.clip import Clip, Reference
+from flyleg_envs.motion.library import load_clip
+from flyleg_envs.task.observation import EXTRAS, Observer
+
+MIN_STEPS = 20  # a random start leaves at least this many steps
+
+
+class UnknownArgumentError(TypeError, ValueError):
+    """A wrong keyword in Python, and a wrong value where it came from a file or a command line."""
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    limb: Limb
+    clip: Reference
+    observer: Observer
+    velocity_scale: float
+    init_noise: float
+    early_termination: bool
+
+
+def load_task(arguments: Mapping[str, Any], front_arguments: Sequence[str] = ()) -> Task:
+    """The task for a front's keyword arguments. Those that it took itself are named in errors."""
+    valid = inspect.signature(build_task).parameters
+    if unknown := [name for name in arguments if name not in valid]:
+        choices = ", ".join([*valid, *front_arguments])
+        raise UnknownArgumentError(f"Unknown argument {unknown[0]!r}. Choose from {choices}.")
+    return build_task(**arguments)
+
+
+def build_task(
+    *,
+    model: PathLike = "published",
+    clip: PathLike | Clip = "walk",
+    armature: float | None = None,
+    damping: float | None = None,
+    stiffness: float | None = None,
+    strength: Mapping[str, float] | None = None,
+    velocity_scale: float = 100.0,
+    init_noise: float = 0.02,
+    early_termination: bool = True,
+    extra_obs: Sequence[str] = (),
+) -> Task:
+    extras = (extra_obs,) if isinstance(extra_obs, str) else tuple(extra_obs or ())
+    if unknown := [name for name in extras if name not in EXTRAS]:
+        raise ValueError(f"Unknown extra_obs {unknown[0]!r}. Choose from {', '.join(EXTRAS)}.")
+    if non_negative("velocity_scale", velocity_scale) == 0:
+        raise ValueError("velocity_scale is 0. Give the rad/s that count as one unit of error.")
+    if early_termination not in (True, False):
+        raise ValueError(f"early_termination is {early_termination!r}. Give True or False.")
+    limb = load_limb(
+        model, armature=armature, damping=damping, stiffness=stiffness, strength=strength
+    )
+    motion = load_clip(clip)
+    duration, shortest = motion.time[-1] - motion.time[0], MIN_STEPS * CONTROL_DT
+    if duration < shortest - 1e-9:
+        raise ValueError(f"The clip lasts {duration:g} s. Give one of at least {shortest:g} s.")
+    reference = Reference.of(motion, limb)
+    return Task(
+        limb,
+        reference,
+        Observer(limb, reference, extras),
+        float(velocity_scale),
+        non_negative("init_noise", init_noise),
+        bool(early_termination),
+    )
