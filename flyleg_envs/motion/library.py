@@ -1,14 +1,58 @@
-"""Clips by name."""
+"""Clips by name: those that ship, and bouts of a recording that is downloaded on first use."""
+
+from dataclasses import replace
+from pathlib import Path
 
 from flyleg_envs.files import PathLike, asset_names, find
 from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.clip_file import read_clip
+from flyleg_envs.motion.download import RemoteFile, fetch
+
+_RECORDING = RemoteFile(
+    name="recordings/pose3d_aligned.pkl",
+    url="https://raw.githubusercontent.com/NeLy-EPFL/sequential-inverse-kinematics/"
+    "b8fd234c6db28693112df2c89102ceae16b19abe/"
+    "data/anipose_220525_aJO_Fly001_001/pose-3d/pose3d_aligned.pkl",
+    sha256="13cacaf8226759b91f8460675fab5a88c5d2eafd8a14aa231b9cc30edfcd4ed2",
+)
+_FPS = 100
+_CREDIT = (
+    "Recorded by Özdil, Ijspeert and Ramdya (SeqIKPy, Apache-2.0), doi:10.5281/zenodo.12601316."
+)
+_HEAD = "Grooming of the antennae and head"
+_BOUTS = {
+    "groom-head-1": (_HEAD, (460, 660)),
+    "groom-head-2": (_HEAD, (1800, 1900)),
+    "groom-head-3": (_HEAD, (3500, 3850)),
+    "groom-head-4": (_HEAD, (4830, 4930)),
+    "groom-legs": ("Rubbing of the forelegs, partly outside the joint ranges", (4080, 4210)),
+}
 
 
-def clip_names() -> list[str]:
-    return asset_names("clips", ".csv")
+def clip_names(*, downloads: bool = True) -> list[str]:
+    """The names that `load_clip` takes; with `downloads=False`, only those that ship."""
+    return [*asset_names("clips", ".csv"), *(_BOUTS if downloads else ())]
 
 
 def load_clip(clip: PathLike | Clip) -> Clip:
     """A clip from its name or the path of its CSV file."""
-    return clip if isinstance(clip, Clip) else read_clip(find(clip, "clip", "clips", ".csv"))
+    if isinstance(clip, Clip):
+        return clip
+    if isinstance(clip, str) and clip in _BOUTS:
+        return _load_bout(clip)
+    return read_clip(_find(clip))
+
+
+def _find(clip: PathLike) -> Path:
+    try:
+        return find(clip, "clip", "clips", ".csv")
+    except ValueError as error:
+        raise ValueError(f"{error} The recorded bouts are {', '.join(_BOUTS)}.") from None
+
+
+def _load_bout(name: str) -> Clip:
+    from flyleg_envs.motion.importer import import_recording
+
+    behaviour, frames = _BOUTS[name]
+    clip = import_recording(fetch(_RECORDING), fps=_FPS, frames=frames).clip
+    return replace(clip, source=f"{behaviour} (model-labelled).\n{_CREDIT}\n{clip.source}")

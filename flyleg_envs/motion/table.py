@@ -6,6 +6,7 @@ are read later, and only from the columns asked for, so a wide file costs little
 
 import codecs
 import csv
+import os
 import re
 from array import array
 from collections.abc import Callable, Iterator, Sequence
@@ -73,7 +74,7 @@ class Table:
                     values.extend(self._number(row, column, line, decimal) for column in columns)
                 lines.append(line)
                 if len(lines) % 4096 == 0:
-                    update(file.buffer.tell())
+                    update(os.lseek(file.fileno(), 0, os.SEEK_CUR))
         return np.frombuffer(values).reshape(len(lines), len(columns)), np.array(lines)
 
     def _progress(self, show: bool) -> AbstractContextManager[Callable[..., None]]:

@@ -1,0 +1,123 @@
+"""`flyleg import`: from a lab's recording to a clip."""
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from flyleg_envs.cli.command import Commands, add_command, print_json, print_table
+from flyleg_envs.files import atomic
+
+_FIGURE_SUFFIXES = (".png", ".pdf", ".svg")
+
+
+def register(commands: Commands) -> None:
+    summary = "Turn a recording of 3-D keypoints or joint angles into a clip."
+    parser = add_command(commands, "import", summary, _run)
+    parser.add_argument(
+        "file",
+        type=Path,
+        metavar="FILE",
+        help="Anipose CSV, DeepLabCut 3-D CSV or H5, SeqIKPy pickle, Spotlight .npz or .trc; "
+        "or joint angles in .mot, .sto or CSV",
+    )
+    parser.add_argument("--out", type=Path, required=True, metavar="CLIP.csv", help="clip to write")
+    parser.add_argument("--figure", type=Path, metavar="FILE", help="also draw it: PNG, PDF or SVG")
+    parser.add_argument("--model", default="published", help="name or MJCF (default: published)")
+    add_recording_options(parser)
+
+
+def add_recording_options(parser: argparse.ArgumentParser) -> None:
+    """The options of any command that reads a recording. `recording_options` collects them."""
+    group = parser.add_argument_group("the recording")
+    add = group.add_argument
+    add("--fps", type=float, metavar="N", help="frame rate, if the file has none or a wrong one")
+    add("--leg", choices=("left", "right"), help="which foreleg (default: left)")
+    add("--frames", type=_span, metavar="START:END", help="rows to take, from 0, END left out")
+    add(
+        "--map",
+        type=_pair,
+        nargs="+",
+        action="extend",
+        metavar="OURS=THEIRS",
+        help="the file's name for a keypoint or joint, as in femur_tibia=knee",
+    )
+    add("--axes", metavar="X,Y,Z", help="where the file's axes point, as in forward,left,up")
+    unit = group.add_mutually_exclusive_group().add_argument
+    unit("--degrees", action="store_const", const=True, help="the angles are in degrees")
+    unit("--radians", action="store_const", const=False, dest="degrees", help="or in radians")
+    add("--lowpass", type=float, metavar="HZ", help="cutoff; 0 for none (default: by the noise)")
+    add("--max-gap", type=float, metavar="S", help="longest gap to fill (default: 0.05)")
+    add("--min-score", type=float, metavar="P", help="take less certain keypoints as missing")
+
+
+def recording_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The keyword arguments of `import_recording` that the user gave."""
+    keys = ("fps", "leg", "frames", "axes", "degrees", "lowpass", "max_gap", "min_score")
+    given = {key: value for key in keys if (value := getattr(arguments, key)) is not None}
+    return given | {"names": dict(arguments.map or ())}
+
+
+def _run(arguments: argparse.Namespace) -> None:
+    from flyleg_envs.motion.clip_file import write_clip
+    from flyleg_envs.motion.importer import import_recording
+
+    _check_outputs(arguments.file, arguments.out, arguments.figure)
+    imported = import_recording(
+        arguments.file, model=arguments.model, show_progress=True, **recording_options(arguments)
+    )
+    report = imported.report | {"clip": write_clip(imported.clip, arguments.out)}
+    if arguments.figure:
+        from flyleg_envs.plots.recording import plot_import
+
+        with atomic(arguments.figure) as temporary:
+            plot_import(imported).savefig(temporary, dpi=150)
+        report["figure"] = arguments.figure
+    if arguments.json:
+        print_json(report)
+    else:
+        print_table(_rows(report))
+
+
+def _check_outputs(recording: Path, clip: Path, figure: Path | None) -> None:
+    if clip.suffix.lower() != ".csv":
+        raise ValueError(f"--out is {clip}, and a clip is a CSV file. End its name in .csv.")
+    if figure and figure.suffix.lower() not in _FIGURE_SUFFIXES:
+        raise ValueError(f"--figure is {figure}. End its name in {', '.join(_FIGURE_SUFFIXES)}.")
+    if clip.exists() and recording.exists() and clip.samefile(recording):
+        raise ValueError(f"--out is {clip}, the recording itself. Give the clip another name.")
+
+
+def _rows(report: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    start, end = report["frames"]
+    yield "read", f"{report['format']}, frames {start}:{end} at {report['fps']:g} Hz"
+    if "keypoints" in report:
+        yield f"{report['leg']} foreleg", ", ".join(report["keypoints"].values())
+        yield "axes", report["axes"]
+        yield "leg length", f"{report['leg_length']:.4g} in the file's unit, without the tarsus"
+        mean, worst = report["mean_error_um"], report["max_error_um"]
+        yield "error", f"{mean:.2f} µm on average, {worst:.2f} µm at most"
+    else:
+        yield "angles", report["unit"]
+    yield "frames filled", str(report["filled_frames"])
+    yield "low-pass filter", f"{report['lowpass_hz']:g} Hz" if report["lowpass_hz"] else "none"
+    joints = ", ".join(f"{joint} {count}" for joint, count in report["joints_at_limit"].items())
+    yield "frames at a limit", f"{report['frames_at_limit']} ({joints})" if joints else "0"
+    yield "wrote", f"{report['clip']}: {report['clip_frames']} frames, {report['duration_s']:g} s"
+    if "figure" in report:
+        yield "drew", str(report["figure"])
+
+
+def _span(text: str) -> tuple[int, int]:
+    try:
+        start, end = map(int, text.replace("–", ":").replace("-", ":").split(":"))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not START:END, as in 460:660") from None
+    return start, end
+
+
+def _pair(text: str) -> tuple[str, str]:
+    ours, _, theirs = text.partition("=")
+    if not (ours and theirs):
+        raise argparse.ArgumentTypeError(f"{text!r} is not OURS=THEIRS, as in femur_tibia=knee")
+    return ours, theirs

@@ -1,0 +1,112 @@
+"""Turn a recording's axes into the thorax's: x forward, y left and z up."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from flyleg_envs.motion import cells
+from flyleg_envs.motion.keypoints import BODY_POINTS
+
+# BODY_POINTS in mm from midway between the forelegs. The legs' joints are those of FlyMimic's
+# model, made symmetric, and the neck is where SeqIKPy's template has it.
+_THORAX = dict(
+    zip(
+        BODY_POINTS,
+        [
+            (0.0, 0.191, 0.0),
+            (0.0, -0.191, 0.0),
+            (-0.3934, 0.125, -0.2561),
+            (-0.3934, -0.125, -0.2561),
+            (-0.6202, 0.087, -0.2725),
+            (-0.6202, -0.087, -0.2725),
+            (0.2, 0.0, 0.23),
+        ],
+        strict=True,
+    )
+)
+_NARROWEST = 0.12  # mm. Points nearer to one line than this, like one side's legs, fix no frame.
+_MOVING = 5.0  # The thorax moves if its points stray this many times more than their shape does.
+_DIRECTIONS = {
+    "forward": (1, 0, 0),
+    "back": (-1, 0, 0),
+    "backward": (-1, 0, 0),
+    "left": (0, 1, 0),
+    "right": (0, -1, 0),
+    "up": (0, 0, 1),
+    "down": (0, 0, -1),
+}
+
+
+def parse_axes(axes: str | ArrayLike) -> np.ndarray:
+    """Rows that say where the file's x, y and z point, from three words or nine numbers."""
+    try:
+        if not isinstance(axes, str):
+            matrix = np.array(axes, dtype=float).reshape(3, 3)
+        elif set(cells.words(axes)) <= set(_DIRECTIONS):
+            matrix = np.array([_DIRECTIONS[word] for word in cells.words(axes)], float).reshape(
+                3, 3
+            )
+        else:
+            matrix = np.array(axes.replace(",", " ").split(), dtype=float).reshape(3, 3)
+        if np.allclose(matrix @ matrix.T, np.eye(3), atol=0.02):
+            left, _, right = np.linalg.svd(matrix)
+            return left @ right
+    except (ValueError, TypeError):
+        pass
+    raise ValueError(
+        f"The axes are {axes!r}. Say where the file's x, y and z point on the fly, with one each "
+        "of forward or back, left or right, and up or down, as in 'forward,left,up'; or give "
+        "three perpendicular unit vectors as nine numbers."
+    )
+
+
+def axes_in_words(matrix: np.ndarray) -> str:
+    """The inverse of `parse_axes`, for axes that lie along the thorax's."""
+    names = {direction: word for word, direction in reversed(_DIRECTIONS.items())}
+    return ",".join(names[tuple(row)] for row in matrix.round().astype(int).tolist())
+
+
+def fixes_a_frame(names: Sequence[str]) -> bool:
+    """Whether those of BODY_POINTS are enough to tell how the thorax lies."""
+    return len(names) > 2 and np.linalg.svd(_template(names), compute_uv=False)[1] > _NARROWEST
+
+
+def thorax_axes(body: np.ndarray, names: Sequence[str]) -> np.ndarray:
+    """The matrix that takes the file's row vectors to the thorax's, from points (frames, n, 3).
+
+    It is (3, 3) for a tethered fly, whose points only jitter, and else (frames, 3, 3).
+    """
+    centred = body - body.mean(axis=1, keepdims=True)
+    to_first = _rotation(centred, centred[0])
+    shape = np.median(centred @ to_first, axis=0)
+    to_shape = _rotation(centred, shape)
+    if _spread(centred) > _MOVING * _spread(centred @ to_shape) + 1e-6 * np.linalg.norm(shape):
+        return to_shape @ _rotation(shape, _template(names))
+    return _rotation(np.median(centred, axis=0), _template(names))
+
+
+def shape_error(body: np.ndarray, axes: np.ndarray, names: Sequence[str]) -> float:
+    """How unlike a thorax the aligned points are: 0 for its very shape, and 1 for no likeness."""
+    shape = np.median((body - body.mean(axis=1, keepdims=True)) @ axes, axis=0)
+    template = _template(names)
+    size = np.linalg.norm(shape) * np.linalg.norm(template)
+    likeness = np.sum(shape * template) / size if size else 0.0
+    flat = np.linalg.svd(shape, compute_uv=False)
+    return 1.0 if flat[1] <= 0.05 * flat[0] else float(np.sqrt(max(1 - likeness**2, 0)))
+
+
+def _template(names: Sequence[str]) -> np.ndarray:
+    points = np.array([_THORAX[name] for name in names])
+    return points - points.mean(axis=0)
+
+
+def _rotation(points: np.ndarray, goal: np.ndarray) -> np.ndarray:
+    """Kabsch's rotation, for which `points @ rotation` is nearest to `goal`."""
+    left, _, right = np.linalg.svd(points.swapaxes(-1, -2) @ goal)
+    left[..., -1] *= np.linalg.det(left @ right)[..., None]
+    return left @ right
+
+
+def _spread(points: np.ndarray) -> float:
+    return float(np.sqrt(points.var(axis=0).sum()))

@@ -1,0 +1,60 @@
+"""Fetch a public data file once, and check it every time."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+_TIMEOUT = 30  # s without a byte
+
+
+@dataclass(frozen=True)
+class RemoteFile:
+    name: str  # its path under FLYLEG_DATA
+    url: str
+    sha256: str
+
+
+def fetch(remote: RemoteFile) -> Path:
+    """The file from the folder named by FLYLEG_DATA, or else the user's cache, or else its URL."""
+    if folder := os.environ.get("FLYLEG_DATA"):
+        local = Path(folder, remote.name).expanduser()
+        if local.is_file():
+            with local.open("rb") as file:
+                found = hashlib.file_digest(file, "sha256").hexdigest()
+            if found != remote.sha256:
+                raise ValueError(
+                    f"{local} is not the expected file: its SHA-256 is {found}, not "
+                    f"{remote.sha256}. Replace it with {remote.url}, or unset FLYLEG_DATA."
+                )
+            return local
+
+    import pooch
+
+    by_hand = f"or save it as {remote.name} in a folder and set FLYLEG_DATA to that folder"
+    try:
+        # pooch says that it is downloading, and keeps the file only once its checksum is right.
+        cached = pooch.retrieve(
+            remote.url,
+            f"sha256:{remote.sha256}",
+            fname=PurePosixPath(remote.name).name,
+            path=_cache(),
+            downloader=pooch.HTTPDownloader(timeout=_TIMEOUT),
+        )
+    except ValueError:
+        raise ValueError(
+            f"What came from {remote.url} does not have the SHA-256 {remote.sha256}, and was "
+            f"thrown away. Try again, {by_hand}."
+        ) from None
+    except OSError as error:
+        raise OSError(
+            f"Could not download {remote.url} to {_cache()} ({error}). Try again when online, "
+            f"{by_hand}."
+        ) from None
+    return Path(cached)
+
+
+def _cache() -> Path:
+    import pooch
+
+    return Path(os.environ.get("FLYLEG_CACHE") or pooch.os_cache("flyleg-envs")).expanduser()

@@ -1,0 +1,23 @@
+"""Open a recording by its content, since suffixes mislead: SeqIKPy's pose3d.h5 is a pickle."""
+
+from pathlib import Path
+
+from flyleg_envs.motion import limits
+from flyleg_envs.motion.array_formats import read_npz, read_pickle
+from flyleg_envs.motion.recording import Recording
+from flyleg_envs.motion.text_formats import read_text
+
+
+def open_recording(path: Path, show_progress: bool = False) -> Recording:
+    limits.check_file(path)
+    with path.open("rb") as file:
+        start = file.read(8)
+    if start.startswith(b"\x89HDF"):
+        from flyleg_envs.motion.hdf_format import read_hdf
+
+        return read_hdf(path)
+    if start.startswith(b"PK\x03\x04"):
+        return read_npz(path)
+    if start.startswith(b"\x80") or path.suffix.casefold() in (".pkl", ".pickle"):
+        return read_pickle(path)
+    return read_text(path, show_progress)

@@ -1,0 +1,90 @@
+"""DeepLabCut's .h5, which is a pandas table.
+
+It is read with h5py, because pandas would unpickle the file's attributes and so run its code.
+"""
+
+import io
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from flyleg_envs.motion import limits
+from flyleg_envs.motion.plain_pickle import load_plain
+from flyleg_envs.motion.recording import Recording, from_arrays
+from flyleg_envs.motion.text_formats import deeplabcut_names
+
+Columns = list[tuple[Any, np.ndarray]]  # each column's label and values
+
+
+def read_hdf(path: Path) -> Recording:
+    try:
+        with h5py.File(path, "r") as file:
+            groups = [_member(path, file, name) for name in file]
+            frames = [group for group in groups if "pandas_type" in group.attrs]
+            if len(frames) != 1:
+                raise ValueError(
+                    f"{path} holds {len(frames)} pandas tables, where DeepLabCut writes one. "
+                    "Save the recording alone, or as CSV."
+                )
+            index, columns = (_table if "table" in frames[0] else _fixed)(path, frames[0])
+    except (OSError, KeyError, IndexError, TypeError) as error:
+        raise ValueError(
+            f"{path} cannot be read as a pandas table ({error}). Save it again, with zlib or no "
+            "compression, or as CSV."
+        ) from None
+    # The first of several levels names the network that scored the video.
+    labels = [
+        [str(part) for part in label[len(label) > 2 :]]
+        if isinstance(label, tuple)
+        else [str(label)]
+        for label, _ in columns
+    ]
+    arrays = dict(zip(deeplabcut_names(labels), (values for _, values in columns), strict=True))
+    if index is not None:
+        arrays.setdefault("frame" if index.dtype.kind in "iu" else "time", index)
+    return from_arrays(path, "DeepLabCut H5", arrays)
+
+
+def _table(path: Path, group: h5py.Group) -> tuple[np.ndarray | None, Columns]:
+    """pandas' `format="table"`, which DeepLabCut uses. Its labels are pickled lists."""
+    table = _member(path, group, "table")
+    rows = table[:]
+    columns: Columns = []
+    for field in rows.dtype.names or ():
+        if field != "index":
+            labels = load_plain(io.BytesIO(bytes(table.attrs[f"{field}_kind"])), path)
+            columns += zip(labels, rows[field].reshape(len(rows), len(labels)).T, strict=True)
+    return rows["index"], columns
+
+
+def _fixed(path: Path, group: h5py.Group) -> tuple[np.ndarray | None, Columns]:
+    """pandas' default format, which a file has after a user's script has saved it again."""
+
+    def read(name: str) -> np.ndarray:
+        values = _member(path, group, name)[:]
+        return np.char.decode(values, "utf-8") if values.dtype.kind == "S" else values
+
+    columns: Columns = []
+    for block in range(group.attrs["nblocks"]):
+        items, values = f"block{block}_items", read(f"block{block}_values")
+        if values.ndim != 2:
+            continue  # a block of text
+        count = group.attrs.get(f"{items}_nlevels", 0)
+        levels = [read(f"{items}_level{i}")[read(f"{items}_label{i}")] for i in range(count)]
+        columns += zip(zip(*levels, strict=True) if levels else read(items), values.T, strict=True)
+    return read("axis1") if "axis1" in group else None, columns
+
+
+def _member(path: Path, group: h5py.Group, name: str) -> Any:
+    """A member that lies in this file and within the limits."""
+    link = group.get(name, getlink=True)
+    member = group[name] if link is None or isinstance(link, h5py.HardLink) else None
+    is_data = isinstance(member, h5py.Dataset)
+    if member is None or (is_data and (member.external or member.is_virtual)):
+        raise ValueError(f"{path}: {name} is a link to other data. Save the table itself.")
+    if is_data:
+        limits.check_length(path, max(member.shape or (), default=0))
+        limits.check_bytes(path, member.nbytes)
+    return member

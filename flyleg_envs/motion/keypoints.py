@@ -1,0 +1,111 @@
+"""Find a foreleg's keypoints, and those of the thorax, among the names that labs give them."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from flyleg_envs.motion import cells
+from flyleg_envs.motion.recording import AXES, Recording
+
+LEG_POINTS = ("thorax_coxa", "coxa_trochanter", "femur_tibia", "tibia_tarsus")
+FORELEGS = {"left": "LF", "right": "RF"}
+BODY_POINTS = (*(f"{leg}_{LEG_POINTS[0]}" for leg in ("LF", "RF", "LM", "RM", "LH", "RH")), "neck")
+
+# For each of LEG_POINTS, best first. A segment's name stands for the joint at its upper end.
+_JOINT_NAMES = (
+    ("thoraxcoxa", "bodycoxa", "thc", "coxa"),
+    ("coxatrochanter", "coxatrochanterfemur", "coxafemur", "ctr", "trochanter", "femur"),
+    ("femurtibia", "trochanterfemurtibia", "fti", "tibia"),
+    ("tibiatarsus", "tibiatarsus1", "tita", "tarsus1", "tarsus"),
+)
+_PAIR_NAMES = {
+    "F": ("f", "1", "front", "fore", "foreleg", ""),
+    "M": ("m", "2", "mid", "middle"),
+    "H": ("h", "3", "hind"),
+}
+_SCORES = ("score", "likelihood")
+_SUFFIX = re.compile(r"(.*?)[\W_]*(x|y|z|score|likelihood)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Keypoint:
+    name: str  # as the file has it
+    columns: tuple[int, ...]  # of x, y and z
+    score: int | None  # the column of the tracker's confidence
+
+
+def list_keypoints(recording: Recording) -> dict[str, Keypoint]:
+    """Every keypoint that has x, y and z, by the key of its name."""
+    names: dict[str, str] = {}
+    parts: dict[str, dict[str, int]] = {}
+    for column, name in enumerate(recording.columns):
+        if match := _SUFFIX.fullmatch(cells.without_unit(name)):
+            key, part = _key(match[1]), match[2].casefold()
+            names.setdefault(key, match[1])
+            if parts.setdefault(key, {}).setdefault(part, column) != column:
+                raise ValueError(f"{recording.path} has two columns named {name}. Rename one.")
+    return {
+        key: Keypoint(
+            names[key],
+            tuple(found[axis] for axis in AXES),
+            next((found[score] for score in _SCORES if score in found), None),
+        )
+        for key, found in parts.items()
+        if found.keys() >= set(AXES)
+    }
+
+
+def choose_keypoints(
+    recording: Recording, leg: str, names: Mapping[str, str]
+) -> tuple[list[Keypoint], dict[str, Keypoint]]:
+    """The leg's four keypoints, and those of BODY_POINTS that the file has."""
+    listed = list_keypoints(recording)
+    own = FORELEGS[leg]
+    have = ", ".join(point.name for point in list(listed.values())[:40])
+    mapped = {}
+    choices = {_key(name): name for name in (*LEG_POINTS, *BODY_POINTS)}
+    for ours, theirs in names.items():
+        if _key(ours) not in choices:
+            raise ValueError(f"Cannot map {ours!r}. Choose from {', '.join(choices.values())}.")
+        if _key(theirs) not in listed:
+            raise ValueError(f"{recording.path} has no keypoint {theirs!r}. It has {have}.")
+        name = choices[_key(ours)]
+        mapped[f"{own}_{name}" if name in LEG_POINTS else name] = listed[_key(theirs)]
+
+    def find(leg: str, joint: int, sideless: bool = False) -> Keypoint | None:
+        keys = (*_usual_keys(leg, joint), *(_JOINT_NAMES[joint] if sideless else ()))
+        usual = next((listed[key] for key in keys if key in listed), None)
+        return mapped.get(f"{leg}_{LEG_POINTS[joint]}", usual)
+
+    joints = range(len(LEG_POINTS))
+    points = [point for joint in joints if (point := find(own, joint, sideless=True))]
+    if len(points) < len(LEG_POINTS):
+        missing = [LEG_POINTS[joint] for joint in joints if not find(own, joint, sideless=True)]
+        other = "right" if leg == "left" else "left"
+        has_other = all(find(FORELEGS[other], joint) for joint in joints)
+        raise ValueError(
+            f"{recording.path}: found no keypoint for the {leg} foreleg's {', '.join(missing)}. "
+            f"The file has {have}. Say which is which, as in --map {missing[0]}=NAME"
+            + (f", or pass --leg {other}." if has_other else ".")
+        )
+    body = {name: find(name[:2], 0) for name in BODY_POINTS[:-1]}
+    body |= {f"{own}_{LEG_POINTS[0]}": points[0], "neck": mapped.get("neck", listed.get("neck"))}
+    return points, {name: point for name, point in body.items() if point}
+
+
+def _usual_keys(leg: str, joint: int) -> Iterator[str]:
+    side, pair = leg[0].lower(), leg[1]
+    for name in _JOINT_NAMES[joint]:
+        for side_name in (side, "left" if side == "l" else "right"):
+            for pair_name in _PAIR_NAMES[pair]:
+                yield f"{side_name}{pair_name}{name}"
+                yield f"{name}{side_name}{pair_name}"
+    yield f"{side}{'FMH'.index(pair) + 1}{'abcd'[joint]}"  # L1A, from Anipose's fly data
+
+
+def _key(name: str) -> str:
+    """Without case, punctuation, or the words that only say that this is a keypoint."""
+    words = cells.words(name)
+    while len(words) > 1 and words[0] in ("m", "marker", "landmark"):
+        words = words[1:]
+    return "".join(word for word in words if word not in ("leg", "joint"))

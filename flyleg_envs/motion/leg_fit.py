@@ -1,0 +1,159 @@
+"""Fit the leg's seven angles to the positions of three joints, inside the joint ranges.
+
+Three joints at fixed distances settle only six angles, and near gimbal lock fewer. So all frames
+are fitted together, by Gauss–Newton steps on
+
+    Σ |position error|² + CENTRING · (|u|² + |SETTLING_TIME · du/dt|²),
+
+where u is each angle's distance from the middle of its range, in half ranges. The second term is
+too weak to move a joint by a micrometre. It picks one solution, and keeps to it over time.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import mujoco
+import numpy as np
+from scipy.linalg import solveh_banded
+
+from flyleg_envs.model.limb import Limb
+from flyleg_envs.motion.clip import LEG_JOINTS
+
+CENTRING = 3e-6  # mm²
+SETTLING_TIME = 0.02  # s
+
+_LAST_LANDMARK = "tarsus1"
+_JOINTS_ABOVE = (3, 6, 7)  # how many joints move each fitted point
+_WINDOW, _LOOK_AHEAD = 1000, 100  # frames
+_MOST_STEPS = 100
+_CONVERGED = 1e-4  # rad
+_LEAST_DAMPING = 0.15  # mm, times the error
+
+
+@dataclass(frozen=True, eq=False)
+class Leg:
+    """A model's leg with every angle zero, in mm from the thorax–coxa joint."""
+
+    axes: np.ndarray  # (7, 3)
+    anchors: np.ndarray  # (7, 3)
+    points: np.ndarray  # (3, 3): the coxa–trochanter, femur–tibia and tibia–tarsus joints
+    ranges: np.ndarray  # (7, 2), rad
+
+    @classmethod
+    def of(cls, limb: Limb) -> "Leg":
+        if limb.joints != LEG_JOINTS or _LAST_LANDMARK not in limb.landmarks.names:
+            raise ValueError(
+                f"Keypoints can be fitted only to a model with the joints {', '.join(LEG_JOINTS)} "
+                f"and the landmark {_LAST_LANDMARK}. For another model, import joint angles."
+            )
+        data = mujoco.MjData(limb.model)
+        data.qpos[:] = 0
+        mujoco.mj_kinematics(limb.model, data)
+        frame, root = limb.landmarks.axes, data.xanchor[0]
+        anchors = (data.xanchor - root) @ frame
+        site = limb.landmarks.sites[limb.landmarks.names.index(_LAST_LANDMARK)]
+        points = np.array([anchors[3], anchors[6], (data.site_xpos[site] - root) @ frame])
+        return cls(data.xaxis @ frame, anchors, points, joint_ranges(limb))
+
+    @property
+    def lengths(self) -> np.ndarray:
+        """Of the coxa, the femur with its trochanter, and the tibia, in mm."""
+        return np.linalg.norm(np.diff(self.points, axis=0, prepend=0), axis=1)
+
+    def retarget(self, segments: np.ndarray) -> np.ndarray:
+        """Where the three joints lie if the model's segments point as these (frames, 3, 3) do."""
+        directions = segments / np.linalg.norm(segments, axis=-1, keepdims=True)
+        return np.cumsum(directions * self.lengths[:, None], axis=-2)
+
+    def locate(self, qpos: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The joints' positions (frames, 3, 3), and their derivatives (frames, 7, 3, 3)."""
+        frames = len(qpos)
+        turn, shift = np.broadcast_to(np.eye(3), (frames, 3, 3)), np.zeros((frames, 3))
+        axes, anchors = [], []
+        points: list[np.ndarray] = []
+        for joint, (axis, anchor) in enumerate(zip(self.axes, self.anchors, strict=True)):
+            axes.append(turn @ axis)
+            anchors.append(turn @ anchor + shift)
+            cross, angle = np.cross(np.eye(3), axis), qpos[:, joint, None, None]
+            turn = turn @ (
+                np.eye(3) + np.sin(angle) * cross + (1 - np.cos(angle)) * (cross @ cross)
+            )
+            shift = anchors[-1] - turn @ anchor
+            if joint + 1 in _JOINTS_ABOVE:
+                points.append(turn @ self.points[len(points)] + shift)
+        positions = np.stack(points, axis=1)
+        arms = positions[:, None] - np.stack(anchors, axis=1)[:, :, None]
+        moves = np.arange(len(self.axes))[:, None] < _JOINTS_ABOVE
+        return positions, np.cross(np.stack(axes, axis=1)[:, :, None], arms) * moves[..., None]
+
+
+def joint_ranges(limb: Limb) -> np.ndarray:
+    """Each joint's range (joints, 2), enforced or not. One without a range gets a whole turn."""
+    ranges = limb.model.jnt_range
+    return np.where(ranges[:, :1] < ranges[:, 1:], ranges, (-np.pi, np.pi))
+
+
+def fit_angles(
+    leg: Leg, targets: np.ndarray, fps: float, update: Callable[[int], None] = lambda done: None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The angles (frames, 7) for `targets` (frames, 3, 3), and the positions that they reach.
+
+    It goes window by window, each starting from the last frame of the one before, so that time
+    and memory grow only in step with the length.
+    """
+    qpos, reached = np.empty((len(targets), len(leg.axes))), np.empty_like(targets)
+    for start in range(0, len(targets), _WINDOW):
+        kept = slice(start, start + _WINDOW)
+        window = targets[start : kept.stop + _LOOK_AHEAD]
+        qpos[kept] = _fit_window(leg, window, fps, qpos[start - 1] if start else None)[:_WINDOW]
+        reached[kept] = leg.locate(qpos[kept])[0]
+        update(min(kept.stop, len(targets)))
+    return qpos, reached
+
+
+def _fit_window(leg: Leg, targets: np.ndarray, fps: float, before: np.ndarray | None) -> np.ndarray:
+    lower, upper = leg.ranges.T
+    middle = leg.ranges.mean(axis=1)
+    centring = CENTRING * (2 / (upper - lower)) ** 2
+    coupling = centring * (SETTLING_TIME * fps) ** 2
+    neighbours = np.full((len(targets), 1), 2.0)
+    neighbours[-1] -= 1
+    neighbours[0] -= before is None
+    qpos = np.tile(middle, (len(targets), 1))
+    moved, caution = np.zeros_like(qpos), np.ones((len(qpos), 1))
+    for _ in range(_MOST_STEPS):
+        positions, jacobian = leg.locate(qpos)
+        jacobian = jacobian.reshape(*qpos.shape, -1)
+        error = (positions - targets).reshape(len(qpos), -1, 1)
+        padded = np.vstack([qpos[0] if before is None else before, qpos, qpos[-1]])
+        gradient = (jacobian @ error)[..., 0] + centring * (qpos - middle)
+        gradient -= coupling * np.diff(padded, 2, axis=0)
+        # Gauss–Newton leaves out a curvature that grows with the error, so damping does too.
+        damping = _LEAST_DAMPING * caution * np.linalg.norm(error, axis=1)
+        hessian = jacobian @ jacobian.swapaxes(1, 2)
+        diagonal = np.einsum("fii->fi", hessian)
+        diagonal += centring + coupling * neighbours + damping
+        free = ~(((qpos <= lower) & (gradient > 0)) | ((qpos >= upper) & (gradient < 0)))
+        step = _solve(hessian, coupling, -gradient, free)
+        following = np.clip(qpos + step, lower, upper)
+        turned_back = np.sum((following - qpos) * moved, axis=1, keepdims=True) < 0
+        caution = np.maximum(caution * np.where(turned_back, 3, 0.8), 1)
+        qpos, moved = following, following - qpos
+        if np.abs(moved).max() < _CONVERGED:
+            break
+    return qpos
+
+
+def _solve(
+    blocks: np.ndarray, coupling: np.ndarray, right: np.ndarray, free: np.ndarray
+) -> np.ndarray:
+    """Solve the block-tridiagonal system for the free angles. The others do not move."""
+    frames, joints = right.shape
+    blocks = blocks * free[:, :, None] * free[:, None, :]
+    bands = np.zeros((joints + 1, frames, joints))
+    for offset in range(joints):
+        bands[offset, :, : joints - offset] = np.diagonal(blocks, -offset, axis1=1, axis2=2)
+    bands[0] += ~free
+    bands[joints, :-1] = -coupling * free[:-1] * free[1:]
+    flat = solveh_banded(bands.reshape(joints + 1, -1), (right * free).ravel(), lower=True)
+    return flat.reshape(frames, joints)

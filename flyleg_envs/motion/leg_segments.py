@@ -1,0 +1,169 @@
+"""From a recording's keypoints to the segments of a left foreleg in the thorax frame."""
+
+from dataclasses import dataclass
+from itertools import pairwise, permutations, product
+
+import numpy as np
+
+from flyleg_envs.motion import alignment
+from flyleg_envs.motion.keypoints import BODY_POINTS, Keypoint, choose_keypoints
+from flyleg_envs.motion.leg_fit import Leg, fit_angles
+from flyleg_envs.motion.options import Options
+from flyleg_envs.motion.recording import Recording
+from flyleg_envs.motion.timeline import Samples, read_samples
+
+SEGMENTS = ("coxa", "femur", "tibia")
+
+_WORST_PROPORTION = 1.8  # a segment's share of the leg, over its share of the model's, or inverse
+_WORST_SHAPE = 0.4
+_WORST_FIT_ASSUMED = 0.025  # mm, for axes taken on trust
+_WORST_FIT_MEASURED = 0.15  # mm, for axes measured on the thorax
+_TRIAL_FRAMES = 15
+_SQUARE_AXES = np.array(
+    [np.eye(3)[list(p)] * s for p in permutations(range(3)) for s in product((1, -1), repeat=3)]
+)
+
+
+@dataclass(frozen=True)
+class Segments:
+    vectors: np.ndarray  # (rows, 3, 3), scaled to the model's lengths on average; NaN if missing
+    labels: list[str]
+    samples: Samples
+    keypoints: list[str]
+    axes: str  # how they were found
+    leg_length: float  # of the three, in the file's unit
+
+
+def read_segments(recording: Recording, leg: Leg, options: Options) -> Segments:
+    own, body = choose_keypoints(recording, options.leg, options.names)
+    points, samples = _read_points(recording, [*own, *body.values()], options)
+    names = [point.name for point in own]
+    labels = [f"the {s} ({a} to {b})" for s, (a, b) in zip(SEGMENTS, pairwise(names), strict=True)]
+    vectors = np.diff(points[:, : len(own)], axis=1)
+    lengths = np.linalg.norm(vectors, axis=2)
+    vectors[lengths == 0] = np.nan
+    whole = np.isfinite(vectors).all(axis=(1, 2))
+    if whole.sum() < 2:
+        raise ValueError(
+            f"{recording.path}: fewer than two frames have {', '.join(names)} at four different "
+            "places. Choose other --frames, or another --map or --min-score."
+        )
+    typical = np.median(lengths[whole], axis=0)
+    _check_proportions(recording, typical, leg, labels)
+    vectors *= (leg.lengths / typical)[:, None]
+    # A point that is mostly missing would leave few frames in which to see the thorax.
+    seen = {
+        name: track
+        for name, track in zip(body, points[:, len(own) :].swapaxes(0, 1), strict=True)
+        if np.isfinite(track[:, 0]).mean() >= 0.8
+    }
+    mirror = np.diag([1, 1 if options.leg == "left" else -1, 1])
+    if options.axes is not None:
+        axes, how = alignment.parse_axes(options.axes), "as given"
+    elif recording.aligned:
+        axes, how = np.eye(3), "already aligned by SeqIKPy"
+    elif alignment.fixes_a_frame(list(seen)):
+        axes, how = _measure_axes(recording, seen, [body[name].name for name in seen])
+        if _trial_errors(leg, (vectors @ axes @ mirror)[None])[0] > _WORST_FIT_MEASURED:
+            raise ValueError(
+                f"{recording.path}: with the axes {how}, the model's leg cannot come near the "
+                "recorded one. Check that left and right are not swapped and that the axes are "
+                "right-handed, or give them with --axes."
+            )
+    else:
+        axes = _assume_axes(recording, leg, vectors, mirror, seen)
+        how = f"assumed to be {alignment.axes_in_words(axes)}; no keypoints show the thorax"
+    return Segments(vectors @ axes @ mirror, labels, samples, names, how, float(typical.sum()))
+
+
+def _read_points(
+    recording: Recording, keypoints: list[Keypoint], options: Options
+) -> tuple[np.ndarray, Samples]:
+    """Positions (rows, keypoints, 3), NaN where the tracker had none or doubted it."""
+    columns = [column for point in keypoints for column in point.columns]
+    scored = {
+        i: p.score for i, p in enumerate(keypoints) if options.min_score and p.score is not None
+    }
+    if options.min_score and not scored:
+        raise ValueError(f"{recording.path} has no scores or likelihoods. Leave out --min-score.")
+    samples = read_samples(recording, [*columns, *scored.values()], options.fps, options.frames)
+    points = samples.values[:, : len(columns)].reshape(-1, len(keypoints), 3).copy()
+    missing = np.isnan(points).any(axis=2)
+    missing[:, list(scored)] |= ~(samples.values[:, len(columns) :] >= options.min_score)
+    # Some programs write a lost point as zeros. But a frame's origin is at zero all along.
+    zero = ~points.any(axis=2)
+    missing |= zero & (zero.mean(axis=0) < 0.5)
+    points[missing] = np.nan
+    return points, samples
+
+
+def _check_proportions(
+    recording: Recording, lengths: np.ndarray, leg: Leg, labels: list[str]
+) -> None:
+    shares, expected = lengths / lengths.sum(), leg.lengths / leg.lengths.sum()
+    worst = np.abs(np.log(shares / expected)).argmax()
+    if not 1 / _WORST_PROPORTION < shares[worst] / expected[worst] < _WORST_PROPORTION:
+        raise ValueError(
+            f"{recording.path}: {labels[worst]} is {shares[worst]:.0%} of the leg, where a "
+            f"foreleg's is {expected[worst]:.0%}. Check that x, y and z share one unit, and name "
+            "the right keypoints with --map."
+        )
+
+
+def _measure_axes(
+    recording: Recording, body: dict[str, np.ndarray], names: list[str]
+) -> tuple[np.ndarray, str]:
+    points = np.stack(list(body.values()), axis=1)
+    whole = np.isfinite(points).all(axis=(1, 2))
+    axes = alignment.thorax_axes(points[whole], list(body)) if whole.any() else None
+    if axes is None or alignment.shape_error(points[whole], axes, list(body)) > _WORST_SHAPE:
+        raise ValueError(
+            f"{recording.path}: {', '.join(names)} do not lie as they do on a fly's thorax. Name "
+            "the right keypoints with --map, or give the axes with --axes."
+        )
+    if axes.ndim == 2:
+        return axes, f"measured from {', '.join(names)}"
+    by_frame = np.full((len(points), 3, 3), np.nan)
+    by_frame[whole] = axes
+    return by_frame, f"measured in each frame from {', '.join(names)}"
+
+
+def _assume_axes(
+    recording: Recording,
+    leg: Leg,
+    vectors: np.ndarray,
+    mirror: np.ndarray,
+    body: dict[str, np.ndarray],
+) -> np.ndarray:
+    """The format's customary axes, if the leg fits them, and no other quarter turn fits better."""
+    errors = _trial_errors(leg, _trial(vectors) @ _SQUARE_AXES[:, None] @ mirror)
+    left, right = BODY_POINTS[:2]
+    if left in body and right in body:
+        across = np.nanmedian(body[left] - body[right], axis=0)
+        errors[(across @ _SQUARE_AXES)[:, 1] < np.cos(np.radians(10)) * np.linalg.norm(across)] = 1
+    good = (errors < _WORST_FIT_ASSUMED) & (errors < errors.min() + 0.005)
+    fitting = [alignment.axes_in_words(axes) for axes in _SQUARE_AXES[good]]
+    customary = ["forward,left,up", *(["forward,up,right"] if recording.format == "TRC" else [])]
+    if len(found := [words for words in customary if words in fitting]) == 1:
+        return alignment.parse_axes(found[0])
+    hint = f"The leg would fit --axes {' or '.join(fitting)}. " if fitting else ""
+    raise ValueError(
+        f"{recording.path}: the axes are unclear. It has too few keypoints on the thorax to show "
+        f"them, and the leg's poses do not single out x forward, y left and z up. {hint}Say where "
+        "x, y and z point with --axes, check --leg, or --map three thorax points from "
+        f"{', '.join(BODY_POINTS)}."
+    )
+
+
+def _trial(vectors: np.ndarray) -> np.ndarray:
+    """A few whole frames from all along the recording."""
+    whole = vectors[np.isfinite(vectors).all(axis=(1, 2))]
+    return whole[np.linspace(0, len(whole) - 1, min(_TRIAL_FRAMES, len(whole))).astype(int)]
+
+
+def _trial_errors(leg: Leg, candidates: np.ndarray) -> np.ndarray:
+    """The typical error of a fit to each of several sets of segments (sets, frames, 3, 3)."""
+    targets = leg.retarget(np.stack([_trial(vectors) for vectors in candidates]))
+    _, reached = fit_angles(leg, targets.reshape(-1, 3, 3), fps=0)  # each frame on its own
+    errors = np.linalg.norm(reached.reshape(targets.shape) - targets, axis=-1)
+    return np.median(errors.mean(axis=-1), axis=-1)

@@ -1,0 +1,40 @@
+"""What a user can say about a recording that its file does not."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from numbers import Integral
+
+from numpy.typing import ArrayLike
+
+from flyleg_envs.model.limb import non_negative
+
+MAX_GAP = 0.05  # s
+
+
+@dataclass(frozen=True)
+class Options:
+    """The arguments of `import_recording`, checked before the file is read."""
+
+    fps: float | None = None
+    leg: str = "left"
+    frames: tuple[int, int] | None = None
+    names: Mapping[str, str] = field(default_factory=dict)
+    axes: str | ArrayLike | None = None
+    degrees: bool | None = None
+    lowpass: float | None = None
+    max_gap: float = MAX_GAP
+    min_score: float = 0.0
+
+    def __post_init__(self) -> None:
+        if self.leg not in ("left", "right"):
+            raise ValueError(f"leg is {self.leg!r}. Choose from left, right.")
+        if self.fps is not None and non_negative("fps", self.fps) == 0:
+            raise ValueError("fps is 0. Give the number of frames in a second.")
+        for name in ("max_gap", "min_score", *(() if self.lowpass is None else ("lowpass",))):
+            non_negative(name, getattr(self, name))
+        if self.frames is not None and not (
+            isinstance(self.frames, tuple | list)
+            and len(self.frames) == 2
+            and all(isinstance(frame, Integral) for frame in self.frames)
+        ):
+            raise ValueError(f"frames is {self.frames!r}. Give (start, end), as in (460, 660).")

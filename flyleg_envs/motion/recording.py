@@ -1,0 +1,61 @@
+"""What every file format is read into: named columns of numbers, and what the file says of them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from flyleg_envs.motion import limits
+
+AXES = "xyz"
+
+
+@dataclass(frozen=True)
+class Recording:
+    """A keypoint is three columns, `<name>_x`, `<name>_y` and `<name>_z`.
+
+    `read` takes column indices, and returns the values (frames, columns) and, for a text file, each
+    frame's line number.
+    """
+
+    path: Path
+    format: str
+    columns: tuple[str, ...]
+    read: Callable[[Sequence[int]], tuple[np.ndarray, np.ndarray | None]]
+    fps: float | None = None
+    degrees: bool | None = None
+    aligned: bool = False  # whether the format vouches for x forward, y left and z up
+    notes: str = ""
+
+
+def from_arrays(path: Path, format: str, arrays: Mapping[str, object]) -> Recording:
+    """A recording from columns (frames,) and keypoints (frames, 3). Other values are left out.
+
+    A keypoint with a single frame stands still.
+    """
+    columns = {}
+    for name, values in arrays.items():
+        if not isinstance(values, np.ndarray) or values.dtype.kind not in "fiu":
+            continue
+        if values.ndim == 1:
+            columns[name] = values
+        elif values.ndim == 2 and values.shape[1] == len(AXES):
+            columns |= {f"{name}_{axis}": values[:, i] for i, axis in enumerate(AXES)}
+    names = tuple(columns)
+
+    def read(indices: Sequence[int]) -> tuple[np.ndarray, None]:
+        chosen = [names[i] for i in indices]
+        longest = max(chosen, key=lambda name: len(columns[name]))
+        frames = len(columns[longest])
+        limits.check_length(path, frames)
+        for name in chosen:
+            if len(columns[name]) not in (1, frames):
+                raise ValueError(
+                    f"{path}: {name} has {len(columns[name])} frames, and {longest} has {frames}. "
+                    "Save them at one length, with NaN where a value is missing."
+                )
+        stacked = np.column_stack([np.broadcast_to(columns[name], frames) for name in chosen])
+        return np.array(stacked, dtype=float), None
+
+    return Recording(path, format, names, read)

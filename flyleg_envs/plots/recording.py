@@ -1,0 +1,66 @@
+"""The figure of an imported recording."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from flyleg_envs.motion.importer import Imported
+
+_ANGLE, _LIMIT, _FILLED, _RANGE = "#0b4f8a", "#d55e00", "#f0c94a", "#e9edf1"
+_FITTED = {"coxa–trochanter": "#56b4e9", "femur–tibia": "#009e73", "tibia–tarsus": "#222222"}
+
+
+def plot_import(imported: Imported) -> Figure:
+    """Each angle inside its joint's range, with the filled frames and the error of the fit."""
+    clip = imported.clip
+    rows = len(clip.joints) + (imported.error_um is not None)
+    figure = Figure(figsize=(9, 1.2 + 1.05 * rows), layout="constrained")
+    panels = figure.subplots(rows, sharex=True, squeeze=False)[:, 0]
+    for joint, panel in enumerate(panels[: len(clip.joints)]):
+        _plot_angle(panel, imported, joint)
+    if imported.error_um is not None:
+        _plot_error(panels[-1], imported.time, imported.error_um)
+    half = (imported.time[1] - imported.time[0]) / 2
+    edges = np.flatnonzero(np.diff(imported.filled, prepend=False, append=False)).reshape(-1, 2)
+    gaps = [(imported.time[start] - half, 2 * half * (end - start)) for start, end in edges]
+    for panel in panels:
+        panel.broken_barh(gaps, (0, 1), transform=panel.get_xaxis_transform(), color=_FILLED, lw=0)
+        panel.spines[["top", "right"]].set_visible(False)
+    panels[-1].set(xlabel="time (s)", xlim=(0, imported.time[-1]))
+    start, end = imported.report["frames"]
+    figure.suptitle(f"{Path(imported.report['file']).name}, frames {start}:{end}", parse_math=False)
+    figure.legend(
+        [
+            Patch(color=_RANGE),
+            Line2D([], [], color=_LIMIT, marker=".", ls=""),
+            Patch(color=_FILLED),
+        ],
+        ["joint range", "at or past a limit", "filled gap"],
+        loc="outside lower center",
+        ncols=3,
+        frameon=False,
+    )
+    figure.align_ylabels()
+    return figure
+
+
+def _plot_angle(panel: Axes, imported: Imported, joint: int) -> None:
+    clip = imported.clip
+    angle = np.degrees(clip.qpos[:, joint])
+    panel.axhspan(*np.degrees(imported.ranges[joint]), color=_RANGE, lw=0, zorder=0)
+    panel.plot(clip.time, angle, color=_ANGLE, lw=1)
+    limited = imported.time[imported.at_limit[:, joint]]
+    panel.plot(limited, np.interp(limited, clip.time, angle), ".", color=_LIMIT, ms=3)
+    panel.set_ylabel(clip.joints[joint].replace("_", "\n") + " (°)", parse_math=False)
+
+
+def _plot_error(panel: Axes, time: np.ndarray, error_um: np.ndarray) -> None:
+    for (name, colour), error in zip(_FITTED.items(), error_um.T, strict=True):
+        panel.plot(time, error, color=colour, lw=0.8, label=name)
+    # At least 5 µm, so that a perfect fit looks like one, and with room for the legend.
+    panel.set(ylabel="error\n(µm)", ylim=(0, 1.4 * max(np.nanmax(error_um), 5)))
+    panel.legend(loc="upper right", ncols=3, frameon=False, fontsize="small", borderpad=0)
