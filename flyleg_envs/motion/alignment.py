@@ -9,17 +9,17 @@ from flyleg_envs.motion import cells
 from flyleg_envs.motion.keypoints import BODY_POINTS
 
 # BODY_POINTS in mm from midway between the forelegs. The legs' joints are those of FlyMimic's
-# model, made symmetric, and the neck is where SeqIKPy's template has it.
+# model on the left, mirrored, and the neck is where SeqIKPy's template has it.
 _THORAX = dict(
     zip(
         BODY_POINTS,
         [
-            (0.0, 0.191, 0.0),
-            (0.0, -0.191, 0.0),
-            (-0.3934, 0.125, -0.2561),
-            (-0.3934, -0.125, -0.2561),
-            (-0.6202, 0.087, -0.2725),
-            (-0.6202, -0.087, -0.2725),
+            (0.0, 0.1995, 0.0),
+            (0.0, -0.1995, 0.0),
+            (-0.3949, 0.1286, -0.2549),
+            (-0.3949, -0.1286, -0.2549),
+            (-0.6217, 0.09065, -0.2713),
+            (-0.6217, -0.09065, -0.2713),
             (0.2, 0.0, 0.23),
         ],
         strict=True,

@@ -3,10 +3,13 @@
 Three joints at fixed distances settle only six angles, and near gimbal lock fewer. So all frames
 are fitted together, by Gauss–Newton steps on
 
-    Σ |position error|² + CENTRING · (|u|² + |SETTLING_TIME · du/dt|²),
+    Σ |position error|² + centring · (|u|² + |settling time · du/dt|²)
+                        + |miss · steadying time · dq/dt|²,
 
 where u is each angle's distance from the middle of its range, in half ranges. The second term is
 too weak to move a joint by a micrometre. It picks one solution, and keeps to it over time.
+The third does the same for poses out of reach, where far-apart angles can miss by about as much.
+Its `miss` is the error that a first fit, without that term, leaves at and around each frame.
 """
 
 from collections.abc import Callable
@@ -15,17 +18,20 @@ from dataclasses import dataclass
 import mujoco
 import numpy as np
 from scipy.linalg import solveh_banded
+from scipy.ndimage import maximum_filter1d
 
 from flyleg_envs.model.limb import Limb
 from flyleg_envs.motion.clip import LEG_JOINTS
 
-CENTRING = 3e-6  # mm²
-SETTLING_TIME = 0.02  # s
+_CENTRING = 3e-6  # mm²
+_SETTLING_TIME = 0.02  # s
+_STEADYING_TIME = 0.015  # s
+_OUT_OF_REACH = 0.02  # mm
 
 _LAST_LANDMARK = "tarsus1"
 _JOINTS_ABOVE = (3, 6, 7)  # how many joints move each fitted point
 _WINDOW, _LOOK_AHEAD = 1000, 100  # frames
-_MOST_STEPS = 100
+_MOST_STEPS = 40
 _CONVERGED = 1e-4  # rad
 _LEAST_DAMPING = 0.15  # mm, times the error
 
@@ -112,30 +118,45 @@ def fit_angles(
 
 
 def _fit_window(leg: Leg, targets: np.ndarray, fps: float, before: np.ndarray | None) -> np.ndarray:
+    qpos = np.tile(leg.ranges.mean(axis=1), (len(targets), 1))
+    qpos = _descend(leg, targets, qpos, before, fps, np.zeros(len(targets)))
+    miss = np.linalg.norm(leg.locate(qpos)[0] - targets, axis=(1, 2))
+    if not fps or miss.max() < _OUT_OF_REACH:
+        return qpos
+    nearby = maximum_filter1d(miss, 2 * round(_SETTLING_TIME * fps) + 1)
+    return _descend(leg, targets, qpos, before, fps, nearby)
+
+
+def _descend(
+    leg: Leg,
+    targets: np.ndarray,
+    qpos: np.ndarray,
+    before: np.ndarray | None,
+    fps: float,
+    first_miss: np.ndarray,
+) -> np.ndarray:
     lower, upper = leg.ranges.T
     middle = leg.ranges.mean(axis=1)
-    centring = CENTRING * (2 / (upper - lower)) ** 2
-    coupling = centring * (SETTLING_TIME * fps) ** 2
-    neighbours = np.full((len(targets), 1), 2.0)
-    neighbours[-1] -= 1
-    neighbours[0] -= before is None
-    qpos = np.tile(middle, (len(targets), 1))
+    centring = _CENTRING * (2 / (upper - lower)) ** 2
+    springs = np.zeros((len(qpos) + 1, len(middle)))  # each ties a frame to the one before it
+    springs[:-1] = centring * _SETTLING_TIME**2 + (first_miss[:, None] * _STEADYING_TIME) ** 2
+    springs[0] *= before is not None
+    springs *= fps**2
     moved, caution = np.zeros_like(qpos), np.ones((len(qpos), 1))
     for _ in range(_MOST_STEPS):
         positions, jacobian = leg.locate(qpos)
         jacobian = jacobian.reshape(*qpos.shape, -1)
         error = (positions - targets).reshape(len(qpos), -1, 1)
-        padded = np.vstack([qpos[0] if before is None else before, qpos, qpos[-1]])
+        miss = np.linalg.norm(error, axis=1)
+        stretch = np.diff(qpos, axis=0, prepend=[middle if before is None else before], append=0)
         gradient = (jacobian @ error)[..., 0] + centring * (qpos - middle)
-        gradient -= coupling * np.diff(padded, 2, axis=0)
-        # Gauss–Newton leaves out a curvature that grows with the error, so damping does too.
-        damping = _LEAST_DAMPING * caution * np.linalg.norm(error, axis=1)
+        gradient -= np.diff(springs * stretch, axis=0)
         hessian = jacobian @ jacobian.swapaxes(1, 2)
+        # Gauss–Newton leaves out a curvature that grows with the error, so the damping does too.
         diagonal = np.einsum("fii->fi", hessian)
-        diagonal += centring + coupling * neighbours + damping
+        diagonal += centring + springs[:-1] + springs[1:] + _LEAST_DAMPING * caution * miss
         free = ~(((qpos <= lower) & (gradient > 0)) | ((qpos >= upper) & (gradient < 0)))
-        step = _solve(hessian, coupling, -gradient, free)
-        following = np.clip(qpos + step, lower, upper)
+        following = np.clip(qpos + _solve(hessian, springs[1:-1], -gradient, free), lower, upper)
         turned_back = np.sum((following - qpos) * moved, axis=1, keepdims=True) < 0
         caution = np.maximum(caution * np.where(turned_back, 3, 0.8), 1)
         qpos, moved = following, following - qpos
@@ -145,7 +166,7 @@ def _fit_window(leg: Leg, targets: np.ndarray, fps: float, before: np.ndarray | 
 
 
 def _solve(
-    blocks: np.ndarray, coupling: np.ndarray, right: np.ndarray, free: np.ndarray
+    blocks: np.ndarray, springs: np.ndarray, right: np.ndarray, free: np.ndarray
 ) -> np.ndarray:
     """Solve the block-tridiagonal system for the free angles. The others do not move."""
     frames, joints = right.shape
@@ -154,6 +175,6 @@ def _solve(
     for offset in range(joints):
         bands[offset, :, : joints - offset] = np.diagonal(blocks, -offset, axis1=1, axis2=2)
     bands[0] += ~free
-    bands[joints, :-1] = -coupling * free[:-1] * free[1:]
+    bands[joints, :-1] = -springs * free[:-1] * free[1:]
     flat = solveh_banded(bands.reshape(joints + 1, -1), (right * free).ravel(), lower=True)
     return flat.reshape(frames, joints)

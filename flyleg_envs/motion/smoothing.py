@@ -13,6 +13,7 @@ _ORDER = len(_STENCIL) - 1
 _NO_FILTER = 1e-12  # a λ that only bridges gaps
 _LOWEST = 0.003  # of the frame rate; a lower cutoff needs more digits than a float has
 _CANDIDATES = np.geomspace(0.5, 0.01, 18)  # cutoffs, as shares of the frame rate
+_NEGLIGIBLE = 1e-3  # mm or rad, RMS. With less to take out, a filter only blunts quick turns.
 _LONGEST_SAMPLE = 20_000  # frames from which the cutoff is chosen
 
 
@@ -42,13 +43,14 @@ def choose_cutoff(tracks: np.ndarray, fps: float) -> float:
     # The eigenvalues of the penalty, near enough: none for the parabolas, the rest over the band.
     angles = np.pi * (np.arange(_ORDER, len(tracks)) + 0.5) / len(tracks)
     roughness = (2 * np.sin(angles / 2)) ** (2 * _ORDER)
-    errors = []
+    errors, changes = [], []
     for penalty in map(_penalty, _CANDIDATES):
         fitted = np.stack([_solve(track, penalty) for track in tracks.swapaxes(0, 1)], axis=1)
         removed = np.sum(penalty * roughness / (1 + penalty * roughness))
-        errors.append(np.nansum((fitted - tracks) ** 2) / removed**2)
+        changes.append(np.sqrt(np.nanmean((fitted - tracks) ** 2)))
+        errors.append(changes[-1] / removed)
     best = int(np.argmin(errors))
-    return float(f"{_CANDIDATES[best] * fps:.3g}") if best else 0.0
+    return float(f"{_CANDIDATES[best] * fps:.3g}") if best and changes[best] > _NEGLIGIBLE else 0.0
 
 
 def _penalty(share: float) -> float:

@@ -1,0 +1,170 @@
+import subprocess
+import sys
+import zipfile
+from importlib.util import find_spec
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from flyleg_envs.motion import limits
+from flyleg_envs.motion.clip import LEG_JOINTS, Clip
+from flyleg_envs.motion.formats import open_recording
+from flyleg_envs.motion.importer import import_recording
+from flyleg_envs.motion.library import load_clip
+from tests.motion import labs
+from tests.motion.savings import SAVINGS
+
+WALK = load_clip("walk")
+FLY = labs.walking_fly()
+SHORT = labs.fly(WALK.qpos[:12])
+
+
+def everything(path):
+    recording = open_recording(Path(path))
+    values, _ = recording.read(range(len(recording.columns)))
+    return {name.lower(): v.tolist() for name, v in zip(recording.columns, values.T, strict=True)}
+
+
+@pytest.mark.parametrize("format", labs.WRITERS)
+@pytest.mark.parametrize(("name", "scale"), [("walk", 1), ("walk", 1e-3), ("groom", 1130)])
+def test_joint_positions_come_back_within_two_micrometres(format, name, scale):
+    truth = load_clip(name)
+    points = labs.fly(truth.qpos)
+    if scale != 1:
+        rng = np.random.default_rng([len(name), *format.encode()])
+        turn = Rotation.from_quat(rng.normal(size=4)).as_matrix()
+        points = labs.moved(points, turn, 5 * scale * rng.normal(size=3), scale)
+    has_rate = format in ("Spotlight", "TRC")
+    imported = import_recording(labs.WRITERS[format](points), fps=None if has_rate else 500)
+    assert imported.report["format"] == format
+    assert imported.report["leg_length"] == pytest.approx(1.604 * scale, rel=1e-3)
+    assert labs.miss_um(imported.clip, truth) < 2
+
+
+@pytest.mark.parametrize("format", labs.WRITERS)
+def test_a_right_leg_is_mirrored(format):
+    imported = import_recording(labs.WRITERS[format](SHORT), fps=500, leg="right")
+    assert labs.miss_um(imported.clip, Clip(WALK.time[:12], WALK.qpos[11::-1])) < 2
+
+
+@pytest.mark.parametrize("saving", SAVINGS)
+@pytest.mark.parametrize("format", ["Anipose CSV", "DeepLabCut CSV"])
+def test_every_saving_gives_the_same_columns(format, saving):
+    path = labs.WRITERS[format]({name: values[:4] for name, values in SHORT.items()})
+    Path("saved.csv").write_bytes(SAVINGS[saving](path.read_text()))
+    assert everything("saved.csv") == everything(path)
+
+
+def test_a_trc_with_decimal_commas_and_crlf_in_utf16():
+    text = labs.trc(SHORT, rate=500.0).read_text().replace(".", ",").replace("\n", "\r\n")
+    Path("saved.trc").write_bytes(text.encode("utf-16"))
+    assert everything("saved.trc") == everything("pose.trc")
+    assert open_recording(Path("saved.trc")).fps == 500
+
+
+@pytest.mark.parametrize("layout", ["table", "fixed"])
+@pytest.mark.parametrize("individuals", [(), ("fly",)])
+def test_both_pandas_layouts_give_the_columns_of_the_csv(layout, individuals):
+    labs.deeplabcut_table(SHORT, individuals).to_csv("pose.csv")
+    columns = everything(labs.deeplabcut_h5(SHORT, layout, individuals))
+    assert columns == everything("pose.csv")
+    assert columns["femur_tibia_l_z"] == SHORT["LF"][:, 2, 2].tolist()
+
+
+def test_several_flies_need_a_mapping():
+    path = labs.deeplabcut_h5(SHORT, individuals=("ann", "bo"))
+    with pytest.raises(ValueError, match=r"ann_thorax_coxa_L, .*--map"):
+        import_recording(path, fps=500)
+
+
+def test_an_anipose_dict_in_a_pickle_named_h5():
+    table = labs.anipose_table(SHORT)
+    path = labs.save_pickle({name: table[name].to_numpy() for name in table}, "pose3d.h5")
+    assert everything(path) == everything(labs.save_table(table))
+
+
+def test_a_plain_npz_of_named_keypoints():
+    names = ("LF_Coxa", "LF_Femur", "LF_Tibia", "LF_Tarsus")
+    np.savez("pose.npz", fps=500.0, **dict(zip(names, FLY["LF"].swapaxes(0, 1), strict=False)))
+    assert labs.miss_um(import_recording("pose.npz").clip, WALK) < 2
+
+
+OPENSIM_WRITES = """
+import numpy as np, opensim
+data = np.load("data.npz")
+markers, angles = opensim.TimeSeriesTableVec3(), opensim.TimeSeriesTable()
+markers.setColumnLabels(["m_coxa", "m_trochanter", "m_tibia", "m_tarsus1", "m_tarsus5"])
+angles.setColumnLabels([f"/jointset/leg/{joint}/value" for joint in data["joints"]])
+storage, labels = opensim.Storage(), opensim.ArrayStr()
+for label in ("time", *(f"joint_LF{joint.capitalize()}" for joint in data["joints"])):
+    labels.append(label)
+storage.setColumnLabels(labels)
+storage.setInDegrees(True)
+for time, points, qpos in zip(*(data[key].tolist() for key in ("time", "points", "qpos"))):
+    markers.appendRow(time, opensim.RowVectorVec3([opensim.Vec3(*point) for point in points]))
+    angles.appendRow(time, opensim.RowVector(qpos))
+    storage.append(time, opensim.Vector(np.degrees(qpos).tolist()))
+markers.addTableMetaDataString("DataRate", "500")
+markers.addTableMetaDataString("Units", "m")
+opensim.TRCFileAdapter.write(markers, "leg.trc")
+opensim.STOFileAdapter.write(angles, "leg.sto")
+storage.printToFile("leg.mot", "w")
+"""
+
+
+@pytest.mark.skipif(find_spec("opensim") is None, reason="needs the biomech extra")
+def test_files_that_opensim_writes():
+    y_up = FLY["LF"][..., [0, 2, 1]] * (1, 1, -1)
+    np.savez("data.npz", time=WALK.time, points=y_up, qpos=WALK.qpos, joints=LEG_JOINTS)
+    subprocess.run([sys.executable, "-c", OPENSIM_WRITES], check=True)
+    markers = import_recording("leg.trc")
+    assert "forward,up,right" in markers.report["axes"]
+    assert labs.miss_um(markers.clip, WALK) < 2
+    for path, unit in (("leg.sto", "radians"), ("leg.mot", "degrees")):
+        imported = import_recording(path)
+        assert imported.report["unit"] == unit
+        np.testing.assert_allclose(imported.clip.qpos, WALK.qpos, atol=1e-7)
+
+
+@pytest.mark.parametrize("format", labs.WRITERS)
+def test_a_file_cut_short_is_refused_by_name(format):
+    path = labs.WRITERS[format](SHORT)
+    path.write_bytes(
+        path.read_bytes()[:-150] if format != "DeepLabCut H5" else b"\x89HDF\r\n\x1a\n"
+    )
+    with pytest.raises(ValueError, match=path.name):
+        import_recording(path, fps=500)
+
+
+def test_an_archive_is_refused_by_its_unpacked_size(monkeypatch):
+    np.savez_compressed("pose.npz", zeros=np.zeros(100_000))
+    monkeypatch.setattr(limits, "MAX_BYTES", 100_000)
+    assert Path("pose.npz").stat().st_size < limits.MAX_BYTES
+    with pytest.raises(ValueError, match="the limit is"):
+        open_recording(Path("pose.npz"))
+
+
+def test_what_is_no_recording_is_refused_with_a_remedy():
+    with zipfile.ZipFile("book.xlsx", "w") as book:
+        book.writestr("xl/workbook.xml", "")
+    h5py.File("empty.h5", "w").close()
+    with h5py.File("link.h5", "w") as file:
+        file["df"] = h5py.ExternalLink("empty.h5", "/")
+    flat = labs.deeplabcut_table(SHORT).rename(columns={"z": "likelihood"})
+    flat.to_csv("flat.csv")
+    ragged = labs.save_pickle({"LF_leg": SHORT["LF"], "RF_leg": SHORT["RF"][:5]}, "ragged.pkl")
+    for path, message in {
+        "book.xlsx": "save it as CSV",
+        "empty.h5": "0 pandas tables",
+        "link.h5": "link to other data",
+        "flat.csv": "Triangulate 2-D keypoints",
+        labs.save_pickle(SHORT["LF"]): "no dict",
+        ragged: "has 5 frames, and .* has 12",
+        "nothing.csv": "not there",
+        ".": "a folder",
+    }.items():
+        with pytest.raises(ValueError, match=message):
+            import_recording(path, fps=500)
