@@ -1,15 +1,19 @@
 """The anatomy table: one TOML file that a model is generated from. Units are mm, g, s and rad."""
 
 import math
+import re
+from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
 
-from flyleg_envs.files import PathLike, find
+from flyleg_envs.files import PathLike, find, write_text
 
 FORMAT = 1
+SPECIFIC_TENSION = 28_000.0  # µN/mm², that is, 28 mN/mm²
 
 Vector = tuple[float, float, float]
+Quaternion = tuple[float, float, float, float]
 Name = Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
 Positive = Annotated[float, msgspec.Meta(gt=0)]
 NonNegative = Annotated[float, msgspec.Meta(ge=0)]
@@ -20,9 +24,14 @@ class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
 
     def __post_init__(self) -> None:
         for key, value in msgspec.structs.asdict(self).items():
-            numbers = value if isinstance(value, tuple) else (value,)
-            if any(isinstance(x, float) and not math.isfinite(x) for x in numbers):
+            if not _finite(value):
                 raise ValueError(f"{key} must be finite")
+
+
+def _finite(value: object) -> bool:
+    if isinstance(value, tuple):
+        return all(map(_finite, value))
+    return not isinstance(value, float) or math.isfinite(value)
 
 
 class Joint(Record, frozen=True):
@@ -44,10 +53,21 @@ class Segment(Record, frozen=True):
     mass: Positive
     center_of_mass: Vector
     inertia: tuple[Positive, Positive, Positive]  # about the centre of mass, along x, y and z
-    quaternion: tuple[float, float, float, float] = (1.0, 0.0, 0.0, 0.0)
+    quaternion: Quaternion = (1.0, 0.0, 0.0, 0.0)
     opensim_position: Vector | None = None  # where the OpenSim model has another position
     landmark: bool = False  # whether the task tracks its origin
     joints: tuple[Joint, ...] = ()
+    inertia_axes: Quaternion | None = None  # where the principal axes are not the segment's own
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not any(self.quaternion) or not any(self.inertia_axes or (1,)):
+            raise ValueError(f"{self.name} has a quaternion of zeros. No turn is [1, 0, 0, 0]")
+        if 2 * max(self.inertia) > sum(self.inertia) * (1 + 1e-9):
+            raise ValueError(
+                f"no body has the inertia of {self.name}. Each moment must be at most the sum of "
+                "the other two"
+            )
 
 
 class PathPoint(Record, frozen=True):
@@ -55,13 +75,24 @@ class PathPoint(Record, frozen=True):
     position: Vector
 
 
-class OpenSimMuscle(Record, frozen=True):
+class OpenSimMuscle(Record, frozen=True, kw_only=True):
     """Parameters of a Millard muscle with a rigid tendon."""
 
-    peak_force: Positive  # µN
+    peak_force: Positive | None = None  # µN
+    cross_section: Positive | None = None  # mm², in place of the peak force
     optimal_fiber_length: Positive
     tendon_slack_length: NonNegative
     max_velocity: Positive  # optimal fibre lengths per second
+
+    @property
+    def force(self) -> float:
+        """The peak force in µN, whichever way it was given."""
+        return self.peak_force or SPECIFIC_TENSION * (self.cross_section or 0.0)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if (self.peak_force is None) == (self.cross_section is None):
+            raise ValueError("give either peak_force in µN or cross_section in mm², and not both")
 
 
 class MujocoMuscle(Record, frozen=True):
@@ -75,6 +106,13 @@ class MujocoMuscle(Record, frozen=True):
     vmax: Positive
     fpmax: NonNegative
     fvmax: Positive
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.lengthrange[0] >= self.lengthrange[1] or self.range[0] >= self.range[1]:
+            raise ValueError("lengthrange and range must each give the shorter length first")
+        if not self.lmin < 1 < self.lmax:
+            raise ValueError("lmin must be below 1 and lmax above it")
 
 
 class Muscle(Record, frozen=True):
@@ -105,6 +143,13 @@ class Shape(Record, frozen=True):
     rgba: tuple[float, float, float, float]
     euler: Vector = (0.0, 0.0, 0.0)
     mirrored: bool = False  # drawn a second time, reflected in y
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.type == "ellipsoid" and (len(self.points), len(self.size)) != (1, 3):
+            raise ValueError("an ellipsoid needs one point and three half-axes as its size")
+        if self.type == "capsules" and (len(self.points) < 2 or len(self.size) != 1):
+            raise ValueError("capsules need two or more points and one radius as their size")
 
 
 class Anatomy(Record, frozen=True):
@@ -156,3 +201,16 @@ def load_anatomy(table: PathLike = "published") -> Anatomy:
         return msgspec.convert(content, Anatomy)
     except (msgspec.MsgspecError, ValueError) as error:
         raise ValueError(f"{path} is not a valid anatomy table: {error}.") from None
+
+
+def save_anatomy(anatomy: Anatomy, path: PathLike) -> Path:
+    """Write a table that `load_anatomy` reads back equal."""
+    try:  # a record made in Python has not been through the checks on its fields
+        content = msgspec.json.decode(msgspec.json.encode(anatomy, enc_hook=float))
+        text = msgspec.toml.encode(msgspec.convert(content, Anatomy)).decode()
+    except (msgspec.MsgspecError, TypeError) as error:
+        raise ValueError(f"{path} was not written, as the table is not valid: {error}.") from None
+    # One vector a line, where the encoder gives one number a line.
+    vector = re.compile(r"= \[\n((?: +[-+.\de]+,\n)+) *\]")
+    text = vector.sub(lambda match: f"= [{' '.join(match[1].split()).rstrip(',')}]", text)
+    return write_text(path, f"# An anatomy table. Units: mm, g, s and rad.\n\n{text}")

@@ -85,9 +85,9 @@ def _add_scene(root: Element, reach: float) -> None:
 
 def _add_segment(parent: Element, segment: Segment) -> Element:
     body = _add(parent, "body", name=segment.name, pos=segment.position, quat=segment.quaternion)
-    _add(
-        body, "inertial", pos=segment.center_of_mass, mass=segment.mass, diaginertia=segment.inertia
-    )
+    axes = {"quat": segment.inertia_axes} if segment.inertia_axes else {}
+    inertia = {"mass": segment.mass, "diaginertia": segment.inertia, **axes}
+    _add(body, "inertial", pos=segment.center_of_mass, **inertia)
     for joint in segment.joints:
         _add(
             body,
