@@ -1,0 +1,118 @@
+"""Read motions, excitations and markers, through the importer's readers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from flyleg_envs.biomech.names import choose, match_columns
+from flyleg_envs.biomech.results import Table
+from flyleg_envs.files import PathLike
+from flyleg_envs.motion import cells, checks
+from flyleg_envs.motion.clip import Clip
+from flyleg_envs.motion.keypoints import list_keypoints
+from flyleg_envs.motion.library import load_clip
+from flyleg_envs.motion.recording import Recording
+from flyleg_envs.motion.table import open_table
+from flyleg_envs.motion.text_formats import read_text
+
+MILLIMETRES = {"m": 1e3, "cm": 10.0, "mm": 1.0, "um": 1e-3}
+
+
+@dataclass(frozen=True, eq=False)
+class Markers:
+    """Positions (frames, markers, 3) in mm in the model's ground frame, NaN where one is hidden."""
+
+    time: np.ndarray
+    names: tuple[str, ...]
+    positions: np.ndarray
+
+
+def read_motion(motion: PathLike | Clip) -> Clip:
+    """A clip, or the angles in an OpenSim motion file."""
+    if isinstance(motion, Clip) or Path(motion).suffix.lower() not in (".mot", ".sto"):
+        return load_clip(motion)
+    recording = read_text(Path(motion).expanduser())
+    time, table = _columns(recording)
+    if recording.degrees is None and np.abs(table.values).max() > checks.LARGEST_ANGLE:
+        raise ValueError(
+            f"{motion} looks like degrees, and does not say. Add the line inDegrees=yes or "
+            "inDegrees=no above endheader."
+        )
+    return Clip(
+        time, np.radians(table.values) if recording.degrees else table.values, table.columns
+    )
+
+
+def read_columns(path: PathLike) -> tuple[np.ndarray, Table]:
+    """The times and the other columns of a `.sto`, `.mot` or CSV file."""
+    return _columns(read_text(Path(path).expanduser()))
+
+
+def _columns(recording: Recording) -> tuple[np.ndarray, Table]:
+    skipped = {"", "index", "unnamed0", *checks.TIME_KEYS, *checks.FRAME_KEYS}
+    columns = [i for i, name in enumerate(recording.columns) if cells.key(name) not in skipped]
+    if not columns:
+        raise ValueError(f"{recording.path} has only times. Add a column of values.")
+    time, values = _timed(recording, columns, gaps=False)
+    return time, Table(tuple(recording.columns[column] for column in columns), values)
+
+
+def _timed(recording: Recording, columns: list[int], gaps: bool) -> tuple[np.ndarray, np.ndarray]:
+    clock = checks.find_column(recording.columns, checks.TIME_KEYS, recording.path)
+    if clock is None:
+        raise ValueError(f"{recording.path} has no column named time. Add one, in s.")
+    values, lines = recording.read([clock, *columns])
+
+    def where(row: int) -> str:
+        return str(recording.path) if lines is None else f"{recording.path}, line {lines[row]}"
+
+    names = [recording.columns[column] for column in (clock, *columns)]
+    if len(values) > 1 or not gaps:  # one frame of markers is enough to scale by
+        checks.check_rising(values[:, 0], names[0], where)
+        values[:, 0] = checks.in_seconds(values[:, 0], names[0], where, "save it in seconds")
+    checks.check_finite(np.where(np.isnan(values) & gaps, 0, values), names, where, "Fill it in.")
+    return values[:, 0], values[:, 1:]
+
+
+def read_markers(
+    path: PathLike, wanted: Sequence[str], units: str | None, names: Mapping[str, str] | None
+) -> Markers:
+    """The wanted markers that a `.trc` or CSV file has. `names` maps ours to the file's."""
+    recording = read_text(Path(path).expanduser())
+    keypoints = list(list_keypoints(recording).values())
+    have = [keypoint.name for keypoint in keypoints]
+    found = match_columns(have, wanted, path)
+    for ours, theirs in (names or {}).items():
+        if theirs not in have:
+            raise ValueError(f"{path} has no marker {theirs!r}. It has {', '.join(have)}.")
+        found = {name: index for name, index in found.items() if have[index] != theirs}
+        found[choose(ours, wanted, "marker")[0]] = have.index(theirs)
+    if len(found) < 2:
+        raise ValueError(
+            f"{path} has fewer than two of the model's markers ({', '.join(wanted)}). It has "
+            f"{', '.join(have[:40]) or 'none'}. Say which is which, as in --map {wanted[0]}=NAME."
+            if wanted
+            else "The model has no markers. Add some."
+        )
+    unit = "".join(cells.words(units or _stated_unit(recording.path)))
+    if unit not in MILLIMETRES:
+        raise ValueError(
+            f"The unit of {path} is {unit or 'not given'}. Pass --units, as one of "
+            f"{', '.join(MILLIMETRES)}."
+        )
+    ours_in_order = tuple(name for name in wanted if name in found)
+    columns = [column for name in ours_in_order for column in keypoints[found[name]].columns]
+    time, values = _timed(recording, columns, gaps=True)
+    return Markers(time, ours_in_order, MILLIMETRES[unit] * values.reshape(len(time), -1, 3))
+
+
+def _stated_unit(path: Path) -> str:
+    table = open_table(path)
+    rows = [table.split(line) for line in table.above]
+    for names, values in pairwise(rows):
+        if unit := dict(zip(map(cells.key, names), values, strict=False)).get("units"):
+            return unit
+    return ""

@@ -1,0 +1,153 @@
+"""Static optimisation: the least squared activations that give each frame's joint torques."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import lsq_linear
+
+from flyleg_envs.biomech.jobs import MODEL, MOTION, job
+from flyleg_envs.biomech.library import opensim
+from flyleg_envs.biomech.reserves import RESERVE, add_reserves, reserve_torque
+from flyleg_envs.biomech.results import TORQUE, Result, Table
+from flyleg_envs.biomech.rig import Source
+from flyleg_envs.biomech.settings import positive
+from flyleg_envs.biomech.trial import REFINEMENT, Motion, Trial
+from flyleg_envs.progress import progress
+
+_IMBALANCE = 0.02  # of the largest torque, above which a frame has failed
+
+
+def least_activation(
+    gain: np.ndarray, torque: np.ndarray, reserve: float, least: np.ndarray | float = 0.0
+) -> np.ndarray:
+    """Minimise `|a|² + |(torque - gain @ a) / reserve|²` over `least <= a <= 1`, frame by frame.
+
+    `gain` (..., joints, muscles) is each muscle's torque for an activation of 1, and `torque`
+    (..., joints) is what is needed beyond passive forces. The result is (..., muscles). This needs
+    no model, so the arrays may come from any engine.
+    """
+    gain, torque = np.asarray(gain, dtype=float), np.asarray(torque, dtype=float)
+    if gain.ndim < 2 or gain.shape[:-1] != torque.shape:
+        raise ValueError(
+            f"Give gains (..., joints, muscles) and torques (..., joints), not {gain.shape} and "
+            f"{torque.shape}."
+        )
+    if not (np.isfinite(gain).all() and np.isfinite(torque).all()):
+        raise ValueError("The gains and torques must be finite. Leave out the frames that are not.")
+    reserve, muscles = positive("reserve", reserve), gain.shape[-1]
+    activations = np.empty((*torque.shape[:-1], muscles))
+    for frame in np.ndindex(torque.shape[:-1]):
+        matrix = np.vstack([gain[frame] / reserve, np.eye(muscles)])
+        target = np.append(torque[frame] / reserve, np.zeros(muscles))
+        fit = lsq_linear(matrix, target, (least, 1), "bvls", tol=1e-14, max_iter=20 * muscles)
+        activations[frame] = np.clip(fit.x, least, 1)
+    return activations
+
+
+@dataclass(frozen=True, eq=False)
+class Capacity:
+    """What the muscles can do along a motion. Tension is `passive + activation * active`."""
+
+    moment_arms: np.ndarray  # (frames, muscles, joints)
+    passive: np.ndarray  # (frames, muscles)
+    active: np.ndarray
+    least: np.ndarray  # (muscles,), the lowest activation
+
+    @classmethod
+    def of(cls, trial: Trial, show_progress: bool = False) -> "Capacity":
+        rig, rows = trial.rig, []
+        with progress("Muscle forces", len(trial.time), show_progress) as update:
+            for frame, qpos in enumerate(trial.qpos):
+                rig.pose(qpos, trial.qvel[frame])
+                # Not 0, which OpenSim raises to the muscle's least activation.
+                half, full = rig.forces(0.5), rig.forces(1.0)
+                rows.append((rig.moment_arms(), 2 * half - full, 2 * (full - half)))
+                update(frame + 1)
+        arms, passive, active = map(np.array, zip(*rows, strict=True))
+        return cls(arms, passive, active, np.array([m.getMinControl() for m in rig.actuators]))
+
+    def torques(self, forces: np.ndarray) -> np.ndarray:
+        return np.einsum("fmj,fm->fj", self.moment_arms, forces)
+
+    def solve(
+        self, torques: np.ndarray, reserve: float, passive: bool = True
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Activations, muscle forces and reserve torques."""
+        idle = self.passive * passive
+        gain = np.swapaxes(self.moment_arms * self.active[..., None], 1, 2)
+        activations = least_activation(gain, torques - self.torques(idle), reserve, self.least)
+        forces = idle + activations * self.active
+        return activations, forces, torques - self.torques(forces)
+
+
+def static_optimization(
+    model: Source,
+    motion: Motion,
+    *,
+    solver: str = "fast",
+    passive_force: bool | None = None,
+    reserve: float = RESERVE,
+    start: float | None = None,
+    end: float | None = None,
+    lock: Sequence[str] = (),
+    show_progress: bool = False,
+) -> Result:
+    """Activations for a motion, by bounded least squares (`fast`) or by OpenSim's tool (`opensim`).
+
+    The fast solver counts passive muscle force unless `passive_force` is False. OpenSim's
+    never does.
+    """
+    if solver not in ("fast", "opensim"):
+        raise ValueError(f"Unknown solver {solver!r}. Choose from fast, opensim.")
+    if solver == "opensim" and passive_force:
+        raise ValueError("OpenSim's solver leaves out passive muscle force. Use the fast one.")
+    trial = Trial.of(model, motion, start, end, lock)
+    rig, torques, unit = trial.rig, trial.torques(), reserve_torque(trial.rig, reserve)
+    capacity = Capacity.of(trial, show_progress)
+    passive = solver == "fast" and passive_force is not False
+    if solver == "fast":
+        activations, forces, reserves = capacity.solve(torques, unit, passive)
+    else:
+        activations, forces, reserves = _run_opensim(trial, unit, show_progress)
+    # OpenSim reports success whatever happened, so the balance of torques is checked here.
+    imbalance = np.abs(torques - capacity.torques(forces) - reserves).max(axis=1)
+    failed = imbalance > _IMBALANCE * max(np.abs(torques).max(), unit)
+    tables = {
+        "activations": Table(rig.muscles, activations),
+        "forces": Table(rig.muscles, forces, "µN"),
+        "torques": Table(rig.joints, torques, TORQUE),
+        "reserves": Table(rig.joints, reserves, TORQUE),
+    }
+    return Result.of("so", rig, trial.time, tables, failed, solver=solver, passive_force=passive)
+
+
+def _run_opensim(
+    trial: Trial, unit: float, show_progress: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    rig, time = trial.rig, trial.time
+    fine = trial.refined()
+    states = fine.states(speeds=True)  # so that OpenSim differentiates once, and not twice
+    reserves = [actuator.getName() for actuator in add_reserves(rig, unit)]
+    muscles = [muscle.getName() for muscle in rig.actuators]
+
+    analysis = opensim.StaticOptimization()
+    analysis.setConvergenceCriterion(1e-6)
+    analysis.setMaxIterations(500)
+    analysis.setStepInterval(REFINEMENT)
+    tool = opensim.AnalyzeTool()
+    tool.setName("so")
+    tool.setModelFilename(MODEL)
+    tool.setStatesFileName(MOTION)
+    tool.setOutputPrecision(12)
+    tool.setInitialTime(time[0])
+    tool.setFinalTime(time[-1])
+    tool.updAnalysisSet().cloneAndAppend(analysis)
+    with job(rig.model, fine.time, states) as work:
+        step, span = r"time = ([-\d.e]*\d) Performance", (time[0], time[-1])
+        log = work.run(tool, "Static optimisation", step, span, show_progress)
+        return (
+            work.read("so_StaticOptimization_activation.sto", muscles, time, log),
+            work.read("so_StaticOptimization_force.sto", muscles, time, log),
+            work.read("so_StaticOptimization_force.sto", reserves, time, log),
+        )
