@@ -29,7 +29,7 @@ def read_hdf(path: Path) -> Recording:
                     "Save the recording alone, or as CSV."
                 )
             index, columns = (_table if "table" in frames[0] else _fixed)(path, frames[0])
-    except (OSError, KeyError, IndexError, TypeError) as error:
+    except (OSError, LookupError, TypeError, RuntimeError, UnicodeError) as error:
         raise ValueError(
             f"{path} cannot be read as a pandas table ({error}). Save it again, with zlib or no "
             "compression, or as CSV."

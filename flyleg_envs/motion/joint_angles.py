@@ -1,6 +1,7 @@
 """Find a model's joints among a recording's columns, and tell degrees from radians."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -47,13 +48,13 @@ def in_radians(
     That is the user's, or else the columns', or else the one that puts the angles near the joint
     ranges and agrees with the file's header.
     """
-    values, units = samples.values, [cells.unit(name) for name in names]
-    if degrees is None and all(unit in cells.RADIANS for unit in units):
-        factors = [cells.RADIANS[str(unit)] for unit in units]
-        return values * factors, " and ".join(sorted({_UNITS[f != 1] for f in factors}))
-    if degrees is None:
-        degrees = _recognise(recording, samples, names, ranges)
-    return np.radians(values) if degrees else values, _UNITS[degrees]
+    factors = np.array([cells.RADIANS.get(cells.unit(name) or "", np.nan) for name in names])
+    unstated = np.isnan(factors) | (degrees is not None)
+    if degrees is None and unstated.any():
+        others = replace(samples, values=np.where(unstated, samples.values, np.nan))
+        degrees = _recognise(recording, others, names, ranges)
+    factors[unstated] = np.radians(1) if degrees else 1
+    return samples.values * factors, " and ".join(sorted({_UNITS[f != 1] for f in factors}))
 
 
 def _recognise(

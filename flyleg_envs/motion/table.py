@@ -25,8 +25,9 @@ _TOP_LINES = 200  # not counting blank lines and comments
 _SAMPLE_ROWS = 20
 _LONGEST_LINE = 2**20
 _QUIET_BYTES = 2**24  # a smaller file is read before a progress bar could be of use
-_BLANK = re.compile(r"[\s,;|\"]*")
-_COMMENT = re.compile(r"[\s,;\"]*#(?!N/A)")
+_BLANK = re.compile(r"[\s,;|\"]*|```\w*\s*")
+# A row that starts with a spreadsheet's error, such as #DIV/0! or ####, is no comment.
+_COMMENT = re.compile(r"[\s,;\"]*#(?!(N/A|[A-Z/0]+[!?]|#+)\"?[,;\t]+\"?[-\d#])")
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ class Table:
         try:
             return cells.number(row[column], decimal)
         except ValueError as error:
-            name = f"{self.header[column]} (column {column + 1})"
+            name = f"{self.header[column]} (column {column + 1})".strip()
             raise ValueError(
                 f"{self.path}, line {line}: {name} is {row[column].strip()[:40]!r}, {error}."
             ) from None
@@ -151,9 +152,8 @@ def _find_header(
         line = top[at][0]
         if at and all("".join(cells.words(cell)) in {"", *cells.UNITS} for cell in header):
             at -= 1  # a row of units below the names
-            header = tuple(
-                f"{a} {b}".strip() for a, b in zip(row(top[at][1]), header, strict=False)
-            )
+            pairs = zip(row(top[at][1]), header, strict=False)
+            header = tuple(f"{name} {unit}" if cells.words(unit) else name for name, unit in pairs)
         while header and not header[-1]:
             header = header[:-1]
         sample = tuple(row(top[i][1]) for i in body[n : n + _SAMPLE_ROWS])

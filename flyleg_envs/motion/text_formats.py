@@ -23,8 +23,10 @@ def read_text(path: Path, show_progress: bool = False) -> Recording:
     keys = [cells.key(name) for name in table.header]
     if "coords" in keys:
         return replace(plain, format="DeepLabCut CSV", columns=_deeplabcut_columns(table, above))
-    if "x1" in keys and above and "time" in map(cells.key, above[-1]):
-        return replace(plain, format="TRC", columns=_trc_columns(table, above), fps=_rate(above))
+    markers = [row for row in above if list(map(cells.key, row[:2])) == ["frame", "time"]]
+    if markers and "x1" in keys:
+        columns = _trc_columns(table, markers[0])
+        return replace(plain, format="TRC", columns=columns, fps=_rate(above))
     if any("endheader" in line.casefold() for line in table.above):
         stated = _IN_DEGREES.search("\n".join(table.above))
         degrees = stated[1].casefold() == "yes" if stated else None
@@ -53,13 +55,15 @@ def _deeplabcut_columns(table: Table, above: list[list[str]]) -> tuple[str, ...]
     return tuple(names)
 
 
-def _trc_columns(table: Table, above: list[list[str]]) -> tuple[str, ...]:
+def _trc_columns(table: Table, row: list[str]) -> tuple[str, ...]:
     """The header numbers the markers (X1, Y1, Z1, X2, ...), and the row above it names them."""
-    frame, time, *markers = filter(None, above[-1])
+    frame, time, *markers = filter(None, row)
     names = [frame, time]
     for label in table.header[2:]:
-        match = re.fullmatch(r"([xyz])(\d+)", label.casefold())
-        if not match or not 1 <= int(match[2]) <= len(markers):
+        if not (match := re.fullmatch(r"([xyz])(\d+)", cells.key(label))):
+            names.append(label)
+            continue
+        if not 1 <= int(match[2]) <= len(markers):
             raise ValueError(
                 f"{table.path}, line {table.header_line}: {label!r} belongs to none of the "
                 f"{len(markers)} markers named in the line above. Export the file again."

@@ -10,6 +10,7 @@ from flyleg_envs.motion import checks, limits
 from flyleg_envs.motion.recording import Recording
 
 _JITTER = 0.35  # of a frame: times this close to an even clock were rounded from it
+_HUGE = 1e30  # no measurement, but infinity or a program's mark for a missing value
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ def read_samples(
     assert rate is not None
     ticks = ticks - ticks[0]
     limits.check_length(path, ticks[-1], ticks[-1] / rate)
-    return Samples(np.where(np.isfinite(values), values, np.nan), ticks / rate, rate, start, where)
+    return Samples(np.where(abs(values) < _HUGE, values, np.nan), ticks / rate, rate, start, where)
 
 
 def even_tracks(

@@ -35,5 +35,6 @@ SAVINGS = {
     "title": lambda t: ("Fly 3, trial 2, 2024\n\n" + t).encode(),
     "separator hint": lambda t: ("sep=,\n" + t).encode(),
     "unicode minus": lambda t: _rows(t, lambda s: s.replace(",-", ",−")).encode(),
+    "code fence": lambda t: f"```csv\n{t}```\n".encode(),
     "no last line end": lambda t: t.rstrip().encode(),
 }

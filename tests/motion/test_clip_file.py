@@ -79,6 +79,7 @@ def test_any_clip_comes_back_bit_for_bit(seed):
         ("time,a\n0,1\n2,1\n4,1\n", r"line 3: time goes from 0 to 2, .*milliseconds.*--fps"),
         ("time,a\n0,1\n0.1,NaN\n", r"line 3: a is empty or NaN. .*flyleg import"),
         ("time,a\n0,1\n0.1,\n", "line 3: a is empty"),
+        ("time,a\n0,1\n0.1,1\n#DIV/0!,1\n0.3,1\n", "line 4: time .* is '#DIV/0!'"),
         ("time,a\n0,1\n0.1,inf\n", "line 3: a is inf"),
         ("time,a\n0,1\n0.2,1\n0.1,1\n", r"line 4: time is 0.1, after 0.2 .*sort"),
         ("time,a\n0,1\n0.1,1\n0.2,1.O\n", r"line 4: a \(column 2\) is '1.O', which is not a"),

@@ -129,14 +129,14 @@ def test_thorax_points_in_the_wrong_places_are_refused():
         from_points(WALKING | {"RF": WALKING["RH"], "RH": WALKING["RF"]})
 
 
-@pytest.mark.parametrize("lost_as", ["nan", "inf", "zeros", "low score", "no rows"])
+@pytest.mark.parametrize("lost_as", ["nan", "huge", "zeros", "low score", "no rows"])
 def test_a_short_gap_is_filled(lost_as):
     table = labs.anipose_table(GROOMING, FORELEGS_AND_HIND)
     gap, knee = table.index[100:106], ["L1C_x", "L1C_y", "L1C_z"]
     if lost_as == "no rows":
         table = table.drop(gap)
     else:
-        table.loc[gap, knee] = {"nan": np.nan, "inf": np.inf, "zeros": 0, "low score": 9}[lost_as]
+        table.loc[gap, knee] = {"nan": np.nan, "huge": 1e300, "zeros": 0, "low score": 9}[lost_as]
         table.loc[gap, "L1C_score"] = 0.2
     imported = from_table(table, min_score=0.5 if lost_as == "low score" else 0)
     assert np.flatnonzero(imported.filled).tolist() == list(gap)

@@ -49,7 +49,7 @@ def test_degrees_and_radians_give_the_same_clip(factor, top, options):
 
 
 def test_each_column_may_state_its_unit():
-    header = ("time [ms]", "coxa_yaw (deg)", *(f"{joint} (rad)" for joint in LEG_JOINTS[1:]))
+    header = ("time [ms]", "coxa_yaw (deg)", "coxa_pitch_rad", *LEG_JOINTS[2:])
     result = imported(1000 * WALK.time, WALK.qpos * [180 / np.pi, 1, 1, 1, 1, 1, 1], header)
     np.testing.assert_allclose(result.clip.qpos, WALK.qpos, atol=1e-14)
 
