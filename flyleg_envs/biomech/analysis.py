@@ -10,6 +10,7 @@ from flyleg_envs.biomech.reserves import RESERVE, add_reserves, reserve_torque
 from flyleg_envs.biomech.results import TORQUE, Result, Table, by_name
 from flyleg_envs.biomech.rig import Source
 from flyleg_envs.biomech.static import Capacity
+from flyleg_envs.biomech.tree import body_below, parent_joints, with_gimbals
 from flyleg_envs.biomech.trial import Motion, Trial
 from flyleg_envs.progress import progress
 
@@ -36,10 +37,11 @@ def analyze(
     actuators = add_reserves(rig, unit) + rig.actuators
     for actuator in actuators:
         actuator.overrideActuation(rig.state, True)
-    joints = {
-        plain_name(c.getJoint().getChildFrame().findBaseFrame().getName()): c.getJoint()
-        for c in rig.coordinates
-    }
+    joints, parents = {}, parent_joints(rig)
+    turning = {body_below(coordinate.getJoint()) for coordinate in rig.coordinates}
+    for body, joint in parents.items():
+        if body not in rig.gimbals and turning & set(with_gimbals(body, rig, parents)):
+            joints[plain_name(body)] = joint
 
     lengths, fibers, loads = [], [], []
     with progress("Joint loads", len(trial.time), show_progress) as update:

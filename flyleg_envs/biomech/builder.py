@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from flyleg_envs.biomech.library import Z_UP_TO_Y_UP, explained, opensim, turn_of, vec3
-from flyleg_envs.biomech.names import LANDMARK_GROUP, ROTOR_SUFFIX
+from flyleg_envs.biomech.library import Z_UP_TO_Y_UP, adopt, explained, opensim, turn_of, vec3
+from flyleg_envs.biomech.names import GIMBAL_SUFFIX, LANDMARK_GROUP, ROTOR_SUFFIX
 from flyleg_envs.files import PathLike, atomic
 from flyleg_envs.model.anatomy import Anatomy, Joint, Muscle, Passive, Segment, load_anatomy
 
-_ROTOR_MASS = 1e-12  # OpenSim drops the inertia of a body with no mass
+TRACE_MASS = 1e-13  # of rotors and gimbal rings: OpenSim drops the inertia of a body with no mass
+_GIMBAL_SHARE = 1e-6  # a ring's inertia, as a share of the armature
 _FIBER_DAMPING = 0.001  # the least that OpenSim takes as damping, which lets activation reach zero
 
 
@@ -39,9 +40,10 @@ def assemble(anatomy: Anatomy, *, passive: bool = True) -> Any:
         model.set_credits(" ".join(anatomy.credit.split()))
         model.set_length_units("millimeters")
         model.setGravity(vec3(Z_UP_TO_Y_UP @ anatomy.gravity))
-        bodies, parent = {}, model.getGround()
+        bodies: dict[str, Any] = {}
+        parent, armature = model.getGround(), anatomy.passive.armature * passive
         for segment in anatomy.segments:
-            parent = bodies[segment.name] = _add_segment(model, parent, segment, not bodies)
+            parent = bodies[segment.name] = _add_segment(model, parent, segment, armature)
         for muscle in anatomy.muscles:
             _add_muscle(model, bodies, muscle)
         if passive:
@@ -51,58 +53,57 @@ def assemble(anatomy: Anatomy, *, passive: bool = True) -> Any:
         markers.addGroup(LANDMARK_GROUP)
         for segment in anatomy.segments[1:]:
             name = f"m_{segment.name}"
-            model.addMarker(opensim.Marker(name, bodies[segment.name], opensim.Vec3(0)))
+            adopt(model.addMarker, opensim.Marker(name, bodies[segment.name], opensim.Vec3(0)))
             if segment.landmark:
                 markers.addObjectToGroup(LANDMARK_GROUP, name)
         model.finalizeConnections()
     return model
 
 
-def _add_segment(model: Any, parent: Any, segment: Segment, on_ground: bool) -> Any:
+def _add_segment(model: Any, parent: Any, segment: Segment, armature: float) -> Any:
     axes = turn_of(segment.inertia_axes or (1, 0, 0, 0))
     tensor = axes @ np.diag(segment.inertia) @ axes.T
     inertia = opensim.Inertia(*tensor.diagonal(), tensor[0, 1], tensor[0, 2], tensor[1, 2])
     body = opensim.Body(segment.name, segment.mass, vec3(segment.center_of_mass), inertia)
-    model.addBody(body)
+    adopt(model.addBody, body)
 
-    world = Z_UP_TO_Y_UP if on_ground else np.eye(3)
+    world = Z_UP_TO_Y_UP if opensim.Ground.safeDownCast(parent) else np.eye(3)
     position = world @ (segment.opensim_position or segment.position)
     with warnings.catch_warnings(action="ignore"):  # at gimbal lock, any of the solutions will do
         angles = Rotation.from_matrix(world @ turn_of(segment.quaternion)).as_euler("XYZ")
-    name, zero = f"{segment.name}_joint", opensim.Vec3(0)
-    frames = (name, parent, vec3(position), vec3(angles), body, zero, zero)
+    zero = opensim.Vec3(0)
+    mount = (parent, vec3(position), vec3(angles))
     if not segment.joints:
-        model.addJoint(opensim.WeldJoint(*frames))
-        return body
-    joint = opensim.CustomJoint(*frames, _hinges(segment))
-    joint.finalizeFromProperties()  # which makes its coordinates
-    for index, hinge in enumerate(segment.joints):
-        coordinate = joint.upd_coordinates(index)
-        coordinate.setRangeMin(hinge.range[0])
-        coordinate.setRangeMax(hinge.range[1])
-        coordinate.setDefaultValue(hinge.default)
-        coordinate.setDefaultClamped(hinge.limited)
-    model.addJoint(joint)
+        adopt(model.addJoint, opensim.WeldJoint(f"{segment.name}_joint", *mount, body, zero, zero))
+    # Simbody inverts the inertia before it applies the rotors' constraints, and one joint of three
+    # hinges has no inverse at gimbal lock. So a ring with a trace of inertia lies between each two.
+    trace = opensim.Inertia(_GIMBAL_SHARE * (armature or min(segment.inertia)))
+    for hinge in segment.joints:
+        child = body
+        if hinge is not segment.joints[-1]:
+            ring = opensim.Body(hinge.name + GIMBAL_SUFFIX, TRACE_MASS, zero, trace)
+            child = adopt(model.addBody, ring)
+        adopt(model.addJoint, _hinge(hinge, f"{child.getName()}_joint", *mount, child, zero, zero))
+        mount = (child, zero, zero)
     return body
 
 
-def _hinges(segment: Segment) -> Any:
-    axes = [np.divide(joint.axis, np.linalg.norm(joint.axis)) for joint in segment.joints]
-    if np.linalg.matrix_rank(axes, tol=1e-6) < len(axes):
-        raise ValueError(
-            f"An OpenSim joint holds at most three hinges, with independent axes, and those of "
-            f"{segment.name} are not. Move one to a light segment of its own."
-        )
-    # OpenSim wants three independent axes, even where fewer turn.
-    axes += list(np.linalg.svd(axes)[2][len(axes) :].round(12) + 0.0)
+def _hinge(hinge: Joint, *name_and_frames: Any) -> Any:
+    axis = np.divide(hinge.axis, np.linalg.norm(hinge.axis))
+    others = np.linalg.svd([axis])[2][1:].round(12) + 0.0  # OpenSim wants three, though one turns
     transform = opensim.SpatialTransform()
-    for index, axis in enumerate(axes):
-        transform.updTransformAxis(index).setAxis(vec3(axis))
-    for index, joint in enumerate(segment.joints):
-        rotation = transform.updTransformAxis(index)
-        rotation.append_coordinates(joint.name)
-        rotation.set_function(opensim.LinearFunction(1, 0))
-    return transform
+    for index, direction in enumerate((axis, *others)):
+        transform.updTransformAxis(index).setAxis(vec3(direction))
+    transform.updTransformAxis(0).append_coordinates(hinge.name)
+    transform.updTransformAxis(0).set_function(opensim.LinearFunction(1, 0))
+    joint = opensim.CustomJoint(*name_and_frames, transform)
+    joint.finalizeFromProperties()  # which makes its coordinate
+    coordinate = joint.upd_coordinates(0)
+    coordinate.setRangeMin(hinge.range[0])
+    coordinate.setRangeMax(hinge.range[1])
+    coordinate.setDefaultValue(hinge.default)
+    coordinate.setDefaultClamped(hinge.limited)
+    return joint
 
 
 def _add_muscle(model: Any, bodies: dict[str, Any], muscle: Muscle) -> None:
@@ -127,7 +128,7 @@ def _add_muscle(model: Any, bodies: dict[str, Any], muscle: Muscle) -> None:
     for index, point in enumerate(muscle.path):
         name = f"{muscle.name}_{index}"
         millard.addNewPathPoint(name, bodies[point.segment], vec3(point.position))
-    model.addForce(millard)
+    adopt(model.addForce, millard)
 
 
 def _add_passive(model: Any, joint: Joint, passive: Passive) -> None:
@@ -137,21 +138,21 @@ def _add_passive(model: Any, joint: Joint, passive: Passive) -> None:
         spring.setStiffness(passive.stiffness)
         spring.setRestLength(joint.rest)
         spring.setViscosity(passive.damping)
-        model.addForce(spring)
+        adopt(model.addForce, spring)
     if not passive.armature:
         return
     # OpenSim has no armature. A rotor on the ground, geared 1:1 to the joint, is the same inertia.
     name = joint.name + ROTOR_SUFFIX
-    rotor = opensim.Body(name, _ROTOR_MASS, opensim.Vec3(0), opensim.Inertia(passive.armature))
-    model.addBody(rotor)
+    rotor = opensim.Body(name, TRACE_MASS, opensim.Vec3(0), opensim.Inertia(passive.armature))
+    adopt(model.addBody, rotor)
     pin = opensim.PinJoint(f"{name}_joint", model.getGround(), rotor)
     pin.updCoordinate().setName(name)
     pin.updCoordinate().setDefaultValue(joint.default)
-    model.addJoint(pin)
+    adopt(model.addJoint, pin)
     gear, driver = opensim.CoordinateCouplerConstraint(), opensim.ArrayStr()
     driver.append(joint.name)
     gear.setName(f"{name}_gear")
     gear.setIndependentCoordinateNames(driver)
     gear.setDependentCoordinateName(name)
     gear.setFunction(opensim.LinearFunction(1, 0))
-    model.addConstraint(gear)
+    adopt(model.addConstraint, gear)

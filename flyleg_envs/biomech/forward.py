@@ -7,7 +7,7 @@ import numpy as np
 
 from flyleg_envs.biomech.comparison import rms
 from flyleg_envs.biomech.inputs import read_columns
-from flyleg_envs.biomech.library import opensim, reason
+from flyleg_envs.biomech.library import adopt, opensim, reason
 from flyleg_envs.biomech.names import choose, match_columns
 from flyleg_envs.biomech.reserves import add_actuator
 from flyleg_envs.biomech.results import TORQUE, Result, Table, by_name
@@ -21,7 +21,8 @@ from flyleg_envs.progress import progress
 Controls = PathLike | Result | tuple[np.ndarray, Table]
 
 _STOP_DEPTH_DEG = 1.0  # how far into a stop all of a joint's muscles together could push it
-_STEPS_A_FRAME = 20_000  # beyond which the motion is taken to have diverged
+_STEPS_A_FRAME = 20_000  # at most, so that a model that is too stiff diverges and does not hang
+_DIVERGED = 1e3  # rad
 
 
 def forward_dynamics(
@@ -59,7 +60,7 @@ def forward_dynamics(
     for muscle, values in zip(rig.actuators, levels.values.T, strict=True):
         _drive(controller, muscle, time, np.clip(values, muscle.getMinControl(), 1))
     tables = {} if reserves is None else _add_torques(rig, controller, reserves, time[frames])
-    rig.model.addController(controller)
+    adopt(rig.model.addController, controller)
     if reference is not None:
         _prescribe(reference, follow)
     rig.initialise()
@@ -181,7 +182,7 @@ def _add_stops(rig: Rig) -> None:
             damping = stiffness * 1e-4  # relaxes in 0.1 ms, so that the joint does not rattle
             stop = opensim.CoordinateLimitForce(name, high, stiffness, low, stiffness, damping, 0.1)
             stop.setName(f"{name}_stop")
-            rig.model.addForce(stop)
+            adopt(rig.model.addForce, stop)
 
 
 def _prescribe(reference: Trial, joints: tuple[str, ...]) -> None:
@@ -202,7 +203,7 @@ def _integrate(
     rows = np.full((len(time), len(rig.joints) + 2 * len(rig.muscles)), np.nan)
     manager = opensim.Manager(rig.model)
     manager.setIntegratorAccuracy(accuracy)
-    manager.setIntegratorInternalStepLimit(_STEPS_A_FRAME)
+    manager.setIntegratorMinimumStepSize(min(np.diff(time).min(), 0.002) / _STEPS_A_FRAME)
     manager.setWriteToStorage(False)
     rig.state.setTime(time[0])
     with progress("Forward dynamics", len(time), show_progress) as update:
@@ -220,5 +221,8 @@ def _integrate(
                 *(muscle.getActivation(state) for muscle in rig.actuators),
                 *(muscle.getTendonForce(state) for muscle in rig.actuators),
             )
+            if not (np.abs(rows[frame, : len(rig.joints)]) < _DIVERGED).all():
+                rows[frame] = np.nan
+                return rows, (f"The integrator stopped before {moment:g} s: the motion diverged.",)
             update(frame + 1)
     return rows, ()

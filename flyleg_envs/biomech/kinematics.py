@@ -15,7 +15,8 @@ from flyleg_envs.progress import progress
 
 # Markers at the joints can leave an angle open. A radian from the default pose costs as much as a
 # marker that is this share of the limb's reach away, which settles it and barely moves the others.
-_PULL_TO_DEFAULT = 1e-3
+_PULL_TO_DEFAULT = 3e-3
+_ACCURACY = 1e-9  # any coarser, and the solver stops before that weak pull has acted
 _TOLERANCE = 0.02  # of the reach: the RMS error above which a frame has failed
 
 
@@ -88,7 +89,7 @@ def _solve(
         pull.setWeight((_PULL_TO_DEFAULT * reach) ** 2 / len(recorded.names))
         pulls.push_back(pull)
     solver = opensim.InverseKinematicsSolver(rig.model, reference, pulls)
-    solver.setAccuracy(1e-7)
+    solver.setAccuracy(_ACCURACY)
     angles = np.full((len(recorded.time), len(rig.joints)), np.nan)
     last, tracking = rig.default, False
     with progress("Inverse kinematics", len(angles), show_progress) as update:

@@ -45,6 +45,13 @@ def vector(values: np.ndarray) -> Any:
     return opensim.Vector.createFromMat(np.ascontiguousarray(values, dtype=float))
 
 
+def adopt(add: Any, component: Any) -> Any:
+    """Call one of a model's `add…` methods. If it raised, both sides would free the component."""
+    component.thisown = False
+    add(component)
+    return component
+
+
 def placement(frame: Any, state: Any) -> tuple[np.ndarray, np.ndarray]:
     """A frame's origin (3,) and axes (3, 3) in the ground frame."""
     transform = frame.getTransformInGround(state)

@@ -10,9 +10,9 @@ import numpy as np
 from flyleg_envs.biomech.inputs import Markers, read_markers
 from flyleg_envs.biomech.library import opensim, vec3
 from flyleg_envs.biomech.names import choose
-from flyleg_envs.biomech.reader import lineage, parent_joints
 from flyleg_envs.biomech.rig import Rig, Source
 from flyleg_envs.biomech.settings import window
+from flyleg_envs.biomech.tree import lineage, parent_joints
 from flyleg_envs.biomech.trial import Motion, Trial
 from flyleg_envs.files import PathLike, atomic
 

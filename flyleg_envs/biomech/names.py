@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 ROTOR_SUFFIX = "_rotor"
+GIMBAL_SUFFIX = "_gimbal"
 LANDMARK_GROUP = "landmarks"
 
 # FlyMimic marks a part with its kind and its leg, as in joint_LFCoxa_yaw, LFC_… and m_coxa.

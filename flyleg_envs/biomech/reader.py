@@ -1,14 +1,17 @@
 """Read an OpenSim model as an anatomy, or refuse it with the name of what does not fit."""
 
 from dataclasses import dataclass
+from itertools import dropwhile
 from typing import Any
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from flyleg_envs.biomech.convertible import driven_axes, free_coordinates, refuse_unconvertible
 from flyleg_envs.biomech.library import Z_UP_TO_Y_UP, opensim, placement
 from flyleg_envs.biomech.names import LANDMARK_GROUP, plain_name, plain_names
-from flyleg_envs.biomech.rig import Rig, is_identity
+from flyleg_envs.biomech.rig import Rig
+from flyleg_envs.biomech.tree import body_below, lineage, parent_joints, with_gimbals
 from flyleg_envs.model.anatomy import (
     FORMAT,
     Anatomy,
@@ -20,7 +23,6 @@ from flyleg_envs.model.anatomy import (
     Segment,
 )
 
-_HINGED = ("WeldJoint", "PinJoint", "UniversalJoint", "GimbalJoint", "CustomJoint")
 _TIMESTEP = 1e-4
 _LEAST = 1e-14  # MuJoCo refuses a mass or an inertia below 1e-15
 
@@ -31,7 +33,7 @@ class _Link:
 
     name: str
     body: Any
-    joint: Any
+    joints: list[Any]  # those between it and the link before
     origin: np.ndarray
     axes: np.ndarray
 
@@ -41,7 +43,7 @@ class _Link:
 
 def read_anatomy(rig: Rig) -> Anatomy:
     """The chain of bodies that move, with `opensim` blocks for its muscles."""
-    _refuse_unconvertible(rig)
+    refuse_unconvertible(rig)
     rig.pose(np.zeros(len(rig.joints)))
     parents = parent_joints(rig)
     chain = _chain(rig, parents)
@@ -53,7 +55,8 @@ def read_anatomy(rig: Rig) -> Anatomy:
 
     passive, rests = _passive(rig)
     landmarks = _landmarks(rig)
-    moving = [body for body in rig.model.getBodySet() if carrier(body) is not chain[0]]
+    solid = [body for body in rig.model.getBodySet() if body.getName() not in rig.gimbals]
+    moving = [body for body in solid if carrier(body) is not chain[0]]
     segments, origin, axes = [], np.zeros(3), Z_UP_TO_Y_UP
     for link in chain:
         bodies = [body for body in moving if carrier(body) is link] or [link.body]
@@ -89,90 +92,9 @@ def read_anatomy(rig: Rig) -> Anatomy:
     )
 
 
-def parent_joints(rig: Rig) -> dict[str, Any]:
-    """The joint that each body hangs from."""
-    return {j.getChildFrame().findBaseFrame().getName(): j for j in rig.model.getJointSet()}
-
-
-def lineage(frame: Any, parents: dict[str, Any]) -> list[str]:
-    """The name of a frame's body, then those of the bodies above it, without the ground."""
-    names, name = [], frame.findBaseFrame().getName()
-    while name in parents and name not in names:
-        names.append(name)
-        name = parents[name].getParentFrame().findBaseFrame().getName()
-    return names
-
-
-def _refuse_unconvertible(rig: Rig) -> None:
-    model, found = rig.model, []
-    listed = {part.getAbsolutePathString() for part in model.getJointSet()}
-    for part in list(model.getComponentsList()):
-        kind, remedy = part.getConcreteClassName(), None
-        if opensim.Joint.safeDownCast(part):
-            joint = opensim.Joint.safeDownCast(part)
-            if part.getAbsolutePathString() not in listed:
-                remedy = "move it into the JointSet"
-            elif _free(joint) and (kind not in _HINGED or not _simply_turns(joint)):
-                remedy = "each coordinate must turn one axis by its own value"
-        elif opensim.Muscle.safeDownCast(part):
-            remedy = _muscle_fault(opensim.Muscle.safeDownCast(part), rig)
-        elif opensim.Force.safeDownCast(part) and kind != "SpringGeneralizedForce":
-            if opensim.Force.safeDownCast(part).get_appliesForce():
-                remedy = "remove it, or set its appliesForce to false"
-        elif opensim.AbstractPathPoint.safeDownCast(part) and kind != "PathPoint":
-            remedy = "use a fixed PathPoint"
-        elif kind == "PathWrap":
-            remedy = f"replace it with path points of {part.getOwner().getOwner().getName()}"
-        elif kind == "Coordinate" and opensim.Coordinate.safeDownCast(part).get_prescribed():
-            remedy = "lock or free it, as its motion is prescribed"
-        if remedy:
-            found.append(f"the {kind} {part.getName()} ({remedy})")
-    if found:
-        more = f"; and {len(found) - 10} more" if len(found) > 10 else ""
-        raise ValueError(f"{model.getName()} cannot be converted: {'; '.join(found[:10])}{more}.")
-    if not rig.muscles:
-        raise ValueError(f"{model.getName()} has no muscles. Add at least one.")
-
-
-def _muscle_fault(muscle: Any, rig: Rig) -> str | None:
-    if not muscle.hasProperty("activation_time_constant") or not muscle.hasVisualPath():
-        return "use a Millard, Thelen or DeGrooteFregly muscle on a GeometryPath"
-    if not muscle.get_ignore_tendon_compliance():
-        return "MuJoCo's tendons are rigid, so set its ignore_tendon_compliance to true"
-    if not muscle.get_appliesForce() or muscle.getName() not in rig.own_names().values():
-        return "enable it in the ForceSet, or remove it"
-    return None
-
-
-def _free(joint: Any) -> list[Any]:
-    coordinates = (joint.get_coordinates(i) for i in range(joint.numCoordinates()))
-    return [coordinate for coordinate in coordinates if not coordinate.get_locked()]
-
-
-def _driven_axes(joint: Any) -> list[tuple[int, str, Any]]:
-    """A custom joint's (axis, coordinate, function), for each axis that is free to move."""
-    free = [coordinate.getName() for coordinate in _free(joint)]
-    transform = opensim.CustomJoint.safeDownCast(joint).getSpatialTransform()
-    axes = [transform.getTransformAxis(index) for index in range(6)]
-    return [
-        (index, name, axis.getFunction())
-        for index, axis in enumerate(axes)
-        for name in map(axis.get_coordinates, range(axis.getCoordinateNamesInArray().getSize()))
-        if name in free
-    ]
-
-
-def _simply_turns(joint: Any) -> bool:
-    if joint.getConcreteClassName() != "CustomJoint":
-        return True
-    driven = _driven_axes(joint)
-    turns = all(index < 3 and is_identity(function) for index, _, function in driven)
-    return turns and len(driven) == len(_free(joint))
-
-
 def _chain(rig: Rig, parents: dict[str, Any]) -> list[_Link]:
     """The fixed body that the limb hangs from, then the longest line through all that turn."""
-    turning = {c.getJoint().getChildFrame().findBaseFrame().getName() for c in rig.coordinates}
+    turning = {body_below(coordinate.getJoint()) for coordinate in rig.coordinates}
     lines = [lineage(body, parents)[::-1] for body in rig.model.getBodySet()]
     line = max(lines, key=lambda names: (len(turning.intersection(names)), len(names)))
     if aside := sorted(turning.difference(line)):
@@ -181,23 +103,26 @@ def _chain(rig: Rig, parents: dict[str, Any]) -> list[_Link]:
             f"The {joint.getConcreteClassName()} {joint.getName()} starts a second chain that "
             "moves, and only one can be converted. Lock its coordinates."
         )
-    joints = [parents[name] for name in line]
-    while joints[0].getChildFrame().findBaseFrame().getName() not in turning:
-        joints.pop(0)
-    frames = [joints[0].getParentFrame().findBaseFrame(), *(j.getChildFrame() for j in joints)]
+    groups = [with_gimbals(name, rig, parents) for name in line if name not in rig.gimbals]
+    joints = [[parents[name] for name in g] for g in dropwhile(turning.isdisjoint, groups)]
+    frames = [joints[0][0].getParentFrame().findBaseFrame()]
+    frames += [group[-1].getChildFrame() for group in joints]
     bodies = [frame.findBaseFrame() for frame in frames]
     return [
-        _Link(name, body, joint, *placement(frame, rig.state))
-        for name, body, joint, frame in zip(
-            plain_names(bodies), bodies, [None, *joints], frames, strict=True
+        _Link(name, body, group, *placement(frame, rig.state))
+        for name, body, group, frame in zip(
+            plain_names(bodies), bodies, [[], *joints], frames, strict=True
         )
     ]
 
 
 def _hinges(rig: Rig, link: _Link, rests: dict[str, float]) -> tuple[Joint, ...]:
-    order = [coordinate.getName() for coordinate in _free(link.joint)]
-    if link.joint.getConcreteClassName() == "CustomJoint":
-        order = [name for _, name, _ in _driven_axes(link.joint)]
+    order = []
+    for joint in link.joints:
+        if joint.getConcreteClassName() == "CustomJoint":
+            order += [name for _, name, _ in driven_axes(joint)]
+        else:
+            order += [coordinate.getName() for coordinate in free_coordinates(joint)]
     hinges = []
     for name in map(plain_name, order):
         index = rig.joints.index(name)
@@ -221,9 +146,8 @@ def _mass_properties(rig: Rig, link: _Link, frames: list[Any]) -> dict[str, Any]
     parts = []
     for body in filter(None, map(opensim.Body.safeDownCast, frames)):
         origin, axes = placement(body, rig.state)
-        xx, yy, zz, xy, xz, yz = (body.get_inertia().get(i) for i in range(6))
         turn = link.axes.T @ axes
-        tensor = turn @ np.array([[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]]) @ turn.T
+        tensor = turn @ _inertia(body) @ turn.T
         center = link.local(origin + axes @ body.getMassCenter().to_numpy())
         parts.append((body.getMass(), center, tensor))
     mass = max(sum(part[0] for part in parts), _LEAST)
@@ -249,17 +173,20 @@ def _mass_properties(rig: Rig, link: _Link, frames: list[Any]) -> dict[str, Any]
     }
 
 
+def _inertia(body: Any) -> np.ndarray:
+    xx, yy, zz, xy, xz, yz = (body.get_inertia().get(i) for i in range(6))
+    return np.array([[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]])
+
+
 def _passive(rig: Rig) -> tuple[Passive, dict[str, float]]:
     """The passive properties, which a table holds once for all joints, and each spring's rest."""
     values, rests = {name: np.zeros(3) for name in rig.joints}, {}
     for name, rotor in rig.rotors.items():
         if name in values:
             pin = rotor.getJoint().getChildFrame()
-            axis = placement(pin, rig.state)[1][:, 2]
-            link = _Link("", None, None, *placement(pin.findBaseFrame(), rig.state))
-            mass = _mass_properties(rig, link, [pin.findBaseFrame()])
-            turn = Rotation.from_quat(mass["inertia_axes"] or (1, 0, 0, 0), scalar_first=True)
-            values[name][0] = (axis @ link.axes @ turn.as_matrix()) ** 2 @ mass["inertia"]
+            body = opensim.Body.safeDownCast(pin.findBaseFrame())
+            axis = placement(pin, rig.state)[1][:, 2] @ placement(body, rig.state)[1]
+            values[name][0] = axis @ _inertia(body) @ axis
     for spring in map(
         opensim.SpringGeneralizedForce.safeDownCast, list(rig.model.getComponentsList())
     ):
@@ -282,13 +209,17 @@ def _passive(rig: Rig) -> tuple[Passive, dict[str, float]]:
 
 def _landmarks(rig: Rig) -> set[str]:
     """The bodies that carry a marker of the landmark group."""
+
+    def members(group: Any) -> list[str]:  # `contains` is false for all in a model read from a file
+        return group.getPropertyByName("members").toString().strip("()").split()
+
     markers = rig.model.getMarkerSet()
     groups = [markers.getGroup(index) for index in range(markers.getNumGroups())]
     return {
         marker.getParentFrame().findBaseFrame().getName()
         for group in groups
         for marker in markers
-        if group.getName() == LANDMARK_GROUP and group.contains(marker.getName())
+        if group.getName() == LANDMARK_GROUP and marker.getName() in members(group)
     }
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from flyleg_envs.biomech.library import opensim
+from flyleg_envs.biomech.library import adopt, opensim
 from flyleg_envs.biomech.rig import Rig
 from flyleg_envs.biomech.settings import positive
 
@@ -36,5 +36,5 @@ def add_actuator(model: Any, coordinate: str, torque: float, limit: float = np.i
     actuator.setOptimalForce(torque)
     actuator.setMinControl(-limit)
     actuator.setMaxControl(limit)
-    model.addForce(actuator)
+    adopt(model.addForce, actuator)
     return actuator

@@ -92,7 +92,7 @@ class Result:
         if not known.any():
             return None
         values = reserves.values[known]
-        figures = {
+        figures: dict[str, Any] = {
             "rms_uN_mm": by_name(reserves.columns, rms(values, axis=0)),
             "peak_uN_mm": by_name(reserves.columns, np.abs(values).max(axis=0)),
         }

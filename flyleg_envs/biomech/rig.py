@@ -7,9 +7,9 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from flyleg_envs.biomech.builder import assemble
+from flyleg_envs.biomech.builder import TRACE_MASS, assemble
 from flyleg_envs.biomech.library import explained, opensim, vector
-from flyleg_envs.biomech.names import choose, plain_name, plain_names
+from flyleg_envs.biomech.names import GIMBAL_SUFFIX, choose, plain_name, plain_names
 from flyleg_envs.files import PathLike, find
 from flyleg_envs.model.anatomy import Anatomy, load_anatomy
 
@@ -39,6 +39,11 @@ class Rig:
             raise ValueError(f"No joint of {model.getName()} is free to move. Unlock or add one.")
         self.joints = plain_names(self.coordinates)
         self.locked = plain_names(c for c in own if c.get_locked())
+        self.gimbals = {
+            body.getName()
+            for body in model.getBodySet()
+            if body.getName().endswith(GIMBAL_SUFFIX) and body.getMass() <= TRACE_MASS
+        }
         self.actuators = list(model.getMuscles())
         self.muscles = plain_names(self.actuators)
         self.markers = dict(

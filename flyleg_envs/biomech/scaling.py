@@ -10,8 +10,8 @@ from flyleg_envs.biomech.inputs import Markers
 from flyleg_envs.biomech.library import explained, opensim, placement, vec3
 from flyleg_envs.biomech.markers import load_markers, size_ratio
 from flyleg_envs.biomech.names import plain_name
-from flyleg_envs.biomech.reader import lineage, parent_joints
 from flyleg_envs.biomech.rig import Rig, Source
+from flyleg_envs.biomech.tree import body_below, lineage, parent_joints
 from flyleg_envs.files import PathLike
 
 
@@ -45,10 +45,11 @@ def scale(
         )
     overall = size_ratio(spans)
     measured = {body: span.measured / span.length for span in spans for body in span.bodies}
-    rotors = {r.getJoint().getChildFrame().findBaseFrame().getName() for r in rig.rotors.values()}
+    measured = {body: factor for body, factor in measured.items() if body not in rig.gimbals}
+    rotors = {body_below(r.getJoint()) for r in rig.rotors.values()}
     factors = opensim.ScaleSet()
     for body in list(rig.model.getBodySet()):
-        if body.getName() not in rotors:
+        if body.getName() not in rotors | rig.gimbals:
             factor = opensim.Scale()
             factor.setSegmentName(body.getName())
             factor.setScaleFactors(opensim.Vec3(measured.get(body.getName(), overall)))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -38,7 +39,7 @@ def computed_muscle_control(
     shift = _CMC_LEAD - trial.time[0]
     time = trial.time + shift
     padded = np.arange(0, time[-1] + 3 * max(ahead, trial.step), trial.step / 2)
-    kinematics = trial.at(_eased(padded - shift, trial)).states()
+    kinematics = _extended(trial, padded - shift).states()
     limit = 100 * max(np.abs(torques).max() / unit, 1 / reserve)  # its root finder needs one
     reserves = [actuator.getName() for actuator in add_reserves(rig, unit, limit)]
 
@@ -76,10 +77,11 @@ def computed_muscle_control(
     return Result.of("cmc", rig, trial.time, tables, False, notes, rmse_deg=error)
 
 
-def _eased(time: np.ndarray, trial: Trial) -> np.ndarray:
-    """Times that slow to a halt beyond the motion's ends, so that it comes smoothly to rest."""
-    inside = np.clip(time, *trial.span)
-    return inside + trial.step * np.tanh((time - inside) / trial.step)
+def _extended(trial: Trial, time: np.ndarray) -> Trial:
+    """The motion at those times. Beyond its ends, it glides to rest within CMC's lead."""
+    edge, glide = trial.at(np.clip(time, *trial.span)), _CMC_LEAD / 3
+    drift = glide * np.tanh((time - edge.time) / glide)
+    return replace(edge, time=time, qpos=edge.qpos + drift[:, None] * edge.qvel)
 
 
 def _write_tasks(rig: Rig, frequency: float, path: Path) -> None:
@@ -127,6 +129,9 @@ def direct_collocation(
         if coordinate.get_locked():
             coordinate.setDefaultLocked(False)
             add_actuator(rig.model, coordinate.getName(), 1e3 * unit / reserve)
+    for muscle in map(opensim.Millard2012EquilibriumMuscle.safeDownCast, rig.actuators):
+        if muscle:  # the muscle that replaces it refuses a default of 0
+            muscle.set_default_activation(max(muscle.get_default_activation(), 0.01))
     rig.model.finalizeConnections()
 
     processor = opensim.ModelProcessor(MODEL)

@@ -1,5 +1,6 @@
 """The anatomy table: one TOML file that a model is generated from. Units are mm, g, s and rad."""
 
+import codecs
 import math
 import re
 from pathlib import Path
@@ -192,13 +193,17 @@ def load_anatomy(table: PathLike = "published") -> Anatomy:
     """Read a shipped anatomy table by name, or any other by path."""
     path = find(table, "anatomy table", "anatomy", ".toml")
     try:
-        content = msgspec.toml.decode(path.read_text(encoding="utf-8-sig"))
+        with path.open("rb") as file:
+            wide = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+        content = msgspec.toml.decode(path.read_text(encoding="utf-16" if wide else "utf-8-sig"))
         if content.get("format") != FORMAT:
             raise ValueError(
                 f"its format is {content.get('format', 'not given')}, and this release reads "
                 f"`format = {FORMAT}`. A later format needs a later flyleg-envs"
             )
         return msgspec.convert(content, Anatomy)
+    except UnicodeDecodeError:
+        raise ValueError(f"{path} is not UTF-8 text. Save it again in that encoding.") from None
     except (msgspec.MsgspecError, ValueError) as error:
         raise ValueError(f"{path} is not a valid anatomy table: {error}.") from None
 

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from flyleg_envs.files import PathLike, atomic
+from flyleg_envs.files import PathLike
+from flyleg_envs.plots.saving import save_figure
 
 if TYPE_CHECKING:
     from flyleg_envs.biomech import Conversion, Result, Table
@@ -54,7 +54,9 @@ def plot_result(result: "Result", out: PathLike | None = None) -> Figure:
         if others or result.failed_frames:
             handles = panels[0].get_legend_handles_labels()
             part.legend(*handles, loc="upper right", ncols=3, frameon=False, borderaxespad=0)
-    return _saved(figure, out)
+    if out is not None:
+        save_figure(figure, out)
+    return figure
 
 
 def plot_conversion(conversion: "Conversion", out: PathLike | None = None) -> Figure:
@@ -75,7 +77,9 @@ def plot_conversion(conversion: "Conversion", out: PathLike | None = None) -> Fi
     figure.supylabel("force in MuJoCo (µN)", fontsize=10)
     handles = panels[0].get_legend_handles_labels()
     figure.legend(*handles, loc="outside upper right", ncols=3, frameon=False, markerscale=5)
-    return _saved(figure, out)
+    if out is not None:
+        save_figure(figure, out)
+    return figure
 
 
 def _panels(grid: np.ndarray, titles: Sequence[str]) -> list[Axes]:
@@ -99,12 +103,10 @@ def _shade_failed(panel: Axes, result: "Result") -> None:
     time = result.time
     edges = np.concatenate([time[:1], (time[1:] + time[:-1]) / 2, time[-1:]])
     spans = [(edges[frame], edges[frame + 1] - edges[frame]) for frame in result.failed_frames]
-    look = {"color": "#dddddd", "linewidth": 0, "zorder": 0, "label": "failed frames"}
+    look: dict[str, Any] = {
+        "color": "#dddddd",
+        "linewidth": 0,
+        "zorder": 0,
+        "label": "failed frames",
+    }
     panel.broken_barh(spans, (0, 1), transform=panel.get_xaxis_transform(), **look)
-
-
-def _saved(figure: Figure, out: PathLike | None) -> Figure:
-    if out is not None:
-        with atomic(out) as temporary:
-            figure.savefig(temporary, dpi=100, format=Path(out).suffix[1:] or "png")
-    return figure

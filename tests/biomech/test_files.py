@@ -1,0 +1,100 @@
+"""What the tools write and read."""
+
+import json
+
+import numpy as np
+import pytest
+
+from flyleg_envs.biomech import Table, forward_dynamics, inverse_dynamics, static_optimization
+from flyleg_envs.biomech.inputs import read_columns, read_motion
+from flyleg_envs.biomech.library import opensim
+from flyleg_envs.biomech.names import plain_name
+from flyleg_envs.motion.library import load_clip
+from flyleg_envs.plots.biomech import plot_conversion, plot_result
+
+
+def test_opensim_and_the_other_tools_open_what_is_saved(pendulum, swing, tmp_path):
+    optimised = static_optimization(pendulum, swing)
+    optimised.save(tmp_path)
+    table = opensim.TimeSeriesTable(str(tmp_path / "so_activations.sto"))
+    assert table.getColumnLabels() == ("front", "back")
+    assert table.getMatrix().to_numpy() == pytest.approx(optimised["activations"].values)
+    assert json.loads((tmp_path / "so_summary.json").read_text()) == optimised.summary()
+
+    replay = forward_dynamics(pendulum, tmp_path / "so_activations.sto", swing)
+    assert replay.figures["rmse_deg"]["swing"] < 3
+    replay.save(tmp_path)
+    for clip in (read_motion(tmp_path / "fd_angles.sto"), load_clip(tmp_path / "fd_clip.csv")):
+        assert clip.qpos == pytest.approx(replay["angles"].values)
+
+
+def test_saved_columns_have_the_models_own_names(released, tmp_path):
+    static_optimization(released, "walk", end=0.004).save(tmp_path)
+    assert read_columns(tmp_path / "so_torques.sto")[1].columns[0] == "joint_LFCoxa_yaw"
+    replay = forward_dynamics("published", tmp_path / "so_activations.sto")
+    assert replay.notes == ()  # every muscle was found
+
+
+def _motion_file(path, clip, header, column, factor):
+    rows = np.column_stack([clip.time, factor * clip.qpos])
+    np.savetxt(
+        path, rows, delimiter="\t", header=f"{header}\nendheader\ntime\t{column}", comments=""
+    )
+    return path
+
+
+@pytest.mark.parametrize(
+    ("header", "column", "factor"),
+    [
+        ("inDegrees=yes", "Swing", 180 / np.pi),
+        ("inDegrees=no", "/jointset/link_joint/swing/value", 1),
+    ],
+)
+def test_opensims_motion_files_give_the_same_torques(
+    pendulum, swing, tmp_path, header, column, factor
+):
+    path = _motion_file(tmp_path / "swing.mot", swing, header, column, factor)
+    expected = inverse_dynamics(pendulum, swing)["torques"].values
+    assert inverse_dynamics(pendulum, path)["torques"].values == pytest.approx(expected)
+
+
+def test_degrees_that_are_not_declared_are_refused(swing, tmp_path):
+    with pytest.raises(ValueError, match="inDegrees=yes"):
+        read_motion(_motion_file(tmp_path / "swing.mot", swing, "version=1", "swing", 100))
+
+
+def test_a_spreadsheets_excitations_are_read(tmp_path):
+    path = tmp_path / "pulse.csv"
+    path.write_bytes("\ufeffTime (ms);Back\r\n0;0,25\r\n\r\n10;1\r\n".encode())
+    time, table = read_columns(path)
+    assert (time.tolist(), table["Back"].tolist()) == ([0, 0.01], [0.25, 1])
+    path.write_text("time,back\n0,0.2\n0.01,\n0.02,0.1\n")
+    with pytest.raises(ValueError, match="line 3: back is empty"):
+        read_columns(path)
+
+
+@pytest.mark.parametrize(
+    ("own", "plain"),
+    [
+        ("joint_LFCoxa_yaw", "coxa_yaw"),
+        ("LFF_sterno-tergo-trochanter_extensor_a", "sterno_tergo_trochanter_extensor_a"),
+        ("m_tarsus5", "tarsus5"),
+        ("BIClong", "BIClong"),
+        ("2nd head", "_2nd_head"),
+    ],
+)
+def test_plain_names(own, plain):
+    assert plain_name(own) == plain
+    assert plain_name(plain) == plain
+
+
+def test_the_figures_show_the_values(pendulum, swing, converted, tmp_path):
+    result = forward_dynamics(pendulum, (swing.time, Table(("back",), 0 * swing.qpos)), swing)
+    panel = plot_result(result, tmp_path / "fd.png").axes[0]
+    reference, angles = (line.get_ydata() for line in panel.lines)
+    assert panel.get_title() == "swing"
+    assert reference == pytest.approx(np.degrees(swing.qpos[:, 0]))
+    assert angles == pytest.approx(np.degrees(result["angles"]["swing"]))
+    assert (tmp_path / "fd.png").read_bytes().startswith(b"\x89PNG")
+    moving = plot_conversion(converted).axes[14].lines[0]
+    assert moving.get_ydata() == pytest.approx(converted.mujoco.moving[:, 14])

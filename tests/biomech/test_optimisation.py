@@ -1,0 +1,118 @@
+"""Static optimisation, CMC and direct collocation."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from flyleg_envs.biomech import (
+    computed_muscle_control,
+    direct_collocation,
+    forward_dynamics,
+    static,
+    static_optimization,
+)
+from flyleg_envs.biomech.jobs import job
+from flyleg_envs.biomech.library import opensim
+from flyleg_envs.biomech.static import least_activation
+from flyleg_envs.biomech.trial import Trial
+from flyleg_envs.motion.clip import Clip
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_least_activation_meets_the_conditions_of_an_optimum(seed):
+    rng = np.random.default_rng(seed)
+    joints, muscles = rng.integers(1, 8), rng.integers(1, 16)
+    gain, torque = rng.normal(size=(2, 3, joints, muscles)), rng.normal(size=(2, 3, joints))
+    reserve = 10 ** rng.uniform(-2, 0)
+    found = least_activation(gain, torque, reserve, 0.01)
+    lacking = torque - np.einsum("...jm,...m->...j", gain, found)
+    slope = found - np.einsum("...jm,...j->...m", gain, lacking) / reserve**2
+    assert found == pytest.approx(np.clip(found - slope, 0.01, 1), abs=1e-6)
+
+
+def test_the_fast_solver_agrees_with_opensims():
+    window = {"start": 0.0, "end": 0.03}
+    ours = static_optimization("published", "walk", passive_force=False, **window)
+    theirs = static_optimization("published", "walk", solver="opensim", **window)
+    assert theirs.failed_frames == ()
+    assert ours["activations"].values == pytest.approx(theirs["activations"].values, abs=0.03)
+    assert ours["forces"].values == pytest.approx(theirs["forces"].values, abs=0.3)
+    assert ours["reserves"].values == pytest.approx(theirs["reserves"].values, abs=0.02)
+    assert not list(Path.cwd().iterdir())
+
+
+def test_a_frame_that_opensim_gets_wrong_has_failed(pendulum, swing, monkeypatch):
+    def spoilt(*arguments):
+        activations, forces, reserves = real(*arguments)
+        forces[3] = 0
+        return activations, forces, reserves
+
+    real = static._run_opensim
+    monkeypatch.setattr(static, "_run_opensim", spoilt)
+    assert static_optimization(pendulum, swing, solver="opensim", end=0.01).failed_frames == (3,)
+
+
+def test_the_fast_solver_counts_passive_force(pendulum):
+    front, back = pendulum.muscles
+    taut = replace(front, opensim=replace(front.opensim, optimal_fiber_length=0.55))
+    limb = replace(pendulum, muscles=(taut, back))
+    still = Clip(0.002 * np.arange(21), np.full((21, 1), 0.2), ("swing",))
+
+    def drift(passive_force):
+        held = static_optimization(limb, still, passive_force=passive_force, reserve=1e-4)
+        return forward_dynamics(limb, held, still).figures["rmse_deg"]["swing"]
+
+    assert drift(True) < 0.01
+    assert drift(False) > 1
+
+
+def test_reserves_report_what_weak_muscles_lack(pendulum, swing):
+    weak = tuple(replace(m, opensim=replace(m.opensim, peak_force=1e-3)) for m in pendulum.muscles)
+    lacking = static_optimization(replace(pendulum, muscles=weak), swing).summary()
+    assert lacking["reserve_torques"]["percent_of_needed"] == pytest.approx(100, abs=0.1)
+    enough = static_optimization(pendulum, swing).summary()
+    assert enough["reserve_torques"]["percent_of_needed"] < 0.1
+
+
+@pytest.mark.parametrize("tool", [computed_muscle_control, direct_collocation])
+def test_tracking_finds_about_the_static_activations_from_the_first_frame(tool, pendulum, swing):
+    result = tool(pendulum, swing, end=0.04)
+    assert (result.failed_frames, result.time[0]) == ((), 0)
+    expected = static_optimization(pendulum, swing, end=0.04)["activations"].values
+    net, net_expected = np.diff(result["activations"].values), np.diff(expected)
+    assert np.corrcoef(net.T, net_expected.T)[0, 1] > 0.85
+    assert net.mean() == pytest.approx(net_expected.mean(), rel=0.25)
+    assert result.summary()["reserve_torques"]["percent_of_needed"] < 10
+    assert max(forward_dynamics(pendulum, result, swing).figures["rmse_deg"].values()) < 3
+    assert not list(Path.cwd().iterdir())
+
+
+def test_collocation_takes_locked_joints_and_says_when_it_has_not_converged():
+    result = direct_collocation(
+        "published", "walk", end=0.008, lock=["coxa_roll"], max_iterations=2
+    )
+    assert result.locked_joints == ("coxa_roll",)
+    assert result.failed_frames == (0, 1, 2, 3, 4)
+    assert result.figures["status"] == "Maximum_Iterations_Exceeded"
+
+
+def test_a_tool_that_stops_with_no_result_is_quoted(pendulum, swing):
+    trial, tool = Trial.of(pendulum, swing), opensim.AnalyzeTool()
+    tool.setModelFilename("absent.osim")
+    with job(trial.rig.model, trial.time, trial.states()) as work:
+        log = work.run(tool, "", "(never)", (0, 1), False)
+        with pytest.raises(RuntimeError, match=r"no result.*absent\.osim"):
+            work.read("result.sto", [], trial.time, log)
+
+
+def test_bad_settings_are_refused(pendulum, swing):
+    with pytest.raises(ValueError, match="Choose from fast, opensim"):
+        static_optimization(pendulum, swing, solver="best")
+    with pytest.raises(ValueError, match="leaves out passive"):
+        static_optimization(pendulum, swing, solver="opensim", passive_force=True)
+    with pytest.raises(ValueError, match="reserve is 0"):
+        static_optimization(pendulum, swing, reserve=0)
+    with pytest.raises(ValueError, match="no angles for swing"):
+        static_optimization(pendulum, "walk")
