@@ -90,7 +90,7 @@ def convert(
 
 
 def _own_table(model: Source) -> PathLike | Anatomy | None:
-    return model if isinstance(model, Anatomy) or Path(model).suffix == ".toml" else None
+    return model if isinstance(model, Anatomy) or Path(model).suffix.lower() == ".toml" else None
 
 
 def _usual_speed(rig: Rig, qpos: np.ndarray) -> float:

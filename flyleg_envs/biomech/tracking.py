@@ -145,7 +145,8 @@ def direct_collocation(
     tool.set_max_iterations(int(positive("max_iterations", max_iterations)))
     with job(rig.model, fine.time, kinematics) as work:
         step = r"^ *(\d+)r? +\d\.\d+e"
-        log = work.run(tool, "Direct collocation", step, (0, max_iterations), show_progress)
+        label = f"Direct collocation, out of at most {max_iterations} iterations"
+        log = work.run(tool, label, step, (0, max_iterations), show_progress)
         muscles = [muscle.getAbsolutePathString() for muscle in rig.actuators]
         tables = {
             "excitations": Table(rig.muscles, work.read("solution.sto", muscles, time, log)),

@@ -16,6 +16,7 @@ SPECIFIC_TENSION = 28_000.0  # µN/mm², that is, 28 mN/mm²
 Vector = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]
 Name = Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
+_NAME_RULE = "A name is made of ASCII letters, digits and _, and does not start with a digit"
 Positive = Annotated[float, msgspec.Meta(gt=0)]
 NonNegative = Annotated[float, msgspec.Meta(ge=0)]
 
@@ -196,16 +197,19 @@ def load_anatomy(table: PathLike = "published") -> Anatomy:
         with path.open("rb") as file:
             wide = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
         content = msgspec.toml.decode(path.read_text(encoding="utf-16" if wide else "utf-8-sig"))
-        if content.get("format") != FORMAT:
+        if "format" not in content:
+            raise ValueError(f"it does not give its format. Start it with `format = {FORMAT}`")
+        if content["format"] != FORMAT:
             raise ValueError(
-                f"its format is {content.get('format', 'not given')}, and this release reads "
+                f"its format is {content['format']!r}, and this release reads "
                 f"`format = {FORMAT}`. A later format needs a later flyleg-envs"
             )
         return msgspec.convert(content, Anatomy)
     except UnicodeDecodeError:
         raise ValueError(f"{path} is not UTF-8 text. Save it again in that encoding.") from None
     except (msgspec.MsgspecError, ValueError) as error:
-        raise ValueError(f"{path} is not a valid anatomy table: {error}.") from None
+        problem = re.sub(r"Expected `str` matching regex '.*'", _NAME_RULE, str(error))
+        raise ValueError(f"{path} is not a valid anatomy table: {problem}.") from None
 
 
 def save_anatomy(anatomy: Anatomy, path: PathLike) -> Path:

@@ -195,6 +195,14 @@ def test_passive_properties_come_from_the_options_then_the_model_then_the_table(
         convert(bare, armature=-1)
 
 
+def test_a_degroote_fregly_muscle_is_fitted_too(pendulum, tmp_path):
+    model = assemble(
+        replace(pendulum, muscles=(replace(pendulum.muscles[0], min_excitation=0.01),))
+    )
+    opensim.DeGrooteFregly2016Muscle.replaceMuscles(model)
+    _meets_the_targets(convert(_saved(model, tmp_path)).report)
+
+
 def _wrap(model):
     cylinder = opensim.WrapCylinder()
     cylinder.setName("pulley")

@@ -1,14 +1,22 @@
 """What the tools write and read."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from flyleg_envs.biomech import Table, forward_dynamics, inverse_dynamics, static_optimization
+from flyleg_envs.biomech import (
+    Table,
+    convert,
+    forward_dynamics,
+    inverse_dynamics,
+    static_optimization,
+)
 from flyleg_envs.biomech.inputs import read_columns, read_motion
 from flyleg_envs.biomech.library import opensim
 from flyleg_envs.biomech.names import plain_name
+from flyleg_envs.model.limb import load_limb
 from flyleg_envs.motion.library import load_clip
 from flyleg_envs.plots.biomech import plot_conversion, plot_result
 
@@ -98,3 +106,11 @@ def test_the_figures_show_the_values(pendulum, swing, converted, tmp_path):
     assert (tmp_path / "fd.png").read_bytes().startswith(b"\x89PNG")
     moving = plot_conversion(converted).axes[14].lines[0]
     assert moving.get_ydata() == pytest.approx(converted.mujoco.moving[:, 14])
+
+
+def test_the_table_in_the_manual_converts(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "model.md").read_text(encoding="utf-8")
+    (tmp_path / "small.toml").write_text(manual.split("```toml")[1].split("```")[0])
+    limb = load_limb(convert(tmp_path / "small.toml").save(tmp_path / "small.xml")[0])
+    assert (limb.joints, limb.muscles, limb.landmarks.names) == (("swing",), ("lifter",), ("tip",))
+    assert limb.peak_force == pytest.approx([0.005 * 28_000], rel=0.05)

@@ -47,6 +47,8 @@ def test_a_table_saved_on_windows_is_the_same(encoding, tmp_path):
     ("old", "new", "message"),
     [
         ("format = 1", "format = 2", "later flyleg-envs"),
+        ("format = 1", "", "Start it with `format = 1`"),
+        ('name = "coxa"', 'name = "hüfte"', r"ASCII letters.*segments\[1\].name"),
         ("peak_force = 9.318671", "", r"either peak_force.*muscles\[0\]"),
         ("peak_force = 9.318671", "peak_force = 9.3\ncross_section = 1.0", "not both"),
         ("peak_force = 9.318671", "peak_froce = 9.3", "unknown field `peak_froce`"),
