@@ -14,7 +14,16 @@ if TYPE_CHECKING:
     from flyleg_envs.scoring.protocol import Score, evaluate, record
     from flyleg_envs.task.episodes import DivergenceError
 
-__all__ = ["Clip", "DivergenceError", "Score", "evaluate", "load_clip", "load_policy", "record", "suite"]
+__all__ = [
+    "Clip",
+    "DivergenceError",
+    "Score",
+    "evaluate",
+    "load_clip",
+    "load_policy",
+    "record",
+    "suite",
+]
 
 # Loaded on first use, so that importing the package only registers the ids.
 _HOMES = {

@@ -16,3 +16,18 @@ def reference_data():
 @pytest.fixture(autouse=True)
 def _empty_working_directory(tmp_path_factory, monkeypatch):
     monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
+
+
+@pytest.fixture
+def flyleg(capsys):
+    """Run the command line in this process. Returns standard output, or the error if `fails`."""
+    from flyleg_envs.cli import main
+
+    def call(*words, fails=False):
+        capsys.readouterr()
+        code = main([str(word) for word in words])
+        said = capsys.readouterr()
+        assert bool(code) == fails, said.out + said.err
+        return said.out + said.err if fails else said.out
+
+    return call

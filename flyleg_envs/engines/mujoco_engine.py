@@ -10,7 +10,9 @@ from flyleg_envs.engines.base import Engine
 from flyleg_envs.model.limb import Landmarks
 
 # MuJoCo resets a diverged simulation without an error. Only these three counters tell.
-_DIVERGENCE = slice(int(mujoco.mjtWarning.mjWARN_BADQPOS), int(mujoco.mjtWarning.mjWARN_BADQACC) + 1)
+_DIVERGENCE = slice(
+    int(mujoco.mjtWarning.mjWARN_BADQPOS), int(mujoco.mjtWarning.mjWARN_BADQACC) + 1
+)
 
 
 class _MujocoEngine(Engine):

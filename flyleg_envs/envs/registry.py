@@ -1,5 +1,6 @@
 """The Gymnasium ids, and the task arguments that each stands for."""
 
+import re
 from typing import Any
 
 import gymnasium
@@ -12,7 +13,7 @@ VARIANTS = {
     "ArmatureStiffness": {"armature": 0.0005, "damping": 0.0, "stiffness": 0.4},
     "ArmatureDampingStiffness": {"armature": 0.0005, "damping": 0.02, "stiffness": 0.4},
 }
-_ALL_PASSIVE: dict[str, Any] = VARIANTS["ArmatureDampingStiffness"]
+ALL_PASSIVE: dict[str, Any] = VARIANTS["ArmatureDampingStiffness"]
 
 
 def _ids() -> dict[str, dict[str, Any]]:
@@ -51,5 +52,11 @@ def task_arguments(env_id: str, **changes: Any) -> dict[str, Any]:
 
 def equivalent_ids(env_id: str) -> list[str]:
     """The ids of the same task, shortest first: the variant with all three properties is the default."""
-    arguments = _ALL_PASSIVE | IDS[env_id]
-    return sorted((other for other in IDS if _ALL_PASSIVE | IDS[other] == arguments), key=len)
+    arguments = ALL_PASSIVE | IDS[env_id]
+    return sorted((other for other in IDS if ALL_PASSIVE | IDS[other] == arguments), key=len)
+
+
+def suite_name(env_id: str) -> str:
+    """The name of an id's dm_control task, such as `walk_armature_damping`."""
+    words = re.findall("[A-Z][a-z]+", env_id.removeprefix("FlyLegTrack-"))
+    return "_".join(words).lower()

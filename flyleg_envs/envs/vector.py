@@ -57,7 +57,9 @@ class FlyLegVectorEnv(Front, VectorEnv):
         if max_episode_steps is not None and (
             not isinstance(max_episode_steps, Integral) or max_episode_steps < 1
         ):
-            raise ValueError(f"max_episode_steps is {max_episode_steps!r}. Give 1 or more, or None.")
+            raise ValueError(
+                f"max_episode_steps is {max_episode_steps!r}. Give 1 or more, or None."
+            )
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         self.render_mode = check_render_mode(render_mode, self.metadata)
         task = load_task(arguments, _OWN_ARGUMENTS)

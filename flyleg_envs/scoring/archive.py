@@ -1,10 +1,12 @@
 """Versioned `.npz` files of numbers and one JSON header. Reading one never unpickles."""
 
 import json
+import os
 import zipfile
 import zlib
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from flyleg_envs.files import PathLike, atomic
@@ -13,8 +15,19 @@ FORMAT = 1
 MAX_BYTES = 256 * 2**20
 
 
+def describe(policy: Any) -> dict[str, Any]:
+    """The part of the header that every kind of policy has."""
+    return {key: getattr(policy, key) for key in ("kind", "extra_obs", "env_id", "arguments")}
+
+
+def origin(header: dict[str, Any]) -> tuple[tuple[str, ...], str | None, dict[str, Any]]:
+    """The observation, id and other arguments that a policy was made with."""
+    values = header["extra_obs"], header["env_id"], header["arguments"]
+    return msgspec.convert(values, tuple[tuple[str, ...], str | None, dict[str, Any]])
+
+
 def write_archive(path: PathLike, header: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
-    text = np.array(json.dumps({"format": FORMAT, **header}))
+    text = np.array(json.dumps({"format": FORMAT, **header}, default=_plain))
     with atomic(path) as temporary, temporary.open("wb") as file:
         np.savez_compressed(file, allow_pickle=False, header=text, **arrays)
 
@@ -48,3 +61,10 @@ def read_archive(path: PathLike) -> tuple[dict[str, Any], dict[str, np.ndarray]]
             f"{path} has format {version}, and this release reads {FORMAT}. Upgrade flyleg-envs."
         )
     return header, arrays
+
+
+def _plain(value: object) -> object:
+    """An argument that JSON cannot hold, such as a path or a clip, as something that it can."""
+    if isinstance(value, np.generic):
+        return value.item()
+    return str(value) if isinstance(value, os.PathLike) else f"<{type(value).__name__}>"

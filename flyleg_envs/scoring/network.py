@@ -1,16 +1,17 @@
 """A feed-forward policy as plain arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import numpy as np
 
 from flyleg_envs.files import PathLike
-from flyleg_envs.scoring.archive import write_archive
+from flyleg_envs.scoring.archive import describe, origin, write_archive
 
 ACTIVATIONS = {
     "identity": lambda x: x,
     "relu": lambda x: np.maximum(x, 0.0),
+    "silu": lambda x: 0.5 * x * (1 + np.tanh(0.5 * x)),
     "tanh": np.tanh,
 }
 
@@ -39,6 +40,7 @@ class Network:
     bound: float
     extra_obs: tuple[str, ...] = ()
     env_id: str | None = None  # where it was trained
+    arguments: dict[str, Any] = field(default_factory=dict)  # and with which other arguments
 
     def __post_init__(self) -> None:
         shape = self.mean.shape
@@ -64,10 +66,7 @@ class Network:
         return ((x + 1) / 2).clip(0.0, 1.0).astype(np.float32)
 
     def save(self, path: PathLike) -> None:
-        header = {
-            "kind": self.kind,
-            "env_id": self.env_id,
-            "extra_obs": self.extra_obs,
+        header = describe(self) | {
             "bound": self.bound,
             "activations": [layer.activation for layer in self.layers],
         }
@@ -82,5 +81,4 @@ class Network:
             Layer(arrays[f"weight_{index}"], arrays[f"bias_{index}"], activation)
             for index, activation in enumerate(header["activations"])
         )
-        mean, std, extra_obs = arrays["mean"], arrays["std"], tuple(header["extra_obs"])
-        return cls(layers, mean, std, float(header["bound"]), extra_obs, header["env_id"])
+        return cls(layers, arrays["mean"], arrays["std"], float(header["bound"]), *origin(header))

@@ -76,14 +76,17 @@ def record(
 ) -> Score:
     """As `evaluate`, and save the actions. The file can be scored, or entered on the leaderboard."""
     rollout = play(policy, env_id, **arguments)
-    Replay(rollout.actions, rollout.task.observer.extras, plain_id(env_id)).save(path)
+    arguments.pop("extra_obs", None)
+    Replay(rollout.actions, rollout.task.observer.extras, plain_id(env_id), arguments).save(path)
     return rollout.score()
 
 
 def play(policy: Policy | PathLike, env_id: str = DEFAULT_ID, **arguments: Any) -> Rollout:
     """The episodes that `evaluate` scores."""
     if not callable(policy):
-        muscles = len(load_limb(task_arguments(env_id, **arguments).get("model", "published")).muscles)
+        muscles = len(
+            load_limb(task_arguments(env_id, **arguments).get("model", "published")).muscles
+        )
         policy = load_policy(policy, env_id, muscles=muscles)
     observed = {"extra_obs": getattr(policy, "extra_obs", ())}
     return roll_out(policy, load_task(task_arguments(env_id, **observed | arguments)))

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from flyleg_envs.files import PathLike
-from flyleg_envs.scoring.archive import write_archive
+from flyleg_envs.scoring.archive import describe, origin, write_archive
 
 
 @dataclass(eq=False)
@@ -17,6 +17,7 @@ class Replay:
     actions: np.ndarray  # (episodes, steps, muscles)
     extra_obs: tuple[str, ...] = ()  # what the agent observed
     env_id: str | None = None
+    arguments: dict[str, Any] = field(default_factory=dict)
     _step: int = field(default=0, init=False)
 
     def __post_init__(self) -> None:
@@ -37,9 +38,8 @@ class Replay:
         return self.actions[:, self._step - 1]
 
     def save(self, path: PathLike) -> None:
-        header = {"kind": self.kind, "env_id": self.env_id, "extra_obs": self.extra_obs}
-        write_archive(path, header, {"actions": self.actions})
+        write_archive(path, describe(self), {"actions": self.actions})
 
     @classmethod
     def restore(cls, header: dict[str, Any], arrays: dict[str, np.ndarray]) -> "Replay":
-        return cls(arrays["actions"], tuple(header["extra_obs"]), header["env_id"])
+        return cls(arrays["actions"], *origin(header))

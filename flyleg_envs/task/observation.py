@@ -34,7 +34,14 @@ class Observer:
             ("joint_angles", nq, "joint angles, not wrapped", "rad", 0, 1),
             ("joint_velocities", nq, "joint velocities", "rad per 10 ms", 0, VELOCITY_UNIT),
             ("activations", nu, "muscle activations", "–", 0, 1),
-            ("tensions", nu, "tensions, pulling positive", "nominal peak force", 0, -limb.peak_force),
+            (
+                "tensions",
+                nu,
+                "tensions, pulling positive",
+                "nominal peak force",
+                0,
+                -limb.peak_force,
+            ),
             (
                 "fiber_lengths",
                 nu,

@@ -6,7 +6,9 @@ TERMS = ("reward_xpos", "reward_qpos", "reward_qvel")
 LOST_BELOW = 0.015
 
 
-def reward_terms(xpos_error: np.ndarray, qpos_error: np.ndarray, qvel_error: np.ndarray) -> np.ndarray:
+def reward_terms(
+    xpos_error: np.ndarray, qpos_error: np.ndarray, qvel_error: np.ndarray
+) -> np.ndarray:
     """exp(-5 d_xpos), exp(-5 d_qpos) and exp(-3 d_qvel), as (3, members). The reward is their mean.
 
     The errors are (members, landmarks, 3) in mm, and (members, joints) in rad and scaled rad/s.

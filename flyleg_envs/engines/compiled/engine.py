@@ -49,7 +49,9 @@ class CompiledEngine(Engine):
         self._parameters = aligned_rows(1, shared.shape[1])
         self._parameters[0] = shared.T
         shares = max(1, min(threads, size // _MEMBERS_PER_THREAD))
-        self._shares = [(aligned_rows(at.end), part) for part in np.array_split(self._blocks, shares)]
+        self._shares = [
+            (aligned_rows(at.end), part) for part in np.array_split(self._blocks, shares)
+        ]
         self._pool: ThreadPoolExecutor | None = None
         self._pool_pid = 0
         self.forward()

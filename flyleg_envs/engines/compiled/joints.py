@@ -51,11 +51,15 @@ def find_limits(chain: Chain, joints: Rows, qpos: Rows, qvel: Rows, limits: Rows
         depth = maximum(below, above)
         side = where(depth > 0.0, where(below > 0.0, 1.0, -1.0), 0.0)
         x, middle = minimum(maximum(depth, 0.0) * table[k, c.PER_WIDTH], 1.0), table[k, c.MIDPOINT]
-        y = where(x > middle, 1.0 - (1.0 - x) * (1.0 - x) * (1 / (1 - middle)), x * x * (1 / middle))
+        y = where(
+            x > middle, 1.0 - (1.0 - x) * (1.0 - x) * (1 / (1 - middle)), x * x * (1 / middle)
+        )
         impedance = table[k, c.SOFTEST] + y * (table[k, c.HARDEST] - table[k, c.SOFTEST])
         spring = side * table[k, c.SPRING] * impedance * depth
         limits[at + SIDE], limits[at + TARGET] = side, spring - table[k, c.DAMPER] * qvel[joint]
-        limits[at + WEIGHT] = joints[c.JOINT_ROWS * joint + c.WEIGHT] * impedance / (1.0 - impedance)
+        limits[at + WEIGHT] = (
+            joints[c.JOINT_ROWS * joint + c.WEIGHT] * impedance / (1.0 - impedance)
+        )
         limits[at + PUSHING] *= side * side
         found |= any_lane(depth > 0.0)
     return found

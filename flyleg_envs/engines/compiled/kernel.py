@@ -148,7 +148,9 @@ def kernel() -> Callable[..., None]:
     try:
         compiled = numba.njit(advance, cache=True, **options)  # type: ignore[call-overload]
     except RuntimeError:
-        print("flyleg: no folder for compiled code is writable. Set NUMBA_CACHE_DIR.", file=sys.stderr)
+        print(
+            "flyleg: no folder for compiled code is writable. Set NUMBA_CACHE_DIR.", file=sys.stderr
+        )
         compiled = numba.njit(advance, **options)  # type: ignore[call-overload]
     event.register("numba:compile", _Notice(compiled))
     return compiled

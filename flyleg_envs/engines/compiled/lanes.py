@@ -17,7 +17,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-LANES = 8
+LANES = 16
 
 Lanes: TypeAlias = Any  # one value for each member of a block
 Mask: TypeAlias = Any  # one truth value for each member of a block
@@ -25,7 +25,11 @@ Rows: TypeAlias = Any  # a pointer to consecutive Lanes, indexed like an array
 
 # For the parts of the kernel. They allocate nothing, so they need no reference counts.
 inlined: Callable[[Any], Any] = numba.njit(
-    forceinline=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False
+    forceinline=True,
+    error_model="numpy",
+    no_cpython_wrapper=True,
+    no_cfunc_wrapper=True,
+    _nrt=False,
 )
 
 
@@ -63,7 +67,11 @@ def _emitter(emit: Callable[..., Any]) -> Callable[..., Any]:
 
 def _operator(function: Any, result: Any, emit: Callable[..., Any], operand: Any = _lanes) -> None:
     type_callable(function)(lambda _: lambda a, b: result if operand in (a, b) else None)
-    for pair in (_VectorType, _VectorType), (_VectorType, types.Number), (types.Number, _VectorType):
+    for pair in (
+        (_VectorType, _VectorType),
+        (_VectorType, types.Number),
+        (types.Number, _VectorType),
+    ):
         lower_builtin(function, *pair)(_emitter(emit))
 
 
@@ -76,7 +84,9 @@ def _llvm(name: str) -> Callable[..., Any]:
     def emit(builder: Any, a: Any) -> Any:
         signature = ir.FunctionType(_DOUBLES, [_DOUBLES])
         full_name = f"llvm.{name}.v{LANES}f64"
-        return builder.call(cgutils.get_or_insert_function(builder.module, signature, full_name), [a])
+        return builder.call(
+            cgutils.get_or_insert_function(builder.module, signature, full_name), [a]
+        )
 
     return emit
 
@@ -104,7 +114,8 @@ sqrt = _unary(_llvm("sqrt"))
 absolute = _unary(_llvm("fabs"))
 nearest = _unary(_llvm("rint"))
 any_lane = _unary(
-    lambda builder, a: cgutils.is_true(builder, builder.bitcast(a, ir.IntType(LANES))), types.boolean
+    lambda builder, a: cgutils.is_true(builder, builder.bitcast(a, ir.IntType(LANES))),
+    types.boolean,
 )
 
 

@@ -51,7 +51,9 @@ def place_links(chain: Chain, qpos: Rows, frames: Rows, screws: Rows) -> None:
 @inlined
 def locate(frames: Rows, link: int, point: Vector) -> Vector:
     """Where a point of a link is in the base's frame."""
-    return add(load(frames, FRAME_ROWS * link), times(_matrix(frames, FRAME_ROWS * link + 3), point))
+    return add(
+        load(frames, FRAME_ROWS * link), times(_matrix(frames, FRAME_ROWS * link + 3), point)
+    )
 
 
 @inlined

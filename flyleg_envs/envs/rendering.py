@@ -1,0 +1,143 @@
+"""Draw the limb, with muscles coloured by activation and the reference as a ghost."""
+
+import atexit
+import copy
+import time
+from importlib import import_module
+
+import mujoco
+import numpy as np
+
+from flyleg_envs.envs import opengl
+from flyleg_envs.envs.front import RENDER_FPS
+from flyleg_envs.model.limb import CAMERA
+
+WIDTH, HEIGHT = 640, 480
+GHOST = (0.05, 0.65, 0.55, 0.3)
+_RESTING, _ACTIVE = np.array([0.25, 0.35, 0.75, 1.0]), np.array([1.0, 0.08, 0.05, 1.0])
+
+
+def muscle_colors(act: np.ndarray) -> np.ndarray:
+    """RGBA for each muscle, from blue at rest to red at full activation."""
+    return _RESTING + np.sqrt(act.clip(0.0, 1.0))[:, None] * (_ACTIVE - _RESTING)
+
+
+def color_muscles(model: mujoco.MjModel, act: np.ndarray) -> None:
+    on_tendon = model.actuator_trntype == mujoco.mjtTrn.mjTRN_TENDON
+    model.tendon_rgba[model.actuator_trnid[on_tendon, 0]] = muscle_colors(act)[on_tendon]
+
+
+def add_ghost(scene: mujoco.MjvScene, model: mujoco.MjModel, qpos: np.ndarray) -> None:
+    """Add a translucent copy of the moving geoms, in the pose `qpos`."""
+    data = mujoco.MjData(model)
+    data.qpos[:] = qpos
+    mujoco.mj_kinematics(model, data)
+    options = mujoco.MjvOption()
+    options.flags[mujoco.mjtVisFlag.mjVIS_TENDON] = False
+    options.sitegroup[:] = 0
+    first, moving = scene.ngeom, mujoco.mjtCatBit.mjCAT_DYNAMIC
+    mujoco.mjv_addGeoms(model, data, options, mujoco.MjvPerturb(), moving, scene)
+    for index in range(first, scene.ngeom):
+        geom = scene.geoms[index]
+        geom.rgba[:], geom.transparent = GHOST, True
+        geom.category = mujoco.mjtCatBit.mjCAT_DECOR
+        geom.size[:2] *= 0.7  # thin, so that it does not hide a leg that tracks well
+
+
+class _Screen:
+    """Draws from its own copy of the model, so that looking never changes a simulation."""
+
+    def __init__(self, model: mujoco.MjModel) -> None:
+        self._model = copy.copy(model)
+        self._data = mujoco.MjData(self._model)
+        self._camera_id = mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_CAMERA, CAMERA)
+
+    def _pose(self, qpos: np.ndarray, act: np.ndarray) -> None:
+        self._data.qpos[:], self._data.act[:] = qpos, act
+        color_muscles(self._model, act)
+        mujoco.mj_forward(self._model, self._data)
+
+
+class Camera(_Screen):
+    """Pictures, with or without a display."""
+
+    def __init__(self, model: mujoco.MjModel) -> None:
+        super().__init__(model)
+        self._model.vis.global_.offwidth, self._model.vis.global_.offheight = WIDTH, HEIGHT
+        self._gl = import_module(f"mujoco.{opengl.backend()}").GLContext(WIDTH, HEIGHT)
+        self._gl.make_current()
+        self._context = mujoco.MjrContext(self._model, mujoco.mjtFontScale.mjFONTSCALE_100)
+        mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
+        self._scene = mujoco.MjvScene(self._model, maxgeom=2 * model.ngeom + model.nwrap + 1000)
+        self._camera = mujoco.MjvCamera()
+        mujoco.mjv_defaultFreeCamera(self._model, self._camera)
+        if self._camera_id >= 0:
+            self._camera.type = mujoco.mjtCamera.mjCAMERA_FIXED
+            self._camera.fixedcamid = self._camera_id
+        atexit.register(self.close)  # before the backend shuts down
+
+    def draw(self, qpos: np.ndarray, act: np.ndarray, reference: np.ndarray) -> np.ndarray:
+        self._pose(qpos, act)
+        everything, options = mujoco.mjtCatBit.mjCAT_ALL, mujoco.MjvOption()
+        mujoco.mjv_updateScene(
+            self._model, self._data, options, None, self._camera, everything, self._scene
+        )
+        add_ghost(self._scene, self._model, reference)
+        self._gl.make_current()
+        viewport = mujoco.MjrRect(0, 0, WIDTH, HEIGHT)
+        pixels = np.empty((HEIGHT, WIDTH, 3), dtype=np.uint8)
+        mujoco.mjr_render(viewport, self._scene, self._context)
+        mujoco.mjr_readPixels(pixels, None, viewport, self._context)
+        return pixels[::-1].copy()
+
+    def close(self) -> None:
+        atexit.unregister(self.close)
+        self._gl.make_current()
+        self._context.free()
+        self._gl.free()
+
+
+class Window(_Screen):
+    """MuJoCo's interactive viewer, at `fps` pictures a second."""
+
+    def __init__(self, model: mujoco.MjModel, fps: float = RENDER_FPS) -> None:
+        if not (opengl.has_display() and opengl.works("glfw")):
+            raise opengl.NoOpenGLError(
+                "The viewer needs a display with OpenGL (on Debian: `apt-get install libgl1`). "
+                "Without one, `flyleg evaluate POLICY --report FOLDER` writes a video."
+            )
+        super().__init__(model)
+        mujoco.mj_forward(self._model, self._data)
+        self._viewer = import_module("mujoco.viewer").launch_passive(
+            self._model, self._data, show_left_ui=False, show_right_ui=False
+        )
+        if self._camera_id >= 0:  # a free camera, which starts where the model's own stands
+            eye = self._data.camera(self._camera_id)
+            ahead, free = -eye.xmat.reshape(3, 3)[:, 2], self._viewer.cam
+            free.distance = np.linalg.norm(self._data.xanchor[0] - eye.xpos)
+            free.lookat[:] = eye.xpos + free.distance * ahead
+            free.azimuth = np.degrees(np.arctan2(ahead[1], ahead[0]))
+            free.elevation = np.degrees(np.arcsin(ahead[2]))
+        self._period, self._due = 1 / fps, time.monotonic()
+
+    @property
+    def is_open(self) -> bool:
+        return self._viewer.is_running()
+
+    def draw(self, qpos: np.ndarray, act: np.ndarray, reference: np.ndarray) -> None:
+        if not self.is_open:
+            return
+        with self._viewer.lock():
+            self._pose(qpos, act)
+            self._viewer.user_scn.ngeom = 0
+            add_ghost(self._viewer.user_scn, self._model, reference)
+        self._viewer.sync()
+        self._due = max(self._due + self._period, time.monotonic())
+        time.sleep(max(self._due - time.monotonic(), 0.0))
+
+    def close(self) -> None:
+        self._viewer.close()
+        # The viewer's thread must be done with the window before the interpreter shuts GLFW down.
+        deadline = time.monotonic() + 5
+        while self._viewer.m is not None and time.monotonic() < deadline:
+            time.sleep(0.02)

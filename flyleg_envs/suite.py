@@ -1,0 +1,61 @@
+"""The environments in the manner of `dm_control.suite`."""
+
+import os
+from collections.abc import Mapping
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from flyleg_envs.envs.registry import IDS, suite_name, task_arguments
+from flyleg_envs.task.definition import load_task
+
+if TYPE_CHECKING:
+    from dm_control.rl.control import Environment
+
+__all__ = ["ALL_TASKS", "load"]
+
+_DOMAIN = "flyleg"
+_TASKS = {suite_name(env_id): env_id for env_id in IDS}
+ALL_TASKS = tuple((_DOMAIN, name) for name in _TASKS)
+
+
+def load(
+    domain_name: str,
+    task_name: str,
+    task_kwargs: Mapping[str, Any] | None = None,
+    environment_kwargs: Mapping[str, Any] | None = None,
+) -> "Environment":
+    """A `dm_control` environment with named observations.
+
+    `task_kwargs` takes `random`, `time_limit` and the arguments of `gym.make`.
+    `environment_kwargs` takes `flat_observation`.
+    """
+    if domain_name != _DOMAIN:
+        raise ValueError(f"Unknown domain {domain_name!r}. The only one is {_DOMAIN}.")
+    if task_name not in _TASKS:
+        raise ValueError(f"Unknown task {task_name!r}. Choose from {', '.join(_TASKS)}.")
+    arguments, options = dict(task_kwargs or {}), dict(environment_kwargs or {})
+    if unknown := options.keys() - {"flat_observation"}:
+        raise ValueError(f"Unknown environment option {unknown.pop()!r}. Use flat_observation.")
+    random = arguments.pop("random", None)
+    if "time_limit" in arguments:
+        options["time_limit"] = arguments.pop("time_limit")
+    task = load_task(task_arguments(_TASKS[task_name], **arguments), ["random", "time_limit"])
+    _import_dm_control()
+    from flyleg_envs.envs.dm import make_environment
+
+    return make_environment(task, random, **options)
+
+
+def _import_dm_control() -> None:
+    """dm_control fails to import if MUJOCO_GL names a missing backend. Stepping needs none."""
+    try:
+        import_module("dm_control._render")
+    except (ImportError, AttributeError, OSError, RuntimeError):
+        asked = os.environ.get("MUJOCO_GL")
+        if asked is None:
+            raise
+        os.environ["MUJOCO_GL"] = "off"
+        try:
+            import_module("dm_control._render")
+        finally:
+            os.environ["MUJOCO_GL"] = asked
