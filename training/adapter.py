@@ -16,19 +16,31 @@ from flyleg_envs.task.reward import TERMS
 
 
 def make_sb3_env(
-    env_id: str = DEFAULT_ID, num_envs: int = 1, *, signed_actions: bool = False, **arguments: Any
+    env_id: str = DEFAULT_ID,
+    num_envs: int = 1,
+    *,
+    signed_actions: bool = False,
+    from_start: float = 0.0,
+    **arguments: Any,
 ) -> VecEnv:
-    """`gym.make_vec` for Stable-Baselines3. With `signed_actions`, actions are from -1 to 1."""
-    mode = AutoresetMode.SAME_STEP
+    """`gym.make_vec` for Stable-Baselines3.
+
+    With `signed_actions`, actions run from -1 to 1. The share `from_start` of the members begin each
+    episode at frame 0, apart from their first, which is random and so keeps them out of step.
+    """
+    if not 0 <= from_start <= 1:
+        raise ValueError(f"from_start is {from_start}. Give a share from 0 to 1.")
+    mode = AutoresetMode.DISABLED
     envs = gymnasium.make_vec(plain_id(env_id), num_envs, autoreset_mode=mode, **arguments)
-    return Adapter(envs, signed_actions)
+    return Adapter(envs, signed_actions, from_start)
 
 
 class Adapter(VecEnv):
-    """It also reports each episode's return and length, as `VecMonitor` would."""
+    """It resets in the same step, and reports each episode as `VecMonitor` would."""
 
-    def __init__(self, envs: VectorEnv, signed_actions: bool) -> None:
+    def __init__(self, envs: VectorEnv, signed_actions: bool, from_start: float) -> None:
         self.envs, self._signed = envs, signed_actions
+        self._from_start = np.arange(envs.num_envs) < round(from_start * envs.num_envs)
         actions = envs.single_action_space
         if signed_actions:
             actions = Box(-1.0, 1.0, actions.shape, np.float32)
@@ -37,17 +49,14 @@ class Adapter(VecEnv):
         self._created = time.monotonic()
 
     def reset(self) -> np.ndarray:
-        observation, info = self.envs.reset(seed=self._seeds)  # type: ignore[arg-type]
-        for member, options in enumerate(self._options):
-            if options:
-                mask = np.arange(self.num_envs) == member
-                chosen = {**options, "reset_mask": mask}
-                observation, again = self.envs.reset(seed=self._seeds, options=chosen)  # type: ignore[arg-type]
-                info["frame"][member] = again["frame"][member]
+        members = np.arange(self.num_envs)
+        if any(self._options):
+            for member, options in enumerate(self._options):
+                observation = self._restart(members == member, options, self._seeds)
+        else:
+            observation = self._restart(members >= 0, {}, self._seeds)
         self._reset_seeds()
         self._reset_options()
-        self._returns[:], self._lengths[:] = 0.0, 0
-        self.reset_infos = [{"frame": frame} for frame in info["frame"].tolist()]
         return observation
 
     def step_async(self, actions: np.ndarray) -> None:
@@ -58,8 +67,7 @@ class Adapter(VecEnv):
         done = terminated | truncated
         self._returns += reward
         self._lengths += 1
-        last = info.get("final_info", info)
-        columns = (np.where(done, last[key], info[key]).tolist() for key in (*TERMS, "frame"))
+        columns = (info[key].tolist() for key in (*TERMS, "frame"))
         infos = [
             {"reward_xpos": xpos, "reward_qpos": qpos, "reward_qvel": qvel, "frame": frame}
             for xpos, qpos, qvel, frame in zip(*columns, strict=True)
@@ -67,13 +75,21 @@ class Adapter(VecEnv):
         for member in np.flatnonzero(done).tolist():
             episode = {"r": self._returns[member], "l": self._lengths[member]}
             infos[member] |= {
-                "terminal_observation": info["final_obs"][member],
+                "terminal_observation": observation[member].copy(),
                 "TimeLimit.truncated": not terminated[member],
                 "episode": episode | {"t": time.monotonic() - self._created},
             }
-            self.reset_infos[member] = {"frame": int(info["frame"][member])}
-        self._returns[done], self._lengths[done] = 0.0, 0
+        for mask, frame in (done & ~self._from_start, None), (done & self._from_start, 0):
+            if mask.any():
+                observation = self._restart(mask, {"frame": frame})
         return observation, reward.astype(np.float32), done, infos
+
+    def _restart(self, mask: np.ndarray, options: dict[str, Any], seeds: Any = None) -> np.ndarray:
+        observation, info = self.envs.reset(seed=seeds, options=options | {"reset_mask": mask})
+        for member in np.flatnonzero(mask).tolist():
+            self.reset_infos[member] = {"frame": int(info["frame"][member])}
+        self._returns[mask], self._lengths[mask] = 0.0, 0
+        return observation
 
     def close(self) -> None:
         self.envs.close()

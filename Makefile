@@ -1,0 +1,27 @@
+PYTHON ?= python3
+BIN := .venv/bin
+TREE := build/types/flyleg_envs
+
+.PHONY: run test lint
+
+# Train PPO on the walking clip. Hydra overrides go in ARGS, as in: make run ARGS="env=groom"
+run: .venv/.train
+	$(BIN)/flyleg train $(ARGS)
+
+test: lint
+	$(BIN)/pytest -n auto $(ARGS)
+
+# mypy does not follow the package-dir mapping, so it reads a tree of links in the installed shape.
+lint: .venv/.train,biomech,dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	rm -rf $(TREE) && mkdir -p $(TREE)
+	ln -s "$(CURDIR)"/flyleg_envs/* $(TREE)
+	for name in assets configs training leaderboard; do ln -s "$(CURDIR)/$$name" $(TREE); done
+	cd $(TREE)/.. && "$(CURDIR)/$(BIN)/mypy" --config-file "$(CURDIR)/pyproject.toml" flyleg_envs
+
+# The stem names the extras to install.
+.venv/.%: pyproject.toml constraints.txt
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install -c constraints.txt -e ".[$*]"
+	touch $@

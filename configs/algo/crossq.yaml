@@ -1,0 +1,18 @@
+name: crossq
+algorithm: CrossQ
+steps: 2_000_000
+envs: 32
+from_start: 0.75
+learning_rate: 1.0e-3
+final_rate: 0.1
+normalize_rewards: false
+options:
+  buffer_size: 200_000
+  learning_starts: 10_000
+  batch_size: 256
+  gamma: 0.95
+  ent_coef: auto_0.01
+  target_entropy: -20.0
+policy:
+  net_arch: {pi: [128, 128], qf: [128, 128]}
+  renorm_warmup_steps: 5000

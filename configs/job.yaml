@@ -1,0 +1,15 @@
+# One job of an ablation: finish the run in the folder `run`.
+defaults:
+  - _self_
+  - override hydra/launcher: joblib
+  - override hydra/job_logging: none
+
+run: ???
+
+hydra:
+  output_subdir: null
+  job:
+    name: flyleg
+    chdir: false
+  sweep:
+    dir: .hydra/${now:%Y%m%d-%H%M%S}

@@ -1,0 +1,15 @@
+defaults:
+  - _self_
+  - env: walk
+  - algo: ppo
+  - logger: csv
+
+format: 1
+seed: 0
+steps: ${algo.steps}
+minutes: null  # a budget of time; the run ends with whichever budget is spent first
+threads: 1
+checkpoints: 20  # scored checkpoints, evenly spread over the budget
+save_minutes: 5.0  # the longest time for which a kill can lose work
+report: true  # a figure and a video at the end
+out: null  # the run folder; by default a new one under runs/

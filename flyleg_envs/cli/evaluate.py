@@ -1,0 +1,136 @@
+"""`flyleg list`, `evaluate` and `view`"""
+
+import argparse
+import json
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from flyleg_envs.cli.command import Commands, add_command, print_json, print_table
+from flyleg_envs.envs.registry import DEFAULT_ID, IDS, plain_id, suite_name
+
+if TYPE_CHECKING:
+    from flyleg_envs.scoring.protocol import Rollout, Score
+
+_POLICY = "zero, random, ppo (shipped), an .npz file or a run folder"
+
+
+def register(commands: Commands) -> None:
+    add_command(commands, "list", "List the environments, models, clips and muscles.", _list)
+
+    parser = add_command(commands, "evaluate", "Score a policy.", _evaluate)
+    parser.add_argument("policy", metavar="POLICY", help=_POLICY)
+    _add_task_options(parser)
+    parser.add_argument("--report", metavar="FOLDER", help="write a figure and a video there")
+
+    parser = add_command(
+        commands, "view", "Watch a policy in MuJoCo's viewer.", _view, figures=False
+    )
+    parser.add_argument("policy", metavar="POLICY", nargs="?", help=f"{_POLICY} (default: ppo)")
+    _add_task_options(parser)
+    parser.add_argument(
+        "--slow", type=float, default=20, help="times slower than life (default: 20)"
+    )
+    parser.add_argument("--loops", type=int, help="episodes to show (default: until it is closed)")
+
+
+def add_arguments_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--set",
+        dest="arguments",
+        action="append",
+        default=[],
+        type=_argument,
+        metavar="NAME=VALUE",
+        help="""an argument of gym.make, such as clip=mine.csv or 'strength={"tibia_flexor":0}'""",
+    )
+
+
+def score_rows(score: "Score") -> list[tuple[str, str]]:
+    terms = f"{score.reward_xpos:.3f}, {score.reward_qpos:.3f}, {score.reward_qvel:.3f}"
+    return [
+        ("score", f"{score.score:.3f}"),
+        ("terms", f"{terms} (landmarks, angles, velocities)"),
+        ("joint RMSE", f"{score.joint_rmse_deg:.1f}°"),
+        ("landmark error", f"{score.landmark_error_um:.0f} µm"),
+        ("effort", f"{score.effort:.3f} (mean squared activation)"),
+    ]
+
+
+def _add_task_options(parser: argparse.ArgumentParser) -> None:
+    where = f"default: the one that the policy was trained on, or {DEFAULT_ID}"
+    parser.add_argument("--env", metavar="ID", help=where)
+    add_arguments_option(parser)
+
+
+def _argument(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE")
+    try:
+        return name, json.loads(value)
+    except ValueError:
+        return name, value
+
+
+def _play(policy: str, options: argparse.Namespace) -> tuple[str, "Rollout"]:
+    from flyleg_envs.scoring.policies import NAMES, read_policy
+    from flyleg_envs.scoring.protocol import play
+
+    env_id, arguments = options.env, dict(options.arguments)
+    if env_id is None and policy not in NAMES:
+        saved = read_policy(policy)
+        env_id, arguments = saved.env_id, saved.arguments | arguments
+    env_id = plain_id(env_id or DEFAULT_ID)
+    return env_id, play(policy, env_id, **arguments)
+
+
+def _list(options: argparse.Namespace) -> None:
+    from flyleg_envs.files import asset_names
+    from flyleg_envs.model.limb import load_limb
+    from flyleg_envs.motion.library import clip_names
+    from flyleg_envs.scoring.policies import shipped_ids
+
+    limb, shipped = load_limb(), shipped_ids()
+    environments = [
+        {
+            "id": env_id,
+            "dm_control": suite_name(env_id),
+            "ppo": env_id in shipped,
+            "arguments": given,
+        }
+        for env_id, given in IDS.items()
+    ]
+    names = {
+        "models": asset_names("models", ".xml"),
+        "clips": clip_names(),
+        "joints": list(limb.joints),
+        "muscles": list(limb.muscles),
+    }
+    if options.json:
+        print_json({"environments": environments, **names})
+        return
+    rows = [(x["id"], x["dm_control"], "ppo" if x["ppo"] else "") for x in environments]
+    print_table([("id", "dm_control task", "shipped policy"), *rows])
+    for kind, items in names.items():
+        print(f"\n{kind}: {', '.join(items)}")
+
+
+def _evaluate(options: argparse.Namespace) -> None:
+    env_id, rollout = _play(options.policy, options)
+    files = {}
+    if options.report is not None:
+        from flyleg_envs.plots.report import write_report
+
+        files = write_report(rollout, options.report, f"{options.policy} on {env_id}")
+    if options.json:
+        print_json({"env": env_id, **asdict(rollout.score()), **files})
+    else:
+        print_table([("env", env_id), *score_rows(rollout.score()), *files.items()])
+
+
+def _view(options: argparse.Namespace) -> None:
+    from flyleg_envs.plots.video import show
+    from flyleg_envs.scoring.policies import shipped_ids
+
+    default = "ppo" if plain_id(options.env or DEFAULT_ID) in shipped_ids() else "zero"
+    show(_play(options.policy or default, options)[1], options.slow, options.loops)

@@ -1,0 +1,135 @@
+"""The passive-property ablation: each variant, on each clip, over seeds."""
+
+import itertools
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+
+from flyleg_envs.envs.registry import CLIPS, VARIANTS
+from flyleg_envs.files import write_text
+from flyleg_envs.plots.ablation import ablation_figure
+from flyleg_envs.plots.saving import save_figure
+from flyleg_envs.scoring.protocol import evaluate
+from flyleg_envs.training.ablation_report import to_markdown
+from flyleg_envs.training.comparison import compare, seed_warning
+from flyleg_envs.training.config import (
+    Count,
+    RunConfig,
+    Section,
+    compose,
+    read_settings,
+)
+from flyleg_envs.training.folder import RunFolder, write_csv
+from flyleg_envs.training.launching import launch, launcher_overrides
+from flyleg_envs.training.run import checked_config, locked, prepare
+
+Names = Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
+
+
+class Plan(Section, frozen=True):
+    clips: Names
+    variants: Names
+    seeds: Count
+    steps: Count
+    out: str
+
+    def __post_init__(self) -> None:
+        for given, valid in (self.clips, tuple(CLIPS.values())), (self.variants, tuple(VARIANTS)):
+            if set(given) - set(valid) or len(set(given)) < len(given):
+                raise ValueError(f"{list(given)} must be distinct choices from {', '.join(valid)}")
+
+
+def split_overrides(overrides: Sequence[str]) -> tuple[Plan, list[str], list[str]]:
+    """The ablation's own settings, the overrides for each run, and those for Hydra's launcher."""
+    own, each, hydra = [], [], []
+    for override in overrides:
+        key, _, value = override.lstrip("+~").partition("=")
+        if key in ("seed", "env.id") or key.removeprefix("env.arguments.") in VARIANTS["Armature"]:
+            raise ValueError(f"The ablation sets {key} itself. Use seeds=, clips= or variants=.")
+        if key == "env":
+            own.append(f"clips=[{value}]")
+        elif key in Plan.__struct_fields__:
+            own.append(override)
+        else:
+            (hydra if key.startswith("hydra") else each).append(override)
+    plan = compose("ablate", own, Plan)
+    return plan, [f"steps={plan.steps}", "report=false", *each], launcher_overrides(hydra)
+
+
+def ablate(overrides: Sequence[str] = ()) -> dict[str, Any]:
+    """Train what is missing, then write the curves, the tables and the figure.
+
+    Returns the figures for each clip under `clips`, with `failed`, `warnings` and `files`.
+    """
+    plan, each, hydra = split_overrides(overrides)
+    template = checked_config(each)
+    if warning := seed_warning([plan.seeds] * len(plan.variants)):
+        print(f"flyleg: {warning}", file=sys.stderr)
+    out = Path(plan.out).expanduser()
+    out.mkdir(parents=True, exist_ok=True)
+    with locked(out):
+        runs = _prepare_runs(plan, template, each, out)
+        missing = [run for run in runs.values() if not run.is_finished()]
+        print(f"{len(missing)} of {len(runs)} runs to do, in {out}", file=sys.stderr)
+        failed = launch(out, missing, hydra) if missing else {}
+        finished = {key: run for key, run in runs.items() if run.is_finished()}
+        if not finished:
+            raise RuntimeError(f"Every run failed. The first said: {next(iter(failed.values()))}")
+        curves = [
+            {"clip": clip, "variant": variant, "seed": seed, **row}
+            for (clip, variant, seed), run in sorted(finished.items())
+            for row in run.read_curve()
+        ]
+        figures, files = report(curves, out, template.env.arguments)
+    warnings = sorted({clip["warning"] for clip in figures.values() if clip["warning"]})
+    return {"clips": figures, "failed": failed, "warnings": warnings, "files": files}
+
+
+def report(
+    curves: list[dict[str, Any]], out: Path, arguments: dict[str, Any]
+) -> tuple[dict[str, Any], dict[str, Path]]:
+    """Compare the variants in the rows of a `curves.csv`, and write the three files."""
+    figures = {}
+    for clip in (name for name in CLIPS.values() if any(row["clip"] == name for row in curves)):
+        runs: dict[str, dict[Any, list[dict[str, Any]]]] = {variant: {} for variant in VARIANTS}
+        for row in (row for row in curves if row["clip"] == clip):
+            runs[row["variant"]].setdefault(row["seed"], []).append(row)
+        variants = {variant: list(seeds.values()) for variant, seeds in runs.items() if seeds}
+        idle = {v: evaluate("zero", _env_id(clip, v), **arguments).score for v in variants}
+        figures[clip] = compare(variants, idle)
+    rounded = [
+        {k: round(v, 6) if isinstance(v, float) else v for k, v in r.items()} for r in curves
+    ]
+    return figures, {
+        "curves": write_csv(out / "curves.csv", rounded),
+        "table": write_text(out / "table.md", to_markdown(figures)),
+        "figure": save_figure(ablation_figure(figures), out / "curves.png"),
+    }
+
+
+def _env_id(clip: str, variant: str) -> str:
+    return f"FlyLegTrack-{clip.title()}-{variant}-v0"
+
+
+def _prepare_runs(
+    plan: Plan, template: RunConfig, each: list[str], out: Path
+) -> dict[tuple[str, str, int], RunFolder]:
+    """Seed by seed, so that an ablation which is cut short still has every variant."""
+    runs, new = {}, []
+    for seed, clip, variant in itertools.product(range(plan.seeds), plan.clips, plan.variants):
+        env = msgspec.structs.replace(template.env, id=_env_id(clip, variant))
+        config = msgspec.structs.replace(template, env=env, seed=seed)
+        run = runs[clip, variant, seed] = RunFolder(out / clip / variant / f"seed{seed}")
+        if not run.summary.is_file():
+            new.append((run, config, [*each, f"env.id={env.id}", f"seed={seed}"]))
+    for path in sorted(out.glob("*/*/seed*/config.yaml")):
+        old = read_settings(path, RunConfig)
+        env = msgspec.structs.replace(template.env, id=old.env.id)
+        if old != msgspec.structs.replace(template, env=env, seed=old.seed):
+            raise ValueError(f"{path} has other settings. Repeat them, or choose another `out`.")
+    for run, config, overrides in new:
+        prepare(run, config, overrides)
+    return runs

@@ -1,0 +1,86 @@
+"""Build a Stable-Baselines3 agent from a run's settings, and follow its schedules."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from sb3_contrib import TQC, CrossQ, RecurrentPPO
+from stable_baselines3 import PPO, SAC
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.vec_env import VecNormalize
+
+from flyleg_envs.task.observation import BOUND, EXTRAS
+from flyleg_envs.training.adapter import make_sb3_env
+from flyleg_envs.training.clip_critic import ClipCriticPolicy
+from flyleg_envs.training.config import Algo, RunConfig
+from flyleg_envs.training.soap import Soap
+
+Agent = Any  # one of the five, whose policies share no interface
+
+_ALGORITHMS = {kind.__name__: kind for kind in (PPO, RecurrentPPO, SAC, TQC, CrossQ)}
+UNITS = {"relu": torch.nn.ReLU, "silu": torch.nn.SiLU, "tanh": torch.nn.Tanh}
+
+
+def build_agent(config: RunConfig) -> Agent:
+    """An untrained agent, on a `VecNormalize` of the run's environments."""
+    algo = config.algo
+    envs = make_sb3_env(
+        config.env.id,
+        algo.envs,
+        signed_actions=algo.signed_actions,
+        from_start=algo.from_start,
+        threads=config.threads,
+        extra_obs=EXTRAS if algo.critic_sees_clip else config.env.extra_obs,
+        **config.env.arguments,
+    )
+    normalized = VecNormalize(
+        envs,
+        norm_obs=algo.normalize_observations,
+        norm_reward=algo.normalize_rewards,
+        clip_obs=10.0 if algo.normalize_observations else BOUND,
+        gamma=algo.options.get("gamma", 0.99),
+    )
+    policy: Any = "MlpLstmPolicy" if algo.algorithm == "RecurrentPPO" else "MlpPolicy"
+    design = {"activation_fn": UNITS[algo.activation], **algo.policy}
+    if algo.optimizer == "soap":
+        design |= {"optimizer_class": Soap, "optimizer_kwargs": {}}
+    if algo.critic_sees_clip:
+        policy, design["actor_inputs"] = ClipCriticPolicy, _actor_inputs(config)
+    options = {"device": "cpu", "learning_rate": algo.learning_rate, **algo.options}
+    try:
+        agent: Agent = _ALGORITHMS[algo.algorithm](
+            policy, normalized, policy_kwargs=design, seed=config.seed, **options
+        )
+    except (TypeError, AssertionError) as error:
+        raise ValueError(f"{algo.algorithm} refuses algo.options or algo.policy: {error}") from None
+    agent.set_logger(Logger(None, []))  # the default one makes a folder
+    if algo.initial_action:
+        agent.policy.action_net.bias.data.fill_(algo.initial_action)
+    reseed(agent, config.seed)
+    follow_schedules(agent, algo, 0.0)
+    return agent
+
+
+def reseed(agent: Agent, seed: int) -> None:
+    """Seed the exploration and the episodes, unlike those of any other seed or step count.
+
+    Stable-Baselines3 gives member `i` the seed `seed + i`, so that runs 0 and 1 would share all but
+    one member's starts, and would train on the starts that they are scored on.
+    """
+    agent.set_random_seed(int(np.random.default_rng([seed, agent.num_timesteps]).integers(2**31)))
+
+
+def follow_schedules(agent: Agent, algo: Algo, done: float) -> None:
+    """Set the learning rate and the exploration for the share `done` of the budget."""
+    rate = algo.learning_rate * max(1 - done, algo.final_rate)
+    agent.lr_schedule = lambda _: rate
+    if algo.log_std is not None:
+        first, last = algo.log_std
+        agent.policy.log_std.requires_grad_(False).fill_(first + (last - first) * done)
+
+
+def _actor_inputs(config: RunConfig) -> list[int]:
+    observer = config.env.task(extra_obs=EXTRAS).observer
+    hidden = set(EXTRAS) - set(config.env.extra_obs)
+    shown = [part.indices for part in observer.parts if part.name not in hidden]
+    return [index for part in shown for index in range(part.start, part.stop)]

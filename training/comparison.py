@@ -1,0 +1,86 @@
+"""Compare learning curves over seeds: bootstrap intervals, and rank tests with Holm's correction."""
+
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+ALPHA = 0.05
+MEASURES = ("early", "early_gain", "late")
+
+_GRID = np.linspace(0, 1, 21)  # shares of the budget
+_EARLY, _LATE = slice(1, 5), slice(-4, None)  # the first fifth after the start, and the last fifth
+
+Curve = Sequence[Mapping[str, Any]]
+
+
+def compare(variants: Mapping[str, Sequence[Curve]], idle: Mapping[str, float]) -> dict[str, Any]:
+    """The figures for one clip, from each variant's curves and its score without excitation."""
+    described, samples = {}, {}
+    for name, curves in variants.items():
+        scores = np.array([_on_grid(curve, "score") for curve in curves])
+        early, late = scores[:, _EARLY].mean(axis=1), scores[:, _LATE].mean(axis=1)
+        samples[name] = dict(zip(MEASURES, (early, early - idle[name], late), strict=True))
+        described[name] = {
+            "seeds": len(curves),
+            "no_excitation": idle[name],
+            "steps": np.mean([_on_grid(curve, "steps") for curve in curves], axis=0).tolist(),
+            "curve": interval(scores),
+            **{measure: interval(values) for measure, values in samples[name].items()},
+        }
+    return {
+        "variants": described,
+        "tests": {m: rank_tests({name: s[m] for name, s in samples.items()}) for m in MEASURES},
+        "warning": seed_warning([len(curves) for curves in variants.values()]),
+    }
+
+
+def interval(samples: np.ndarray) -> dict[str, Any]:
+    """The mean over the first axis, with its 95% percentile bootstrap interval."""
+    picks = np.random.default_rng(0).integers(len(samples), size=(10_000, len(samples)))
+    low, high = np.quantile(samples[picks].mean(axis=1), [ALPHA / 2, 1 - ALPHA / 2], axis=0)
+    return {"mean": samples.mean(axis=0).tolist(), "low": low.tolist(), "high": high.tolist()}
+
+
+def rank_tests(samples: Mapping[str, np.ndarray]) -> list[dict[str, Any]]:
+    """A two-sided Mann–Whitney U test for each pair.
+
+    `effect` is the rank-biserial correlation: 1 if every seed of `first` beats every one of `second`.
+    """
+    tests = []
+    for (first, a), (second, b) in itertools.combinations(samples.items(), 2):
+        u, p = map(float, stats.mannwhitneyu(a, b, alternative="two-sided"))
+        effect, difference = 2 * u / (len(a) * len(b)) - 1, float(a.mean() - b.mean())
+        pair = {"first": first, "second": second, "difference": difference}
+        tests.append(pair | {"u": u, "p": 1.0 if math.isnan(p) else p, "effect": effect})
+    adjusted = holm([test["p"] for test in tests])  # type: ignore[misc]
+    return [test | {"p_holm": p} for test, p in zip(tests, adjusted, strict=True)]
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1))
+    return adjusted.clip(max=1.0).tolist()
+
+
+def seed_warning(seeds: Sequence[int]) -> str | None:
+    """Says so if some pair could not differ significantly, however far apart its scores were."""
+    pairs = list(itertools.combinations(seeds, 2))
+    best = max(holm([min(1.0, 2 / math.comb(a + b, a)) for a, b in pairs]), default=0.0)
+    if best <= ALPHA:
+        return None
+    enough = next(n for n in itertools.count(2) if 2 * len(pairs) / math.comb(2 * n, n) <= ALPHA)
+    return (
+        f"Too few seeds: with {min(seeds)}, a corrected p cannot fall below {best:.2g}, so "
+        f"significance at {ALPHA} is not possible. Use seeds={enough} or more."
+    )
+
+
+def _on_grid(curve: Curve, column: str) -> np.ndarray:
+    return np.interp(
+        _GRID, [float(row["done"]) for row in curve], [float(row[column]) for row in curve]
+    )

@@ -1,0 +1,125 @@
+"""A run's settings: composed by Hydra, checked, and stored as plain YAML."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+import msgspec
+
+from flyleg_envs.envs.registry import plain_id, task_arguments
+from flyleg_envs.files import write_text
+from flyleg_envs.task.definition import Task, load_task
+
+Count = Annotated[int, msgspec.Meta(ge=1)]
+Positive = Annotated[float, msgspec.Meta(gt=0)]
+_Settings = TypeVar("_Settings")
+
+
+class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Env(Section, frozen=True):
+    id: str
+    extra_obs: tuple[str, ...]
+    arguments: dict[str, Any]
+
+    def task(self, **changes: Any) -> Task:
+        arguments = {"extra_obs": self.extra_obs} | self.arguments | changes
+        return load_task(task_arguments(self.id, **arguments))
+
+
+class Algo(Section, frozen=True):
+    """The algorithm is one of a few names, never an import path: a run folder holds no code."""
+
+    name: Annotated[str, msgspec.Meta(pattern=r"^[\w-]+$")]
+    algorithm: Literal["PPO", "RecurrentPPO", "SAC", "TQC", "CrossQ"]
+    steps: Count
+    envs: Count
+    learning_rate: Positive
+    options: dict[str, Any]  # for the algorithm's constructor
+    policy: dict[str, Any]  # its policy_kwargs
+    final_rate: Annotated[float, msgspec.Meta(ge=0)] = 1.0  # as a share of the first
+    optimizer: Literal["adam", "soap"] = "adam"
+    activation: Literal["relu", "silu", "tanh"] = "relu"
+    signed_actions: bool = True
+    normalize_observations: bool = True
+    normalize_rewards: bool = True
+    from_start: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.0
+    initial_action: float = 0.0
+    log_std: tuple[float, float] | None = None  # from first to last; None leaves it to be learnt
+    critic_sees_clip: bool = False
+
+    def __post_init__(self) -> None:
+        if self.critic_sees_clip and self.algorithm != "PPO":
+            raise ValueError("critic_sees_clip is for PPO only")
+        if (self.log_std or self.initial_action) and "PPO" not in self.algorithm:
+            raise ValueError("log_std and initial_action are for PPO and RecurrentPPO only")
+
+
+class Logger(Section, frozen=True):
+    name: Literal["csv", "wandb"]
+    project: str | None = None
+    entity: str | None = None
+    mode: Literal["online", "offline"] | None = None
+
+
+class RunConfig(Section, frozen=True):
+    format: Literal[1]
+    env: Env
+    algo: Algo
+    logger: Logger
+    seed: Annotated[int, msgspec.Meta(ge=0, lt=2**32)]
+    steps: Count
+    minutes: Positive | None
+    threads: Count
+    checkpoints: Count
+    save_minutes: Positive
+    report: bool
+    out: str | None
+
+
+def compose(name: str, overrides: Sequence[str], kind: type[_Settings]) -> _Settings:
+    """The Hydra config `name` with `key=value` overrides, as a checked `kind`."""
+    import hydra
+    from hydra.errors import HydraException
+    from omegaconf import OmegaConf
+    from omegaconf.errors import OmegaConfBaseException
+
+    try:
+        with hydra.initialize_config_module("flyleg_envs.configs", version_base="1.3"):
+            composed = hydra.compose(name, list(overrides))
+        return msgspec.convert(OmegaConf.to_container(composed, resolve=True), kind, strict=False)
+    except (HydraException, OmegaConfBaseException, msgspec.ValidationError) as error:
+        cause = " ".join(str(error).partition("Config search path")[0].split())
+        raise ValueError(f"Bad setting: {cause}. `--show` lists the settings.") from None
+
+
+def compose_run(overrides: Sequence[str]) -> RunConfig:
+    """A run's settings, with its task checked and its file paths made absolute."""
+    config = compose("train", overrides, RunConfig)
+    arguments = dict(config.env.arguments)
+    extra_obs = arguments.pop("extra_obs", config.env.extra_obs)
+    for key in arguments.keys() & {"model", "clip"}:
+        if (path := Path(str(arguments[key])).expanduser()).is_file():
+            arguments[key] = str(path.resolve())
+    extras = Env(config.env.id, extra_obs, arguments).task().observer.extras
+    return msgspec.structs.replace(config, env=Env(plain_id(config.env.id), extras, arguments))
+
+
+def to_yaml(settings: Section) -> str:
+    return msgspec.yaml.encode(settings).decode()
+
+
+def write_settings(settings: Section, path: Path) -> None:
+    write_text(path, to_yaml(settings))
+
+
+def read_settings(path: Path, kind: type[_Settings]) -> _Settings:
+    try:
+        return msgspec.yaml.decode(path.read_bytes(), type=kind)
+    except msgspec.MsgspecError as error:
+        raise ValueError(
+            f"{path} cannot be read: {error}. Undo any edit, or upgrade flyleg-envs if a later "
+            "release wrote it."
+        ) from None

@@ -1,0 +1,71 @@
+"""A trained agent as a policy for scoring: arrays if it is feed-forward, and a wrapper if not."""
+
+import numpy as np
+import torch
+from sb3_contrib.common.torch_layers import BatchRenorm
+from torch import nn
+
+from flyleg_envs.scoring.network import Layer, Network
+from flyleg_envs.training.agents import UNITS, Agent
+from flyleg_envs.training.config import RunConfig
+
+
+class RecurrentPolicy:
+    """Carries a RecurrentPPO agent's memory from step to step."""
+
+    batched = True
+
+    def __init__(self, agent: Agent, signed_actions: bool) -> None:
+        self._agent, self._signed = agent, signed_actions
+        self.reset()
+
+    def reset(self) -> None:
+        self._memory = None
+
+    def __call__(self, observation: np.ndarray) -> np.ndarray:
+        scaled = self._agent.env.normalize_obs(observation)
+        actions, self._memory = self._agent.predict(scaled, self._memory, deterministic=True)
+        return (actions + 1) / 2 if self._signed else actions
+
+
+def export(agent: Agent, config: RunConfig) -> Network | RecurrentPolicy:
+    """The agent's deterministic policy, from raw observations to excitations."""
+    policy, envs, algo = agent.policy, agent.env, config.algo
+    if algo.algorithm == "RecurrentPPO":
+        return RecurrentPolicy(agent, algo.signed_actions)
+    if algo.algorithm == "PPO":
+        layers = _layers([*policy.mlp_extractor.policy_net, policy.action_net])
+        if not algo.signed_actions:  # a Network's output runs from -1 to 1
+            layers[-1] = Layer(2 * layers[-1].weight, 2 * layers[-1].bias - 1)
+    else:
+        layers = _layers([*policy.actor.latent_pi, policy.actor.mu, nn.Tanh()])
+    size = envs.observation_space.shape[0]
+    mean, std = np.zeros(size), np.ones(size)
+    if envs.norm_obs:
+        mean, std = envs.obs_rms.mean, np.sqrt(envs.obs_rms.var + envs.epsilon)
+    seen = policy.actor_inputs if algo.critic_sees_clip else list(range(size))
+    origin = config.env.extra_obs, config.env.id, config.env.arguments
+    return Network(tuple(layers), mean[seen], std[seen], envs.clip_obs, *origin)
+
+
+def _layers(modules: list[nn.Module]) -> list[Layer]:
+    names = {unit: name for name, unit in UNITS.items()}
+    layers: list[Layer] = []
+    for module in modules:
+        if isinstance(module, nn.Linear):
+            layers.append(Layer(_array(module.weight), _array(module.bias)))
+        elif isinstance(module, BatchRenorm):
+            gain = _array(module.scale) / np.sqrt(_array(module.ra_var) + module.eps)
+            layers.append(Layer(np.diag(gain), _array(module.bias) - gain * _array(module.ra_mean)))
+        elif type(module) in names:
+            layers[-1] = Layer(layers[-1].weight, layers[-1].bias, names[type(module)])
+        else:
+            raise ValueError(
+                f"A policy with a {type(module).__name__} layer cannot be exported. Leave out the "
+                "option that adds it."
+            )
+    return layers
+
+
+def _array(tensor: torch.Tensor | nn.Module) -> np.ndarray:
+    return torch.as_tensor(tensor).detach().cpu().numpy().copy()

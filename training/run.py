@@ -1,0 +1,153 @@
+"""A run from start to finish: its folder, its training, its chosen policy and its report."""
+
+import itertools
+import shlex
+import shutil
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from flyleg_envs.envs.registry import suite_name
+from flyleg_envs.files import PathLike, atomic
+from flyleg_envs.progress import progress
+from flyleg_envs.scoring.policies import read_policy
+from flyleg_envs.scoring.protocol import roll_out
+from flyleg_envs.training.config import RunConfig, compose_run, read_settings, write_settings
+from flyleg_envs.training.folder import RunFolder, Summary, processor, versions
+
+
+def train(overrides: Sequence[str] = ()) -> Path:
+    """Train with Hydra's `key=value` overrides, and return the run folder."""
+    config = checked_config(overrides)
+    folder = _new_folder(config)
+    prepare(folder, config, overrides)
+    return resume(folder.path)
+
+
+def checked_config(overrides: Sequence[str]) -> RunConfig:
+    """A run's settings, tried out first, so that a bad option is refused before a folder is made."""
+    from flyleg_envs.training.agents import build_agent
+    from flyleg_envs.training.export import export
+
+    config = compose_run(overrides)
+    with _torch_threads(1):
+        export(build_agent(config), config)
+    return config
+
+
+def prepare(folder: RunFolder, config: RunConfig, overrides: Sequence[str]) -> None:
+    """Write the two files from which `resume` can start a run."""
+    kept = [override for override in overrides if not override.startswith("out=")]
+    write_settings(config, folder.config)
+    summary = Summary(
+        env_id=config.env.id,
+        arguments=config.env.arguments,
+        extra_obs=config.env.extra_obs,
+        method=config.algo.name,
+        seed=config.seed,
+        command=shlex.join(["flyleg", "train", *kept]),
+        versions=versions(),
+        hardware=processor(),
+    )
+    folder.write_summary(summary)
+
+
+def resume(path: PathLike) -> Path:
+    """Finish the run in a folder, from its latest checkpoint. A finished run is left as it is."""
+    folder = RunFolder(path)
+    folder.read_summary()
+    with locked(folder.path):
+        if not folder.is_finished():
+            _finish(folder, read_settings(folder.config, RunConfig))
+    return folder.path
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other processes out of a folder. The lock ends with the process, however that ends."""
+    lock = FileLock(folder / ".lock", timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise RuntimeError(f"Another process is using {folder}. Stop it, or wait for it.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _new_folder(config: RunConfig) -> RunFolder:
+    if config.out is not None:
+        path = Path(config.out).expanduser()
+        path.mkdir(parents=True, exist_ok=True)
+        if not any(path.iterdir()) and _claim(path / "checkpoints"):
+            return RunFolder(path)
+        raise ValueError(
+            f"{path} is not empty. Choose another `out`, or go on with its run: "
+            f"flyleg train resume={path}"
+        )
+    name = f"{suite_name(config.env.id)}-{config.algo.name}-seed{config.seed}"
+    name += time.strftime("-%Y%m%d-%H%M%S")
+    paths = (Path("runs", f"{name}-{count}" if count else name) for count in itertools.count())
+    return RunFolder(next(filter(_claim, paths)))
+
+
+def _claim(path: Path) -> bool:
+    """Make a folder. Of several processes that try, one succeeds."""
+    try:
+        path.mkdir(parents=True)
+    except FileExistsError:
+        return False
+    return True
+
+
+def _finish(folder: RunFolder, config: RunConfig) -> None:
+    from flyleg_envs.training.agents import build_agent
+    from flyleg_envs.training.learning import Learning
+    from flyleg_envs.training.loggers import open_log
+
+    print(f"Run folder: {folder.path}", file=sys.stderr)
+    with open_log(config, folder) as log:
+        with _torch_threads(config.threads), progress("Training", 1.0) as show:
+            learning = Learning(build_agent(config), config, folder, log, show)
+            learning.run()
+        curve = learning.curve
+        chosen = max(curve, key=lambda row: row["validation_score"])
+        with atomic(folder.policy) as temporary:
+            shutil.copyfile(folder.checkpoint(chosen["steps"]), temporary)
+        rollout = roll_out(read_policy(folder.policy), config.env.task())
+        report = {}
+        if config.report:
+            from flyleg_envs.plots.report import write_report
+
+            columns = {key: [row[key] for row in curve] for key in curve[0]}
+            title = f"{config.algo.name} on {config.env.id}"
+            report = write_report(rollout, folder.path, title, columns)
+        summary = folder.read_summary()
+        summary.steps, summary.seconds = int(curve[-1]["steps"]), curve[-1]["seconds"]
+        summary.chosen_steps, summary.result = int(chosen["steps"]), rollout.score()
+        summary.versions = versions()
+        summary.hardware = f"{processor()}, {config.threads} used"
+        log.result(summary, report)
+        folder.write_summary(summary)
+
+
+@contextmanager
+def _torch_threads(count: int) -> Iterator[None]:
+    import torch
+    from threadpoolctl import threadpool_limits
+
+    torch.distributions.Distribution.set_default_validate_args(
+        False
+    )  # the environment checks actions
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        with threadpool_limits(1, "blas"):  # NumPy's would spin on the cores that torch needs
+            yield
+    finally:
+        torch.set_num_threads(before)
