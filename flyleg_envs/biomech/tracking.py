@@ -52,7 +52,7 @@ def computed_muscle_control(
     tool.setInitialTime(0.0)
     tool.setFinalTime(time[-1] + ahead)
     tool.setTimeWindow(ahead)
-    tool.setUseFastTarget(True)
+    tool.setUseFastTarget(False)  # the fast one finds the same controls, but gives up at times
     with job(rig.model, padded, kinematics) as work:
         _write_tasks(rig, _CMC_GAIN / ahead, work.folder / "tasks.xml")
         step = r"computeControls.*t = ([-\d.e]*\d)"
@@ -61,18 +61,21 @@ def computed_muscle_control(
         values = [f"{c.getAbsolutePathString()}/value" for c in rig.coordinates]
         angles = work.read("cmc_states.sto", values, time, log)
         activations = work.read("cmc_states.sto", _activations(rig), time, log)
-        excitations = work.read("cmc_controls.sto", muscles, time, log)
-        forces = work.read("cmc_Actuation_force.sto", muscles + reserves, time, log)
-    tables = {
-        "excitations": Table(rig.muscles, excitations),
-        "activations": Table(rig.muscles, activations),
-        "forces": Table(rig.muscles, forces[:, : len(muscles)], "µN"),
-        "angles": Table(rig.joints, angles, "rad"),
-        "reference": Table(rig.joints, trial.qpos, "rad"),
-        "torques": Table(rig.joints, torques, TORQUE),
-        "reserves": Table(rig.joints, forces[:, len(muscles) :], TORQUE),
-    }
-    notes = () if np.isfinite(angles).all() else (f"CMC stopped early. {complaint(log)}",)
+        tables = {
+            "angles": Table(rig.joints, angles, "rad"),
+            "reference": Table(rig.joints, trial.qpos, "rad"),
+            "activations": Table(rig.muscles, activations),
+            "torques": Table(rig.joints, torques, TORQUE),
+        }
+        for name, file, own, columns, unit_name in (
+            ("excitations", "cmc_controls.sto", muscles, rig.muscles, ""),
+            ("forces", "cmc_Actuation_force.sto", muscles, rig.muscles, "µN"),
+            ("reserves", "cmc_Actuation_force.sto", reserves, rig.joints, TORQUE),
+        ):
+            if (work.folder / file).is_file():  # a run that stops early leaves only its states
+                tables[name] = Table(columns, work.read(file, own, time, log), unit_name)
+    finished = np.isfinite(angles).all() and "reserves" in tables
+    notes = () if finished else (f"CMC stopped early, and gave only its states. {complaint(log)}",)
     error = tracking_error(rig, angles, trial.qpos)
     return Result.of("cmc", rig, trial.time, tables, False, notes, rmse_deg=error)
 

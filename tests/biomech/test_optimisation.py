@@ -1,5 +1,6 @@
 """Static optimisation, CMC and direct collocation."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from flyleg_envs.biomech import (
     static,
     static_optimization,
 )
-from flyleg_envs.biomech.jobs import job
+from flyleg_envs.biomech.jobs import Job, job
 from flyleg_envs.biomech.library import opensim
 from flyleg_envs.biomech.static import least_activation
 from flyleg_envs.biomech.trial import Trial
@@ -87,6 +88,25 @@ def test_tracking_finds_about_the_static_activations_from_the_first_frame(tool, 
     assert result.summary()["reserve_torques"]["percent_of_needed"] < 10
     assert max(forward_dynamics(pendulum, result, swing).figures["rmse_deg"].values()) < 3
     assert not list(Path.cwd().iterdir())
+
+
+def test_cmc_that_stops_early_keeps_the_frames_it_reached(pendulum, swing, monkeypatch):
+    def stopped(work, *arguments):
+        """Leave what OpenSim does when its optimiser gives up, here after 5 ms."""
+        real(work, *arguments)
+        states = work.folder / "cmc_states.sto"
+        kept = re.split(r"\n\s+0\.03[5-9]", states.read_text())[0]
+        for file in work.folder.glob("cmc_*"):
+            file.unlink()
+        states.write_text(kept)
+        return "[error] Optimizer could not find a solution."
+
+    real = Job.run
+    monkeypatch.setattr(Job, "run", stopped)
+    result = computed_muscle_control(pendulum, swing, end=0.01)
+    assert result.failed_frames == (3, 4, 5)
+    assert result.clip.qpos == pytest.approx(swing.qpos[:3], abs=0.01)
+    assert "could not find a solution" in result.summary()["notes"][0]
 
 
 def test_collocation_takes_locked_joints_and_says_when_it_has_not_converged():
