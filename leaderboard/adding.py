@@ -12,8 +12,8 @@ import msgspec
 
 from flyleg_envs.envs.registry import DEFAULT_ID, plain_id
 from flyleg_envs.files import PathLike, write_text
-from flyleg_envs.leaderboard.entry import ENTRY, OWN_BOARD, Entry, model_hash, writable
-from flyleg_envs.leaderboard.ranking import build
+from flyleg_envs.leaderboard.entry import ENTRY, OWN_BOARD, Entry, model_hash
+from flyleg_envs.leaderboard.ranking import build, page_of
 from flyleg_envs.scoring.network import Network
 from flyleg_envs.scoring.policies import read_policy
 from flyleg_envs.scoring.protocol import evaluate, play
@@ -46,12 +46,13 @@ def add(
     """
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,63}", name):
         raise ValueError(f"The name {name!r} must be 1 to 64 lower-case letters, digits, - or _.")
-    folder = writable(board) / "entries" / name
+    folder = page_of(board).parent / "entries" / name
     if folder.exists():
         raise ValueError(f"{folder} exists. Choose another name, or delete that entry first.")
     if not sources:
         raise ValueError("There is nothing to enter. Give a run folder or a file for each seed.")
     env_id = env_id and plain_id(env_id)
+    given: dict[str, Any]
     given = {"method": method, "steps": steps, "seconds": seconds, "hardware": hardware}
     given = {
         key: value for key, value in (given | {"command": command}).items() if value is not None
@@ -110,5 +111,5 @@ def _check(facts: list[dict[str, Any]], env_id: str | None) -> None:
         for key in ("env_id", "arguments", "extra_obs", "method", "evidence"):
             if fact[key] != first[key]:
                 raise ValueError(
-                    f"The seeds differ in {key}: {first[key]!r} and {fact[key]!r}. Enter them apart."
+                    f"The seeds differ in {key}: {first[key]!r} and {fact[key]!r}. Split them."
                 )

@@ -82,14 +82,8 @@ def read_entry(folder: Path) -> Entry:
         ) from None
 
 
-def writable(board: PathLike) -> Path:
-    if Path(board) == OWN_BOARD and not (OWN_BOARD.parent / "pyproject.toml").is_file():
-        raise ValueError("The installed leaderboard is read-only. Use a clone, or --board FOLDER.")
-    return Path(board)
-
-
 def model_hash(env_id: str) -> str:
-    """SHA-256 of the figures in an id's model that act on its physics, and not of how it is drawn."""
+    """SHA-256 of the figures in an id's model that act on its physics, not on its looks."""
     arguments = _standard_arguments(env_id)
     root = ElementTree.parse(asset("models", f"{arguments['model']}.xml"))
     figures = [

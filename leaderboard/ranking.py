@@ -6,7 +6,7 @@ from statistics import fmean
 
 from flyleg_envs.envs.registry import IDS
 from flyleg_envs.files import PathLike, write_text
-from flyleg_envs.leaderboard.entry import OWN_BOARD, Entry, entry_folders, read_entry, writable
+from flyleg_envs.leaderboard.entry import OWN_BOARD, Entry, entry_folders, read_entry
 from flyleg_envs.markdown import table
 
 _INTRODUCTION = """\
@@ -25,10 +25,17 @@ _HEADER = (
 
 def build(board: PathLike = OWN_BOARD) -> Path:
     """Write the board's `README.md`."""
-    page = writable(board) / "README.md"
+    return write_text(page_of(board), render(board))
+
+
+def page_of(board: PathLike) -> Path:
+    """Where a board's table goes, if it may be written there."""
+    if Path(board) == OWN_BOARD and not (OWN_BOARD.parent / "pyproject.toml").is_file():
+        raise ValueError("The installed leaderboard is read-only. Use a clone, or --board FOLDER.")
+    page = Path(board, "README.md")
     if page.is_file() and not page.read_text(encoding="utf-8").startswith(_INTRODUCTION[:30]):
         raise ValueError(f"{page} is not a generated leaderboard. Move it, or use another folder.")
-    return write_text(page, render(board))
+    return page
 
 
 def render(board: PathLike = OWN_BOARD) -> str:

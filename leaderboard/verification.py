@@ -24,7 +24,7 @@ _ERROR_TOLERANCE = 0.02  # relative, for the figures in degrees and µm
 
 
 def verify(names: Sequence[str] = (), board: PathLike = OWN_BOARD) -> dict[str, list[str]]:
-    """What is wrong with each of these entries (default: all). An empty list means that it holds."""
+    """What is wrong with each of these entries (default: all). An empty list means nothing is."""
     folders = {folder.name: folder for folder in entry_folders(board)}
     if unknown := [name for name in names if name not in folders]:
         raise ValueError(f"Unknown entry {unknown[0]!r}. Choose from {', '.join(folders)}.")

@@ -44,7 +44,9 @@ class Plan(Section, frozen=True):
 
 def split_overrides(overrides: Sequence[str]) -> tuple[Plan, list[str], list[str]]:
     """The ablation's own settings, the overrides for each run, and those for Hydra's launcher."""
-    own, each, hydra = [], [], []
+    own: list[str] = []
+    each: list[str] = []
+    hydra: list[str] = []
     for override in overrides:
         key, _, value = override.lstrip("+~").partition("=")
         if key in ("seed", "env.id") or key.removeprefix("env.arguments.") in VARIANTS["Armature"]:
@@ -79,7 +81,8 @@ def ablate(overrides: Sequence[str] = ()) -> dict[str, Any]:
         if not finished:
             raise RuntimeError(f"Every run failed. The first said: {next(iter(failed.values()))}")
         curves = [
-            {"clip": clip, "variant": variant, "seed": seed, **row}
+            {"clip": clip, "variant": variant, "seed": seed}
+            | {key: int(x) if key == "steps" else round(x, 6) for key, x in row.items()}
             for (clip, variant, seed), run in sorted(finished.items())
             for row in run.read_curve()
         ]
@@ -100,11 +103,8 @@ def report(
         variants = {variant: list(seeds.values()) for variant, seeds in runs.items() if seeds}
         idle = {v: evaluate("zero", _env_id(clip, v), **arguments).score for v in variants}
         figures[clip] = compare(variants, idle)
-    rounded = [
-        {k: round(v, 6) if isinstance(v, float) else v for k, v in r.items()} for r in curves
-    ]
     return figures, {
-        "curves": write_csv(out / "curves.csv", rounded),
+        "curves": write_csv(out / "curves.csv", curves),
         "table": write_text(out / "table.md", to_markdown(figures)),
         "figure": save_figure(ablation_figure(figures), out / "curves.png"),
     }

@@ -25,8 +25,8 @@ def make_sb3_env(
 ) -> VecEnv:
     """`gym.make_vec` for Stable-Baselines3.
 
-    With `signed_actions`, actions run from -1 to 1. The share `from_start` of the members begin each
-    episode at frame 0, apart from their first, which is random and so keeps them out of step.
+    With `signed_actions`, actions run from -1 to 1. The share `from_start` of the members begin
+    each episode at frame 0, apart from their first, which is random and so keeps them out of step.
     """
     if not 0 <= from_start <= 1:
         raise ValueError(f"from_start is {from_start}. Give a share from 0 to 1.")

@@ -1,4 +1,4 @@
-"""Compare learning curves over seeds: bootstrap intervals, and rank tests with Holm's correction."""
+"""Compare learning curves over seeds, by bootstrap intervals and corrected rank tests."""
 
 import itertools
 import math
@@ -48,7 +48,7 @@ def interval(samples: np.ndarray) -> dict[str, Any]:
 def rank_tests(samples: Mapping[str, np.ndarray]) -> list[dict[str, Any]]:
     """A two-sided Mann–Whitney U test for each pair.
 
-    `effect` is the rank-biserial correlation: 1 if every seed of `first` beats every one of `second`.
+    `effect` is the rank-biserial correlation: 1 if every seed of `first` beats all of `second`.
     """
     tests = []
     for (first, a), (second, b) in itertools.combinations(samples.items(), 2):

@@ -1,4 +1,4 @@
-"""What a Hydra launcher runs for each job of an ablation. The working directory is the ablation's."""
+"""What a Hydra launcher runs for each job, with the ablation's folder as working directory."""
 
 import subprocess
 import sys

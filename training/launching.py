@@ -29,7 +29,7 @@ def launcher_overrides(given: Sequence[str]) -> list[str]:
 
 
 def launch(folder: Path, runs: Sequence[RunFolder], overrides: Sequence[str]) -> dict[str, str]:
-    """Finish runs that lie under `folder`. Return the last words of each that failed, by its name."""
+    """Finish runs under `folder`. Return the last words of each that failed, by its name."""
     names = {run.path.relative_to(folder).as_posix(): run for run in runs}
     for run in runs:
         (run.path / LOG).unlink(missing_ok=True)

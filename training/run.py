@@ -29,7 +29,7 @@ def train(overrides: Sequence[str] = ()) -> Path:
 
 
 def checked_config(overrides: Sequence[str]) -> RunConfig:
-    """A run's settings, tried out first, so that a bad option is refused before a folder is made."""
+    """A run's settings, tried out first, so that a bad option leaves no folder behind."""
     from flyleg_envs.training.agents import build_agent
     from flyleg_envs.training.export import export
 

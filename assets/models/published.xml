@@ -98,7 +98,7 @@
         <site name="trochanter_flexor_a_0" pos="0.0311254 0.014358 -0.0559144" />
       </body>
       <site name="origin" pos="-0.1306 0.1995 -0.2305" />
-      <camera name="leg" pos="1.283 3.8931 -0.2305" xyaxes="-1 0.35 0 -0.04 -0.11 1" fovy="42" />
+      <camera name="leg" pos="1.3742 3.3915 -0.3445" xyaxes="-1 0.35 0 -0.05 -0.14 1" fovy="42" />
       <geom type="ellipsoid" pos="-0.47 0 -0.03" euler="0 0 0" size="0.56 0.43 0.46" rgba="0.72 0.55 0.3 0.35" />
       <geom type="ellipsoid" pos="-1.5 0 -0.22" euler="0 -0.2 0" size="0.66 0.38 0.36" rgba="0.55 0.4 0.22 1" />
       <geom type="ellipsoid" pos="0.29 0 0.02" euler="0 0 0" size="0.21 0.33 0.29" rgba="0.72 0.55 0.3 1" />
@@ -109,21 +109,21 @@
       <geom type="capsule" fromto="0.33 0 -0.2 0.38 0 -0.36" size="0.08" rgba="0.72 0.55 0.3 1" />
       <geom type="ellipsoid" pos="-1.5 0.32 0.33" euler="-0.5 0.03 -0.08" size="1.05 0.36 0.012" rgba="0.72 0.8 0.88 0.55" />
       <geom type="ellipsoid" pos="-1.5 -0.32 0.33" euler="0.5 0.03 0.08" size="1.05 0.36 0.012" rgba="0.72 0.8 0.88 0.55" />
-      <geom type="capsule" fromto="-0.13 -0.18 -0.25 -0.1 -0.25 -0.68" size="0.03" rgba="0.78 0.68 0.5 1" />
-      <geom type="capsule" fromto="-0.1 -0.25 -0.68 0.4 -0.55 -0.7" size="0.03" rgba="0.78 0.68 0.5 1" />
-      <geom type="capsule" fromto="0.4 -0.55 -0.7 0.55 -0.7 -1.45" size="0.03" rgba="0.78 0.68 0.5 1" />
-      <geom type="capsule" fromto="-0.53 0.13 -0.45 -0.6 0.2 -0.66" size="0.03" rgba="0.78 0.68 0.5 1" />
-      <geom type="capsule" fromto="-0.6 0.2 -0.66 -0.72 0.85 -0.55" size="0.03" rgba="0.78 0.68 0.5 1" />
-      <geom type="capsule" fromto="-0.72 0.85 -0.55 -0.85 1.1 -1.45" size="0.03" rgba="0.78 0.68 0.5 1" />
-      <geom type="capsule" fromto="-0.53 -0.13 -0.45 -0.6 -0.2 -0.66" size="0.03" rgba="0.78 0.68 0.5 1" />
-      <geom type="capsule" fromto="-0.6 -0.2 -0.66 -0.72 -0.85 -0.55" size="0.03" rgba="0.78 0.68 0.5 1" />
-      <geom type="capsule" fromto="-0.72 -0.85 -0.55 -0.85 -1.1 -1.45" size="0.03" rgba="0.78 0.68 0.5 1" />
-      <geom type="capsule" fromto="-0.75 0.09 -0.42 -0.87 0.16 -0.66" size="0.03" rgba="0.78 0.68 0.5 1" />
-      <geom type="capsule" fromto="-0.87 0.16 -0.66 -1.45 0.65 -0.55" size="0.03" rgba="0.78 0.68 0.5 1" />
-      <geom type="capsule" fromto="-1.45 0.65 -0.55 -1.9 0.85 -1.45" size="0.03" rgba="0.78 0.68 0.5 1" />
-      <geom type="capsule" fromto="-0.75 -0.09 -0.42 -0.87 -0.16 -0.66" size="0.03" rgba="0.78 0.68 0.5 1" />
-      <geom type="capsule" fromto="-0.87 -0.16 -0.66 -1.45 -0.65 -0.55" size="0.03" rgba="0.78 0.68 0.5 1" />
-      <geom type="capsule" fromto="-1.45 -0.65 -0.55 -1.9 -0.85 -1.45" size="0.03" rgba="0.78 0.68 0.5 1" />
+      <geom type="capsule" fromto="-0.13 -0.18 -0.25 -0.1 -0.25 -0.68" size="0.026" rgba="0.82 0.77 0.68 1" />
+      <geom type="capsule" fromto="-0.1 -0.25 -0.68 0.4 -0.55 -0.7" size="0.026" rgba="0.82 0.77 0.68 1" />
+      <geom type="capsule" fromto="0.4 -0.55 -0.7 0.55 -0.7 -1.45" size="0.026" rgba="0.82 0.77 0.68 1" />
+      <geom type="capsule" fromto="-0.53 0.13 -0.45 -0.6 0.2 -0.66" size="0.026" rgba="0.82 0.77 0.68 1" />
+      <geom type="capsule" fromto="-0.6 0.2 -0.66 -0.72 0.85 -0.55" size="0.026" rgba="0.82 0.77 0.68 1" />
+      <geom type="capsule" fromto="-0.72 0.85 -0.55 -0.85 1.1 -1.45" size="0.026" rgba="0.82 0.77 0.68 1" />
+      <geom type="capsule" fromto="-0.53 -0.13 -0.45 -0.6 -0.2 -0.66" size="0.026" rgba="0.82 0.77 0.68 1" />
+      <geom type="capsule" fromto="-0.6 -0.2 -0.66 -0.72 -0.85 -0.55" size="0.026" rgba="0.82 0.77 0.68 1" />
+      <geom type="capsule" fromto="-0.72 -0.85 -0.55 -0.85 -1.1 -1.45" size="0.026" rgba="0.82 0.77 0.68 1" />
+      <geom type="capsule" fromto="-0.75 0.09 -0.42 -0.87 0.16 -0.66" size="0.026" rgba="0.82 0.77 0.68 1" />
+      <geom type="capsule" fromto="-0.87 0.16 -0.66 -1.45 0.65 -0.55" size="0.026" rgba="0.82 0.77 0.68 1" />
+      <geom type="capsule" fromto="-1.45 0.65 -0.55 -1.9 0.85 -1.45" size="0.026" rgba="0.82 0.77 0.68 1" />
+      <geom type="capsule" fromto="-0.75 -0.09 -0.42 -0.87 -0.16 -0.66" size="0.026" rgba="0.82 0.77 0.68 1" />
+      <geom type="capsule" fromto="-0.87 -0.16 -0.66 -1.45 -0.65 -0.55" size="0.026" rgba="0.82 0.77 0.68 1" />
+      <geom type="capsule" fromto="-1.45 -0.65 -0.55 -1.9 -0.85 -1.45" size="0.026" rgba="0.82 0.77 0.68 1" />
       <site name="tergopleural_promotor_a_0" pos="-0.114654 0.257882 -0.0767316" />
       <site name="tergopleural_promotor_a_1" pos="-0.0536972 0.195885 -0.156875" />
       <site name="tergopleural_promotor_b_0" pos="-0.0240142 0.173429 0.0948372" />

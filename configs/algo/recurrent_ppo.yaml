@@ -2,7 +2,7 @@ name: recurrent_ppo
 algorithm: RecurrentPPO
 steps: 4_000_000
 envs: 128
-from_start: 0.75
+from_start: 0.875
 learning_rate: 2.0e-3
 final_rate: 0.02
 optimizer: soap
@@ -12,8 +12,8 @@ options:
   n_steps: 32
   batch_size: 1024
   n_epochs: 2
-  gamma: 0.97
-  gae_lambda: 0.9
+  gamma: 0.93
+  gae_lambda: 0.8
 policy:
   net_arch: [128]
   lstm_hidden_size: 64

@@ -2,7 +2,7 @@ name: sac
 algorithm: SAC
 steps: 2_000_000
 envs: 32
-from_start: 0.75
+from_start: 0.875
 learning_rate: 1.0e-3
 final_rate: 0.1
 normalize_rewards: false
@@ -10,7 +10,7 @@ options:
   buffer_size: 200_000
   learning_starts: 10_000
   batch_size: 256
-  gamma: 0.95
+  gamma: 0.93
   ent_coef: auto_0.01
   target_entropy: -20.0
   tau: 0.02

@@ -1,6 +1,6 @@
 """The `flyleg` command. Each subcommand parses, calls one public function and prints.
 
-A module listed in `_COMMANDS` has `register(commands)`, which adds its parsers and sets their `run`.
+A module in `_COMMANDS` has `register(commands)`, which adds its parsers and sets their `run`.
 It imports heavy libraries only inside `run`, so that every other command starts without them.
 """
 

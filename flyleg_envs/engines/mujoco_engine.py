@@ -40,7 +40,7 @@ class _MujocoEngine(Engine):
     def _take_diverged(self) -> np.ndarray:
         if not np.count_nonzero(self._warnings):
             return self._nobody
-        diverged = self._warnings.any(axis=1)
+        diverged = np.count_nonzero(self._warnings, axis=1) > 0
         self._warnings[:] = 0
         return diverged
 

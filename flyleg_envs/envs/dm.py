@@ -95,7 +95,7 @@ class Tracking(control.Task):
         return specs.BoundedArray((physics.model.nu,), np.float32, 0.0, 1.0, "excitations")
 
     def _follow(self, physics: Physics) -> Episodes:
-        """The episodes, up to date with this physics, which a copy or a reload may have replaced."""
+        """The episodes, up to date with this physics, which a copy may have replaced."""
         engine = self._episodes.engine
         if getattr(engine, "data", None) is not physics.data.ptr:
             self._episodes.engine = SingleEngine(physics.model.ptr, physics.data.ptr)

@@ -51,7 +51,7 @@ def task_arguments(env_id: str, **changes: Any) -> dict[str, Any]:
 
 
 def equivalent_ids(env_id: str) -> list[str]:
-    """The ids of the same task, shortest first: the variant with all three properties is the default."""
+    """The ids of the same task, shortest first. The default has all three properties."""
     arguments = ALL_PASSIVE | IDS[env_id]
     return sorted((other for other in IDS if ALL_PASSIVE | IDS[other] == arguments), key=len)
 

@@ -28,7 +28,7 @@ class VectorState:
 
 
 class FlyLegVectorEnv(Front, VectorEnv):
-    """Many limbs on one engine. With seed `s`, member `i` is the single environment with `s + i`."""
+    """Many limbs on one engine. With seed `s`, member `i` is a single one with `s + i`."""
 
     metadata = {  # noqa: RUF012
         "render_modes": ["rgb_array"],

@@ -175,6 +175,6 @@ def _check(model: mujoco.MjModel) -> None:
         raise ValueError("It needs at least one actuator, and every actuator must be a muscle.")
     if not Landmarks.of(model).names:
         raise ValueError(
-            f"It has no landmarks. Add a site named {LANDMARK_PREFIX}<name> for each point to track."
+            f"It has no landmarks. Add a site named {LANDMARK_PREFIX}<name> at each tracked point."
         )
     substeps(model)

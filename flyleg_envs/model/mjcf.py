@@ -18,7 +18,7 @@ def to_mjcf(anatomy: Anatomy) -> str:
     """The MJCF text of an anatomy whose muscles all have a `mujoco` block."""
     root = Element("mujoco", model=anatomy.name)
     credit = " ".join(anatomy.credit.replace("--", "- -").split())
-    root.append(ElementTree.Comment(f" Generated from an anatomy table. {credit} "))  # type: ignore[arg-type]
+    root.append(ElementTree.Comment(f" Generated from an anatomy table. {credit} "))
     _add(root, "compiler", angle="radian", fusestatic="true", inertiafromgeom="false")
     option = _add(root, "option", timestep=anatomy.timestep, gravity=anatomy.gravity)
     _add(option, "flag", contact="disable", island="disable")
@@ -45,8 +45,8 @@ def to_mjcf(anatomy: Anatomy) -> str:
     base, origin = bodies[anatomy.segments[0].name], anatomy.segments[1].position
     _add(base, "site", name=ORIGIN_SITE, pos=origin)
     # From the limb's own side and a little ahead, where neither the body nor a joint hides it.
-    eye = np.round(np.add(origin, reach * np.array([0.62, 1.62, 0.0])), 4)
-    _add(base, "camera", name=CAMERA, pos=eye, xyaxes=(-1, 0.35, 0, -0.04, -0.11, 1), fovy=42)
+    eye = np.round(np.add(origin, reach * np.array([0.66, 1.4, -0.05])), 4)
+    _add(base, "camera", name=CAMERA, pos=eye, xyaxes=(-1, 0.35, 0, -0.05, -0.14, 1), fovy=42)
     for shape in anatomy.shapes:
         _add_shape(bodies[shape.segment], shape)
 

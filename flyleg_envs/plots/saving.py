@@ -19,5 +19,5 @@ def save_figure(figure: Figure, path: PathLike) -> Path:
 def save_video(pictures: Iterable[np.ndarray], path: PathLike, fps: float) -> Path:
     with atomic(path) as temporary, imageio.get_writer(temporary, fps=fps, quality=7) as writer:
         for picture in pictures:
-            writer.append_data(picture)  # type: ignore[attr-defined]
+            writer.append_data(picture)
     return Path(path)

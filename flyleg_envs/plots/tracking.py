@@ -22,7 +22,7 @@ def tracking_figure(
         f"{title}: score {score.score:.3f}, joint RMSE {score.joint_rmse_deg:.1f}°",
         parse_math=False,
     )
-    left, right = figure.subfigures(1, 2)
+    left, right = figure.subfigures(1, 2, squeeze=False)[0]
 
     rows = left.subplots(len(clip.joints), sharex=True, squeeze=False)[:, 0]
     for joint, (name, axes) in enumerate(zip(clip.joints, rows, strict=True)):

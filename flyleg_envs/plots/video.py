@@ -44,7 +44,7 @@ def write_video(rollout: Rollout, path: PathLike) -> Path:
 
 
 def show(rollout: Rollout, slow: float, loops: int | None = None) -> None:
-    """Play a rollout's episodes in the interactive viewer, until it is closed or `loops` are over."""
+    """Play the episodes in the interactive viewer, until it is closed or `loops` are over."""
     if not 0 < slow < np.inf:
         raise ValueError(
             f"slow is {slow}. Give how many times slower than life to play, such as 20."

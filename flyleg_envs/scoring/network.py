@@ -1,5 +1,6 @@
 """A feed-forward policy as plain arrays."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -8,7 +9,7 @@ import numpy as np
 from flyleg_envs.files import PathLike
 from flyleg_envs.scoring.archive import describe, origin, write_archive
 
-ACTIVATIONS = {
+ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "identity": lambda x: x,
     "relu": lambda x: np.maximum(x, 0.0),
     "silu": lambda x: 0.5 * x * (1 + np.tanh(0.5 * x)),
@@ -25,7 +26,7 @@ class Layer:
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """x = clip((observation - mean) / std, ±bound); the layers; excitation = clip((x + 1) / 2, 0, 1)
+    """x = clip((observation - mean) / std, ±bound); the layers; action = clip((x + 1) / 2, 0, 1)
 
     It computes in double precision, so that its float32 actions hardly ever depend on the batch
     size or on the processor.

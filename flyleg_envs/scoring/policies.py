@@ -16,6 +16,7 @@ NAMES = ("zero", "random", "ppo")
 RUN_POLICY = "policy.npz"
 
 Policy = Callable[[np.ndarray], ArrayLike]
+_KINDS: dict[str, type[Network | Replay]] = {"network": Network, "actions": Replay}
 
 
 class Blind:
@@ -56,8 +57,7 @@ def read_policy(path: PathLike) -> Network | Replay:
         )
     header, arrays = read_archive(path)
     try:
-        kind: type[Network | Replay] = {"network": Network, "actions": Replay}[header["kind"]]  # type: ignore[assignment]
-        return kind.restore(header, arrays)
+        return _KINDS[header["kind"]].restore(header, arrays)
     except (KeyError, TypeError, ValueError) as error:
         raise ValueError(f"{path} is damaged ({error!r}). Export the policy again.") from None
 
@@ -74,7 +74,7 @@ def _policy_file(env_id: str) -> Path:
 def _shipped(env_id: str) -> Path:
     if env_id not in shipped_ids():
         raise ValueError(
-            f"No ppo policy is shipped for {env_id}. Train one with `flyleg train env.id={env_id}`, "
+            f"No ppo policy is shipped for {env_id}. Run `flyleg train env.id={env_id}`, "
             f"or choose from {', '.join(shipped_ids())}."
         )
     return _policy_file(env_id)

@@ -74,7 +74,7 @@ def evaluate(policy: Policy | PathLike, env_id: str = DEFAULT_ID, **arguments: A
 def record(
     policy: Policy | PathLike, path: PathLike, env_id: str = DEFAULT_ID, **arguments: Any
 ) -> Score:
-    """As `evaluate`, and save the actions. The file can be scored, or entered on the leaderboard."""
+    """As `evaluate`, and save the actions. The file can be entered on the leaderboard."""
     rollout = play(policy, env_id, **arguments)
     arguments.pop("extra_obs", None)
     Replay(rollout.actions, rollout.task.observer.extras, plain_id(env_id), arguments).save(path)

@@ -51,7 +51,8 @@ def benchmark(
     for engine, size, count in itertools.product(("mujoco", "compiled"), sizes, threads):
         if engine == "compiled" or size <= _MOST_ON_MUJOCO:
             cases.append(("make_vec", engine, size, count))
-    timings, bare_rates = [], []
+    timings: list[Timing] = []
+    bare_rates = []
     with progress("Timing", len(cases)) as update:
         for front, engine, size, count in cases:
             update(len(timings), f"{front}, {engine}, {size} on {count}")

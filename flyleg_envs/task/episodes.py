@@ -50,14 +50,14 @@ class Episodes:
 
     def seed(self, seeds: Sequence[int | None]) -> None:
         """Seed each member. One whose seed is None keeps its generator, if it has one."""
-        kept = self.generators or [None] * self.engine.size
+        kept: Sequence[np.random.Generator | None] = self.generators or [None] * self.engine.size
         self.generators = [
             np.random.default_rng(old if seed is None else seed)
             for seed, old in zip(seeds, kept, strict=True)
         ]
 
     def start(self, members: np.ndarray, frame: ArrayLike | None = None) -> np.ndarray:
-        """Start these members on the clip, at `frame` or at random, and return what they observe."""
+        """Start these members on the clip, at `frame` or at random, and return observations."""
         task, engine = self.task, self.engine
         generators = [self.generators[member] for member in members.tolist()]
         if frame is None:
@@ -126,8 +126,8 @@ class Episodes:
 
     def get_state(self) -> State:
         engine = self.engine
-        arrays = (engine.qpos, engine.qvel, engine.act, engine.torque, self.frame)
-        return State(*map(np.copy, arrays), generators=copy.deepcopy(tuple(self.generators)))  # type: ignore[misc]
+        physics = engine.qpos, engine.qvel, engine.act, engine.torque
+        return copy.deepcopy(State(*physics, self.frame, tuple(self.generators)))
 
     def set_state(self, state: Any) -> None:
         engine = self.engine
@@ -153,6 +153,6 @@ class Episodes:
             or not ((frames >= 0) & (frames < self.last_frame)).all()
         ):
             raise ValueError(
-                f"The start frame is {frame!r}. Give a whole number from 0 to {self.last_frame - 1}."
+                f"The frame is {frame!r}. Give a whole number from 0 to {self.last_frame - 1}."
             )
         return np.broadcast_to(frames, self.engine.size)

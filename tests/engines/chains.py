@@ -42,7 +42,8 @@ def random_chain(seed):
             f'vmax="{numbers(1, 0.5, 5)}" tausmooth="{rng.choice([0, 0.4])}"/>'
         )
     return mujoco.MjModel.from_xml_string(
-        f'<mujoco><compiler angle="radian"/><option timestep="0.0005" gravity="{numbers(3, -9, 9)}"/>'
+        f'<mujoco><compiler angle="radian"/>'
+        f'<option timestep="0.0005" gravity="{numbers(3, -9, 9)}"/>'
         f"<worldbody>{bodies}{'</body>' * (depth + 1)}</worldbody>"
         f"<tendon>{tendons}</tendon><actuator>{muscles}</actuator></mujoco>"
     )

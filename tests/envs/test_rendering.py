@@ -67,7 +67,8 @@ def test_a_vector_draws_each_member(backend):
 
 def test_dm_control_draws_the_ghost(backend):
     program = (
-        "import flyleg_envs, imageio.v3; dm = flyleg_envs.suite.load('flyleg', 'walk', {'random': 0});"
+        "import flyleg_envs, imageio.v3;"
+        "dm = flyleg_envs.suite.load('flyleg', 'walk', {'random': 0});"
         "dm.reset(); [dm.step([0] * 15) for _ in range(15)];"
         "imageio.v3.imwrite('dm.png', dm.physics.render(camera_id='leg'))"
     )

@@ -106,7 +106,7 @@ def test_actions_are_clipped():
 
 @pytest.mark.parametrize("options", [{"frame": 224}, {"frame": -1}, {"frame": 1.5}, {"start": 1}])
 def test_a_bad_start_is_refused(options):
-    with pytest.raises(ValueError, match="from 0 to 223|Choose from frame"):
+    with pytest.raises(ValueError, match=r"from 0 to 223|Choose from frame"):
         started().reset(options=options)
 
 

@@ -12,7 +12,7 @@ from flyleg_envs.engines.compiled.lanes import (
     where,
 )
 
-# Rows of each limit's working memory. SIDE is 1 past the lower limit, -1 past the upper one, else 0.
+# Rows of each limit's memory. SIDE is 1 past the lower limit, -1 past the upper one, else 0.
 SIDE, TARGET, WEIGHT, PUSHING, LIMIT_ROWS = range(5)
 
 

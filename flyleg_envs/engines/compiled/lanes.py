@@ -24,13 +24,14 @@ Mask: TypeAlias = Any  # one truth value for each member of a block
 Rows: TypeAlias = Any  # a pointer to consecutive Lanes, indexed like an array
 
 # For the parts of the kernel. They allocate nothing, so they need no reference counts.
-inlined: Callable[[Any], Any] = numba.njit(
+inlined: Callable[[Any], Any] = numba.njit(  # type: ignore[call-overload]
     forceinline=True,
     error_model="numpy",
     no_cpython_wrapper=True,
     no_cfunc_wrapper=True,
     _nrt=False,
 )
+_intrinsic: Callable[[Any], Any] = intrinsic  # its callers leave out the first argument
 
 
 class _VectorType(types.Type):
@@ -106,7 +107,7 @@ _operator(operator.or_, _mask, lambda builder, a, b: builder.or_(a, b), _mask)
 
 
 def _unary(emit: Callable[..., Any], result: Any = _lanes) -> Any:
-    return intrinsic(lambda _, a: (result(a), _emitter(emit)))
+    return _intrinsic(lambda _, a: (result(a), _emitter(emit)))
 
 
 full = _unary(lambda builder, a: a)  # a number in every lane
@@ -119,12 +120,12 @@ any_lane = _unary(
 )
 
 
-@intrinsic
+@_intrinsic
 def where(_: Any, mask: Any, a: Any, b: Any) -> Any:
     return _lanes(mask, a, b), _emitter(lambda builder, *values: builder.select(*values))
 
 
-@intrinsic
+@_intrinsic
 def rows(_: Any, array: Any, start: Any) -> Any:
     """The rows of an array from `aligned_rows`, from row `start` on."""
 

@@ -1,0 +1,143 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import flyleg_envs
+from flyleg_envs import leaderboard
+from flyleg_envs.leaderboard import entry as entry_module
+from flyleg_envs.leaderboard.constant import best_constant
+from flyleg_envs.leaderboard.entry import OWN_BOARD, entry_folders, model_hash
+from flyleg_envs.leaderboard.ranking import render
+from flyleg_envs.scoring.network import Layer, Network
+from flyleg_envs.training.run import train
+
+WALK = "FlyLegTrack-Walk-v0"
+FACTS = {"method": "mine", "steps": 10, "seconds": 60, "command": "touch ran", "board": "board"}
+
+
+def constant(level, extra_obs=(), env_id=WALK, **arguments):
+    size, path = 86 + len(extra_obs), f"{level}.npz"
+    layer = Layer(np.zeros((15, size)), np.full(15, 2.0 * level - 1))
+    Network((layer,), np.zeros(size), np.ones(size), 1.0, extra_obs, env_id, arguments).save(path)
+    return path
+
+
+@pytest.mark.parametrize("name", [folder.name for folder in entry_folders(OWN_BOARD)])
+def test_each_published_entry_verifies(name):
+    assert leaderboard.verify([name]) == {name: []}
+
+
+def test_the_published_table_is_not_stale():
+    assert (OWN_BOARD / "README.md").read_text(encoding="utf-8") == render()
+
+
+def test_entries_are_ranked_within_one_id_and_observation():
+    leaderboard.add("idle", ["zero"], board="board")
+    leaderboard.add("pair", [constant(0.5), constant(1)], **FACTS)
+    leaderboard.add("clock", [constant(0.1, ("phase",))], **FACTS)
+    leaderboard.add("groom", ["random"], env_id="FlyLegTrack-Groom-v0", board="board")
+    tables = [part.splitlines() for part in Path("board/README.md").read_text().split("## ")[1:]]
+    rows = [[line.strip("| ").split(" | ") for line in table[4:] if line] for table in tables]
+    assert [[row[-1] for row in table] for table in rows] == [
+        ["idle", "pair"],
+        ["clock"],
+        ["groom"],
+    ]
+    assert [row[-2] for row in rows[0]] == ["replayed actions", "weights"]
+    a, b = (flyleg_envs.evaluate(f"{level}.npz", WALK).score for level in (0.5, 1))
+    mean, half = (a + b) / 2, 12.7062 * abs(a - b) / 2  # Student's t with one degree of freedom
+    assert rows[0][1][2:5] == [f"{mean:.3f}", f"{mean - half:.3f} to {mean + half:.3f}", "2"]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (
+            lambda x: x["seeds"][0]["result"].update(
+                score=x["seeds"][0]["result"]["score"] + 0.006
+            ),
+            "score is",
+        ),
+        (lambda x: x["seeds"][0]["result"].update(joint_rmse_deg=1), "joint_rmse_deg is"),
+        (lambda x: x["seeds"].append(x["seeds"][0]), "given twice"),
+        (lambda x: x["seeds"][0].update(seed=4), "no file"),
+        (lambda x: x.update(extra_obs=[]), "the entry says"),
+        (lambda x: x.update(evidence="actions"), "the entry says"),
+        (lambda x: x.update(model_sha256="0"), "model is not"),
+        (lambda x: x.update(arguments={"init_noise": 0}), "changes the task"),
+        (lambda x: x.update(format=2), "upgrade"),
+    ],
+)
+def test_an_altered_entry_fails(flyleg, change, message):
+    path = leaderboard.add("mine", [constant(0.1, ("phase",))], **FACTS) / "entry.json"
+    content = json.loads(path.read_text())
+    change(content)
+    path.write_text(json.dumps(content))
+    assert message in flyleg("leaderboard", "verify", "--board", "board", fails=True)
+    assert not Path("ran").exists()
+
+
+def test_a_run_enters_with_its_own_facts(flyleg):
+    settings = ["steps=256", "algo.envs=8", "algo.options.batch_size=64", "report=false", "seed=7"]
+    run = train([*settings, "checkpoints=1", "+env.arguments.early_termination=false"])
+    entry = json.loads(flyleg("leaderboard", "add", "run", run, "--board", "board", "--json"))
+    assert (entry["method"], entry["seeds"][0]["seed"], entry["seeds"][0]["steps"]) == (
+        "ppo",
+        7,
+        256,
+    )
+    assert entry["command"].startswith("flyleg train steps=256")
+    assert flyleg("leaderboard", "verify", "--board", "board").split() == ["run", "ok"]
+
+
+def test_refusals_leave_the_board_as_it_was():
+    leaderboard.add("taken", [constant(0.1, damping=0.02)], **FACTS)
+    before = sorted(Path("board").rglob("*"))
+    for name, sources, facts, message in (
+        ("taken", [constant(0.2)], FACTS, "exists"),
+        ("../up", [constant(0.2)], FACTS, "lower-case"),
+        ("new", [constant(0.3, damping=0.01)], FACTS, "damping=0.01 changes the task"),
+        ("new", [constant(0.4, velocity_scale=1000)], FACTS, "changes the task"),
+        ("new", [constant(0.2), constant(0.5, ("phase",))], FACTS, "differ in extra_obs"),
+        ("new", [constant(0.2)], {"board": "board"}, "Give --method, --steps"),
+        ("new", [constant(0.2)], FACTS | {"env_id": "FlyLegTrack-Groom-v0"}, "is from"),
+    ):
+        with pytest.raises(ValueError, match=message):
+            leaderboard.add(name, sources, **facts)
+    assert sorted(Path("board").rglob("*")) == before
+
+
+def test_a_page_that_was_not_generated_is_kept():
+    Path("README.md").write_text("mine")
+    with pytest.raises(ValueError, match="not a generated leaderboard"):
+        leaderboard.add("idle", ["zero"], board=".")
+    assert [path.name for path in Path().iterdir()] == ["README.md"]
+
+
+def test_a_method_name_stays_text():
+    from markdown_it import MarkdownIt
+
+    name = "<b>a</b> | [b](c) *d* _e_ `f` &amp; g_h \\"
+    leaderboard.add("odd", [constant(0.1)], **FACTS | {"method": name + "\n# i"})
+    tokens = MarkdownIt().enable("table").parse(Path("board/README.md").read_text())
+    cells = [tokens[k + 1].children for k, token in enumerate(tokens) if token.type == "td_open"]
+    assert len(cells) == 11
+    assert [(part.type, part.content) for part in cells[1]] == [("text", name + " # i")]
+
+
+def test_the_hash_follows_the_physics_and_not_the_drawing(tmp_path, monkeypatch):
+    before, xml = model_hash(WALK), entry_module.asset("models", "published.xml").read_bytes()
+    assert before != model_hash("FlyLegTrack-Walk-Armature-v0")
+    monkeypatch.setattr(entry_module, "asset", lambda *_: tmp_path / "model.xml")
+    for old, new, same in ((b'fovy="', b'fovy="1', True), (b"14.2319", b"14.2318", False)):
+        assert old in xml
+        (tmp_path / "model.xml").write_bytes(xml.replace(old, new))
+        assert (model_hash(WALK) == before) is same
+
+
+def test_the_search_for_a_constant_improves_on_no_excitation():
+    policy, steps = best_constant(WALK, generations=20)
+    assert flyleg_envs.evaluate(policy, WALK).score > 0.22
+    assert steps == 21 * 60 * 224

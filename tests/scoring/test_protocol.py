@@ -1,0 +1,151 @@
+import json
+import pickle
+import zipfile
+from pathlib import Path
+
+import gymnasium as gym
+import imageio.v3 as imageio
+import numpy as np
+import pytest
+
+import flyleg_envs
+from flyleg_envs.scoring.network import Layer, Network
+from tests.processes import python
+
+WALK = "FlyLegTrack-Walk-v0"
+
+
+def reflex(observation):
+    assert observation.shape == (86,)
+    return 0.3 + 0.2 * np.sin(observation[56:71] * 5)
+
+
+@pytest.fixture
+def network():
+    rng = np.random.default_rng(0)
+    first = Layer(rng.normal(0, 0.1, (8, 86)), rng.normal(size=8), "relu")
+    return Network(
+        (first, Layer(rng.normal(0, 0.1, (15, 8)), -np.ones(15) / 2)),
+        np.zeros(86),
+        np.ones(86),
+        10.0,
+    )
+
+
+def test_the_score_is_the_protocol_done_by_hand():
+    env, rows = gym.make(WALK, early_termination=False), []
+    clip = env.unwrapped.clip
+    for seed in range(20):
+        observation, truncated = env.reset(seed=seed, options={"frame": 0})[0], False
+        while not truncated:
+            observation, reward, _, truncated, info = env.step(reflex(observation))
+            marks = observation[:12].reshape(4, 3) - clip.landmarks[info["frame"]]
+            angles = np.degrees(observation[12:19] - clip.qpos[info["frame"]])
+            terms = [info[f"reward_{name}"] for name in ("xpos", "qpos", "qvel")]
+            errors = [np.mean(angles**2), 1000 * np.linalg.norm(marks, axis=1).mean()]
+            rows.append([reward, *terms, *errors, np.mean(observation[26:41] ** 2)])
+    expected = np.mean(rows, axis=0)
+    expected[4] **= 0.5
+    assert list(vars(flyleg_envs.evaluate(reflex, WALK)).values()) == pytest.approx(expected, 1e-5)
+
+
+@pytest.mark.parametrize(
+    ("variant", "score"),
+    [("", 0.21), ("-ArmatureDamping", 0.16), ("-ArmatureStiffness", 0.12), ("-Armature", 0.11)],
+)
+def test_scores_without_excitation(flyleg, variant, score):
+    said = flyleg("evaluate", "zero", "--env", f"FlyLegTrack-Walk{variant}-v0", "--json")
+    assert round(json.loads(said)["score"], 2) == score
+
+
+def test_an_agent_with_memory_is_reset_and_its_recording_replays_exactly(tmp_path):
+    class Clock:
+        def reset(self):
+            self.step = 0
+
+        def __call__(self, observation):
+            self.step += 1
+            assert self.step <= 224 and observation[86] == np.float32((self.step - 1) / 224)
+            return np.full(15, self.step % 30 / 30)
+
+    score = flyleg_envs.record(Clock(), tmp_path / "clock.npz", WALK, extra_obs=["phase"])
+    assert flyleg_envs.evaluate(tmp_path / "clock.npz", WALK) == score
+    with pytest.raises(ValueError, match="can only be scored on FlyLegTrack-Walk-v0"):
+        flyleg_envs.evaluate(tmp_path / "clock.npz", "FlyLegTrack-Groom-v0")
+
+
+def test_a_saved_network_scores_the_same_batched_or_not(network, tmp_path):
+    network.save(tmp_path / "policy.npz")
+    loaded = flyleg_envs.load_policy(tmp_path)
+    one_by_one = flyleg_envs.evaluate(lambda observation: loaded(observation), WALK)
+    assert flyleg_envs.evaluate(network, WALK).score == pytest.approx(one_by_one.score, abs=1e-6)
+    with pytest.raises(ValueError, match="takes 86 values"):
+        flyleg_envs.evaluate(loaded, WALK, extra_obs=["phase"])
+
+
+class Trap:
+    def __reduce__(self):
+        return Path.touch, (Path("ran"),)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"mean": np.array([Trap()])}, "not a flyleg policy"),
+        ({"mean": np.full(86, np.nan)}, "not an array of finite numbers"),
+        ({"std": np.zeros(86)}, "std positive"),
+        ({"weight_1": np.ones((15, 9))}, "layer 1 does not fit"),
+        ({"header": '{"format": 2}'}, "has format 2.*Upgrade"),
+        ({"header": '{"format": 1, "kind": "program"}'}, "damaged"),
+        ({"header": "[]"}, "not a flyleg policy"),
+    ],
+)
+def test_a_bad_policy_file_is_refused_and_never_run(network, change, message):
+    network.save("good.npz")
+    np.savez("bad.npz", **dict(np.load("good.npz")) | change)
+    with pytest.raises(ValueError, match=message):
+        flyleg_envs.load_policy("bad.npz")
+    assert not Path("ran").exists()
+
+
+def test_other_files_are_refused(flyleg, network):
+    Path("agent.pkl").write_bytes(pickle.dumps(Trap()))
+    with zipfile.ZipFile("agent.zip", "w") as archive:
+        archive.writestr("policy.pth", b"")
+    network.save("cut.npz")
+    Path("cut.npz").write_bytes(Path("cut.npz").read_bytes()[:-99])
+    assert "not a flyleg policy" in flyleg("evaluate", "agent.pkl", fails=True)
+    assert "not a flyleg policy" in flyleg("evaluate", "cut.npz", fails=True)
+    assert "Stable-Baselines3 model" in flyleg("evaluate", "agent.zip", fails=True)
+    assert "Choose from zero, random, ppo" in flyleg("evaluate", "best", fails=True)
+    assert "Choose from FlyLegTrack-Walk-v0" in flyleg("evaluate", "zero", "--env", "X", fails=True)
+    assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize(("clip", "least"), [("Walk", 0.44), ("Groom", 0.58)])
+def test_the_shipped_policies_track_with_numpy_alone(clip, least):
+    score, *loaded = python(
+        "import flyleg_envs, sys;"
+        f"print(flyleg_envs.evaluate('ppo', 'FlyLegTrack-{clip}-v0').score, *sys.modules)"
+    ).stdout.split()
+    assert float(score) >= least
+    assert not {"torch", "numba"} & set(loaded)
+    assert flyleg_envs.load_policy("ppo", f"FlyLegTrack-{clip}-v0").mean.shape == (86,)
+
+
+@pytest.mark.parametrize("opengl", [True, False])
+def test_a_report_has_a_figure_and_a_moving_picture(flyleg, monkeypatch, opengl):
+    if not opengl:
+        monkeypatch.setenv("MUJOCO_GL", "off")
+    walk = flyleg_envs.load_clip("walk")
+    table = np.column_stack([walk.time, walk.qpos])[:21]
+    header = ",".join(["time", *walk.joints])
+    np.savetxt("short.csv", table, delimiter=",", header=header, comments="")
+    files = json.loads(
+        flyleg("evaluate", "random", "--set", "clip=short.csv", "--report", "out", "--json")
+    )
+    assert imageio.imread(files["figure"]).std() > 10
+    video = imageio.imread(files["video"]).astype(int)
+    assert video.shape == (20, 480, 640, 3)
+    assert np.count_nonzero(np.abs(video[0] - video[-1]) > 40) > 1000
+    assert sorted(x.name for x in Path("out").iterdir()) == ["tracking.mp4", "tracking.png"]

@@ -1,0 +1,71 @@
+"""The package works outside the checkout, however it was installed."""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from flyleg_envs import extras
+from tests.processes import python, run
+
+CHECKOUT = Path(__file__).parent.parent
+MAPPED = ("assets", "configs", "training", "leaderboard")
+PIP = [sys.executable, "-m", "pip", "--quiet"]
+OFFLINE = ["--no-deps", "--no-build-isolation", "--no-index", "--no-cache-dir"]
+PROGRAM = """
+import json, sys
+from flyleg_envs.cli import main
+assert main(["evaluate", "ppo", "--env", "FlyLegTrack-Groom-v0", "--json"]) == 0
+assert main(["train", "--show", "algo=sac"]) == 0
+assert main(["leaderboard", "verify", "zero-walk"]) == 0
+print(json.dumps([x.__file__ for name, x in sys.modules.items() if name.startswith("flyleg_envs")]))
+"""
+
+
+def files_in(folder):
+    found = (x for x in folder.rglob("*") if x.is_file() and "__pycache__" not in x.parts)
+    return {path.relative_to(folder) for path in found}
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_copy_is_whole_and_works(tmp_path, source):
+    copy, site = tmp_path / "copy", tmp_path / "site"
+    for name in ("flyleg_envs", *MAPPED):
+        shutil.copytree(CHECKOUT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE", "NOTICE"):
+        shutil.copy(CHECKOUT / name, copy)
+    expected = files_in(copy / "flyleg_envs") | {x for x in files_in(copy) if x.parts[0] in MAPPED}
+    if source == "wheel":
+        run([*PIP, "wheel", *OFFLINE, "--wheel-dir", tmp_path, copy])
+        (target,) = tmp_path.glob("*.whl")
+    else:
+        git = ["git", "-C", copy, "-c", "user.name=test", "-c", "user.email=test@example.com"]
+        for words in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "All"]):
+            run([*git, *words])
+        target = f"git+{copy.as_uri()}"
+    run([*PIP, "install", *OFFLINE, "--no-compile", "--target", site, target])
+
+    assert {path.name for path in site.iterdir() if "-info" not in path.name} == {
+        "bin",
+        "flyleg_envs",
+    }
+    assert files_in(site / "flyleg_envs") == expected - {Path("leaderboard/README.md")}
+    loaded = json.loads(python(PROGRAM, PYTHONPATH=site).stdout.splitlines()[-1])
+    assert all(path.startswith(str(site)) for path in loaded)
+    assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize(
+    ("words", "extra"),
+    [
+        (["train"], "train"),
+        (["ablate"], "train"),
+        (["biomech", "build", "--out", "x.osim"], "biomech"),
+    ],
+)
+def test_a_missing_extra_gives_one_line(flyleg, monkeypatch, words, extra):
+    monkeypatch.setattr(extras, "find_spec", lambda name: None)
+    (line,) = flyleg(*words, fails=True).splitlines()
+    assert f'pip install ".[{extra}]"' in line

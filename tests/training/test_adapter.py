@@ -1,0 +1,41 @@
+import gymnasium as gym
+import numpy as np
+import pytest
+from stable_baselines3.common.monitor import Monitor
+from stable_baselines3.common.vec_env import DummyVecEnv
+
+from flyleg_envs.training import make_sb3_env
+
+WALK = "FlyLegTrack-Walk-v0"
+
+
+@pytest.mark.parametrize("signed", [False, True])
+def test_it_equals_stable_baselines_own_vector(signed):
+    ours = make_sb3_env(WALK, 3, engine="mujoco", max_episode_steps=40, signed_actions=signed)
+    theirs = DummyVecEnv([lambda: Monitor(gym.make(WALK, max_episode_steps=40))] * 3)
+    for envs in (ours, theirs):
+        envs.seed(3)
+        envs.set_options([{}, {"frame": 9}, {}])
+    np.testing.assert_array_equal(ours.reset(), theirs.reset())
+    endings = set()
+    for action in np.random.default_rng(0).integers(0, 9, (200, 3, 15)) / 8:
+        *results, infos = ours.step(2 * action - 1 if signed else action)
+        *expected, expected_infos = theirs.step(action)
+        np.testing.assert_equal(results, expected)
+        assert ours.reset_infos == theirs.reset_infos
+        for done, info, wanted in zip(results[2], infos, expected_infos, strict=True):
+            if done:
+                endings.add(info["TimeLimit.truncated"])
+                episode = wanted.pop("episode") | {"t": info["episode"]["t"]}
+                assert info.pop("episode") == pytest.approx(episode, abs=1e-5)
+            np.testing.assert_equal({"TimeLimit.truncated": False} | info, wanted)
+    assert endings == {True, False}
+
+
+def test_a_share_of_the_members_restart_at_frame_0():
+    envs = make_sb3_env(WALK, 8, from_start=0.75, max_episode_steps=1)
+    envs.seed(0)
+    envs.reset()
+    assert len({info["frame"] for info in envs.reset_infos}) > 5
+    envs.step(np.zeros((8, 15)))
+    assert [info["frame"] == 0 for info in envs.reset_infos] == [True] * 6 + [False] * 2

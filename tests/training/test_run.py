@@ -1,0 +1,209 @@
+import json
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+import flyleg_envs
+from flyleg_envs.scoring.protocol import roll_out
+from flyleg_envs.training.agents import build_agent
+from flyleg_envs.training.config import RunConfig, compose_run, read_settings
+from flyleg_envs.training.export import export
+from flyleg_envs.training.folder import RunFolder
+from flyleg_envs.training.run import locked, train
+from flyleg_envs.training.soap import Soap
+from flyleg_envs.training.state import load_state, save_state
+from tests.processes import FLYLEG, python, run
+
+QUICK = ["report=false", "checkpoints=2"]
+ON_POLICY = ["steps=1024", "algo.envs=8", "algo.options.n_steps=32", "algo.options.batch_size=128"]
+OFF_POLICY = ["steps=1024", "algo.options.learning_starts=256", "algo.options.buffer_size=2000"]
+ALGORITHMS = {
+    "ppo": [*ON_POLICY, "env.extra_obs=[reference]"],
+    "ppo_paper": ["steps=128", "algo.options.n_steps=64"],
+    "recurrent_ppo": ON_POLICY,
+    "sac": OFF_POLICY,
+    "tqc": OFF_POLICY,
+    "crossq": OFF_POLICY,
+}
+
+
+def restored(folder):
+    config = read_settings(folder.config, RunConfig)
+    agent = build_agent(config)
+    load_state(agent, folder.state)
+    return agent, config
+
+
+@pytest.mark.parametrize("algo", ALGORITHMS)
+def test_each_algorithm_trains_and_its_export_acts_as_it_does(flyleg, algo):
+    said = json.loads(flyleg("train", f"algo={algo}", *ALGORITHMS[algo], *QUICK, "--json"))
+    folder = RunFolder(said["run"])
+    assert [path.name for path in Path().iterdir()] == ["runs"]
+    assert json.loads(flyleg("evaluate", folder.path, "--json"))["score"] == said["score"]
+    curve = folder.read_curve()
+    assert [row["done"] for row in curve] == [0, 0.5, 1]
+    assert curve[0]["score"] != curve[-1]["score"]
+    best = max(curve, key=lambda row: row["validation_score"])
+    assert said["score"] == pytest.approx(best["score"], abs=1e-4)
+
+    agent, config = restored(folder)
+    policy = export(agent, config)
+    if algo == "recurrent_ppo":
+        again = roll_out(policy, config.env.task(), engine="auto").score().score
+        assert again == pytest.approx(curve[-1]["score"], abs=1e-4)
+        return
+    agent.env.training = False
+    actions = agent.predict(agent.env.reset(), deterministic=True)[0]
+    raw = agent.env.get_original_obs()
+    shown = np.delete(raw, 86, axis=1) if algo == "ppo" else raw  # the phase is the critic's alone
+    saved = flyleg_envs.load_policy(folder.checkpoint(curve[-1]["steps"]))
+    expected = actions if algo == "ppo_paper" else (actions + 1) / 2
+    np.testing.assert_allclose(saved(shown), expected, atol=2e-3 if algo == "ppo" else 1e-5)
+
+
+def test_ppo_learns_and_a_fresh_process_reproduces_every_checkpoint():
+    folder = RunFolder(train(["env=groom", "steps=400000", "checkpoints=3", "report=false"]))
+    curve = folder.read_curve()
+    assert curve[-1]["score"] > curve[0]["score"] + 0.1
+    paths = [str(folder.checkpoint(row["steps"])) for row in curve]
+    scores = python(
+        f"import flyleg_envs\nfor path in {paths}:\n"
+        "    print(flyleg_envs.evaluate(path, 'FlyLegTrack-Groom-v0').score)"
+    ).stdout.split()
+    assert list(map(float, scores)) == pytest.approx([row["score"] for row in curve], abs=1e-5)
+
+
+def test_a_seed_decides_a_run_and_no_run_overwrites_another(flyleg):
+    folders = [train([*ON_POLICY, *QUICK, f"seed={seed}"]) for seed in (1, 1, 2)]
+    ends = [RunFolder(folder).read_curve()[-1]["score"] for folder in folders]
+    assert len(set(folders)) == 3 and ends[0] == ends[1] != ends[2]
+    before = {path: path.read_bytes() for path in folders[0].glob("*.*")}
+    assert "is not empty" in flyleg("train", f"out={folders[0]}", fails=True)
+    flyleg("train", f"resume={folders[0]}")
+    assert before == {path: path.read_bytes() for path in folders[0].glob("*.*")}
+    with locked(folders[0]):
+        assert "Another process" in flyleg("train", f"resume={folders[0]}", fails=True)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_stopped_run_resumes(flyleg, stop):
+    settings = [*ON_POLICY[1:], "steps=16384", "checkpoints=8", "report=false", "out=run"]
+    folder = RunFolder("run")
+    process = subprocess.Popen([*FLYLEG, "train", *settings], stderr=subprocess.PIPE, text=True)
+    while process.poll() is None and not (folder.curve.is_file() and len(folder.read_curve()) > 1):
+        time.sleep(0.02)
+    process.send_signal(stop)
+    said = process.communicate()[1]
+    assert stop == signal.SIGKILL or "flyleg train resume=run" in said
+    kept = folder.read_curve()
+    assert 1 < len(kept) < 9 and not folder.is_finished()
+    assert restored(folder)[0].num_timesteps >= kept[-1]["steps"]
+
+    flyleg("train", "resume=run")
+    curve = folder.read_curve()
+    assert curve[1 : len(kept)] == kept[1:]
+    assert len(curve) == 9 and 16384 <= curve[-1]["steps"] < 16384 + 256
+
+
+@pytest.mark.parametrize("algo", ["ppo", "sac"])
+def test_a_restored_agent_makes_the_same_next_update(algo):
+    config = compose_run([f"algo={algo}", *ALGORITHMS[algo]])
+    agent, twin = build_agent(config), build_agent(config)
+    agent.learn(1024)
+    save_state(agent, Path("state.pt"), {"note": 1})
+    assert load_state(twin, Path("state.pt")) == {"note": 1}
+    for each in (agent, twin):
+        each.set_random_seed(5)
+        each._last_obs, each.env.returns = None, np.zeros(each.n_envs)
+        each.learn(256, reset_num_timesteps=False)
+    torch.testing.assert_close(twin.policy.state_dict(), agent.policy.state_dict(), rtol=0, atol=0)
+
+
+class Trap:
+    def __reduce__(self):
+        return Path.touch, (Path("ran"),)
+
+
+def test_a_checkpoint_cannot_run_code():
+    torch.save(Trap(), "state.pt")
+    with pytest.raises(ValueError, match="damaged"):
+        load_state(build_agent(compose_run(ON_POLICY)), Path("state.pt"))
+    assert not Path("ran").exists()
+
+
+def test_a_budget_of_time_ends_a_run():
+    summary = RunFolder(train([*ON_POLICY, *QUICK, "steps=1e9", "minutes=0.01"])).read_summary()
+    assert 0 < summary.steps < 1e9 and summary.seconds >= 0.6
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("algo=dqn", "crossq ppo ppo_paper"),
+        ("stepz=3", "stepz"),
+        ("steps=-1", "steps"),
+        ("env.id=Walk", "Choose from FlyLegTrack-Walk-v0"),
+        ("+env.arguments.dampening=1", "Choose from model"),
+        ("+algo.options.speed=1", "speed"),
+        ("+algo._target_=os.system", "_target_"),
+        ("resume=nowhere", "has no run.json"),
+    ],
+)
+def test_a_bad_setting_is_refused_before_anything_is_written(flyleg, override, message):
+    assert message in flyleg("train", override, fails=True)
+    assert not list(Path().iterdir())
+
+
+def test_the_papers_recipe():
+    agent = build_agent(config := compose_run(["algo=ppo_paper"]))
+    layers = list(agent.policy.mlp_extractor.policy_net)
+    assert [layer.out_features for layer in layers[::2]] == [512, 512, 256]
+    assert {type(layer) for layer in layers[1::2]} == {torch.nn.ReLU}
+    assert (agent.n_steps * agent.n_envs, agent.batch_size, agent.n_epochs) == (2048, 64, 10)
+    assert (agent.lr_schedule(0.5), config.steps) == (1e-5, 15_000_000)
+
+
+def test_wandb_gets_curves_config_and_video_offline(tmp_path):
+    clip = flyleg_envs.load_clip("walk")
+    table, header = np.column_stack([clip.time, clip.qpos])[:25], ",".join(["time", *clip.joints])
+    np.savetxt("short.csv", table, delimiter=",", header=header, comments="")
+    settings = ["logger=wandb", "logger.mode=offline", "+env.arguments.clip=short.csv", "out=run"]
+    homes = {f"WANDB_{name}_DIR": tmp_path for name in ("CACHE", "CONFIG", "DATA")}
+    said = run([*FLYLEG, "train", *ON_POLICY, "checkpoints=2", *settings, "--json"], **homes)
+    assert json.loads(said.stdout)["video"] == "run/tracking.mp4"
+    (logged,) = Path("run/wandb").glob("offline-run-*")
+    record = next(logged.glob("*.wandb")).read_bytes()
+    assert record.count(b"validation_score") >= 3 and b"critic_sees_clip" in record
+    assert next(logged.rglob("*.mp4")).read_bytes() == Path("run/tracking.mp4").read_bytes()
+
+
+def test_by_default_no_socket_is_opened_and_wandb_is_not_imported():
+    program = (
+        "import sys; seen = []\n"
+        "sys.addaudithook(lambda event, _: event in ('socket.connect', 'socket.getaddrinfo') "
+        "and seen.append(event))\n"
+        "from flyleg_envs.training.run import train\n"
+        f"train({[*ON_POLICY, *QUICK]}); print(seen, 'wandb' in sys.modules)"
+    )
+    assert python(program).stdout.strip() == "[] False"
+
+
+def test_soap_solves_correlated_least_squares_far_sooner_than_adam():
+    generator = torch.Generator().manual_seed(0)
+    turn = torch.linalg.qr(torch.randn(12, 12, generator=generator))[0]
+    inputs = torch.randn(200, 12, generator=generator) * torch.logspace(0, -2.5, 12) @ turn
+    planted, errors = torch.randn(3, 12, generator=generator), []
+    for kind in (Soap, torch.optim.Adam):
+        weight = torch.zeros(3, 12, requires_grad=True)
+        optimizer = kind([weight], lr=0.05)
+        for _ in range(300):
+            optimizer.zero_grad()
+            (inputs @ (weight - planted).T).square().mean().backward()
+            optimizer.step()
+        errors.append((weight.detach() - planted).norm())
+    assert errors[0] < 0.25 * errors[1]
