@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 from flyleg_envs.envs.registry import register as _register
 
 if TYPE_CHECKING:
-    from flyleg_envs import suite
+    from flyleg_envs import perturbations, suite
+    from flyleg_envs.envs.synergy_actions import with_synergies
     from flyleg_envs.motion.clip import Clip
     from flyleg_envs.motion.library import load_clip
     from flyleg_envs.scoring.policies import load_policy
@@ -21,8 +22,10 @@ __all__ = [
     "evaluate",
     "load_clip",
     "load_policy",
+    "perturbations",
     "record",
     "suite",
+    "with_synergies",
 ]
 
 # Loaded on first use, so that importing the package only registers the ids.
@@ -34,12 +37,13 @@ _HOMES = {
     "load_clip": "motion.library",
     "load_policy": "scoring.policies",
     "record": "scoring.protocol",
+    "with_synergies": "envs.synergy_actions",
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name == "suite":
-        return import_module("flyleg_envs.suite")
+    if name in ("perturbations", "suite"):
+        return import_module(f"flyleg_envs.{name}")
     if name in _HOMES:
         return getattr(import_module(f"flyleg_envs.{_HOMES[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

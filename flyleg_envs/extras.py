@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 _MODULES = {
     "train": ("stable_baselines3", "sb3_contrib", "hydra"),
-    "biomech": ("opensim",),
+    "biomech": ("opensim", "pymoo", "sklearn", "trimesh"),
 }
 
 

@@ -37,12 +37,14 @@ def add(
     seconds: float | None = None,
     hardware: str | None = None,
     command: str | None = None,
+    model_access: bool | None = None,
     board: PathLike = OWN_BOARD,
 ) -> Path:
     """Score one source for each training seed, enter them as `name`, and rebuild the table.
 
     A source is a run folder, an `.npz` file, `zero` or `random`. A run folder knows its own method,
-    steps, seconds and command. For a file, give them.
+    steps, seconds and command. For a file, give them. `model_access` marks a method that plans with
+    the equations of motion.
     """
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,63}", name):
         raise ValueError(f"The name {name!r} must be 1 to 64 lower-case letters, digits, - or _.")
@@ -54,9 +56,8 @@ def add(
     env_id = env_id and plain_id(env_id)
     given: dict[str, Any]
     given = {"method": method, "steps": steps, "seconds": seconds, "hardware": hardware}
-    given = {
-        key: value for key, value in (given | {"command": command}).items() if value is not None
-    }
+    given |= {"command": command, "model_access": model_access or None}
+    given = {key: value for key, value in given.items() if value is not None}
     read = [_read(source, index, env_id) for index, source in enumerate(sources)]
     facts = [source.facts | given for source in read]
     _check(facts, env_id)
@@ -97,6 +98,7 @@ def _read(source: PathLike, index: int, env_id: str | None) -> _Source:
     if source not in ("zero", "random") and Path(source).expanduser().is_dir():
         summary = RunFolder(source).read_summary()
         facts |= msgspec.structs.asdict(summary) | {"version": summary.versions["flyleg-envs"]}
+    facts["model_access"] = getattr(policy, "model_access", False)
     return _Source(policy, facts | {"extra_obs": policy.extra_obs, "evidence": policy.kind})
 
 
@@ -108,7 +110,7 @@ def _check(facts: list[dict[str, Any]], env_id: str | None) -> None:
             raise ValueError(f"A policy file does not say how it was trained. Give {options}.")
         if env_id not in (None, fact["env_id"]):
             raise ValueError(f"A policy is from {fact['env_id']}, not {env_id}. Leave out --env.")
-        for key in ("env_id", "arguments", "extra_obs", "method", "evidence"):
+        for key in ("env_id", "arguments", "extra_obs", "method", "evidence", "model_access"):
             if fact[key] != first[key]:
                 raise ValueError(
                     f"The seeds differ in {key}: {first[key]!r} and {fact[key]!r}. Split them."

@@ -47,6 +47,7 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     version: str
     command: str
     seeds: Annotated[tuple[Seed, ...], msgspec.Meta(min_length=1)]
+    model_access: bool = False  # whether the method plans with the equations of motion
 
     def __post_init__(self) -> None:
         if len({seed.seed for seed in self.seeds}) < len(self.seeds):

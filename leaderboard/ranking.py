@@ -15,7 +15,8 @@ _INTRODUCTION = """\
 Generated from `entries/` by `flyleg leaderboard build`. The score is the mean over training seeds,
 with Student's 95% interval where there are several. Steps and minutes are for one seed. Effort is
 mean squared activation. `flyleg leaderboard verify` scores each entry again, from its weights or by
-replaying its actions. A replay proves the score, but not what the agent observed.
+replaying its actions. A replay proves the score, but not what the agent observed. † marks a
+method with access to the model and the whole clip, which shows what the muscles allow.
 """
 _HEADER = (
     *("Rank", "Method", "Score", "95% interval", "Seeds", "Joint RMSE (°)", "Effort"),
@@ -66,7 +67,7 @@ def _row(rank: int, name: str, entry: Entry) -> tuple[object, ...]:
         interval = f"{fmean(scores) - half:.3f} to {fmean(scores) + half:.3f}"
     return (
         rank,
-        entry.method,
+        entry.method + " †" * entry.model_access,
         f"{fmean(scores):.3f}",
         interval,
         len(seeds),

@@ -51,6 +51,8 @@ def _seed_problems(folder: Path, entry: Entry, seed: Seed) -> list[str]:
     held, claimed = (policy.kind, policy.extra_obs), (entry.evidence, entry.extra_obs)
     if held != claimed:
         return [f"{seed.file} holds {held}, and the entry says {claimed}."]
+    if getattr(policy, "model_access", False) and not entry.model_access:
+        return [f"{seed.file} was made with access to the model, and the entry does not say so."]
     measured, problems = asdict(evaluate(policy, entry.env_id)), []
     for name, stated in asdict(seed.result).items():
         relative = _ERROR_TOLERANCE if name.endswith(("_deg", "_um")) else 0.0

@@ -5,8 +5,20 @@ from pathlib import Path
 
 CHECKOUT = Path(__file__).parent.parent
 LAYERS = [
-    *("extras", "files", "markdown", "progress", "model", "motion", "engines", "task", "envs"),
-    *("suite", "scoring", "biomech", "plots", "training", "leaderboard", "cli"),
+    *("extras", "files", "markdown", "progress", "values", "perturbations", "model", "motion"),
+    *(
+        "engines",
+        "task",
+        "envs",
+        "suite",
+        "scoring",
+        "control",
+        "biomech",
+        "plots",
+        "training",
+        "leaderboard",
+        "cli",
+    ),
 ]
 
 

@@ -2,16 +2,18 @@
 
 import itertools
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
 
+from flyleg_envs.control import optimize
 from flyleg_envs.envs.registry import CLIPS, VARIANTS
-from flyleg_envs.files import write_text
+from flyleg_envs.files import write_csv, write_json, write_text
 from flyleg_envs.plots.ablation import ablation_figure
 from flyleg_envs.plots.saving import save_figure
+from flyleg_envs.progress import progress
 from flyleg_envs.scoring.protocol import evaluate
 from flyleg_envs.training.ablation_report import to_markdown
 from flyleg_envs.training.comparison import compare, seed_warning
@@ -22,7 +24,7 @@ from flyleg_envs.training.config import (
     compose,
     read_settings,
 )
-from flyleg_envs.training.folder import RunFolder, write_csv
+from flyleg_envs.training.folder import RunFolder
 from flyleg_envs.training.launching import launch, launcher_overrides
 from flyleg_envs.training.run import checked_config, locked, prepare
 
@@ -34,6 +36,7 @@ class Plan(Section, frozen=True):
     variants: Names
     seeds: Count
     steps: Count
+    optimal: bool
     out: str
 
     def __post_init__(self) -> None:
@@ -86,15 +89,21 @@ def ablate(overrides: Sequence[str] = ()) -> dict[str, Any]:
             for (clip, variant, seed), run in sorted(finished.items())
             for row in run.read_curve()
         ]
-        figures, files = report(curves, out, template.env.arguments)
+        arguments = template.env.arguments
+        ids = sorted({_env_id(clip, variant) for clip, variant, _ in finished})
+        optimal = _optimal_scores(ids, out / "optimal.json", arguments) if plan.optimal else {}
+        figures, files = report(curves, out, arguments, optimal)
     warnings = sorted({clip["warning"] for clip in figures.values() if clip["warning"]})
     return {"clips": figures, "failed": failed, "warnings": warnings, "files": files}
 
 
 def report(
-    curves: list[dict[str, Any]], out: Path, arguments: dict[str, Any]
+    curves: list[dict[str, Any]], out: Path, arguments: dict[str, Any], optimal: Mapping[str, float]
 ) -> tuple[dict[str, Any], dict[str, Path]]:
-    """Compare the variants in the rows of a `curves.csv`, and write the three files."""
+    """Compare the variants in the rows of a `curves.csv`, and write the three files.
+
+    `optimal` has iLQG's score for every id, or is empty.
+    """
     figures = {}
     for clip in (name for name in CLIPS.values() if any(row["clip"] == name for row in curves)):
         runs: dict[str, dict[Any, list[dict[str, Any]]]] = {variant: {} for variant in VARIANTS}
@@ -102,12 +111,28 @@ def report(
             runs[row["variant"]].setdefault(row["seed"], []).append(row)
         variants = {variant: list(seeds.values()) for variant, seeds in runs.items() if seeds}
         idle = {v: evaluate("zero", _env_id(clip, v), **arguments).score for v in variants}
-        figures[clip] = compare(variants, idle)
+        best = {v: optimal[_env_id(clip, v)] for v in variants} if optimal else None
+        figures[clip] = compare(variants, idle, best)
     return figures, {
         "curves": write_csv(out / "curves.csv", curves),
         "table": write_text(out / "table.md", to_markdown(figures)),
         "figure": save_figure(ablation_figure(figures), out / "curves.png"),
     }
+
+
+def _optimal_scores(ids: list[str], path: Path, arguments: dict[str, Any]) -> dict[str, float]:
+    """iLQG's, of which the file keeps those that have been found."""
+    try:
+        scores = msgspec.json.decode(path.read_bytes(), type=dict[str, float])
+    except (FileNotFoundError, msgspec.MsgspecError):
+        scores = {}
+    with progress("iLQG", len(ids)) as update:
+        for done, env_id in enumerate(ids):
+            update(done, env_id)
+            if env_id not in scores:
+                scores[env_id] = round(optimize(env_id, **arguments).result.score, 6)
+                write_json(path, scores)
+    return scores
 
 
 def _env_id(clip: str, variant: str) -> str:

@@ -9,7 +9,6 @@ import numpy as np
 from scipy import stats
 
 ALPHA = 0.05
-MEASURES = ("early", "early_gain", "late")
 
 _GRID = np.linspace(0, 1, 21)  # shares of the budget
 _EARLY, _LATE = slice(1, 5), slice(-4, None)  # the first fifth after the start, and the last fifth
@@ -17,23 +16,33 @@ _EARLY, _LATE = slice(1, 5), slice(-4, None)  # the first fifth after the start,
 Curve = Sequence[Mapping[str, Any]]
 
 
-def compare(variants: Mapping[str, Sequence[Curve]], idle: Mapping[str, float]) -> dict[str, Any]:
-    """The figures for one clip, from each variant's curves and its score without excitation."""
+def compare(
+    variants: Mapping[str, Sequence[Curve]],
+    idle: Mapping[str, float],
+    optimal: Mapping[str, float] | None = None,
+) -> dict[str, Any]:
+    """The figures for one clip, from each variant's curves and its scores when idle and by iLQG."""
     described, samples = {}, {}
     for name, curves in variants.items():
         scores = np.array([_on_grid(curve, "score") for curve in curves])
         early, late = scores[:, _EARLY].mean(axis=1), scores[:, _LATE].mean(axis=1)
-        samples[name] = dict(zip(MEASURES, (early, early - idle[name], late), strict=True))
+        samples[name] = {"early": early, "early_gain": early - idle[name], "late": late}
+        if optimal:
+            samples[name]["late_share"] = (late - idle[name]) / max(
+                optimal[name] - idle[name], 1e-9
+            )
         described[name] = {
             "seeds": len(curves),
             "no_excitation": idle[name],
+            "optimal": optimal[name] if optimal else None,
             "steps": np.mean([_on_grid(curve, "steps") for curve in curves], axis=0).tolist(),
             "curve": interval(scores),
             **{measure: interval(values) for measure, values in samples[name].items()},
         }
+    measures = next(iter(samples.values()))
     return {
         "variants": described,
-        "tests": {m: rank_tests({name: s[m] for name, s in samples.items()}) for m in MEASURES},
+        "tests": {m: rank_tests({name: s[m] for name, s in samples.items()}) for m in measures},
         "warning": seed_warning([len(curves) for curves in variants.values()]),
     }
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 
-from flyleg_envs.envs.registry import plain_id, task_arguments
+from flyleg_envs.envs.registry import plain_id, scored_arguments, task_arguments
 from flyleg_envs.files import write_text
 from flyleg_envs.task.definition import Task, load_task
 
@@ -27,6 +27,9 @@ class Env(Section, frozen=True):
     def task(self, **changes: Any) -> Task:
         arguments = {"extra_obs": self.extra_obs} | self.arguments | changes
         return load_task(task_arguments(self.id, **arguments))
+
+    def scored_task(self, split: str = "test") -> Task:
+        return self.task(**scored_arguments(self.id, split, **self.arguments))
 
 
 class Algo(Section, frozen=True):

@@ -1,7 +1,6 @@
 """What a run folder holds. Reading one needs only the base install."""
 
 import csv
-import io
 import os
 import platform
 from importlib.metadata import PackageNotFoundError, version
@@ -72,14 +71,6 @@ class RunFolder:
                 return [{k: float(v) for k, v in row.items()} for row in csv.DictReader(file)]
             except (ValueError, TypeError):
                 raise ValueError(f"{self.curve} has been changed. Restore it.") from None
-
-
-def write_csv(path: Path, rows: list[dict[str, Any]]) -> Path:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(rows[0]), lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(rows)
-    return write_text(path, text.getvalue())
 
 
 def versions() -> dict[str, str]:

@@ -10,12 +10,13 @@ from contextlib import contextmanager
 import numpy as np
 from stable_baselines3.common.callbacks import BaseCallback
 
-from flyleg_envs.scoring.protocol import TEST_SEEDS, VALIDATION_SEEDS, roll_out
+from flyleg_envs.files import write_csv
+from flyleg_envs.scoring.protocol import VALIDATION_SEEDS, roll_out
 from flyleg_envs.scoring.replay import Replay
 from flyleg_envs.training.agents import Agent, follow_schedules, reseed
 from flyleg_envs.training.config import RunConfig
 from flyleg_envs.training.export import RecurrentPolicy, export
-from flyleg_envs.training.folder import Row, RunFolder, write_csv
+from flyleg_envs.training.folder import Row, RunFolder
 from flyleg_envs.training.loggers import Log
 from flyleg_envs.training.state import load_state, save_state
 
@@ -34,7 +35,7 @@ class Learning(BaseCallback):
         super().__init__()
         self._agent, self._config, self._folder = agent, config, folder
         self._log, self._show = log, show
-        self._task = config.env.task()
+        self._test, self._validation = map(config.env.scored_task, ("test", "validation"))
         self._stopping = False
         notes = load_state(agent, folder.state) if folder.state.is_file() else {}
         self.curve: list[Row] = notes.get("curve", [])
@@ -84,10 +85,10 @@ class Learning(BaseCallback):
     def _checkpoint(self, done: float) -> None:
         agent, env = self._agent, self._config.env
         policy, path = export(agent, self._config), self._folder.checkpoint(agent.num_timesteps)
-        rollout = roll_out(policy, self._task, TEST_SEEDS + VALIDATION_SEEDS, engine="auto")
-        scores, split = rollout.terms.mean(axis=(1, 2)), len(TEST_SEEDS)
+        test = roll_out(policy, self._test, engine="auto")
+        validation = roll_out(policy, self._validation, VALIDATION_SEEDS, engine="auto")
         if isinstance(policy, RecurrentPolicy):
-            Replay(rollout.actions[:split], env.extra_obs, env.id, env.arguments).save(path)
+            Replay(test.actions, env.extra_obs, env.id, env.arguments).save(path)
             save_state(agent, path.with_suffix(".pt"), {})
         else:
             policy.save(path)
@@ -96,8 +97,8 @@ class Learning(BaseCallback):
             "seconds": round(time.monotonic() - self._began, 2),
             "done": done,
             "train_reward": self._reward_sum / self._reward_count if self._reward_count else np.nan,
-            "validation_score": float(scores[split:].mean()),
-            "score": float(scores[:split].mean()),
+            "validation_score": float(validation.terms.mean()),
+            "score": float(test.terms.mean()),
         }
         self.curve.append(row)
         self._reward_sum, self._reward_count = 0.0, 0

@@ -119,7 +119,7 @@ def _finish(folder: RunFolder, config: RunConfig) -> None:
         chosen = max(curve, key=lambda row: row["validation_score"])
         with atomic(folder.policy) as temporary:
             shutil.copyfile(folder.checkpoint(chosen["steps"]), temporary)
-        rollout = roll_out(read_policy(folder.policy), config.env.task())
+        rollout = roll_out(read_policy(folder.policy), config.env.scored_task())
         report = {}
         if config.report:
             from flyleg_envs.plots.report import write_report

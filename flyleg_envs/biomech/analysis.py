@@ -6,12 +6,13 @@ import numpy as np
 
 from flyleg_envs.biomech.library import placement
 from flyleg_envs.biomech.names import plain_name
-from flyleg_envs.biomech.reserves import RESERVE, add_reserves, reserve_torque
+from flyleg_envs.biomech.reserves import add_reserves, reserve_torque
 from flyleg_envs.biomech.results import TORQUE, Result, Table, by_name
 from flyleg_envs.biomech.rig import Source
 from flyleg_envs.biomech.static import Capacity
 from flyleg_envs.biomech.tree import body_below, parent_joints, with_gimbals
 from flyleg_envs.biomech.trial import Motion, Trial
+from flyleg_envs.control.inverse import RESERVE
 from flyleg_envs.progress import progress
 
 

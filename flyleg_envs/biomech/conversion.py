@@ -13,11 +13,10 @@ from flyleg_envs.biomech.comparison import Survey, errors, rms, survey_mujoco, s
 from flyleg_envs.biomech.muscle_fit import fit_muscle
 from flyleg_envs.biomech.reader import read_anatomy
 from flyleg_envs.biomech.rig import Rig, Source
-from flyleg_envs.biomech.settings import positive
 from flyleg_envs.files import PathLike, asset_names, write_text
 from flyleg_envs.model.anatomy import Anatomy, Passive, Shape, load_anatomy
-from flyleg_envs.model.limb import non_negative
 from flyleg_envs.model.mjcf import to_mjcf
+from flyleg_envs.values import non_negative, positive
 
 _POSES = 500  # to fit, and as many others to report on
 _SHARE_OF_TOP_SPEED = 0.2  # the median muscle's RMS speed in the samples, unless a speed is given

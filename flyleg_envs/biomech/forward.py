@@ -12,10 +12,11 @@ from flyleg_envs.biomech.names import choose, match_columns
 from flyleg_envs.biomech.reserves import add_actuator
 from flyleg_envs.biomech.results import TORQUE, Result, Table, by_name
 from flyleg_envs.biomech.rig import Rig, Source
-from flyleg_envs.biomech.settings import positive, window
+from flyleg_envs.biomech.settings import window
 from flyleg_envs.biomech.trial import Motion, Trial
 from flyleg_envs.files import PathLike
 from flyleg_envs.progress import progress
+from flyleg_envs.values import positive
 
 # A result that has activations or excitations, a file, or times with a table of them.
 Controls = PathLike | Result | tuple[np.ndarray, Table]

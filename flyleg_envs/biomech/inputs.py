@@ -14,7 +14,7 @@ from flyleg_envs.motion import cells, checks
 from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.keypoints import list_keypoints
 from flyleg_envs.motion.library import load_clip
-from flyleg_envs.motion.recording import Recording
+from flyleg_envs.motion.series import read_series, series_of, timed_values
 from flyleg_envs.motion.table import open_table
 from flyleg_envs.motion.text_formats import read_text
 
@@ -35,46 +35,21 @@ def read_motion(motion: PathLike | Clip) -> Clip:
     if isinstance(motion, Clip) or Path(motion).suffix.lower() not in (".mot", ".sto"):
         return load_clip(motion)
     recording = read_text(Path(motion).expanduser())
-    time, table = _columns(recording)
+    table = series_of(recording)
     if recording.degrees is None and np.abs(table.values).max() > checks.LARGEST_ANGLE:
         raise ValueError(
             f"{motion} looks like degrees, and does not say. Add the line inDegrees=yes or "
             "inDegrees=no above endheader."
         )
     return Clip(
-        time, np.radians(table.values) if recording.degrees else table.values, table.columns
+        table.time, np.radians(table.values) if recording.degrees else table.values, table.columns
     )
 
 
 def read_columns(path: PathLike) -> tuple[np.ndarray, Table]:
     """The times and the other columns of a `.sto`, `.mot` or CSV file."""
-    return _columns(read_text(Path(path).expanduser()))
-
-
-def _columns(recording: Recording) -> tuple[np.ndarray, Table]:
-    skipped = {"", "index", "unnamed0", *checks.TIME_KEYS, *checks.FRAME_KEYS}
-    columns = [i for i, name in enumerate(recording.columns) if cells.key(name) not in skipped]
-    if not columns:
-        raise ValueError(f"{recording.path} has only times. Add a column of values.")
-    time, values = _timed(recording, columns, gaps=False)
-    return time, Table(tuple(recording.columns[column] for column in columns), values)
-
-
-def _timed(recording: Recording, columns: list[int], gaps: bool) -> tuple[np.ndarray, np.ndarray]:
-    clock = checks.find_column(recording.columns, checks.TIME_KEYS, recording.path)
-    if clock is None:
-        raise ValueError(f"{recording.path} has no column named time. Add one, in s.")
-    values, lines = recording.read([clock, *columns])
-
-    def where(row: int) -> str:
-        return str(recording.path) if lines is None else f"{recording.path}, line {lines[row]}"
-
-    names = [recording.columns[column] for column in (clock, *columns)]
-    if len(values) > 1 or not gaps:  # one frame of markers is enough to scale by
-        checks.check_rising(values[:, 0], names[0], where)
-        values[:, 0] = checks.in_seconds(values[:, 0], names[0], where, "save it in seconds")
-    checks.check_finite(np.where(np.isnan(values) & gaps, 0, values), names, where, "Fill it in.")
-    return values[:, 0], values[:, 1:]
+    series = read_series(path)
+    return series.time, Table(series.columns, series.values)
 
 
 def read_markers(
@@ -105,7 +80,7 @@ def read_markers(
         )
     ours_in_order = tuple(name for name in wanted if name in found)
     columns = [column for name in ours_in_order for column in keypoints[found[name]].columns]
-    time, values = _timed(recording, columns, gaps=True)
+    time, values = timed_values(recording, columns, gaps=True)
     return Markers(time, ours_in_order, MILLIMETRES[unit] * values.reshape(len(time), -1, 3))
 
 

@@ -9,9 +9,9 @@ from flyleg_envs.biomech.library import opensim
 from flyleg_envs.biomech.markers import load_markers, marker_table
 from flyleg_envs.biomech.results import Result, Table
 from flyleg_envs.biomech.rig import Rig, Source
-from flyleg_envs.biomech.settings import positive
 from flyleg_envs.files import PathLike
 from flyleg_envs.progress import progress
+from flyleg_envs.values import positive
 
 # Markers at the joints can leave an angle open. A radian from the default pose costs as much as a
 # marker that is this share of the limb's reach away, which settles it and barely moves the others.

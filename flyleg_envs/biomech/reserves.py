@@ -6,9 +6,7 @@ import numpy as np
 
 from flyleg_envs.biomech.library import adopt, opensim
 from flyleg_envs.biomech.rig import Rig
-from flyleg_envs.biomech.settings import positive
-
-RESERVE = 0.01
+from flyleg_envs.values import positive
 
 
 def reserve_torque(rig: Rig, share: float) -> float:

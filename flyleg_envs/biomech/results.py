@@ -1,6 +1,5 @@
 """What a tool returns: tables over time, and an account of how far to trust them."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,7 +10,7 @@ import numpy as np
 from flyleg_envs.biomech.comparison import rms
 from flyleg_envs.biomech.library import opensim
 from flyleg_envs.biomech.rig import Rig
-from flyleg_envs.files import PathLike, atomic, write_text
+from flyleg_envs.files import PathLike, atomic, write_json
 from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.clip_file import write_clip
 
@@ -111,8 +110,7 @@ class Result:
             written.append(write_sto(path, self.time, Table(columns, table.values, table.unit)))
         if "angles" in self.tables and np.isfinite(self["angles"].values).all(axis=1).sum() > 1:
             written.append(write_clip(self.clip, folder / f"{self.tool}_clip.csv"))
-        summary = json.dumps(self.summary(), indent=2, allow_nan=False) + "\n"
-        return [*written, write_text(folder / f"{self.tool}_summary.json", summary)]
+        return [*written, write_json(folder / f"{self.tool}_summary.json", self.summary())]
 
 
 def by_name(names: tuple[str, ...], values: np.ndarray) -> dict[str, float]:

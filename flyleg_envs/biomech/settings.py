@@ -1,15 +1,6 @@
-"""Checks of the settings that tools share."""
+"""The stretch of a motion that a tool works on."""
 
 import numpy as np
-
-from flyleg_envs.model.limb import non_negative
-
-
-def positive(name: str, value: object) -> float:
-    number = non_negative(name, value)
-    if not number:
-        raise ValueError(f"{name} is 0. Give a number above it.")
-    return number
 
 
 def window(time: np.ndarray, start: float | None, end: float | None, least: int = 2) -> np.ndarray:

@@ -2,30 +2,41 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.optimize import lsq_linear
 
 from flyleg_envs.biomech.jobs import MODEL, MOTION, job
 from flyleg_envs.biomech.library import opensim
-from flyleg_envs.biomech.reserves import RESERVE, add_reserves, reserve_torque
+from flyleg_envs.biomech.measured import read_measured
+from flyleg_envs.biomech.reserves import add_reserves, reserve_torque
 from flyleg_envs.biomech.results import TORQUE, Result, Table
 from flyleg_envs.biomech.rig import Source
-from flyleg_envs.biomech.settings import positive
 from flyleg_envs.biomech.trial import REFINEMENT, Motion, Trial
+from flyleg_envs.control.inverse import RESERVE
+from flyleg_envs.files import PathLike
 from flyleg_envs.progress import progress
+from flyleg_envs.values import non_negative, positive
 
+MEASURED_WEIGHT = 10.0
 _IMBALANCE = 0.02  # of the largest torque, above which a frame has failed
 
 
 def least_activation(
-    gain: np.ndarray, torque: np.ndarray, reserve: float, least: np.ndarray | float = 0.0
+    gain: np.ndarray,
+    torque: np.ndarray,
+    reserve: float,
+    least: np.ndarray | float = 0.0,
+    measured: np.ndarray | float = np.nan,
+    weight: float = MEASURED_WEIGHT,
 ) -> np.ndarray:
     """Minimise `|a|² + |(torque - gain @ a) / reserve|²` over `least <= a <= 1`, frame by frame.
 
     `gain` (..., joints, muscles) is each muscle's torque for an activation of 1, and `torque`
     (..., joints) is what is needed beyond passive forces. The result is (..., muscles). This needs
-    no model, so the arrays may come from any engine.
+    no model, so the arrays may come from any engine. Where `measured` (..., muscles) is not NaN,
+    `weight * (a - measured)²` is added.
     """
     gain, torque = np.asarray(gain, dtype=float), np.asarray(torque, dtype=float)
     if gain.ndim < 2 or gain.shape[:-1] != torque.shape:
@@ -37,9 +48,13 @@ def least_activation(
         raise ValueError("The gains and torques must be finite. Leave out the frames that are not.")
     reserve, muscles = positive("reserve", reserve), gain.shape[-1]
     activations = np.empty((*torque.shape[:-1], muscles))
+    # The two squares in each activation are one square about their weighted mean.
+    weights = np.broadcast_to(weight * np.isfinite(measured), activations.shape)
+    stiffness = np.sqrt(1 + weights)
+    wanted = weights * np.nan_to_num(measured) / stiffness
     for frame in np.ndindex(torque.shape[:-1]):
-        matrix = np.vstack([gain[frame] / reserve, np.eye(muscles)])
-        target = np.append(torque[frame] / reserve, np.zeros(muscles))
+        matrix = np.vstack([gain[frame] / reserve, np.diag(stiffness[frame])])
+        target = np.append(torque[frame] / reserve, wanted[frame])
         fit = lsq_linear(matrix, target, (least, 1), "bvls", tol=1e-14, max_iter=20 * muscles)
         activations[frame] = np.clip(fit.x, least, 1)
     return activations
@@ -71,12 +86,13 @@ class Capacity:
         return np.einsum("fmj,fm->fj", self.moment_arms, forces)
 
     def solve(
-        self, torques: np.ndarray, reserve: float, passive: bool = True
+        self, torques: np.ndarray, reserve: float, passive: bool = True, *guide: Any
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Activations, muscle forces and reserve torques."""
+        """Activations, muscle forces and reserve torques. `guide` is for `least_activation`."""
         idle = self.passive * passive
         gain = np.swapaxes(self.moment_arms * self.active[..., None], 1, 2)
-        activations = least_activation(gain, torques - self.torques(idle), reserve, self.least)
+        needed = torques - self.torques(idle)
+        activations = least_activation(gain, needed, reserve, self.least, *guide)
         forces = idle + activations * self.active
         return activations, forces, torques - self.torques(forces)
 
@@ -88,6 +104,9 @@ def static_optimization(
     solver: str = "fast",
     passive_force: bool | None = None,
     reserve: float = RESERVE,
+    measured: PathLike | None = None,
+    measured_weight: float = MEASURED_WEIGHT,
+    delay: float = 0.0,
     start: float | None = None,
     end: float | None = None,
     lock: Sequence[str] = (),
@@ -96,18 +115,25 @@ def static_optimization(
     """Activations for a motion, by bounded least squares (`fast`) or by OpenSim's tool (`opensim`).
 
     The fast solver counts passive muscle force unless `passive_force` is False. OpenSim's
-    never does.
+    never does. A table of `measured` activity, lagging by `delay` s, draws its muscles toward it.
     """
     if solver not in ("fast", "opensim"):
         raise ValueError(f"Unknown solver {solver!r}. Choose from fast, opensim.")
     if solver == "opensim" and passive_force:
         raise ValueError("OpenSim's solver leaves out passive muscle force. Use the fast one.")
+    if solver == "opensim" and measured is not None:
+        raise ValueError("OpenSim's solver cannot use measured activity. Use the fast one.")
     trial = Trial.of(model, motion, start, end, lock)
     rig, torques, unit = trial.rig, trial.torques(), reserve_torque(trial.rig, reserve)
+    guide: tuple[Any, ...] = ()
+    notes: tuple[str, ...] = ()
+    if measured is not None:
+        levels, notes = read_measured(measured, rig.muscles, trial.time, delay)
+        guide = levels, non_negative("measured_weight", measured_weight)
     capacity = Capacity.of(trial, show_progress)
     passive = solver == "fast" and passive_force is not False
     if solver == "fast":
-        activations, forces, reserves = capacity.solve(torques, unit, passive)
+        activations, forces, reserves = capacity.solve(torques, unit, passive, *guide)
     else:
         activations, forces, reserves = _run_opensim(trial, unit, show_progress)
     # OpenSim reports success whatever happened, so the balance of torques is checked here.
@@ -119,7 +145,8 @@ def static_optimization(
         "torques": Table(rig.joints, torques, TORQUE),
         "reserves": Table(rig.joints, reserves, TORQUE),
     }
-    return Result.of("so", rig, trial.time, tables, failed, solver=solver, passive_force=passive)
+    figures = {"solver": solver, "passive_force": passive}
+    return Result.of("so", rig, trial.time, tables, failed, notes, **figures)
 
 
 def _run_opensim(

@@ -10,11 +10,12 @@ import numpy as np
 from flyleg_envs.biomech.forward import tracking_error
 from flyleg_envs.biomech.jobs import MODEL, MOTION, complaint, job
 from flyleg_envs.biomech.library import opensim
-from flyleg_envs.biomech.reserves import RESERVE, add_actuator, add_reserves, reserve_torque
+from flyleg_envs.biomech.reserves import add_actuator, add_reserves, reserve_torque
 from flyleg_envs.biomech.results import TORQUE, Result, Table
 from flyleg_envs.biomech.rig import Rig, Source
-from flyleg_envs.biomech.settings import positive
 from flyleg_envs.biomech.trial import Motion, Trial
+from flyleg_envs.control.inverse import RESERVE
+from flyleg_envs.values import positive
 
 _CMC_LEAD = 0.03  # s that CMC spends settling its muscles, and leaves out of its results
 _CMC_GAIN = 0.3  # the natural frequency of its feedback, in rad per look-ahead window

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
 
-_COMMANDS = ("evaluate", "train", "leaderboard", "bench", "import_", "biomech")
+_COMMANDS = ("evaluate", "train", "leaderboard", "bench", "control", "import_", "biomech")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

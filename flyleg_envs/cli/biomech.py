@@ -1,9 +1,9 @@
-"""`flyleg biomech`: the tools that make a model. Those that run one are in `biomech_motion.py`."""
+"""`flyleg biomech`, and its tools that make a whole model."""
 
 from argparse import Namespace
 from pathlib import Path
 
-from flyleg_envs.cli import biomech_motion
+from flyleg_envs.cli import biomech_activity, biomech_motion, biomech_muscles
 from flyleg_envs.cli.biomech_shared import (
     add_marker_options,
     add_model,
@@ -15,7 +15,7 @@ from flyleg_envs.cli.command import Commands, add_command
 
 
 def register(commands: Commands) -> None:
-    summary = "Build, scale, analyse and convert OpenSim models."
+    summary = "Build, calibrate, analyse and convert OpenSim models."
     group = commands.add_parser("biomech", help=summary, description=summary)
     tools = group.add_subparsers(title="tools", metavar="TOOL", required=True)
 
@@ -54,7 +54,8 @@ def register(commands: Commands) -> None:
     parser.add_argument("--out", required=True, type=Path, metavar="SCALED.osim")
     parser.add_argument("--keep-forces", action="store_true", help="leave peak forces as they are")
 
-    biomech_motion.register(tools)
+    for module in (biomech_motion, biomech_muscles, biomech_activity):
+        module.register(tools)
 
 
 def _build(arguments: Namespace) -> None:

@@ -8,12 +8,14 @@ from typing import Any
 
 from flyleg_envs.cli.biomech_shared import (
     add_marker_options,
+    add_measured_options,
     add_model,
     add_window,
     marker_options,
     report,
 )
 from flyleg_envs.cli.command import Commands, add_command
+from flyleg_envs.files import writable_folder
 
 MOTION = "a clip's name, or a .csv, .mot or .sto file of joint angles"
 
@@ -40,6 +42,10 @@ def register(tools: Commands) -> None:
         action="store_const",
         const=False,
         help="leave out passive muscle force, as OpenSim's solver does",
+    )
+    add_measured_options(parser, "--measured")
+    parser.add_argument(
+        "--measured-weight", type=float, help="of its misfit, beside the effort (default: 10)"
     )
 
     parser = _add(tools, "fd", "forward_dynamics", "Simulate the motion that excitations give.")
@@ -90,8 +96,8 @@ def _add_motion_and_reserve(parser: ArgumentParser) -> None:
 
 def _run(function: str, arguments: Namespace) -> int:
     tool = getattr(import_module("flyleg_envs.biomech"), function)
-    if arguments.out:  # before the work, so that a folder that cannot be made wastes none of it
-        _check_folder(arguments.out)
+    if arguments.out:
+        writable_folder(arguments.out)
     options: dict[str, Any] = {
         key: value
         for key, value in vars(arguments).items()
@@ -107,9 +113,3 @@ def _run(function: str, arguments: Namespace) -> int:
         plot_result(result, files[-1])
     report(arguments, result.summary(), files)
     return int(len(result.failed_frames) == len(result.time))
-
-
-def _check_folder(folder: Path) -> None:
-    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    if not nearest.is_dir():
-        raise ValueError(f"{nearest} is a file. Give --out a folder.")

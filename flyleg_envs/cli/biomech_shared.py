@@ -18,6 +18,15 @@ def add_window(parser: ArgumentParser) -> None:
     parser.add_argument("--end", type=float, metavar="S", help="the last time to use")
 
 
+def add_measured_options(parser: ArgumentParser, name: str) -> None:
+    parser.add_argument(
+        name, metavar="ACTIVITY", help="EMG or calcium: a table of time and a column a muscle"
+    )
+    parser.add_argument(
+        "--delay", type=float, metavar="S", help="by which that signal lags activation (default: 0)"
+    )
+
+
 def add_marker_options(parser: ArgumentParser) -> None:
     parser.add_argument("markers", help="a .trc or CSV file, in the model's ground frame")
     parser.add_argument("--units", choices=("m", "cm", "mm", "um"), help="overrides the file's")

@@ -24,6 +24,27 @@ def add_command(
     return parser
 
 
+def given(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
+    """Those options that the user gave, so that the function's own defaults hold for the rest."""
+    return {name: value for name in names if (value := getattr(arguments, name)) is not None}
+
+
+def pair(text: str) -> tuple[str, str]:
+    name, _, value = text.partition("=")
+    if not (name and value):
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE")
+    return name, value
+
+
+def setting(text: str) -> tuple[str, Any]:
+    """A pair whose value is JSON, or else text."""
+    name, value = pair(text)
+    try:
+        return name, json.loads(value)
+    except ValueError:
+        return name, value
+
+
 def print_json(figures: Any) -> None:
     print(json.dumps(figures, indent=2, default=str, allow_nan=False))
 

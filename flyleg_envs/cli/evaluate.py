@@ -1,47 +1,47 @@
 """`flyleg list`, `evaluate` and `view`"""
 
 import argparse
-import json
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from flyleg_envs.cli.command import Commands, add_command, print_json, print_table
+from flyleg_envs.cli.command import Commands, add_command, print_json, print_table, setting
 from flyleg_envs.envs.registry import DEFAULT_ID, IDS, plain_id, suite_name
 
 if TYPE_CHECKING:
     from flyleg_envs.scoring.protocol import Rollout, Score
 
-_POLICY = "zero, random, ppo (shipped), an .npz file or a run folder"
+POLICY = "zero, random, ppo (shipped), an .npz file or a run folder"
+_ARGUMENTS = """an argument of gym.make, such as clip=mine.csv or 'strength={"tibia_flexor":0}'"""
 
 
 def register(commands: Commands) -> None:
     add_command(commands, "list", "List the environments, models, clips and muscles.", _list)
 
     parser = add_command(commands, "evaluate", "Score a policy.", _evaluate)
-    parser.add_argument("policy", metavar="POLICY", help=_POLICY)
-    _add_task_options(parser)
+    parser.add_argument("policy", metavar="POLICY", help=POLICY)
+    add_task_options(parser)
     parser.add_argument("--report", metavar="FOLDER", help="write a figure and a video there")
 
     parser = add_command(
         commands, "view", "Watch a policy in MuJoCo's viewer.", _view, figures=False
     )
-    parser.add_argument("policy", metavar="POLICY", nargs="?", help=f"{_POLICY} (default: ppo)")
-    _add_task_options(parser)
+    parser.add_argument("policy", metavar="POLICY", nargs="?", help=f"{POLICY} (default: ppo)")
+    add_task_options(parser)
     parser.add_argument(
         "--slow", type=float, default=20, help="times slower than life (default: 20)"
     )
     parser.add_argument("--loops", type=int, help="episodes to show (default: until it is closed)")
 
 
-def add_arguments_option(parser: argparse.ArgumentParser) -> None:
+def add_arguments_option(parser: argparse.ArgumentParser, which: str = _ARGUMENTS) -> None:
     parser.add_argument(
         "--set",
         dest="arguments",
         action="append",
         default=[],
-        type=_argument,
+        type=setting,
         metavar="NAME=VALUE",
-        help="""an argument of gym.make, such as clip=mine.csv or 'strength={"tibia_flexor":0}'""",
+        help=which,
     )
 
 
@@ -56,38 +56,34 @@ def score_rows(score: "Score") -> list[tuple[str, str]]:
     ]
 
 
-def _add_task_options(parser: argparse.ArgumentParser) -> None:
+def add_task_options(parser: argparse.ArgumentParser) -> None:
     where = f"default: the one that the policy was trained on, or {DEFAULT_ID}"
     parser.add_argument("--env", metavar="ID", help=where)
     add_arguments_option(parser)
 
 
-def _argument(text: str) -> tuple[str, Any]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE")
-    try:
-        return name, json.loads(value)
-    except ValueError:
-        return name, value
-
-
-def _play(policy: str, options: argparse.Namespace) -> tuple[str, "Rollout"]:
+def origin_of(policy: str, options: argparse.Namespace) -> tuple[str, dict[str, Any]]:
+    """The id and the arguments to play a policy with: those given, or else its own."""
     from flyleg_envs.scoring.policies import NAMES, read_policy
-    from flyleg_envs.scoring.protocol import play
 
     env_id, arguments = options.env, dict(options.arguments)
     if env_id is None and policy not in NAMES:
         saved = read_policy(policy)
         env_id, arguments = saved.env_id, saved.arguments | arguments
-    env_id = plain_id(env_id or DEFAULT_ID)
+    return plain_id(env_id or DEFAULT_ID), arguments
+
+
+def _play(policy: str, options: argparse.Namespace) -> tuple[str, "Rollout"]:
+    from flyleg_envs.scoring.protocol import play
+
+    env_id, arguments = origin_of(policy, options)
     return env_id, play(policy, env_id, **arguments)
 
 
 def _list(options: argparse.Namespace) -> None:
     from flyleg_envs.files import asset_names
     from flyleg_envs.model.limb import load_limb
-    from flyleg_envs.motion.library import clip_names
+    from flyleg_envs.motion.library import SPLITS, clip_names, split_names
     from flyleg_envs.scoring.policies import shipped_ids
 
     limb, shipped = load_limb(), shipped_ids()
@@ -103,6 +99,7 @@ def _list(options: argparse.Namespace) -> None:
     names = {
         "models": asset_names("models", ".xml"),
         "clips": clip_names(),
+        **{split: split_names(split) for split in SPLITS},
         "joints": list(limb.joints),
         "muscles": list(limb.muscles),
     }

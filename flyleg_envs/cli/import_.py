@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from flyleg_envs.cli.command import Commands, add_command, print_json, print_table
+from flyleg_envs.cli.command import Commands, add_command, given, pair, print_json, print_table
 from flyleg_envs.files import atomic
 
 _FIGURE_SUFFIXES = (".png", ".pdf", ".svg")
@@ -36,7 +36,7 @@ def add_recording_options(parser: argparse.ArgumentParser) -> None:
     add("--frames", type=_span, metavar="START:END", help="rows to take, from 0, END left out")
     add(
         "--map",
-        type=_pair,
+        type=pair,
         nargs="+",
         action="extend",
         metavar="OURS=THEIRS",
@@ -54,8 +54,7 @@ def add_recording_options(parser: argparse.ArgumentParser) -> None:
 def recording_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """The keyword arguments of `import_recording` that the user gave."""
     keys = ("fps", "leg", "frames", "axes", "degrees", "lowpass", "max_gap", "min_score")
-    given = {key: value for key in keys if (value := getattr(arguments, key)) is not None}
-    return given | {"names": dict(arguments.map or ())}
+    return given(arguments, *keys) | {"names": dict(arguments.map or ())}
 
 
 def _run(arguments: argparse.Namespace) -> None:
@@ -114,10 +113,3 @@ def _span(text: str) -> tuple[int, int]:
     except ValueError:
         raise argparse.ArgumentTypeError(f"{text!r} is not START:END, as in 460:660") from None
     return start, end
-
-
-def _pair(text: str) -> tuple[str, str]:
-    ours, _, theirs = text.partition("=")
-    if not (ours and theirs):
-        raise argparse.ArgumentTypeError(f"{text!r} is not OURS=THEIRS, as in femur_tibia=knee")
-    return ours, theirs

@@ -21,6 +21,8 @@ def register(commands: Commands) -> None:
     add.add_argument("--seconds", type=float, help="of training, for each seed")
     add.add_argument("--hardware", help="default: the run's, or this machine")
     add.add_argument("--command", help="that trains it; recorded, and never run")
+    knows = "the method plans with the equations of motion"
+    add.add_argument("--model-access", action="store_true", help=knows)
 
     verify = add_command(actions, "verify", "Score entries again, on MuJoCo.", _verify)
     verify.add_argument("names", metavar="NAME", nargs="*", help="default: every entry")
@@ -39,7 +41,7 @@ def _add(options: argparse.Namespace) -> None:
     from flyleg_envs.leaderboard import add
     from flyleg_envs.leaderboard.entry import read_entry
 
-    keys = ("env_id", "method", "steps", "seconds", "hardware", "command")
+    keys = ("env_id", "method", "steps", "seconds", "hardware", "command", "model_access")
     facts = {key: getattr(options, key) for key in keys}
     folder = add(options.name, options.sources, **facts, **_board(options))
     entry = read_entry(folder)

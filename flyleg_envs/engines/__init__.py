@@ -1,13 +1,13 @@
 """Step many copies of a chain of hinges with muscles, on MuJoCo or on the compiled engine."""
 
 import os
-from numbers import Integral
 
 import mujoco
 
 from flyleg_envs.engines.base import Engine
 from flyleg_envs.engines.compiled.support import unsupported_features
 from flyleg_envs.engines.mujoco_engine import BatchEngine
+from flyleg_envs.values import whole_number
 
 __all__ = ["Engine", "make_engine"]
 
@@ -23,10 +23,8 @@ def make_engine(
     """
     if engine not in ENGINES:
         raise ValueError(f"Unknown engine {engine!r}. Choose from {', '.join(ENGINES)}.")
-    threads = cores() if threads is None else threads
-    for name, count in (("The number of environments", size), ("threads", threads)):
-        if not isinstance(count, Integral) or count < 1:
-            raise ValueError(f"{name} is {count!r}. Give a whole number of at least 1.")
+    size = whole_number("The number of environments", size)
+    threads = cores() if threads is None else whole_number("threads", threads)
     if engine == "mujoco" or (engine == "auto" and unsupported_features(model)):
         return BatchEngine(model, size, threads)
     from flyleg_envs.engines.compiled.engine import CompiledEngine  # loads Numba

@@ -13,6 +13,7 @@ from flyleg_envs.engines.mujoco_engine import SingleEngine
 from flyleg_envs.envs import opengl
 from flyleg_envs.envs.rendering import add_ghost, color_muscles
 from flyleg_envs.model.limb import CONTROL_DT
+from flyleg_envs.motion.clip import Reference
 from flyleg_envs.task.definition import Task
 from flyleg_envs.task.episodes import Episodes, Outcome
 
@@ -45,9 +46,15 @@ class Tracking(control.Task):
     _outcome: Outcome
 
     def __init__(self, task: Task, physics: Physics, random: Seed = None) -> None:
-        self.clip = task.clip
+        if task.perturbations:
+            raise ValueError("The dm_control front takes no perturbations. Use gym.make.")
         self._episodes = Episodes(task, SingleEngine(physics.model.ptr, physics.data.ptr))
         self._random = random
+
+    @property
+    def clip(self) -> Reference:
+        """The present episode's."""
+        return self._episodes.task.clips[self._episodes.clip[0]]
 
     @property
     def random(self) -> np.random.RandomState:

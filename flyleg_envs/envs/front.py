@@ -28,8 +28,16 @@ class Front:
 
     @property
     def clip(self) -> Reference:
-        """The reference, with `time`, `qpos`, `qvel` and `landmarks` for each control step."""
-        return self._episodes.task.clip
+        """The reference, with `time`, `qpos`, `qvel` and `landmarks` for each control step.
+
+        Where there are several, it is that of the present episode, in a vector the first member's.
+        """
+        return self.clips[self._episodes.clip[0]]
+
+    @property
+    def clips(self) -> tuple[Reference, ...]:
+        """Every clip that an episode may draw."""
+        return self._episodes.task.clips
 
     @property
     def joint_names(self) -> tuple[str, ...]:
@@ -45,7 +53,13 @@ class Front:
 
             self._screen = Window(self.model) if mode == "human" else Camera(self.model)
         engine, frame = self._episodes.engine, self._episodes.frame[member]
-        return self._screen.draw(engine.qpos[member], engine.act[member], self.clip.qpos[frame])
+        reference = self.clips[self._episodes.clip[member]].qpos[frame]
+        return self._screen.draw(engine.qpos[member], engine.act[member], reference)
+
+    def _whereabouts(self) -> dict[str, np.ndarray]:
+        """For `info`: each member's frame, and its clip if there are several."""
+        clip = {"clip": self._episodes.clip} if len(self.clips) > 1 else {}
+        return {"frame": self._episodes.frame, **clip}
 
     def _close_screen(self) -> None:
         if self._screen is not None:

@@ -6,6 +6,7 @@ from typing import Any
 import gymnasium
 
 DEFAULT_ID = "FlyLegTrack-Walk-v0"
+LIBRARY_ID = "FlyLegTrack-Library-v0"
 CLIPS = {"Walk": "walk", "Groom": "groom"}
 VARIANTS = {
     "Armature": {"armature": 0.0005, "damping": 0.0, "stiffness": 0.0},
@@ -22,6 +23,9 @@ def _ids() -> dict[str, dict[str, Any]]:
         ids[f"FlyLegTrack-{name}-v0"] = {"clip": clip}
         for variant, passive in VARIANTS.items():
             ids[f"FlyLegTrack-{name}-{variant}-v0"] = {"clip": clip, **passive}
+    for name, clip in CLIPS.items():
+        ids[f"FlyLegTrack-{name}-Calibrated-v0"] = {"model": "calibrated", "clip": clip}
+    ids[LIBRARY_ID] = {"model": "calibrated", "clip": "library-train", "preview": True}
     return ids
 
 
@@ -48,6 +52,12 @@ def plain_id(env_id: str) -> str:
 
 def task_arguments(env_id: str, **changes: Any) -> dict[str, Any]:
     return IDS[plain_id(env_id)] | changes
+
+
+def scored_arguments(env_id: str, split: str = "test", /, **changes: Any) -> dict[str, Any]:
+    """As `task_arguments`, but the library is scored on a split that it does not train on."""
+    held_out = {"clip": f"library-{split}"} if plain_id(env_id) == LIBRARY_ID else {}
+    return task_arguments(env_id, **held_out | changes)
 
 
 def equivalent_ids(env_id: str) -> list[str]:

@@ -76,13 +76,14 @@ class Camera(_Screen):
             self._camera.fixedcamid = self._camera_id
         atexit.register(self.close)  # before the backend shuts down
 
-    def draw(self, qpos: np.ndarray, act: np.ndarray, reference: np.ndarray) -> np.ndarray:
+    def draw(self, qpos: np.ndarray, act: np.ndarray, reference: np.ndarray | None) -> np.ndarray:
         self._pose(qpos, act)
         everything, options = mujoco.mjtCatBit.mjCAT_ALL, mujoco.MjvOption()
         mujoco.mjv_updateScene(
             self._model, self._data, options, None, self._camera, everything, self._scene
         )
-        add_ghost(self._scene, self._model, reference)
+        if reference is not None:
+            add_ghost(self._scene, self._model, reference)
         self._gl.make_current()
         viewport = mujoco.MjrRect(0, 0, WIDTH, HEIGHT)
         pixels = np.empty((HEIGHT, WIDTH, 3), dtype=np.uint8)

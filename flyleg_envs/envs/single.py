@@ -34,24 +34,26 @@ class FlyLegEnv(Front, gymnasium.Env[np.ndarray, np.ndarray]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
-        frame = check_options(options, "frame").get("frame")
+        chosen = check_options(options, "frame", "clip")
         super().reset(seed=seed)
         episodes = self._episodes
         episodes.generators = [self.np_random]
-        observation = episodes.start(np.arange(1), frame)[0]
+        observation = episodes.start(np.arange(1), **chosen)[0]
         self._set_time()
         if self.render_mode == "human":
             self.render()
-        return observation, {"frame": episodes.frame.item()}
+        info = {key: values.item() for key, values in self._whereabouts().items()}
+        return observation, info
 
     def step(self, action: np.ndarray) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         episodes = self._episodes
-        frame = episodes.frame.item()
         excitations = episodes.excitations(action, self._action_shape)
-        if frame == episodes.last_frame:
+        if episodes.frame.item() == episodes.last_frame.item():
             raise ResetNeeded("There is no episode to go on with. Call reset() first.")
         observation, reward, terms, terminated, truncated = episodes.step(excitations)
-        info = dict(zip(TERMS, terms.ravel().tolist(), strict=True), frame=frame + 1)
+        info = dict(zip(TERMS, terms.ravel().tolist(), strict=True))
+        for key, values in self._whereabouts().items():
+            info[key] = values.item()
         if self.render_mode == "human":
             self.render()
         return observation[0], reward.item(), terminated.item(), truncated.item(), info

@@ -83,8 +83,8 @@ class FlyLegVectorEnv(Front, VectorEnv):
         seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
     ) -> tuple[np.ndarray, dict[str, Any]]:
-        """`options` may hold a `frame`, for all members or for each, and a `reset_mask`."""
-        chosen = check_options(options, "frame", "reset_mask")
+        """`options` may hold a `reset_mask`, and a `frame` and `clip` for all or for each."""
+        chosen = check_options(options, "frame", "clip", "reset_mask")
         mask = np.asarray(chosen.get("reset_mask", np.ones(self.num_envs, dtype=bool)))
         if mask.dtype != bool or mask.shape != (self.num_envs,):
             raise ValueError(f"reset_mask must be an array of {self.num_envs} booleans.")
@@ -97,7 +97,7 @@ class FlyLegVectorEnv(Front, VectorEnv):
             seeds = [None] * self.num_envs if seed is None else seed
             self._episodes.seed([s if m else None for s, m in zip(seeds, mask, strict=True)])
         if mask.any():
-            self._start(mask, chosen.get("frame"))
+            self._start(mask, chosen.get("frame"), chosen.get("clip"))
         return self._episodes.observe(), self._info(mask)
 
     def step(
@@ -145,9 +145,9 @@ class FlyLegVectorEnv(Front, VectorEnv):
     def close_extras(self, **kwargs: Any) -> None:
         self._close_screen()
 
-    def _start(self, mask: np.ndarray, frame: Any = None) -> np.ndarray:
+    def _start(self, mask: np.ndarray, frame: Any = None, clip: Any = None) -> np.ndarray:
         members = np.flatnonzero(mask)
-        observation = self._episodes.start(members, frame)
+        observation = self._episodes.start(members, frame, clip)
         self._ended[members], self._first_frame[members] = False, self._episodes.frame[members]
         return observation
 
@@ -155,7 +155,9 @@ class FlyLegVectorEnv(Front, VectorEnv):
         self, mask: np.ndarray, terms: np.ndarray | None = None, scored: np.ndarray | None = None
     ) -> dict[str, Any]:
         """Gymnasium's layout: `key` has a value for each member, and `_key` says which count."""
-        info = {"frame": self._episodes.frame * mask, "_frame": mask.copy()}
+        info = {}
+        for name, values in self._whereabouts().items():
+            info[name], info[f"_{name}"] = values * mask, mask.copy()
         if terms is not None and scored is not None:
             for name, values in zip(TERMS, terms * scored, strict=True):
                 info[name], info[f"_{name}"] = values, scored.copy()

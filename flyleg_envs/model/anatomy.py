@@ -216,10 +216,14 @@ def save_anatomy(anatomy: Anatomy, path: PathLike) -> Path:
     """Write a table that `load_anatomy` reads back equal."""
     try:  # a record made in Python has not been through the checks on its fields
         content = msgspec.json.decode(msgspec.json.encode(anatomy, enc_hook=float))
-        text = msgspec.toml.encode(msgspec.convert(content, Anatomy)).decode()
+        text = to_toml(msgspec.convert(content, Anatomy))
     except (msgspec.MsgspecError, TypeError) as error:
         raise ValueError(f"{path} was not written, as the table is not valid: {error}.") from None
-    # One vector a line, where the encoder gives one number a line.
-    vector = re.compile(r"= \[\n((?: +[-+.\de]+,\n)+) *\]")
-    text = vector.sub(lambda match: f"= [{' '.join(match[1].split()).rstrip(',')}]", text)
     return write_text(path, f"# An anatomy table. Units: mm, g, s and rad.\n\n{text}")
+
+
+def to_toml(records: object) -> str:
+    """With one vector a line, where the encoder gives one number a line."""
+    vector = re.compile(r"= \[\n((?: +[-+.\de]+,\n)+) *\]")
+    text = msgspec.toml.encode(records).decode()
+    return vector.sub(lambda match: f"= [{' '.join(match[1].split()).rstrip(',')}]", text)

@@ -7,12 +7,12 @@ the site `origin`, or of the world if there is none.
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from numbers import Real
 
 import mujoco
 import numpy as np
 
 from flyleg_envs.files import PathLike, find
+from flyleg_envs.values import non_negative
 
 CONTROL_DT = 0.002
 CAMERA = "leg"
@@ -95,8 +95,9 @@ def load_limb(
     damping: float | None = None,
     stiffness: float | None = None,
     strength: Mapping[str, float] | None = None,
+    tausmooth: float | None = None,
 ) -> Limb:
-    """Compile a shipped model or an MJCF file. A passive property left out stays the model's."""
+    """Compile a shipped model or an MJCF file. A property left out stays the model's."""
     path = find(model, "model", "models", ".xml")
     try:
         compiled = mujoco.MjModel.from_xml_path(str(path))
@@ -115,6 +116,7 @@ def load_limb(
         ("armature", armature, compiled.dof_armature),
         ("damping", damping, compiled.dof_damping),
         ("stiffness", stiffness, compiled.jnt_stiffness),
+        ("tausmooth", tausmooth, compiled.actuator_dynprm[:, 2]),
     ):
         if value is not None:
             field[:] = non_negative(name, value)
@@ -160,12 +162,6 @@ def substeps(model: mujoco.MjModel) -> int:
             f"{CONTROL_DT} s."
         )
     return count
-
-
-def non_negative(name: str, value: object) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) < math.inf:
-        raise ValueError(f"{name} is {value!r}. Give a finite number that is not negative.")
-    return float(value)
 
 
 def _check(model: mujoco.MjModel) -> None:

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from flyleg_envs.files import asset, write_text
-from flyleg_envs.model.anatomy import Anatomy, Muscle, Segment, Shape, load_anatomy
+from flyleg_envs.model.anatomy import Anatomy, MujocoMuscle, Muscle, Segment, Shape, load_anatomy
 from flyleg_envs.model.limb import CAMERA, LANDMARK_PREFIX, ORIGIN_SITE
 
 
@@ -54,13 +54,22 @@ def to_mjcf(anatomy: Anatomy) -> str:
     for muscle in anatomy.muscles:
         tendon = _add(tendons, "spatial", name=muscle.name)
         for index, point in enumerate(muscle.path):
-            site = f"{muscle.name}_{index}"
+            site = path_site(muscle, index)
             _add(bodies[point.segment], "site", name=site, pos=point.position)
             _add(tendon, "site", site=site)
         _add_actuator(actuators, muscle)
     _add(_add(root, "keyframe"), "key", name="default", qpos=[j.default for j in anatomy.joints])
     ElementTree.indent(root)
     return ElementTree.tostring(root, encoding="unicode") + "\n"
+
+
+def path_site(muscle: Muscle, index: int) -> str:
+    return f"{muscle.name}_{index}"
+
+
+def muscle_parameters(p: MujocoMuscle) -> tuple[float, ...]:
+    """In the order of `gainprm` and `biasprm`."""
+    return (*p.range, p.force, 1, p.lmin, p.lmax, p.vmax, p.fpmax, p.fvmax)
 
 
 def _add(parent: Element, tag: str, **attributes: object) -> Element:
@@ -122,7 +131,7 @@ def _add_actuator(actuators: Element, muscle: Muscle) -> None:
             f"Muscle {muscle.name} has no `mujoco` block. Add one, or build the OpenSim model and "
             "convert it."
         )
-    curves = (*p.range, p.force, 1, p.lmin, p.lmax, p.vmax, p.fpmax, p.fvmax)
+    curves = muscle_parameters(p)
     _add(
         actuators,
         "general",

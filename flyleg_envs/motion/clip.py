@@ -1,5 +1,6 @@
 """A clip of joint angles over time, and the reference that a limb tracks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -67,6 +68,21 @@ class Clip:
 
         return Clip(time, CubicSpline(elapsed, self.qpos)(time), self.joints, self.source)
 
+    def of_joints(self, joints: Sequence[str]) -> "Clip":
+        """The angles of these joints, in their order and at the control rate."""
+        # A spreadsheet may have changed the letter case of the names.
+        columns = {key(joint): i for i, joint in enumerate(self.joints)}
+        columns |= {joint: i for i, joint in enumerate(self.joints)}
+        order = [columns.get(joint, columns.get(key(joint), -1)) for joint in joints]
+        if missing := [joint for joint, i in zip(joints, order, strict=True) if i < 0]:
+            raise ValueError(
+                f"The clip has no angles for {', '.join(missing)}. It has "
+                f"{', '.join(self.joints)}, and needs a column named after each of the model's "
+                "joints."
+            )
+        clip = self.resampled()
+        return Clip(clip.time, clip.qpos[:, order], tuple(joints), self.source)
+
 
 @dataclass(frozen=True, eq=False)
 class Reference(Clip):
@@ -76,20 +92,9 @@ class Reference(Clip):
 
     @classmethod
     def of(cls, clip: Clip, limb: Limb) -> "Reference":
-        # A spreadsheet may have changed the letter case of the names.
-        columns = {key(joint): i for i, joint in enumerate(clip.joints)}
-        columns |= {joint: i for i, joint in enumerate(clip.joints)}
-        order = [columns.get(joint, columns.get(key(joint), -1)) for joint in limb.joints]
-        if missing := [joint for joint, i in zip(limb.joints, order, strict=True) if i < 0]:
-            raise ValueError(
-                f"The clip has no angles for {', '.join(missing)}. It has "
-                f"{', '.join(clip.joints)}, and needs a column named after each of the model's "
-                "joints."
-            )
-        clip = clip.resampled()
-        qpos = clip.qpos[:, order]
-        landmarks = _frozen(limb.forward_kinematics(qpos))
-        return cls(clip.time, qpos, limb.joints, clip.source, landmarks=landmarks)
+        clip = clip.of_joints(limb.joints)
+        landmarks = _frozen(limb.forward_kinematics(clip.qpos))
+        return cls(clip.time, clip.qpos, limb.joints, clip.source, landmarks=landmarks)
 
 
 def _frozen(values: np.ndarray) -> np.ndarray:

@@ -1,9 +1,10 @@
 """Clips by name: those that ship, and bouts of a recording that is downloaded on first use."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from flyleg_envs.files import PathLike, asset_names, find
+from flyleg_envs.files import PathLike, asset, asset_names, find
 from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.clip_file import read_clip
 from flyleg_envs.motion.download import RemoteFile, fetch
@@ -16,6 +17,7 @@ _RECORDING = RemoteFile(
     sha256="13cacaf8226759b91f8460675fab5a88c5d2eafd8a14aa231b9cc30edfcd4ed2",
 )
 _FPS = 100
+SPLITS = ("library-train", "library-validation", "library-test")  # folders of clips, too
 _CREDIT = (
     "Recorded by Özdil, Ijspeert and Ramdya (SeqIKPy, Apache-2.0), doi:10.5281/zenodo.12601316."
 )
@@ -43,11 +45,38 @@ def load_clip(clip: PathLike | Clip) -> Clip:
     return read_clip(_find(clip))
 
 
+def load_clips(clips: PathLike | Clip | Sequence[PathLike | Clip]) -> list[Clip]:
+    """As `load_clip`, for one clip, a split of the library, or a list of either."""
+    if isinstance(clips, str) and clips in SPLITS:
+        return [load_clip(name) for name in split_names(clips)]
+    if not isinstance(clips, list | tuple):
+        return [load_clip(clips)]  # type: ignore[arg-type]
+    if not clips:
+        raise ValueError("The list of clips is empty. Give at least one.")
+    return [clip for given in clips for clip in load_clips(given)]
+
+
+def is_named(clip: PathLike) -> bool:
+    """Whether `load_clip` takes this as a name, and not as a path."""
+    return clip in (*clip_names(), *(name for split in SPLITS for name in split_names(split)))
+
+
+def split_names(split: str) -> list[str]:
+    """The clips in one of the `SPLITS`."""
+    return asset_names(split, ".csv") + (["walk", "groom"] if split == "library-train" else [])
+
+
 def _find(clip: PathLike) -> Path:
+    for split in SPLITS:
+        if isinstance(clip, str) and clip in asset_names(split, ".csv"):
+            return asset(split, f"{clip}.csv")
     try:
         return find(clip, "clip", "clips", ".csv")
     except ValueError as error:
-        raise ValueError(f"{error} The recorded bouts are {', '.join(_BOUTS)}.") from None
+        raise ValueError(
+            f"{error} The recorded bouts are {', '.join(_BOUTS)}, and `flyleg list` names the "
+            "clips of the library."
+        ) from None
 
 
 def _load_bout(name: str) -> Clip:

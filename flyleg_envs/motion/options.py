@@ -6,7 +6,7 @@ from numbers import Integral
 
 from numpy.typing import ArrayLike
 
-from flyleg_envs.model.limb import non_negative
+from flyleg_envs.values import non_negative
 
 MAX_GAP = 0.05  # s
 

@@ -23,12 +23,15 @@ def ablation_figure(figures: Mapping[str, Any]) -> Figure:
             (legend[name],) = axes.plot(millions, curve["mean"], color=color)
             axes.fill_between(millions, curve["low"], curve["high"], color=color, alpha=0.2, lw=0)
             axes.axhline(variant["no_excitation"], color=color, linestyle=":")
+            if variant["optimal"] is not None:
+                axes.axhline(variant["optimal"], color=color, linestyle="--", linewidth=1)
         seeds = sorted({variant["seeds"] for variant in result["variants"].values()})
         title = f"{clip.title()}, {' or '.join(map(str, seeds))} seeds"
         axes.set(title=title, xlabel="million steps")
         axes.margins(x=0)
     panels[0].set_ylabel("score")
     panels[0].set_ylim(bottom=0)
-    figure.suptitle("Mean with its 95% bootstrap interval. Dotted: no excitation.", fontsize=10)
+    key = "Mean with its 95% bootstrap interval. Dotted: no excitation. Dashed: iLQG."
+    figure.suptitle(key, fontsize=10)
     figure.legend(legend.values(), legend, loc="outside lower center", ncols=4, frameon=False)
     return figure

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 
 from flyleg_envs.scoring.protocol import Rollout
 
@@ -24,39 +24,56 @@ def tracking_figure(
     )
     left, right = figure.subfigures(1, 2, squeeze=False)[0]
 
-    rows = left.subplots(len(clip.joints), sharex=True, squeeze=False)[:, 0]
-    for joint, (name, axes) in enumerate(zip(clip.joints, rows, strict=True)):
-        angles = np.degrees(rollout.qpos[..., joint])
-        axes.plot(time_ms, np.degrees(clip.qpos[:, joint]), color=REFERENCE, label="reference")
-        axes.plot(time_ms[1:], angles[0], color=LEG, label="first episode")
-        spread = {"color": LEG, "alpha": 0.2, "linewidth": 0, "label": f"range of {len(angles)}"}
-        axes.fill_between(time_ms[1:], angles.min(axis=0), angles.max(axis=0), **spread)
-        axes.set_ylabel(name.replace("_", "\n") + " (°)", parse_math=False)
-        axes.margins(x=0)
-    rows[0].legend(ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1), frameon=False)
-    rows[-1].set_xlabel("time (ms)")
-
+    draw_angles(left, rollout)
     upper, lower = right.subplots(2, height_ratios=(3, 2))
-    muscles = rollout.task.limb.muscles
-    extent = (time_ms[0], time_ms[-1], len(muscles) - 0.5, -0.5)
-    image = upper.imshow(
-        rollout.act[0].T,
-        "magma",
-        vmin=0,
-        vmax=1,
-        aspect="auto",
-        extent=extent,
-        interpolation="none",
-    )
-    upper.set_yticks(range(len(muscles)), muscles, fontsize=8, parse_math=False)
-    upper.set(xlabel="time (ms)", title="Activation, first episode")
-    right.colorbar(image, ax=upper, pad=0.02)
+    draw_activations(upper, time_ms, rollout.act[0], rollout.task.limb.muscles)
+    upper.set_title("Activation, first episode")
     if curve is None:
         _draw_terms(lower, rollout, time_ms[1:])
     else:
         _draw_curve(lower, curve)
     lower.legend(frameon=False)
     return figure
+
+
+def draw_angles(part: SubFigure, rollout: Rollout) -> None:
+    """Each joint against the first clip."""
+    clip = rollout.task.clip
+    time_ms = 1000 * clip.time
+    rows = part.subplots(len(clip.joints), sharex=True, squeeze=False)[:, 0]
+    for joint, (name, axes) in enumerate(zip(clip.joints, rows, strict=True)):
+        angles = np.degrees(rollout.qpos[rollout.clip == 0, :, joint])
+        axes.plot(time_ms, np.degrees(clip.qpos[:, joint]), color=REFERENCE, label="reference")
+        axes.plot(
+            time_ms[1:],
+            angles[0],
+            color=LEG,
+            label="first episode" if len(angles) > 1 else "simulated",
+        )
+        if len(angles) > 1:
+            spread = {
+                "color": LEG,
+                "alpha": 0.2,
+                "linewidth": 0,
+                "label": f"range of {len(angles)}",
+            }
+            axes.fill_between(time_ms[1:], angles.min(axis=0), angles.max(axis=0), **spread)
+        axes.set_ylabel(name.replace("_", "\n") + " (°)", parse_math=False)
+        axes.margins(x=0)
+    rows[0].legend(ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1), frameon=False)
+    rows[-1].set_xlabel("time (ms)")
+
+
+def draw_activations(
+    axes: Axes, time_ms: np.ndarray, act: np.ndarray, muscles: Sequence[str]
+) -> None:
+    extent = (time_ms[0], time_ms[-1], len(muscles) - 0.5, -0.5)
+    image = axes.imshow(
+        act.T, "magma", vmin=0, vmax=1, aspect="auto", extent=extent, interpolation="none"
+    )
+    axes.set_yticks(range(len(muscles)), muscles, fontsize=8, parse_math=False)
+    axes.set_xlabel("time (ms)")
+    axes.figure.colorbar(image, ax=axes, pad=0.02, label="activation")
 
 
 def _draw_terms(axes: Axes, rollout: Rollout, time_ms: np.ndarray) -> None:

@@ -20,21 +20,31 @@ from flyleg_envs.progress import progress
 from flyleg_envs.scoring.protocol import Rollout
 
 FPS = 25  # one control step a picture, so 20 times slower than life
+_MOST_PICTURES = 1000
 
 
 def write_video(rollout: Rollout, path: PathLike) -> Path:
     """Film a rollout's first episode."""
-    limb, reference = rollout.task.limb, rollout.task.clip.qpos[1:]
+    return film(
+        rollout.task.limb, rollout.qpos[0], rollout.act[0], rollout.task.clip.qpos[1:], path
+    )
+
+
+def film(
+    limb: Limb, qpos: np.ndarray, act: np.ndarray, reference: np.ndarray | None, path: PathLike
+) -> Path:
+    """A picture for each control step, or for evenly spread ones if they are many."""
     try:
         screen: Camera | StickFigure = Camera(limb.model)
     except NoOpenGLError as error:
         print(f"flyleg: drawing a stick figure. {error}", file=sys.stderr)
-        screen = StickFigure(limb, np.vstack([rollout.qpos[0], reference]))
+        screen = StickFigure(limb, qpos if reference is None else np.vstack([qpos, reference]))
 
     def pictures() -> Iterator[np.ndarray]:
-        with progress("Filming", len(reference)) as update:
-            for step, pose in enumerate(reference):
-                yield screen.draw(rollout.qpos[0, step], rollout.act[0, step], pose)
+        with progress("Filming", len(qpos)) as update:
+            for step in range(0, len(qpos), -(-len(qpos) // _MOST_PICTURES)):
+                ghost = None if reference is None else reference[step]
+                yield screen.draw(qpos[step], act[step], ghost)
                 update(step + 1)
 
     try:
@@ -50,10 +60,10 @@ def show(rollout: Rollout, slow: float, loops: int | None = None) -> None:
             f"slow is {slow}. Give how many times slower than life to play, such as 20."
         )
     window = Window(rollout.task.limb.model, fps=1 / (slow * CONTROL_DT))
-    episodes = itertools.cycle(zip(rollout.qpos, rollout.act, strict=True))
+    episodes = itertools.cycle(zip(rollout.qpos, rollout.act, rollout.clip, strict=True))
     try:
-        for qpos, act in itertools.islice(episodes, loops):
-            for picture in zip(qpos, act, rollout.task.clip.qpos[1:], strict=True):
+        for qpos, act, clip in itertools.islice(episodes, loops):
+            for picture in zip(qpos, act, rollout.task.clips[clip].qpos[1:], strict=True):
                 if not window.is_open:
                     return
                 window.draw(*picture)
@@ -83,8 +93,9 @@ class StickFigure:
         self._canvas.draw()
         self._background = self._canvas.copy_from_bbox(figure.bbox)
 
-    def draw(self, qpos: np.ndarray, act: np.ndarray, reference: np.ndarray) -> np.ndarray:
-        lines = [self._lines(reference)[0], *self._lines(qpos)]
+    def draw(self, qpos: np.ndarray, act: np.ndarray, reference: np.ndarray | None) -> np.ndarray:
+        ghost = np.empty((0, 3)) if reference is None else self._lines(reference)[0]
+        lines = [ghost, *self._lines(qpos)]
         self._canvas.restore_region(self._background)
         for across, strokes in enumerate(self._strokes):
             strokes.set(segments=[line[:, [across, 2]] for line in lines])

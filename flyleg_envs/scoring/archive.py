@@ -65,6 +65,8 @@ def read_archive(path: PathLike) -> tuple[dict[str, Any], dict[str, np.ndarray]]
 
 def _plain(value: object) -> object:
     """An argument that JSON cannot hold, such as a path or a clip, as something that it can."""
-    if isinstance(value, np.generic):
-        return value.item()
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if isinstance(value, msgspec.Struct):
+        return msgspec.to_builtins(value, enc_hook=_plain)
     return str(value) if isinstance(value, os.PathLike) else f"<{type(value).__name__}>"

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from flyleg_envs.engines import make_engine
-from flyleg_envs.envs.registry import DEFAULT_ID, plain_id, task_arguments
+from flyleg_envs.envs.registry import DEFAULT_ID, plain_id, scored_arguments
 from flyleg_envs.files import PathLike
 from flyleg_envs.model.limb import load_limb
+from flyleg_envs.progress import progress
 from flyleg_envs.scoring.policies import Policy, load_policy
 from flyleg_envs.scoring.replay import Replay
 from flyleg_envs.task.definition import Task, load_task
@@ -17,6 +18,7 @@ from flyleg_envs.task.episodes import Episodes
 
 TEST_SEEDS = tuple(range(20))
 VALIDATION_SEEDS = tuple(range(1000, 1024))  # for choosing checkpoints and settings
+_QUICK_STEPS = 1000  # a longer clip shows its progress
 
 
 @dataclass(frozen=True)
@@ -40,22 +42,32 @@ class Rollout:
     """Episodes over a whole clip. Each array is (episodes, steps, ...), from frame 1 on."""
 
     task: Task
+    clip: np.ndarray  # (episodes,), as indices
     actions: np.ndarray
     qpos: np.ndarray
     act: np.ndarray
     landmarks: np.ndarray
     terms: np.ndarray
 
+    def error(self, name: str) -> np.ndarray:
+        """`qpos` or `landmarks`, less the reference."""
+        frames = self.task.frames
+        rows = frames.first[self.clip, None] + np.arange(1, self.qpos.shape[1] + 1)
+        return getattr(self, name) - getattr(frames, name)[rows]
+
+    def joint_rmse_deg(self) -> np.ndarray:
+        """For each joint."""
+        return np.degrees(np.sqrt(np.mean(self.error("qpos") ** 2, axis=(0, 1))))
+
     def score(self) -> Score:
-        clip = self.task.clip
         xpos, qpos, qvel = self.terms.mean(axis=(0, 1)).tolist()
-        distances = np.linalg.norm(self.landmarks - clip.landmarks[1:], axis=-1)
+        distances = np.linalg.norm(self.error("landmarks"), axis=-1)
         return Score(
             score=float(self.terms.mean()),
             reward_xpos=xpos,
             reward_qpos=qpos,
             reward_qvel=qvel,
-            joint_rmse_deg=float(np.degrees(np.sqrt(np.mean((self.qpos - clip.qpos[1:]) ** 2)))),
+            joint_rmse_deg=float(np.sqrt(np.mean(self.joint_rmse_deg() ** 2))),
             landmark_error_um=float(1000 * distances.mean()),
             effort=float(np.mean(self.act**2)),
         )
@@ -76,45 +88,73 @@ def record(
 ) -> Score:
     """As `evaluate`, and save the actions. The file can be entered on the leaderboard."""
     rollout = play(policy, env_id, **arguments)
-    arguments.pop("extra_obs", None)
-    Replay(rollout.actions, rollout.task.observer.extras, plain_id(env_id), arguments).save(path)
+    save_actions(rollout, path, env_id, arguments, getattr(policy, "model_access", False))
     return rollout.score()
+
+
+def save_actions(
+    rollout: Rollout, path: PathLike, env_id: str, arguments: dict[str, Any], model_access: bool
+) -> None:
+    others = {name: value for name, value in arguments.items() if name != "extra_obs"}
+    origin = rollout.task.observer.extras, plain_id(env_id), others
+    Replay(rollout.actions, *origin, model_access).save(path)
 
 
 def play(policy: Policy | PathLike, env_id: str = DEFAULT_ID, **arguments: Any) -> Rollout:
     """The episodes that `evaluate` scores."""
+    return roll_out(*policy_and_task(policy, env_id, **arguments))
+
+
+def policy_and_task(
+    policy: Policy | PathLike, env_id: str, **arguments: Any
+) -> tuple[Policy, Task]:
+    """The policy, loaded if need be, and the task on which it is scored."""
+    arguments = scored_arguments(env_id, **arguments)
     if not callable(policy):
-        muscles = len(
-            load_limb(task_arguments(env_id, **arguments).get("model", "published")).muscles
-        )
+        muscles = len(load_limb(arguments.get("model", "published")).muscles)
         policy = load_policy(policy, env_id, muscles=muscles)
-    observed = {"extra_obs": getattr(policy, "extra_obs", ())}
-    return roll_out(policy, load_task(task_arguments(env_id, **observed | arguments)))
+    return policy, load_task({"extra_obs": getattr(policy, "extra_obs", ())} | arguments)
 
 
 def roll_out(
-    policy: Policy, task: Task, seeds: Sequence[int] = TEST_SEEDS, engine: str = "mujoco"
+    policy: Policy,
+    task: Task,
+    seeds: Sequence[int] = TEST_SEEDS,
+    engine: str = "mujoco",
+    show_progress: bool = False,
 ) -> Rollout:
-    """One episode for each seed, from frame 0 to the clip's end."""
-    batched = getattr(policy, "batched", False)
-    groups = [seeds] if batched else [[seed] for seed in seeds]
-    size, nu = len(groups[0]), len(task.limb.muscles)
+    """One episode for each seed, from frame 0 to the clip's end. Several clips take turns."""
+    check_scorable(task)
+    batched, clips = getattr(policy, "batched", False), np.arange(len(seeds)) % len(task.clips)
+    size, nu, steps = len(seeds) if batched else 1, len(task.limb.muscles), len(task.clip) - 1
     physics = make_engine(task.limb.model, size, engine, threads=1)
     episodes = Episodes(replace(task, early_termination=False), physics)
     played = []
-    for group in groups:
-        episodes.seed(group)
-        observation = episodes.start(np.arange(size), frame=0)
-        if hasattr(policy, "reset"):
-            policy.reset()
-        steps = []
-        for _ in range(episodes.last_frame):
-            if batched:
-                actions = episodes.excitations(policy(observation), (size, nu))
-            else:
-                actions = episodes.excitations(policy(observation[0]), (nu,))[None]
-            observation, _, terms, *_ = episodes.step(actions)
-            now = (actions, physics.qpos, physics.act, physics.landmarks, terms.T)
-            steps.append([array.copy() for array in now])
-        played.append([np.stack(arrays, axis=1) for arrays in zip(*steps, strict=True)])
-    return Rollout(task, *(np.concatenate(arrays) for arrays in zip(*played, strict=True)))
+    with progress("Playing", steps * len(seeds), show_progress or steps > _QUICK_STEPS) as update:
+        for first in range(0, len(seeds), size):
+            episodes.seed(seeds[first : first + size])
+            observation = episodes.start(np.arange(size), 0, clips[first : first + size])
+            if hasattr(policy, "reset"):
+                policy.reset()
+            rows = []
+            for step in range(steps):
+                if batched:
+                    actions = episodes.excitations(policy(observation), (size, nu))
+                else:
+                    actions = episodes.excitations(policy(observation[0]), (nu,))[None]
+                observation, _, terms, *_ = episodes.step(actions)
+                now = (actions, physics.qpos, physics.act, physics.landmarks, terms.T)
+                rows.append([array.copy() for array in now])
+                update(first * steps + size * (step + 1))
+            played.append([np.stack(arrays, axis=1) for arrays in zip(*rows, strict=True)])
+    return Rollout(task, clips, *(np.concatenate(arrays) for arrays in zip(*played, strict=True)))
+
+
+def check_scorable(task: Task) -> None:
+    lengths, count = task.frames.lengths, len(task.clips)
+    if np.ptp(lengths) or count > len(TEST_SEEDS):
+        raise ValueError(
+            f"Clips are scored together only if they have one length and are at most "
+            f"{len(TEST_SEEDS)}. These are {count}, of {lengths.min()} to {lengths.max()} frames. "
+            "Score each alone."
+        )

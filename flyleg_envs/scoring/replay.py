@@ -18,6 +18,7 @@ class Replay:
     extra_obs: tuple[str, ...] = ()  # what the agent observed
     env_id: str | None = None
     arguments: dict[str, Any] = field(default_factory=dict)
+    model_access: bool = False  # whether the agent planned with the equations of motion
     _step: int = field(default=0, init=False)
 
     def __post_init__(self) -> None:
@@ -38,8 +39,9 @@ class Replay:
         return self.actions[:, self._step - 1]
 
     def save(self, path: PathLike) -> None:
-        write_archive(path, describe(self), {"actions": self.actions})
+        header = describe(self) | {"model_access": self.model_access}
+        write_archive(path, header, {"actions": self.actions})
 
     @classmethod
     def restore(cls, header: dict[str, Any], arrays: dict[str, np.ndarray]) -> "Replay":
-        return cls(arrays["actions"], *origin(header))
+        return cls(arrays["actions"], *origin(header), bool(header.get("model_access")))

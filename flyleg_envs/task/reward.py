@@ -3,6 +3,7 @@
 import numpy as np
 
 TERMS = ("reward_xpos", "reward_qpos", "reward_qvel")
+SHARPNESS = (5.0, 5.0, 3.0)
 LOST_BELOW = 0.015
 
 
@@ -14,7 +15,7 @@ def reward_terms(
     The errors are (members, landmarks, 3) in mm, and (members, joints) in rad and scaled rad/s.
     """
     d_xpos = np.add.reduce(_norm(xpos_error), axis=1) / xpos_error.shape[1]
-    return np.exp(np.array([d_xpos, _norm(qpos_error), _norm(qvel_error)]) * _SHARPNESS)
+    return np.exp(np.array([d_xpos, _norm(qpos_error), _norm(qvel_error)]) * _DECAY)
 
 
 def has_lost_track(terms: np.ndarray) -> np.ndarray:
@@ -22,7 +23,7 @@ def has_lost_track(terms: np.ndarray) -> np.ndarray:
     return terms[0] + terms[1] < 2 * LOST_BELOW
 
 
-_SHARPNESS = np.array([[-5.0], [-5.0], [-3.0]])
+_DECAY = -np.array(SHARPNESS)[:, None]
 
 
 def _norm(x: np.ndarray) -> np.ndarray:

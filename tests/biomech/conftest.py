@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from flyleg_envs.biomech import convert
 from flyleg_envs.model.anatomy import (
@@ -52,6 +53,21 @@ def pendulum():
         ),
         muscles=(muscle("front", 0.2), muscle("back", -0.2)),
     )
+
+
+@pytest.fixture(scope="session")
+def brisk(pendulum):
+    """The pendulum with quick muscles, which small swings do not stretch."""
+    muscles = (
+        replace(
+            muscle,
+            activation_time=2e-4,
+            deactivation_time=4e-4,
+            opensim=replace(muscle.opensim, optimal_fiber_length=0.9),
+        )
+        for muscle in pendulum.muscles
+    )
+    return replace(pendulum, muscles=tuple(muscles))
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,8 @@ from flyleg_envs.files import asset
 
 COMMANDS = [
     *("list", "evaluate", "view", "bench", "train", "ablate", "import", "biomech"),
+    *("optimize", "simulate", "lesion", "infer", "biomech calibrate", "biomech path"),
+    *("biomech synergies", "biomech sensitivity", "biomech compare"),
     *("leaderboard add", "leaderboard verify", "leaderboard build"),
 ]
 
@@ -22,7 +24,7 @@ def test_help(capsys, command):
 def test_list(flyleg):
     listed = json.loads(flyleg("list", "--json"))
     assert (len(listed["environments"]), len(listed["joints"]), len(listed["muscles"])) == (
-        10,
+        13,
         7,
         15,
     )

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from flyleg_envs import Clip, load_clip
+from flyleg_envs.motion.clip_file import write_clip
 from flyleg_envs.training.ablation import report
 from flyleg_envs.training.comparison import compare, holm, interval, rank_tests, seed_warning
 
@@ -14,6 +16,7 @@ PUBLISHED = Path(__file__).parents[2] / "docs" / "ablation"
 TINY = [
     *("steps=512", "checkpoints=2", "algo.envs=8", "algo.options.n_steps=32"),
     *("algo.options.batch_size=128", "clips=[walk]", "out=with space", "seeds=1"),
+    "optimal=false",
 ]
 TWO = "variants=[Armature,ArmatureDamping]"
 
@@ -39,10 +42,15 @@ def test_it_does_only_what_is_missing_and_goes_on_past_a_failure(flyleg):
     assert "has other settings" in flyleg("ablate", *TINY, TWO, "steps=600", fails=True)
 
 
-def test_the_submitit_launcher(flyleg):
+def test_the_submitit_launcher_and_the_optimal_score(flyleg):
     launcher = ["hydra/launcher=submitit_local", "hydra.launcher.timeout_min=5"]
-    result = json.loads(flyleg("ablate", *TINY, "variants=[Armature]", *launcher, "--json"))
-    assert result["clips"]["walk"]["variants"]["Armature"]["seeds"] == 1
+    walk = load_clip("walk")
+    write_clip(Clip(walk.time[:25], walk.qpos[:25]), "short.csv")
+    words = ["variants=[Armature]", "optimal=true", "+env.arguments.clip=short.csv", *launcher]
+    variant = json.loads(flyleg("ablate", *TINY, *words, "--json"))["clips"]["walk"]["variants"][
+        "Armature"
+    ]
+    assert variant["seeds"] == 1 and variant["optimal"] > variant["late"]["mean"] + 0.1
     assert list(Path("with space/.hydra").rglob("*_result.pkl"))
 
 
@@ -99,11 +107,15 @@ def test_a_head_start_is_told_from_learning():
     assert result["variants"]["b"]["late"]["mean"] == pytest.approx(0.125 + 0.185 + 0.002)
     assert [test["p_holm"] for test in result["tests"]["early"]] == pytest.approx([12 / 252] * 6)
     assert [test["p_holm"] for test in result["tests"]["early_gain"]] == [1] * 6
+    allowed = {name: start + 0.187 * (1 + start) for name, start in starts.items()}
+    shares = compare({name: curves(start) for name, start in starts.items()}, starts, allowed)
+    assert shares["variants"]["d"]["late_share"]["mean"] == pytest.approx(1 / 1.5)
 
 
 def test_the_published_table_follows_from_the_published_curves(tmp_path):
     with (PUBLISHED / "curves.csv").open() as file:
-        figures, files = report(list(csv.DictReader(file)), tmp_path, {})
+        optimal = json.loads((PUBLISHED / "optimal.json").read_text())
+        figures, files = report(list(csv.DictReader(file)), tmp_path, {}, optimal)
     assert files["table"].read_bytes() == (PUBLISHED / "table.md").read_bytes()
     variants = [x for clip in ("walk", "groom") for x in figures[clip]["variants"].values()]
     assert len(variants) == 8

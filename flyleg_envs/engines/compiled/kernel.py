@@ -1,18 +1,16 @@
 """The compiled function: a control step for blocks of `LANES` members."""
 
 import hashlib
-import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
-from numba.core import event
 
 from flyleg_envs.engines.compiled import chain as c
 from flyleg_envs.engines.compiled import joints, links, muscles
+from flyleg_envs.engines.compiled.caching import compile_once
 from flyleg_envs.engines.compiled.chain import Chain
 from flyleg_envs.engines.compiled.lanes import LANES, absolute, full, inlined, rows, where
 from flyleg_envs.engines.compiled.vectors import load, store
@@ -144,27 +142,4 @@ def kernel() -> Callable[..., None]:
                     members[block * LANES + lane, row] = work[row, lane]
         return digest
 
-    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    try:
-        compiled = numba.njit(advance, cache=True, **options)  # type: ignore[call-overload]
-    except RuntimeError:
-        print(
-            "flyleg: no folder for compiled code is writable. Set NUMBA_CACHE_DIR.", file=sys.stderr
-        )
-        compiled = numba.njit(advance, **options)  # type: ignore[call-overload]
-    event.register("numba:compile", _Notice(compiled))
-    return compiled
-
-
-class _Notice(event.Listener):
-    """Tells the user why the first start is slow."""
-
-    def __init__(self, function: Any) -> None:
-        self._function = function
-
-    def on_start(self, started: Any) -> None:
-        if started.data["dispatcher"] is self._function:
-            print("flyleg: compiling the engine. This is done once.", file=sys.stderr, flush=True)
-
-    def on_end(self, ended: Any) -> None:
-        pass
+    return compile_once(advance, "the engine")

@@ -1,0 +1,15 @@
+# For env=library, where the agent is shown what to do and must not learn one clip by heart.
+defaults:
+  - ppo
+  - _self_
+
+name: ppo_library
+steps: 12_000_000
+from_start: 0.0
+learning_rate: 4.0e-3
+log_std: [-0.9, -2.3]
+critic_sees_clip: false
+options:
+  gamma: 0.9
+policy:
+  net_arch: [128, 128]

@@ -1,0 +1,3 @@
+id: FlyLegTrack-Groom-Calibrated-v0
+extra_obs: []
+arguments: {}

@@ -1,0 +1,3 @@
+id: FlyLegTrack-Library-v0
+extra_obs: []
+arguments: {}

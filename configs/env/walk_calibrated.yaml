@@ -1,0 +1,3 @@
+id: FlyLegTrack-Walk-Calibrated-v0
+extra_obs: []
+arguments: {}

@@ -1,0 +1,1 @@
+"""Calibrate an anatomy table's muscles with NSGA-II, so that they can replay recorded motions."""

@@ -1,0 +1,93 @@
+"""Replay clips on the whole limb, before and after calibration, in MuJoCo and in OpenSim."""
+
+import itertools
+from collections.abc import Mapping
+from typing import Any
+
+import mujoco
+import numpy as np
+from joblib import Parallel, delayed
+
+from flyleg_envs.biomech.calibration.errors import errors
+from flyleg_envs.biomech.calibration.replays import replay_in_opensim, replay_on_engine
+from flyleg_envs.engines import make_engine
+from flyleg_envs.markdown import table
+from flyleg_envs.model.anatomy import Anatomy
+from flyleg_envs.model.mjcf import to_mjcf
+from flyleg_envs.motion.clip import Clip
+from flyleg_envs.progress import progress
+
+SIMULATORS, STAGES = ("MuJoCo", "OpenSim"), ("before", "after")
+
+
+def confirm(
+    before: Anatomy, after: Anatomy, clips: Mapping[str, Clip], workers: int, show: bool
+) -> dict[str, Any]:
+    """`[clip][simulator][stage]` has `error`, and `rmse_deg` and `r_squared` for each angle.
+
+    Both anatomies are converted ones. Every joint is free, and there are no reserves.
+    """
+    stages = dict(zip(STAGES, (before, after), strict=True))
+    cases = list(itertools.product(clips, SIMULATORS, STAGES))
+    tasks = (delayed(_replay)(stages[stage], clips[clip], x) for clip, x, stage in cases)
+    found: dict[str, Any] = {clip: {x: {} for x in SIMULATORS} for clip in clips}
+    with progress("Confirming", len(cases), show) as update:
+        for index, figures in enumerate(Parallel(workers, return_as="generator")(tasks)):
+            clip, simulator, stage = cases[index]
+            found[clip][simulator][stage] = figures
+            update(index + 1, clip)
+    return found
+
+
+def to_markdown(report: Mapping[str, Any]) -> str:
+    parts = [_METHOD]
+    for clip, results in report["replays"].items():
+        cases = [results[x][stage] for x in SIMULATORS for stage in STAGES]
+        rows = [
+            (joint, *(_cell(x["rmse_deg"][joint], x["r_squared"][joint]) for x in cases))
+            for joint in cases[0]["rmse_deg"]
+        ]
+        header = (f"{x}, {stage}" for x in SIMULATORS for stage in STAGES)
+        seen = "searched on" if clip in report["clips"] else "never seen"
+        rows.append(("Error", *(f"{x['error']:.3f}" for x in cases)))
+        parts.append(table((f"{clip} ({seen})", *header), rows))
+    bounds = [
+        (name, side, ", ".join(label for label, at in joint["at_bounds"].items() if at == side))
+        for name, joint in report["joints"].items()
+        for side in ("lower", "upper")
+    ]
+    parts += ["## Parameters at a bound\n", table(("Joint", "Bound", "Parameters"), bounds)]
+    return "\n".join(parts)
+
+
+_METHOD = """\
+# Calibration
+
+Static optimisation gives activations, and forward dynamics replays them, with every joint free and
+no reserves. Each cell has the RMSE and then Pearson's r². The error is the search's objective, as
+the mean over the angles.
+"""
+
+
+def _cell(rmse_deg: float | None, r_squared: float | None) -> str:
+    return "diverged" if rmse_deg is None else f"{rmse_deg:.1f}°, {r_squared:.2f}"
+
+
+def _replay(anatomy: Anatomy, clip: Clip, simulator: str) -> dict[str, Any]:
+    joints, muscles = range(len(anatomy.joints)), range(len(anatomy.muscles))
+    if simulator == "OpenSim":
+        angles = replay_in_opensim(anatomy, clip, joints)
+    else:
+        engine = make_engine(mujoco.MjModel.from_xml_string(to_mjcf(anatomy)), 1, "mujoco")
+        angles = replay_on_engine(engine, clip, joints, muscles)[0]
+    found = errors(angles, clip.qpos)
+
+    def named(values: np.ndarray) -> dict[str, float | None]:
+        pairs = zip(anatomy.joints, values.tolist(), strict=True)
+        return {joint.name: x if np.isfinite(x) else None for joint, x in pairs}
+
+    return {
+        "error": float(found.error.mean()),
+        "rmse_deg": named(np.degrees(found.rmse)),
+        "r_squared": named(found.r_squared),
+    }

@@ -1,0 +1,105 @@
+"""What the search may vary at one joint, as genes from 0 to 1, and the anatomy that they give."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from flyleg_envs.model.anatomy import Anatomy, Muscle, OpenSimMuscle
+
+# Factors on the starting values, which genes span evenly in their logarithms.
+FACTORS = {
+    "peak_force": (0.3, 3.0),
+    "max_velocity": (0.4, 2.4),
+    "optimal_fiber_length": (0.8, 1.2),
+    "tendon_slack_length": (0.8, 1.2),
+}
+SHIFT = 0.010  # mm, of each coordinate of each path point
+AT_BOUND = 0.02  # of a gene's span
+
+_LOW, _HIGH = np.log(list(FACTORS.values())).T
+_DIGITS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Genome:
+    """A joint is the hinges of one segment, and has the muscles that cross them."""
+
+    anatomy: Anatomy
+    name: str
+    joints: tuple[int, ...]
+    muscles: tuple[int, ...]
+
+    def labels(self) -> list[str]:
+        return [
+            f"{muscle.name}.{label}"
+            for muscle in self._own()
+            for label in (
+                *FACTORS,
+                *(f"path[{point}].{axis}" for point in range(len(muscle.path)) for axis in "xyz"),
+            )
+        ]
+
+    def start(self) -> np.ndarray:
+        """The genes that change nothing."""
+        own = (np.append(_LOW / (_LOW - _HIGH), [0.5] * 3 * len(x.path)) for x in self._own())
+        return np.concatenate(list(own))
+
+    def express(self, genes: np.ndarray, onto: Anatomy | None = None) -> Anatomy:
+        """The anatomy, or `onto`, with this joint's muscles as the genes have them."""
+        muscles, at = list((onto or self.anatomy).muscles), 0
+        for index, muscle in zip(self.muscles, self._own(), strict=True):
+            count = len(FACTORS) + 3 * len(muscle.path)
+            muscles[index], at = _changed(muscle, genes[at : at + count]), at + count
+        return replace(onto or self.anatomy, muscles=tuple(muscles))
+
+    def at_bounds(self, genes: np.ndarray) -> dict[str, str]:
+        """`lower` or `upper` for each parameter that is at one."""
+        pairs = zip(self.labels(), genes, strict=True)
+        ends = ((label, x) for label, x in pairs if min(x, 1 - x) <= AT_BOUND)
+        return {label: "upper" if x > 0.5 else "lower" for label, x in ends}
+
+    def _own(self) -> Iterator[Muscle]:
+        return (self.anatomy.muscles[index] for index in self.muscles)
+
+
+def genomes(anatomy: Anatomy) -> dict[str, Genome]:
+    """One for each joint that a muscle crosses, by the name of the segment that it moves."""
+    places = {segment.name: index for index, segment in enumerate(anatomy.segments)}
+    crossing: dict[int, list[int]] = {}
+    for index, muscle in enumerate(anatomy.muscles):
+        on = [places[point.segment] for point in muscle.path]
+        crossed = [k for k in range(min(on) + 1, max(on) + 1) if anatomy.segments[k].joints]
+        if len(crossed) > 1:
+            raise ValueError(
+                f"{muscle.name} crosses {len(crossed)} joints, and each joint is calibrated on its "
+                "own. Calibrate a table whose muscles cross one joint each."
+            )
+        if crossed:
+            crossing.setdefault(crossed[0], []).append(index)
+    found = {}
+    for place, muscles in sorted(crossing.items()):
+        segment = anatomy.segments[place]
+        joints = tuple(anatomy.joints.index(joint) for joint in segment.joints)
+        found[segment.name] = Genome(anatomy, segment.name, joints, tuple(muscles))
+    return found
+
+
+def _changed(muscle: Muscle, genes: np.ndarray) -> Muscle:
+    old = muscle.opensim
+    assert old is not None
+    values = old.force, old.max_velocity, old.optimal_fiber_length, old.tendon_slack_length
+    scaled = np.exp(_LOW + genes[: len(FACTORS)] * (_HIGH - _LOW)) * values
+    shifts = SHIFT * (2 * genes[len(FACTORS) :].reshape(-1, 3) - 1)
+    path = (
+        replace(point, position=tuple(_rounded(shift + point.position)))
+        for point, shift in zip(muscle.path, shifts, strict=True)
+    )
+    parameters = OpenSimMuscle(**dict(zip(FACTORS, _rounded(scaled), strict=True)))
+    return replace(muscle, path=tuple(path), opensim=parameters, mujoco=None)
+
+
+def _rounded(values: np.ndarray) -> list[float]:
+    """So that the table is readable, and holds just what was tried."""
+    return [float(f"{x:.{_DIGITS}g}") for x in values.tolist()]

@@ -1,0 +1,148 @@
+"""A calibration from start to finish: the searches, the model that they give, and its report."""
+
+import re
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from flyleg_envs.biomech.builder import build
+from flyleg_envs.biomech.calibration.confirmation import confirm, to_markdown
+from flyleg_envs.biomech.calibration.genes import genomes
+from flyleg_envs.biomech.calibration.jobs import run_as_jobs
+from flyleg_envs.biomech.calibration.search import Population, Search, evolve, read_population
+from flyleg_envs.biomech.conversion import convert
+from flyleg_envs.biomech.names import choose
+from flyleg_envs.engines import ENGINES, cores
+from flyleg_envs.files import PathLike, writable_folder, write_json, write_text
+from flyleg_envs.model.anatomy import Anatomy, load_anatomy, save_anatomy
+from flyleg_envs.model.mjcf import to_mjcf
+from flyleg_envs.motion.clip import Clip
+from flyleg_envs.motion.library import load_clip
+from flyleg_envs.values import whole_number
+
+Clips = Sequence[PathLike | Clip]
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    anatomy: Anatomy  # with the muscles' `opensim` and `mujoco` blocks
+    populations: dict[str, Population]  # the last generation at each joint
+    report: dict[str, Any]
+    files: list[Path]
+
+
+def calibrate(
+    table: PathLike | Anatomy = "published",
+    *,
+    out: PathLike,
+    clips: Clips = ("walk", "groom"),
+    unseen: Clips = (),
+    joints: Sequence[str] = (),
+    population: int = 200,
+    generations: int = 40,
+    seed: int = 0,
+    engine: str = "auto",
+    workers: int | None = None,
+    slurm: Mapping[str, Any] | None = None,
+    name: str = "calibrated",
+    show_progress: bool = False,
+) -> Calibration:
+    """Search each joint's muscles for the best replay of `clips`, and write the model to `out`.
+
+    Called again on the same folder, it does only what is missing. `unseen` clips are only reported
+    on. `slurm` holds parameters for submitit, and makes each joint a job.
+    """
+    began, folder = time.monotonic(), writable_folder(out)
+    if engine not in (*ENGINES, "opensim"):
+        raise ValueError(f"Unknown engine {engine!r}. Choose from {', '.join(ENGINES)}, opensim.")
+    if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
+        raise ValueError(f"The name is {name!r}. Use letters, digits and _, and no digit first.")
+    sizes = whole_number("population", population, 4), whole_number("seed", seed, 0)
+    whole_number("generations", generations)
+    workers = cores() if workers is None else whole_number("workers", workers)
+    start = table if isinstance(table, Anatomy) else load_anatomy(table)
+    if (
+        not isinstance(table, Anatomy)
+        and Path(table).resolve() == (folder / f"{name}.toml").resolve()
+    ):
+        raise ValueError(f"The result would replace {table}. Give another name or folder.")
+    motions = _named([*clips, *unseen], start)
+    if len(clips) < 2:
+        raise ValueError("The search weighs clips against each other. Give two or more.")
+    before, available = convert(start).anatomy, genomes(start)
+    searches = {
+        joint: Search(available[joint], tuple(motions.values())[: len(clips)], *sizes, engine)
+        for joint in choose(joints, list(available), "joint") or available
+    }
+    paths = {joint: folder / f"search_{joint}.npz" for joint in searches}
+    for joint, search in searches.items():  # before any work, so that a wrong folder wastes none
+        read_population(search, paths[joint])
+    folder.mkdir(parents=True, exist_ok=True)
+    work = {
+        joint: (search, generations, paths[joint], workers) for joint, search in searches.items()
+    }
+    if slurm is not None:
+        run_as_jobs(work, folder, slurm, show_progress)
+    populations = {joint: evolve(*arguments, show_progress) for joint, arguments in work.items()}
+
+    credit = f"{start.credit} Muscles calibrated by flyleg-envs.".strip()
+    anatomy = replace(start, name=name, credit=credit)
+    for joint, found in populations.items():
+        anatomy = searches[joint].genome.express(found.genes[found.kept()[0]], onto=anatomy)
+    conversion = convert(anatomy)
+    fitted = zip(anatomy.muscles, conversion.anatomy.muscles, strict=True)
+    anatomy = replace(anatomy, muscles=tuple(replace(x, mujoco=fit.mujoco) for x, fit in fitted))
+    files = [
+        save_anatomy(anatomy, folder / f"{name}.toml"),
+        build(anatomy, folder / f"{name}.osim"),
+        write_text(folder / f"{name}.xml", to_mjcf(anatomy)),
+    ]
+
+    replays = confirm(before, anatomy, motions, workers, show_progress)
+    searched = list(motions)[: len(clips)]
+    in_opensim = (replays[clip]["OpenSim"] for clip in searched)
+    report = {
+        "format": 1,
+        "clips": searched,
+        "population": population,
+        "seed": seed,
+        "engine": engine,
+        "joints": {joint: _describe(searches[joint], x) for joint, x in populations.items()},
+        "replays": replays,
+        "confirmed": all(x["after"]["error"] < x["before"]["error"] for x in in_opensim),
+        "conversion": {key: x for key, x in conversion.report.items() if key != "muscles"},
+        "seconds": time.monotonic() - began,
+    }
+    files.append(write_json(folder / "report.json", report))
+    files.append(write_text(folder / "report.md", to_markdown(report)))
+    return Calibration(anatomy, populations, report, files)
+
+
+def _named(clips: Clips, anatomy: Anatomy) -> dict[str, Clip]:
+    joints = [joint.name for joint in anatomy.joints]
+    named = {
+        f"clip {index + 1}" if isinstance(clip, Clip) else str(clip): load_clip(clip).of_joints(
+            joints
+        )
+        for index, clip in enumerate(clips)
+    }
+    if len(named) < len(clips):
+        raise ValueError("A clip is given twice. Give each once, to search on or as unseen.")
+    return named
+
+
+def _describe(search: Search, population: Population) -> dict[str, Any]:
+    kept = population.kept()
+    return {
+        "generations": len(population.history),
+        "seconds": population.seconds,
+        "start_errors": population.start.tolist(),
+        "errors": population.errors[kept[0]].tolist(),
+        "on_the_front": len(population.front()),
+        "kept": len(kept),
+        "at_bounds": search.genome.at_bounds(population.genes[kept[0]]),
+    }

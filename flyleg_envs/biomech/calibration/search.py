@@ -1,0 +1,148 @@
+"""NSGA-II at one joint, a generation at a time, with its population kept in a file."""
+
+import hashlib
+import json
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+from time import monotonic
+
+import numpy as np
+from joblib import Parallel, delayed
+from pymoo.algorithms.moo.nsga2 import NSGA2
+from pymoo.core.problem import Problem
+from pymoo.operators.crossover.sbx import SBX
+from pymoo.operators.mutation.pm import PM
+from pymoo.util.nds.non_dominated_sorting import NonDominatedSorting
+from scipy.stats.qmc import LatinHypercube
+
+from flyleg_envs.biomech.calibration.errors import errors
+from flyleg_envs.biomech.calibration.genes import Genome
+from flyleg_envs.biomech.calibration.replays import engine_for, replay_in_opensim, replay_on_engine
+from flyleg_envs.files import atomic
+from flyleg_envs.motion.clip import Clip
+from flyleg_envs.progress import progress
+
+FORMAT = 1
+GOOD_WITHIN = 0.05  # of the starting error
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    genome: Genome
+    clips: tuple[Clip, ...]  # an objective each
+    population: int
+    seed: int
+    engine: str
+
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256(repr(self.genome.anatomy).encode())
+        settings = self.genome.name, self.population, self.seed, self.engine == "opensim"
+        digest.update(json.dumps(settings).encode())
+        for clip in self.clips:
+            digest.update(clip.qpos.round(9).tobytes())
+        return digest.hexdigest()
+
+    def evaluate(self, genes: np.ndarray) -> np.ndarray:
+        """Each candidate's error on each clip, as the mean over the joint's angles."""
+        genome, found = self.genome, []
+        candidates, own = list(map(genome.express, genes)), list(genome.joints)
+        engine = None
+        if self.engine != "opensim":
+            engine = engine_for(candidates, genome.anatomy, self.engine)
+        for clip in self.clips:
+            if engine is None:
+                angles = np.array([replay_in_opensim(x, clip, own) for x in candidates])
+            else:
+                angles = replay_on_engine(engine, clip, own, genome.muscles)
+            found.append(errors(angles[..., own], clip.qpos[:, own]).error.mean(axis=-1))
+        return np.column_stack(found)
+
+
+@dataclass(frozen=True, eq=False)
+class Population:
+    genes: np.ndarray  # (individuals, genes)
+    errors: np.ndarray  # (individuals, clips)
+    start: np.ndarray  # the starting model's errors
+    history: np.ndarray  # (generations, clips): the errors of the one that would be chosen
+    seconds: float
+
+    def front(self) -> np.ndarray:
+        return NonDominatedSorting().do(self.errors, only_non_dominated_front=True)
+
+    def kept(self) -> np.ndarray:
+        """The members of the front that are good at every clip, the best first.
+
+        Errors count as shares of the starting model's. A member is good if its worst share is near
+        the least that any has, and the best has the least sum.
+        """
+        front = self.front()
+        shares = self.errors[front] / np.maximum(self.start, 1e-12)
+        good = shares.max(axis=1) <= shares.max(axis=1).min() + GOOD_WITHIN
+        return front[good][np.argsort(shares[good].sum(axis=1), kind="stable")]
+
+
+def evolve(search: Search, generations: int, path: Path, workers: int, show: bool) -> Population:
+    """Go on from the file at `path`, if there is one. Where it stopped makes no difference."""
+    population = read_population(search, path)
+    done = 0 if population is None else len(population.history)
+    label = f"Calibrating the {search.genome.name}"
+    with progress(label, generations, show) as update, Parallel(workers) as parallel:
+        for generation in range(done, generations):
+            population = _next(search, population, parallel, workers)
+            with atomic(path) as temporary:
+                stamp = np.array(f"{FORMAT} {search.fingerprint()}")
+                np.savez(temporary, allow_pickle=False, stamp=stamp, **vars(population))
+            update(generation + 1, f"errors {np.round(population.history[-1], 3).tolist()}")
+    assert population is not None
+    return population
+
+
+def read_population(search: Search, path: Path) -> Population | None:
+    if not path.is_file():
+        return None
+    try:
+        with np.load(path, allow_pickle=False) as content:
+            fields = dict(content)
+        version, _, fingerprint = str(fields.pop("stamp")).partition(" ")
+        if version != str(FORMAT):
+            raise ValueError(f"its format is {version}, and this release reads {FORMAT}")
+        population = Population(seconds=float(fields.pop("seconds")), **fields)
+    except (zipfile.BadZipFile, EOFError, KeyError, TypeError, ValueError) as error:
+        raise ValueError(f"{path} cannot be read: {error}. Delete it to search again.") from None
+    if fingerprint != search.fingerprint():
+        raise ValueError(
+            f"{path} is from a search with another table, clips, population, seed or simulator. "
+            "Repeat those, or choose another folder."
+        )
+    return population
+
+
+def _next(search: Search, old: Population | None, parallel: Parallel, workers: int) -> Population:
+    def evaluate(genes: np.ndarray) -> np.ndarray:
+        parts = np.array_split(genes, min(workers, len(genes)))
+        return np.vstack(parallel(delayed(search.evaluate)(part) for part in parts))
+
+    began, start, clips = monotonic(), search.genome.start(), len(search.clips)
+    history, seconds = (np.empty((0, clips)), 0.0) if old is None else (old.history, old.seconds)
+    rng = np.random.default_rng([search.seed, search.genome.joints[0], len(history)])
+    if old is None:
+        genes = np.vstack(
+            [start, LatinHypercube(len(start), seed=rng).random(search.population - 1)]
+        )
+        found = evaluate(genes)
+    else:
+        # Wider steps than pymoo's own, which are meant for hundreds of generations.
+        operators = {"crossover": SBX(eta=2, prob=1.0), "mutation": PM(eta=10)}
+        algorithm = NSGA2(len(old.genes), old.genes, eliminate_duplicates=False, **operators)
+        problem = Problem(n_var=len(start), n_obj=clips, xl=0.0, xu=1.0)
+        algorithm.setup(problem, seed=int(rng.integers(2**31)), termination=("n_gen", 3))
+        algorithm.tell(algorithm.ask().set("F", old.errors))
+        children = algorithm.ask()
+        algorithm.tell(children.set("F", evaluate(children.get("X"))))
+        genes, found = algorithm.pop.get("X", "F")
+    first = found[0] if old is None else old.start
+    best = found[Population(genes, found, first, history, seconds).kept()[0]]
+    return Population(
+        genes, found, first, np.vstack([history, best]), seconds + monotonic() - began
+    )

@@ -1,0 +1,17 @@
+"""Optimal control and virtual experiments. They need only the base install."""
+
+from flyleg_envs.control.inference import Inference, infer
+from flyleg_envs.control.lesions import lesion
+from flyleg_envs.control.optimal import Solution, optimize
+from flyleg_envs.control.stimulation import Pulse, Simulation, simulate
+
+__all__ = [
+    "Inference",
+    "Pulse",
+    "Simulation",
+    "Solution",
+    "infer",
+    "lesion",
+    "optimize",
+    "simulate",
+]

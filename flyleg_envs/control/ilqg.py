@@ -1,0 +1,139 @@
+"""iLQG with bounded controls, for a batch of problems that share their dynamics.
+
+Each iteration takes linear dynamics and a quadratic cost about the present trajectory, solves that
+problem backwards in time with the bounds in force, and searches along the change that it suggests.
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from flyleg_envs.control.box_qp import solve_boxes
+
+_STEP_SIZES = np.array([1.8, 1.0, 0.7, 0.45, 0.3, 0.15, 0.06, 0.02])
+_LEAST_DAMPING, _MOST_DAMPING = 1e-4, 1e3
+
+
+class System(Protocol):
+    low: np.ndarray
+    high: np.ndarray
+
+    def step(self, states: np.ndarray, controls: np.ndarray) -> np.ndarray: ...
+
+    def linearize(self, states: np.ndarray, controls: np.ndarray) -> np.ndarray:
+        """The derivatives of `step` by the state and then the controls."""
+
+
+class Quadratic(NamedTuple):
+    """Derivatives of a cost, (problems, steps, ...), by each control and the state after it."""
+
+    state_slope: np.ndarray
+    state_curvature: np.ndarray
+    control_slope: np.ndarray
+    control_curvature: np.ndarray
+
+
+class Cost(Protocol):
+    """Its arguments are (..., problems, steps, size): the controls, and the states after them."""
+
+    def total(self, states: np.ndarray, controls: np.ndarray) -> np.ndarray: ...
+
+    def quadratic(self, states: np.ndarray, controls: np.ndarray) -> Quadratic: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """At step `t` and in state `x`, apply `controls[t] + gains[t] @ (x - states[t])`, clipped."""
+
+    states: np.ndarray  # (problems, steps + 1, n)
+    controls: np.ndarray  # (problems, steps, m)
+    gains: np.ndarray  # (problems, steps, m, n)
+    damping: np.ndarray  # (problems,), added to the curvature by the controls in the next iteration
+
+    def control(self, step: int, states: np.ndarray) -> np.ndarray:
+        away = states - self.states[:, step]
+        return self.controls[:, step] + (self.gains[:, step] @ away[..., None])[..., 0]
+
+
+def first_plan(system: System, start: np.ndarray, controls: np.ndarray) -> Plan:
+    """What these controls do from the states `start` (problems, n), with no feedback."""
+    count, steps, _ = controls.shape
+    states = np.zeros((count, steps + 1, start.shape[-1]))
+    gains = np.zeros((*controls.shape, start.shape[-1]))
+    plan = Plan(states, controls, gains, np.zeros(count))
+    states, controls = follow(system, plan, start[None])
+    return replace(plan, states=states[0], controls=controls[0])
+
+
+def follow(
+    system: System, plan: Plan, starts: np.ndarray, changes: np.ndarray | float = 0.0
+) -> tuple[np.ndarray, np.ndarray]:
+    """The states and controls of trials of a plan, from `starts` (trials, problems, n).
+
+    `changes` (trials, problems, steps, m) are added to the controls.
+    """
+    states = np.empty((len(starts), *plan.states.shape))
+    controls = changes + np.zeros((len(starts), *plan.controls.shape))
+    states[:, :, 0] = starts
+    for t in range(controls.shape[2]):
+        wanted = plan.control(t, states[:, :, t]) + controls[:, :, t]
+        controls[:, :, t] = wanted.clip(system.low, system.high)
+        states[:, :, t + 1] = system.step(states[:, :, t], controls[:, :, t])
+    return states, controls
+
+
+def improve(system: System, cost: Cost, plan: Plan) -> tuple[Plan, np.ndarray]:
+    """One iteration. Returns the new plan and its cost, which for no problem is higher."""
+    slopes = system.linearize(plan.states[:, :-1], plan.controls)
+    changes, gains = _backward(
+        system, plan, slopes, cost.quadratic(plan.states[:, 1:], plan.controls)
+    )
+    tried = np.multiply.outer(_STEP_SIZES, changes)
+    starts = np.repeat(plan.states[None, :, 0], len(tried), axis=0)
+    states, controls = follow(system, replace(plan, gains=gains), starts, tried)
+    states = np.concatenate([plan.states[None], states])
+    controls = np.concatenate([plan.controls[None], controls])
+    totals = np.nan_to_num(cost.total(states[:, :, 1:], controls), nan=np.inf)
+    best = totals.argmin(axis=0), np.arange(len(gains))
+
+    size = np.append(0.0, _STEP_SIZES)[best[0]]
+    raised = np.maximum(plan.damping * np.where(size == 0, 8, 2), _LEAST_DAMPING)
+    damping = np.where(size < 0.25, raised, plan.damping / np.where(size > 0.5, 2, 1))
+    return Plan(states[best], controls[best], gains, damping.clip(max=_MOST_DAMPING)), totals[best]
+
+
+def with_gains(system: System, cost: Cost, plan: Plan, dampings: np.ndarray) -> list[Plan]:
+    """The same trajectory, with the feedback that each damping gives."""
+    slopes = system.linearize(plan.states[:, :-1], plan.controls)
+    quadratic = cost.quadratic(plan.states[:, 1:], plan.controls)
+    damped = (replace(plan, damping=np.full_like(plan.damping, value)) for value in dampings)
+    return [replace(x, gains=_backward(system, x, slopes, quadratic)[1]) for x in damped]
+
+
+def _backward(
+    system: System, plan: Plan, slopes: np.ndarray, cost: Quadratic
+) -> tuple[np.ndarray, np.ndarray]:
+    """The best change of each control, and its gains, in the linear-quadratic problem."""
+    count, steps, m, n = plan.gains.shape
+    changes, gains = np.empty_like(plan.controls), np.empty_like(plan.gains)
+    slope, curvature = np.zeros((count, n, 1)), np.zeros((count, n, n))  # of the cost to go
+    identity, damping = np.eye(m), plan.damping[:, None, None] * np.eye(m)
+    for t in reversed(range(steps)):
+        back = slopes[:, t].swapaxes(1, 2)
+        q = back @ (slope + cost.state_slope[:, t, :, None])
+        qq = back @ (curvature + cost.state_curvature[:, t]) @ slopes[:, t]
+        q_u, q_ux = q[:, n:] + cost.control_slope[:, t, :, None], qq[:, n:, :n]
+        q_uu = qq[:, n:, n:] + cost.control_curvature[:, t]
+
+        damped, now = q_uu + damping, plan.controls[:, t]
+        change, free = solve_boxes(damped, q_u[..., 0], system.low - now, system.high - now, 0.0)
+        among_free = np.where(free[:, :, None] & free[:, None], damped, identity)
+        gain = -np.linalg.solve(among_free, q_ux * free[..., None])
+        changes[:, t], gains[:, t] = change, gain
+
+        turned, cross = gain.swapaxes(1, 2), q_uu @ gain + q_ux
+        slope = q[:, :n] + turned @ q_u + cross.swapaxes(1, 2) @ change[..., None]
+        curvature = qq[:, :n, :n] + turned @ cross + q_ux.swapaxes(1, 2) @ gain
+        curvature = (curvature + curvature.swapaxes(1, 2)) / 2
+    return changes, gains

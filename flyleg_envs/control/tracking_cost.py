@@ -1,0 +1,79 @@
+"""The cost of missing a clip: its landmarks, angles and velocities, and the effort spent."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from flyleg_envs.control.dynamics import Dynamics
+from flyleg_envs.control.ilqg import Quadratic
+from flyleg_envs.task.definition import Task
+from flyleg_envs.task.reward import SHARPNESS, reward_terms
+
+EFFORT = 1e-3  # the cost of a squared excitation, beside a reward of 1 a step
+
+
+@dataclass(frozen=True, eq=False)
+class TrackingCost:
+    """Squared distances, or with `exact` the reward that is lost, plus `effort` × excitations².
+
+    The reward is concave in each squared distance. So the tangent there, a weighted square, lies
+    above the loss, and whatever lowers the one lowers the other.
+    """
+
+    task: Task
+    dynamics: Dynamics
+    rows: np.ndarray  # (problems, steps): the frame that each step arrives at
+    exact: bool
+    effort: float = EFFORT
+
+    def total(self, states: np.ndarray, controls: np.ndarray) -> np.ndarray:
+        if self.exact:
+            missed = 1 - self.rewards(states)
+        else:
+            xpos, qpos, qvel = (np.sum(x**2, axis=-1) for x in self._errors(states))
+            missed = np.dot(np.stack([xpos.mean(axis=-1), qpos, qvel], axis=-1), SHARPNESS) / 3
+        return np.sum(missed + self.effort * np.sum(controls**2, axis=-1), axis=-1)
+
+    def rewards(self, states: np.ndarray) -> np.ndarray:
+        """(..., problems, steps)"""
+        leading = states.shape[:-1]
+        errors = (x.reshape(-1, *x.shape[len(leading) :]) for x in self._errors(states))
+        return reward_terms(*errors).mean(axis=0).reshape(leading)
+
+    def quadratic(self, states: np.ndarray, controls: np.ndarray) -> Quadratic:
+        nq, scale = self.dynamics.joints, self.task.velocity_scale
+        xpos, qpos, qvel = self._errors(states)
+        distances = [np.linalg.norm(x, axis=-1, keepdims=True) for x in (xpos, qpos, qvel)]
+        if self.exact:
+            means = [distances[0].mean(axis=-2, keepdims=True), *distances[1:]]
+            weights = [
+                k * np.exp(-k * mean) / (3 * np.maximum(distance, 1e-2 / k))
+                for k, mean, distance in zip(SHARPNESS, means, distances, strict=True)
+            ]
+        else:
+            weights = [
+                np.full_like(x, 2 * k / 3) for k, x in zip(SHARPNESS, distances, strict=True)
+            ]
+
+        jacobian = self.dynamics.landmark_jacobian(states[..., :nq])
+        by_coordinate = np.repeat(weights[0][..., 0], 3, axis=-1) / xpos.shape[-2]
+        weighted = jacobian.swapaxes(-1, -2) * by_coordinate[..., None, :]
+        slope, curvature = np.zeros(states.shape), np.zeros((*states.shape, states.shape[-1]))
+        pull = weighted @ xpos.reshape(*states.shape[:-1], -1, 1)
+        slope[..., :nq] = pull[..., 0] + weights[1] * qpos
+        slope[..., nq : 2 * nq] = weights[2] * qvel / scale
+        curvature[..., :nq, :nq] = weighted @ jacobian + weights[1][..., None] * np.eye(nq)
+        curvature[..., nq : 2 * nq, nq : 2 * nq] = weights[2][..., None] * np.eye(nq) / scale**2
+        muscles = controls.shape[-1]
+        effort = np.broadcast_to(2 * self.effort * np.eye(muscles), (*controls.shape, muscles))
+        return Quadratic(slope, curvature, 2 * self.effort * controls, effort)
+
+    def _errors(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        frames, nq = self.task.frames, self.dynamics.joints
+        qpos, qvel = states[..., :nq], states[..., nq : 2 * nq]
+        landmarks = self.dynamics.landmarks(qpos).reshape(*qpos.shape[:-1], -1, 3)
+        return (
+            landmarks - frames.landmarks[self.rows],
+            qpos - frames.qpos[self.rows],
+            (qvel - frames.qvel[self.rows]) / self.task.velocity_scale,
+        )

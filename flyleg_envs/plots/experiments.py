@@ -1,0 +1,86 @@
+"""Figures of virtual experiments: stimulation, lesions, and activity inferred from a recording."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
+
+from flyleg_envs.control.inference import POOR_UM
+from flyleg_envs.plots.tracking import LEG, draw_activations, draw_angles
+
+if TYPE_CHECKING:
+    from flyleg_envs.control import Inference, Simulation
+
+_POSES = 13
+
+
+def simulation_figure(simulation: "Simulation") -> Figure:
+    """The limb's poses over time, beside its angles and activations."""
+    figure = Figure(figsize=(13, 7), layout="constrained")
+    left, right = figure.subfigures(1, 2, squeeze=False)[0]
+    limb, time_ms = simulation.limb, 1000 * simulation.time
+    lines = np.insert(simulation.landmarks, 0, 0.0, axis=1)
+    spans = np.ptp(lines, axis=(0, 1))
+    seen = [across for across in (0, 1) if spans[across] > 1e-3 * spans.max()] or [0]
+    widths = np.maximum(spans[seen], 0.3 * spans.max())
+    views = left.subplots(1, len(seen), sharey=True, squeeze=False, width_ratios=widths)[0]
+    colors = ScalarMappable(Normalize(0, time_ms[-1]), colormaps["viridis"])
+    for across, axes in zip(seen, views, strict=True):
+        axes.plot(*lines[:, -1, [across, 2]].T, ":", color="gray", linewidth=1)
+        for step in np.linspace(0, len(lines) - 1, _POSES).round().astype(int):
+            color = colors.to_rgba(time_ms[step])
+            axes.plot(*lines[step][:, [across, 2]].T, "o-", color=color, markersize=3)
+        axes.set(xlabel=f"{'xy'[across]} (mm)", title=("Side", "Front")[across], aspect="equal")
+    views[0].set_ylabel("z (mm)")
+    left.colorbar(colors, ax=views, label="time (ms)", location="bottom", shrink=0.6)
+
+    upper, lower = right.subplots(2, sharex=True)
+    for name, angles in zip(limb.joints, np.degrees(simulation.qpos).T, strict=True):
+        upper.plot(time_ms, angles - angles[0], label=name.replace("$", r"\$"))
+    upper.set_ylabel("change of angle (°)")
+    upper.legend(frameon=False, fontsize=8, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4)
+    draw_activations(lower, time_ms, simulation.act, limb.muscles)
+    return figure
+
+
+def lesion_figure(lesions: Mapping[str, Any]) -> Figure:
+    """What `control.lesion` gives: the error that each lesion adds at each joint."""
+    muscles, joints = lesions["muscles"], list(lesions["rmse_deg"])
+    added = np.array([list(x["added_rmse_deg"].values()) for x in muscles.values()])
+    figure = Figure(figsize=(5 + len(joints), 2.2 + 0.33 * len(muscles)), layout="constrained")
+    grid, bars = figure.subplots(1, 2, sharey=True, width_ratios=(3, 1))
+    most = max(np.abs(added).max(), 1e-9)
+    grid.imshow(added, "RdBu_r", vmin=-most, vmax=most, aspect="auto")
+    for (row, column), value in np.ndenumerate(added):
+        ink = "white" if abs(value) > 0.6 * most else "black"
+        grid.text(column, row, f"{value:+.1f}", ha="center", va="center", color=ink, fontsize=8)
+    grid.set_xticks(range(len(joints)), [x.replace("_", "\n") for x in joints], parse_math=False)
+    grid.set_yticks(range(len(muscles)), muscles, fontsize=9, parse_math=False)
+    grid.set_title("Joint RMSE added (°)")
+    bars.barh(range(len(muscles)), [x["score_lost"] for x in muscles.values()], color=LEG)
+    bars.set_title(f"Score lost, of {lesions['score']:.3f}")
+    figure.suptitle(f"Each muscle silenced in turn, on {lesions['env']}")
+    return figure
+
+
+def inference_figure(inference: "Inference") -> Figure:
+    """The predicted activity, with the tracking that says how far to trust it."""
+    report, time_ms = inference.report, 1000 * inference.time
+    figure = Figure(figsize=(14, 9), layout="constrained")
+    figure.suptitle(
+        f"Activity predicted by {report['method']}: joint RMSE {report['joint_rmse_deg']:.1f}°, "
+        f"landmark error {report['landmark_error_um']:.0f} µm"
+    )
+    left, right = figure.subfigures(1, 2, squeeze=False)[0]
+    draw_angles(left, inference.rollout)
+    upper, lower = right.subplots(2, sharex=True, height_ratios=(3, 1))
+    draw_activations(upper, time_ms, inference.activations, inference.rollout.task.limb.muscles)
+    lower.plot(time_ms, inference.error_um, color=LEG)
+    lower.axhline(POOR_UM, color="gray", linestyle=":", label="poorly tracked above")
+    lower.set(xlabel="time (ms)", ylabel="landmark error (µm)", ylim=(0, None))
+    lower.legend(frameon=False)
+    return figure

@@ -1,0 +1,193 @@
+import json
+from pathlib import Path
+
+import mujoco
+import numpy as np
+import pytest
+from msgspec.structs import replace
+from scipy import stats
+
+import flyleg_envs
+from flyleg_envs.biomech import build, calibrate, forward_dynamics
+from flyleg_envs.biomech.calibration.errors import errors
+from flyleg_envs.biomech.calibration.genes import genomes
+from flyleg_envs.biomech.calibration.replays import engine_for, replay_on_engine
+from flyleg_envs.biomech.calibration.search import Population, Search, evolve
+from flyleg_envs.biomech.comparison import survey_mujoco
+from flyleg_envs.biomech.results import Table
+from flyleg_envs.biomech.rig import Rig
+from flyleg_envs.engines import make_engine
+from flyleg_envs.files import asset
+from flyleg_envs.model.anatomy import load_anatomy, save_anatomy
+from flyleg_envs.model.limb import load_limb
+from flyleg_envs.model.mjcf import to_mjcf
+from flyleg_envs.motion.clip_file import write_clip
+
+
+@pytest.fixture(scope="module")
+def motions(brisk):
+    """What the true pendulum does in OpenSim under strong drives, at two rates."""
+    time = 0.002 * np.arange(31)
+    drives = (0.3 + 0.3 * np.cos(rate * time[:, None] + [0, np.pi]) for rate in (110, 160))
+    moved = (forward_dynamics(brisk, (time, Table(("front", "back"), x))) for x in drives)
+    return tuple(result.clip for result in moved)
+
+
+@pytest.fixture(scope="module")
+def planted(brisk):
+    """The pendulum with muscles that are too weak, too slow and too slack."""
+    wrong = {"peak_force": 85.0, "max_velocity": 16.0, "optimal_fiber_length": 1.02}
+    muscles = (replace(x, opensim=replace(x.opensim, **wrong)) for x in brisk.muscles)
+    return replace(brisk, muscles=tuple(muscles))
+
+
+def search_of(anatomy, clips, population=12, engine="auto", seed=0):
+    return Search(genomes(anatomy)["link"], clips, population, seed, engine)
+
+
+def test_the_search_recovers_the_motion_from_planted_errors(planted, motions):
+    sizes = {"population": 32, "generations": 12, "workers": 1}
+    done = calibrate(planted, out="found", clips=motions, **sizes)
+    assert done.report["confirmed"]
+    for replays in done.report["replays"].values():
+        for x in replays.values():
+            assert x["after"]["rmse_deg"]["swing"] < min(1, x["before"]["rmse_deg"]["swing"] / 5)
+    assert load_anatomy("found/calibrated.toml") == done.anatomy
+    forces = [muscle.opensim.force for muscle in done.anatomy.muscles]
+    np.testing.assert_allclose(Rig("found/calibrated.osim").peak_force, forces)
+    assert load_limb("found/calibrated.xml").muscles == ("front", "back")
+
+
+def test_opensim_runs_the_same_search(planted, motions):
+    fast, slow = (
+        evolve(search_of(planted, motions, 8, engine), 1, Path(f"{engine}.npz"), 1, False)
+        for engine in ("auto", "opensim")
+    )
+    assert np.array_equal(fast.genes, slow.genes) and fast.errors.max() > 0.1
+    # MuJoCo's force falls off sooner at high speed, so the two agree on the order, not the digits.
+    assert stats.spearmanr(fast.errors.ravel(), slow.errors.ravel()).statistic > 0.8
+
+
+def test_stopping_and_workers_make_no_difference_and_the_seed_does(planted, motions):
+    search, state = search_of(planted, motions), np.random.get_state()[1].copy()  # noqa: NPY002
+    whole = evolve(search, 3, Path("whole.npz"), 1, False)
+    assert np.array_equal(state, np.random.get_state()[1])  # noqa: NPY002
+    evolve(search, 2, Path("parts.npz"), 1, False)
+    assert np.array_equal(evolve(search, 3, Path("parts.npz"), 2, False).genes, whole.genes)
+    other = search_of(planted, motions, seed=1)
+    assert not np.array_equal(evolve(other, 3, Path("other.npz"), 1, False).genes, whole.genes)
+    with pytest.raises(ValueError, match="another table, clips, population, seed"):
+        evolve(other, 3, Path("whole.npz"), 1, False)
+    Path("whole.npz").write_bytes(Path("whole.npz").read_bytes()[:100])
+    with pytest.raises(ValueError, match="Delete it"):
+        evolve(search, 3, Path("whole.npz"), 1, False)
+
+
+def test_the_command_sends_each_joint_off_as_a_job(flyleg, planted, motions):
+    clips = [write_clip(clip, f"{index}.csv") for index, clip in enumerate(motions)]
+    words = [
+        "biomech",
+        "calibrate",
+        save_anatomy(planted, "t.toml"),
+        "--clips",
+        *clips,
+        "--out",
+        "o",
+    ]
+    words += ["--population", 24, "--generations", 6, "--workers", 1]
+    report = json.loads(flyleg(*words, "--slurm", "cluster=local", "timeout_min=5", "--json"))
+    assert (
+        report["joints"]["link"]["generations"] == 6
+        and len(list(Path("o/jobs").glob("*result*"))) == 1
+    )
+    assert {Path(x).name for x in report["files"]} >= {"fronts.png", "report.md", "calibrated.osim"}
+    assert "Choose from link" in flyleg(*words, "--joints", "knee", fails=True)
+    assert "two or more" in flyleg(*words, "--clips", clips[0], fails=True)
+    assert "would replace" in flyleg(*words, "--out", ".", "--name", "t", fails=True)
+
+
+def test_a_muscle_over_two_joints_is_refused():
+    with pytest.raises(ValueError, match="two_joint_flexor crosses 2 joints"):
+        genomes(load_anatomy("arm"))
+
+
+def test_genes_span_the_papers_bounds():
+    start = load_anatomy("published")
+    found = genomes(start)
+    assert {name: len(x.muscles) for name, x in found.items()} == {
+        "coxa": 7,
+        "trochanter": 6,
+        "tibia": 2,
+    }
+    tibia, old = found["tibia"], start.muscles[14]
+    assert tibia.express(tibia.start()).muscles[14].path == old.path
+    for gene, factors, shift in (0.0, (0.3, 0.4, 0.8, 0.8), -0.01), (1.0, (3, 2.4, 1.2, 1.2), 0.01):
+        genes = np.full(26, gene)
+        new = tibia.express(genes).muscles[14]
+        keys = "peak_force", "max_velocity", "optimal_fiber_length", "tendon_slack_length"
+        ratios = [getattr(new.opensim, key) / getattr(old.opensim, key) for key in keys]
+        assert ratios == pytest.approx(factors, rel=1e-5)
+        assert np.subtract(new.path[2].position, old.path[2].position) == pytest.approx(
+            [shift] * 3, abs=1e-6
+        )
+        assert set(tibia.at_bounds(genes).values()) == {"upper" if gene else "lower"}
+    assert tibia.at_bounds(tibia.start()) == {}
+
+
+@pytest.mark.parametrize("joint", ["coxa", "trochanter", "tibia"])
+def test_a_member_of_the_batch_has_its_candidates_muscles(joint):
+    start, walk = load_anatomy("published"), flyleg_envs.load_clip("walk")
+    genome, own = genomes(start)[joint], list(genomes(start)[joint].muscles)
+    candidate = genome.express(np.random.default_rng(0).uniform(0.2, 0.8, len(genome.start())))
+    engine, rig = engine_for([start, candidate], start, "auto"), Rig(candidate)
+    engine.qpos[:], engine.qvel[:], engine.act[:] = walk.qpos[50], walk.qvel[50], 1.0
+    engine.forward()
+    rig.pose(walk.qpos[50], walk.qvel[50])
+    np.testing.assert_allclose(engine.muscle_length[1], rig.lengths(), atol=1e-4)
+    assert abs((engine.muscle_force[1] + rig.forces(1.0)) / rig.peak_force)[own].max() < 0.15
+
+
+def test_the_error_is_scaled_by_range_with_a_floor():
+    wanted = np.sin(np.linspace(0, 9, 50))[:, None] * [1.0, 0.01]
+    angles = wanted + np.random.default_rng(0).normal(0, 0.02, wanted.shape)
+    found, (wide, narrow) = errors(angles, wanted), np.ptp(wanted, axis=0)
+    r = stats.pearsonr(angles, wanted, axis=0).statistic
+    rmse, floor = np.sqrt(np.mean((angles - wanted) ** 2, axis=0)), np.radians(10)
+    expected = rmse / [wide, floor] + (1 - r**2) * [1, narrow / floor]
+    np.testing.assert_allclose(found.error, expected)
+    assert not errors(-wanted, wanted).r_squared.any()
+    assert (errors(np.nan * wanted, wanted).error == 100).all()
+
+
+def test_only_those_good_at_both_are_kept():
+    found = np.array([[0.01, 1.9], [0.2, 0.3], [0.21, 0.1], [0.3, 0.4], [0.9, 0.01]])
+    population = Population(np.zeros((5, 1)), found, np.array([1.0, 2.0]), np.empty((0, 2)), 0.0)
+    assert (sorted(population.front()), population.kept().tolist()) == ([0, 1, 2, 4], [2, 1])
+
+
+def test_the_shipped_files_follow_from_the_shipped_table():
+    table = load_anatomy("calibrated")
+    assert asset("models", "calibrated.xml").read_text(encoding="utf-8") == to_mjcf(table)
+    assert (
+        asset("models", "calibrated.osim").read_bytes() == build(table, "built.osim").read_bytes()
+    )
+    rig, rng = Rig("calibrated"), np.random.default_rng(1)
+    qpos = rig.random_poses(30, rng)
+    wanted = []
+    for angles in qpos:
+        rig.pose(angles)
+        wanted.append(rig.forces(1.0))
+    found = survey_mujoco(load_limb("calibrated").model, qpos, 0 * qpos).isometric
+    assert np.sqrt(np.mean(((found - wanted) / rig.peak_force) ** 2)) < 0.025
+
+
+@pytest.mark.parametrize("name", ["walk", "groom"])
+def test_the_shipped_model_halves_the_replay_error(converted, name):
+    clip, found = flyleg_envs.load_clip(name), []
+    for anatomy in (converted.anatomy, load_anatomy("calibrated")):
+        engine = make_engine(mujoco.MjModel.from_xml_string(to_mjcf(anatomy)), 1, "mujoco")
+        found.append(errors(replay_on_engine(engine, clip, range(7), range(15))[0], clip.qpos))
+    before, after = found
+    assert (
+        after.error.mean() < before.error.mean() / 2 and after.rmse.mean() < before.rmse.mean() / 2
+    )
