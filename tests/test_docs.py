@@ -1,31 +1,39 @@
 """The manual's tables agree with the code, its examples run, and its links lead somewhere."""
 
 import re
+import shlex
+import shutil
 from pathlib import Path
 
 import pytest
 
+from flyleg_envs.cli import make_parser
 from flyleg_envs.envs.registry import IDS, suite_name
+from flyleg_envs.leaderboard.entry import OWN_BOARD, read_entry
 from flyleg_envs.markdown import table
+from flyleg_envs.model.limb import load_limb
 from flyleg_envs.task.definition import build_task
 from flyleg_envs.task.observation import EXTRAS
+from flyleg_envs.training.ablation import split_overrides
+from flyleg_envs.training.config import compose_run
 
 CHECKOUT = Path(__file__).parent.parent
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 
 
 def generated_tables():
-    task = build_task(extra_obs=EXTRAS)
+    task = build_task(extra_obs=EXTRAS, preview=True)
     ids = [(x, suite_name(x), ", ".join(f"{k}={v}" for k, v in IDS[x].items())) for x in IDS]
     parts = [
         (f"{x.indices.start}:{x.indices.stop}", x.name, x.meaning, x.unit)
         for x in task.observer.parts
     ]
-    forces = zip(range(15), task.limb.muscles, task.limb.peak_force.round(1), strict=True)
+    limbs = task.limb, load_limb("calibrated")
+    forces = zip(range(15), task.limb.muscles, *(x.peak_force.round(1) for x in limbs), strict=True)
     return [
         table(("Id", "dm_control task", "Arguments"), ids),
         table(("Indices", "Name", "Quantity", "Unit"), parts),
-        table(("Index", "Muscle", "Peak force (µN)"), forces),
+        table(("Index", "Muscle", "Peak force (µN)", "Calibrated"), forces),
     ]
 
 
@@ -35,15 +43,46 @@ def test_the_tables_of_the_environments_are_not_stale():
         assert expected in page, f"docs/environments.md should have:\n{expected}"
 
 
-@pytest.mark.parametrize(
-    "name", ["README.md", "docs/environments.md", "docs/engines.md", "docs/leaderboard.md"]
-)
-def test_the_examples_run(name):
-    examples = re.findall(
-        r"```python\n(.*?)```", (CHECKOUT / name).read_text(encoding="utf-8"), re.S
-    )
-    assert examples
-    exec(compile("\n".join(examples), name, "exec"), {})
+def blocks(page):
+    return re.findall(r"```(\w*)\n(.*?)```", page.read_text(encoding="utf-8"), re.S)
+
+
+def commands(block):
+    lines = (line.removeprefix("$ ") for line in block.replace("\\\n", " ").splitlines())
+    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("flyleg ")]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_examples_run(page, flyleg, request):
+    if page.name == "recordings.md":
+        shutil.copy(
+            request.getfixturevalue("reference_data") / "recordings/pose3d_aligned.pkl", "."
+        )
+    names = {}
+    for language, block in blocks(page):
+        if language == "python":
+            exec(compile(block, page.name, "exec"), names)
+        for words in commands(block):
+            if language == "sh":
+                assert flyleg(*words)
+            else:
+                check_without_running(words)
+
+
+def check_without_running(words):
+    options = make_parser().parse_args(words)
+    overrides = [x for x in getattr(options, "overrides", ()) if not re.search(r"resume=|\.csv", x)]
+    if words[0] in ("train", "ablate"):
+        compose_run(split_overrides(overrides)[1] if words[0] == "ablate" else overrides)
+
+
+def test_the_readme_has_every_page_and_the_leaderboards_scores():
+    readme = PAGES[0].read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+    columns = ("walk", "groom", "walk-calibrated", "groom-calibrated", "library")
+    for method in ("zero", "ppo", "ilqg"):
+        entries = (read_entry(OWN_BOARD / "entries" / f"{method}-{x}") for x in columns)
+        assert " | ".join(f"{x.seeds[0].result.score:.2f}" for x in entries) in readme
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -13,6 +13,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvS
 
 from flyleg_envs.envs.registry import DEFAULT_ID, plain_id
 from flyleg_envs.task.reward import TERMS
+from flyleg_envs.values import non_negative
 
 
 def make_sb3_env(
@@ -21,31 +22,36 @@ def make_sb3_env(
     *,
     signed_actions: bool = False,
     from_start: float = 0.0,
+    effort_cost: float = 0.0,
     **arguments: Any,
 ) -> VecEnv:
     """`gym.make_vec` for Stable-Baselines3.
 
     With `signed_actions`, actions run from -1 to 1. The share `from_start` of the members begin
     each episode at frame 0, apart from their first, which is random and so keeps them out of step.
+    `effort_cost` takes that times the mean of `u² + (u - previous u)²` off each reward.
     """
     if not 0 <= from_start <= 1:
         raise ValueError(f"from_start is {from_start}. Give a share from 0 to 1.")
     mode = AutoresetMode.DISABLED
     envs = gymnasium.make_vec(plain_id(env_id), num_envs, autoreset_mode=mode, **arguments)
-    return Adapter(envs, signed_actions, from_start)
+    return Adapter(envs, signed_actions, from_start, non_negative("effort_cost", effort_cost))
 
 
 class Adapter(VecEnv):
     """It resets in the same step, and reports each episode as `VecMonitor` would."""
 
-    def __init__(self, envs: VectorEnv, signed_actions: bool, from_start: float) -> None:
-        self.envs, self._signed = envs, signed_actions
+    def __init__(
+        self, envs: VectorEnv, signed_actions: bool, from_start: float, effort_cost: float
+    ) -> None:
+        self.envs, self._signed, self._effort_cost = envs, signed_actions, effort_cost
         self._from_start = np.arange(envs.num_envs) < round(from_start * envs.num_envs)
         actions = envs.single_action_space
         if signed_actions:
             actions = Box(-1.0, 1.0, actions.shape, np.float32)
         super().__init__(envs.num_envs, envs.single_observation_space, actions)
         self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, dtype=int)
+        self._previous = np.zeros(envs.action_space.shape or ())
         self._created = time.monotonic()
 
     def reset(self) -> np.ndarray:
@@ -67,6 +73,12 @@ class Adapter(VecEnv):
         done = terminated | truncated
         self._returns += reward
         self._lengths += 1
+        if self._effort_cost:
+            levels = self._actions.clip(0.0, 1.0)
+            reward -= self._effort_cost * np.mean(
+                levels**2 + (levels - self._previous) ** 2, axis=1
+            )
+            self._previous[:] = levels
         columns = (info[key].tolist() for key in (*TERMS, "frame"))
         infos = [
             {"reward_xpos": xpos, "reward_qpos": qpos, "reward_qvel": qvel, "frame": frame}
@@ -88,7 +100,7 @@ class Adapter(VecEnv):
         observation, info = self.envs.reset(seed=seeds, options=options | {"reset_mask": mask})
         for member in np.flatnonzero(mask).tolist():
             self.reset_infos[member] = {"frame": int(info["frame"][member])}
-        self._returns[mask], self._lengths[mask] = 0.0, 0
+        self._returns[mask], self._lengths[mask], self._previous[mask] = 0.0, 0, 0.0
         return observation
 
     def close(self) -> None:

@@ -29,6 +29,7 @@ def build_agent(config: RunConfig) -> Agent:
         algo.envs,
         signed_actions=algo.signed_actions,
         from_start=algo.from_start,
+        effort_cost=algo.effort_cost,
         threads=config.threads,
         extra_obs=EXTRAS if algo.critic_sees_clip else config.env.extra_obs,
         **config.env.arguments,

@@ -49,6 +49,7 @@ class Algo(Section, frozen=True):
     normalize_observations: bool = True
     normalize_rewards: bool = True
     from_start: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.0
+    effort_cost: Annotated[float, msgspec.Meta(ge=0)] = 0.0
     initial_action: float = 0.0
     log_std: tuple[float, float] | None = None  # from first to last; None leaves it to be learnt
     critic_sees_clip: bool = False

@@ -10,9 +10,10 @@ options:
   buffer_size: 200_000
   learning_starts: 10_000
   batch_size: 256
-  gamma: 0.93
-  ent_coef: auto_0.01
+  gamma: 0.8
+  policy_delay: 1
+  ent_coef: auto_0.001  # an action changes the return by little, so 0.01 drowns it
   target_entropy: -20.0
 policy:
   net_arch: {pi: [128, 128], qf: [128, 128]}
-  renorm_warmup_steps: 5000
+  renorm_warmup_steps: 300

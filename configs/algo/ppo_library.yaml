@@ -4,10 +4,11 @@ defaults:
   - _self_
 
 name: ppo_library
-steps: 12_000_000
+steps: 8_000_000
 from_start: 0.0
+effort_cost: 0.15  # without it, the muscles co-contract and flicker from step to step
 learning_rate: 4.0e-3
-log_std: [-0.9, -2.3]
+log_std: [-1.1, -2.3]
 critic_sees_clip: false
 options:
   gamma: 0.9

@@ -11,7 +11,7 @@ options:
   learning_starts: 10_000
   batch_size: 256
   gamma: 0.93
-  ent_coef: auto_0.01
+  ent_coef: auto_0.001  # an action changes the return by little, so 0.01 drowns it
   target_entropy: -20.0
   tau: 0.02
 policy:

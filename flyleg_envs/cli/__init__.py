@@ -13,7 +13,7 @@ from importlib.metadata import version
 _COMMANDS = ("evaluate", "train", "leaderboard", "bench", "control", "import_", "biomech")
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="flyleg", description="Simulate, train and analyse a fruit fly's foreleg."
     )
@@ -21,7 +21,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in _COMMANDS:
         import_module(f"flyleg_envs.cli.{name}").register(commands)
-    arguments = parser.parse_args(argv)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = make_parser().parse_args(argv)
     try:
         return arguments.run(arguments) or 0
     except (ValueError, OSError, ImportError, RuntimeError) as error:

@@ -79,6 +79,7 @@ def inference_figure(inference: "Inference") -> Figure:
     draw_angles(left, inference.rollout)
     upper, lower = right.subplots(2, sharex=True, height_ratios=(3, 1))
     draw_activations(upper, time_ms, inference.activations, inference.rollout.task.limb.muscles)
+    upper.set_xlabel("")
     lower.plot(time_ms, inference.error_um, color=LEG)
     lower.axhline(POOR_UM, color="gray", linestyle=":", label="poorly tracked above")
     lower.set(xlabel="time (ms)", ylabel="landmark error (µm)", ylim=(0, None))

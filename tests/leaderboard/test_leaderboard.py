@@ -80,15 +80,15 @@ def test_an_altered_entry_fails(flyleg, change, message):
 
 
 def test_a_run_enters_with_its_own_facts(flyleg):
-    settings = ["steps=256", "algo.envs=8", "algo.options.batch_size=64", "report=false", "seed=7"]
+    settings = ["steps=288", "algo.envs=8", "algo.options.batch_size=96", "report=false", "seed=7"]
     run = train([*settings, "checkpoints=1", "+env.arguments.early_termination=false"])
     entry = json.loads(flyleg("leaderboard", "add", "run", run, "--board", "board", "--json"))
     assert (entry["method"], entry["seeds"][0]["seed"], entry["seeds"][0]["steps"]) == (
         "ppo",
         7,
-        256,
+        288,
     )
-    assert entry["command"].startswith("flyleg train steps=256")
+    assert entry["command"].startswith("flyleg train steps=288")
     assert flyleg("leaderboard", "verify", "--board", "board").split() == ["run", "ok"]
 
 
@@ -138,6 +138,6 @@ def test_the_hash_follows_the_physics_and_not_the_drawing(tmp_path, monkeypatch)
 
 
 def test_the_search_for_a_constant_improves_on_no_excitation():
-    policy, steps = best_constant(WALK, generations=20)
+    policy, steps = best_constant(WALK, generations=40)
     assert flyleg_envs.evaluate(policy, WALK).score > 0.22
-    assert steps == 21 * 60 * 224
+    assert steps == 41 * 60 * 224

@@ -63,7 +63,7 @@ def test_a_table_saved_on_windows_is_the_same(encoding, tmp_path):
         ("[0.157941, 0.213637]", "[0.3, 0.2]", "shorter length first"),
         ("lmax = 2.0", "lmax = 0.9", "lmax above"),
         ("[0.56, 0.43, 0.46]", "[0.56]", "three half-axes"),
-        ("timestep = 0.0001", "timestep = 0,0001", "line 10"),
+        ("timestep = 0.0001", "timestep = 0,0001", "line 12"),
     ],
 )
 def test_a_mistake_is_named(old, new, message, tmp_path):

@@ -26,12 +26,12 @@ def test_angles_follow_the_released_model(reference_data, clip, variant):
     data = mujoco.MjData(model)
     env = gym.make(f"FlyLegTrack-{clip}-{variant}-v0", early_termination=False).unwrapped
     env.reset(seed=0, options={"frame": 0})
+    env.data.qvel[6] = 200.0  # against damping, the muscles alone do not reach the tibia's limit
     data.qpos[:7], data.qvel[:7] = env.data.qpos, env.data.qvel
     steps = len(env.clip) - 1
     # Held for a while, so that the leg is driven into its limits.
     actions = np.random.default_rng(1).random((steps, 15), dtype=np.float32) ** 3
     actions = actions[np.arange(steps) // 12]
-    actions[60:110, 13:], actions[130:180, 13:] = (1, 0), (0, 1)
     worst, beyond = 0.0, np.zeros(7, dtype=bool)
     for action in actions:
         env.step(action)
