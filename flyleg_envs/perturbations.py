@@ -1,8 +1,7 @@
 """What can be done to the leg during an experiment: `gym.make(id, perturbations=[...])`.
 
-Each has a `strength`, and does nothing at 0. Times are in s on the clip's clock. In JSON or YAML
-one is a mapping with its name in snake case as `type`, as in `{"type": "motor_noise", "strength":
-0.1}`.
+Each has a `strength`, and does nothing at 0. Times are in s from the clip's first frame. In JSON
+or YAML one is a mapping with its name in snake case as `type`, such as `motor_noise`.
 """
 
 import math

@@ -32,9 +32,11 @@ class Activity:
         return cls(result.time, result["activations"].columns, result["activations"].values)
 
     @classmethod
-    def of_policy(cls, policy: Policy | PathLike, env_id: str = DEFAULT_ID) -> "Activity":
-        """In the first scored episode."""
-        agent, task = policy_and_task(policy, env_id)
+    def of_policy(
+        cls, policy: Policy | PathLike, env_id: str = DEFAULT_ID, **arguments: Any
+    ) -> "Activity":
+        """In the first scored episode. `arguments` are those of `gym.make`."""
+        agent, task = policy_and_task(policy, env_id, **arguments)
         return cls(task.clip.time[1:], task.limb.muscles, roll_out(agent, task).act[0].clip(min=0))
 
     @classmethod

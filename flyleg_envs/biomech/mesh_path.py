@@ -1,6 +1,5 @@
 """An entry for the anatomy table, from a segmented muscle's mesh."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,12 +18,14 @@ from flyleg_envs.model.anatomy import (
     Muscle,
     OpenSimMuscle,
     PathPoint,
+    checked_name,
     load_anatomy,
     to_toml,
 )
 from flyleg_envs.values import positive
 
 TOLERANCE = 0.01  # of the length: how far the path may lie from the centre line
+_STRAY = 0.1  # of the length: how much nearer to another segment than to its own an end may lie
 _TENDON_SHARE = 0.1  # of the length. A mesh does not show where the fibres end.
 
 Frame = tuple[np.ndarray, np.ndarray]  # a segment's origin and axes
@@ -53,18 +54,18 @@ def muscle_path(
     name: str | None = None,
     units: str = "mm",
     segments: Sequence[str] = (),
+    insertion: Sequence[float] | None = None,
     pose: Mapping[str, float] | None = None,
     tolerance: float = TOLERANCE,
 ) -> MusclePath:
     """The mesh is in the frame of the table's first segment, with the limb in its default pose.
 
     `pose` gives other angles, in rad. Each point goes to the nearest segment, unless `segments`
-    names those of the origin and the insertion.
+    names those of the origin and the insertion. If the mesh lacks its tendon, `insertion` is the
+    point where that ends, in the mesh's frame and unit.
     """
     anatomy = table if isinstance(table, Anatomy) else load_anatomy(table)
-    name = plain_name(Path(mesh).stem) if name is None else name
-    if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
-        raise ValueError(f"The name is {name!r}. Use letters, digits and _, and no digit first.")
+    name = checked_name(plain_name(Path(mesh).stem) if name is None else name)
     if units not in MILLIMETRES:
         raise ValueError(f"Unknown unit {units!r}. Choose from {', '.join(MILLIMETRES)}.")
     frames = _frames(anatomy, pose or {})
@@ -79,7 +80,14 @@ def muscle_path(
             f"mm. Check --units, and that the mesh is in the frame of {anatomy.segments[0].name}."
         )
     points = _thinned(line.points, positive("tolerance", tolerance) * line.length)
-    points, owners = _attach(points, anatomy, bones, segments)
+    tendon = 0.0
+    if insertion is not None:
+        if np.shape(insertion) != (3,) or not np.isfinite(insertion).all():
+            raise ValueError(f"The insertion is {insertion}. Give three numbers: x, y and z.")
+        end = MILLIMETRES[units] * np.array(insertion, dtype=float)
+        gaps = np.linalg.norm(points[[0, -1]] - end, axis=1)
+        points, tendon = np.vstack([points[:: 1 if gaps[1] < gaps[0] else -1], end]), gaps.min()
+    points, owners = _attach(points, anatomy, bones, segments, _STRAY * line.length)
     local = ((p - frames[k][0]) @ frames[k][1] for p, k in zip(points, owners, strict=True))
     path = tuple(
         PathPoint(anatomy.segments[k].name, tuple(map(_short, position)))  # type: ignore[arg-type]
@@ -90,11 +98,11 @@ def muscle_path(
     hill = OpenSimMuscle(
         cross_section=_short(section),
         optimal_fiber_length=_short((1 - _TENDON_SHARE) * line.length),
-        tendon_slack_length=_short(_TENDON_SHARE * line.length),
+        tendon_slack_length=_short(_TENDON_SHARE * line.length + tendon),
         max_velocity=_short(np.median(speeds)),
     )
     times = np.median([(x.activation_time, x.deactivation_time) for x in others], axis=0)
-    report = {
+    report: dict[str, Any] = {
         "name": name,
         "segments": [point.segment for point in path],
         "length_mm": line.length,
@@ -107,6 +115,8 @@ def muscle_path(
             "the top speed and activation times as the medians of the table's muscles."
         ],
     }
+    if any(other.name == name for other in others):
+        report["notes"].append(f"The table has a {name}. Replace that entry, or give another name.")
     muscle = Muscle(name, path, _short(times[0]), _short(times[1]), opensim=hill)
     return MusclePath(muscle, points, line, np.array(surface.vertices), bones, report)
 
@@ -151,7 +161,7 @@ def _thinned(points: np.ndarray, tolerance: float) -> np.ndarray:
 
 
 def _attach(
-    points: np.ndarray, anatomy: Anatomy, bones: np.ndarray, given: Sequence[str]
+    points: np.ndarray, anatomy: Anatomy, bones: np.ndarray, given: Sequence[str], stray: float
 ) -> tuple[np.ndarray, list[int]]:
     """The points from origin to insertion, and the index of each one's segment."""
     names = [segment.name for segment in anatomy.segments]
@@ -162,15 +172,18 @@ def _attach(
     first, last = sorted(ends or away[[0, -1]].argmin(axis=1).tolist())
     if not any(segment.joints for segment in anatomy.segments[first + 1 : last + 1]):
         raise ValueError(
-            f"From {names[first]} to {names[last]} the muscle would cross no joint. A scan often "
-            "lacks the tendon, so name the segments that it joins: --segments ORIGIN INSERTION."
+            f"From {names[first]} to {names[last]} the muscle would cross no joint. Give "
+            "--segments ORIGIN INSERTION, and --insertion X Y Z if the mesh lacks its tendon."
         )
-    # The end that is further along the limb inserts.
-    along = (
-        away.argmin(axis=1) + 1e-3 * np.linalg.norm(points - bones[first, 0], axis=1) / away.sum()
-    )
-    if along[0] > along[-1]:
+    if away[0, last] < away[-1, last]:
         points, away = points[::-1], away[::-1]
+    for end, owner in (0, first), (-1, last):  # a line says too little of the first segment's shape
+        if owner and away[end, owner] > away[end].min() + stray:
+            raise ValueError(
+                f"The muscle ends on the {names[away[end].argmin()]}, {away[end, owner]:.2g} mm "
+                f"from the {names[owner]}, and its moment arms would be wrong. Check --segments "
+                "and --pose, or give the end of its tendon: --insertion X Y Z."
+            )
     between = np.maximum.accumulate(first + away[1:-1, first : last + 1].argmin(axis=1))
     return points, [first, *between.tolist(), last]
 

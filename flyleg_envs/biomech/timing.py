@@ -1,6 +1,6 @@
 """When in a motion's cycle each muscle is most active, as predicted and as measured."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -86,7 +86,8 @@ def compare_timing(
 ) -> dict[str, Any]:
     """Whether each measured muscle peaks within `tolerance` of a cycle of its prediction."""
     checked_tolerance(tolerance)
-    cycles = Cycles.of(read_motion(motion), cycle_joint)
+    clip = read_motion(motion)
+    cycles, predicted = Cycles.of(clip, cycle_joint), _on_clock(predicted, clip.time)
     levels, notes = read_measured(measured, predicted.muscles, predicted.time, delay)
     frames, own = (np.flatnonzero(np.isfinite(levels).any(axis=axis)) for axis in (1, 0))
     ours, theirs = (
@@ -112,6 +113,19 @@ def compare_timing(
         "cycle_averages": {"predicted": ours.T.tolist(), "measured": theirs.T.tolist()},
         "notes": list(notes),
     }
+
+
+def _on_clock(predicted: Activity, time: np.ndarray) -> Activity:
+    """`flyleg infer` counts time from the motion's first frame, which need not be at 0."""
+    own, slack = predicted.time, 1.5 * max(np.diff(x).max() for x in (predicted.time, time))
+    if np.abs(own[[0, -1]] + time[0] - time[[0, -1]]).max() <= slack and own[0] != time[0]:
+        return replace(predicted, time=own + time[0])
+    if own[0] < time[0] - slack or own[-1] > time[-1] + slack:
+        raise ValueError(
+            f"The prediction runs from {own[0]:g} to {own[-1]:g} s, and the motion from "
+            f"{time[0]:g} to {time[-1]:g} s. Give the motion that it was predicted from."
+        )
+    return predicted
 
 
 def _number(value: float) -> float | None:

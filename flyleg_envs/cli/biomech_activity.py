@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from flyleg_envs.cli.biomech_motion import MOTION
 from flyleg_envs.cli.biomech_shared import add_measured_options, add_model, report
-from flyleg_envs.cli.command import Commands, add_command, given, print_table
-from flyleg_envs.envs.registry import DEFAULT_ID, suite_name
-from flyleg_envs.files import writable_folder, write_json
+from flyleg_envs.cli.command import Commands, add_command, given, output_folder, print_table
+from flyleg_envs.cli.evaluate import origin_of
+from flyleg_envs.envs.registry import suite_name
+from flyleg_envs.files import write_json
 
 if TYPE_CHECKING:
     from flyleg_envs.biomech import Activity
@@ -52,7 +53,7 @@ def _add_cycles(parser: ArgumentParser) -> None:
 
 
 def _add_out(parser: ArgumentParser) -> None:
-    parser.add_argument("--out", type=Path, metavar="FOLDER", help="for the results")
+    parser.add_argument("--out", type=output_folder, metavar="FOLDER", help="for the results")
 
 
 def _synergies(arguments: Namespace) -> None:
@@ -62,8 +63,16 @@ def _synergies(arguments: Namespace) -> None:
     options = given(arguments, "count", "seed") | {"show_progress": True}
     found = {name: find_synergies(x, **options) for name, x in _activities(arguments).items()}
     (first, own), *others = found.items()
-    compared = {f"{first} against {name}": compare_synergies(own, x) for name, x in others}
-    figures = {"variance": {name: x.variance for name, x in found.items()}, "compared": compared}
+    alike = {k: x for k, x in others if set(x.activity.muscles) == set(own.activity.muscles)}
+    figures = {
+        "variance": {name: x.variance for name, x in found.items()},
+        "compared": {f"{first} against {k}": compare_synergies(own, x) for k, x in alike.items()},
+        "notes": [
+            f"{k} has other muscles than {first}, and is not compared."
+            for k, _ in others
+            if k not in alike
+        ],
+    }
     files = _save(arguments, figures, synergy_figure, found, "synergies")
     if arguments.out:
         files += [file for name, x in found.items() for file in x.save(arguments.out, name)]
@@ -72,16 +81,16 @@ def _synergies(arguments: Namespace) -> None:
 
 def _activities(arguments: Namespace) -> dict[str, "Activity"]:
     from flyleg_envs.biomech import Activity
-    from flyleg_envs.scoring.policies import NAMES, read_policy
 
     policy, ids = arguments.policy, arguments.env or []
     if ids and not policy:
         raise ValueError("--env says where a policy acts. Give --policy too, such as ppo.")
-    if policy and not ids:
-        ids = [(policy not in NAMES and read_policy(policy).env_id) or DEFAULT_ID]
+    origins = [origin_of(policy, x, {}) for x in ids or [None]] if policy else []
     motions = arguments.motion or ([] if policy or arguments.file else ["walk", "groom"])
     sources = [(Path(x).stem, Activity.of_motion(arguments.model, x)) for x in motions]
-    sources += [(f"policy_{suite_name(x)}", Activity.of_policy(policy, x)) for x in ids]
+    sources += [
+        (f"policy_{suite_name(x)}", Activity.of_policy(policy, x, **own)) for x, own in origins
+    ]
     sources += [(Path(x).stem, Activity.of_file(x)) for x in arguments.file]
     named: dict[str, Activity] = {}
     for name, activity in sources:
@@ -129,9 +138,8 @@ def _save(
 ) -> list[Path]:
     from flyleg_envs.plots.saving import save_figure
 
-    if not arguments.out:
+    if not (folder := arguments.out):
         return []
-    folder = writable_folder(arguments.out)
     return [
         write_json(folder / f"{name}.json", figures),
         save_figure(draw(drawn), folder / f"{name}.png"),

@@ -34,6 +34,8 @@ def register(tools: Commands) -> None:
     add("--name", help="of the muscle (default: the file's)")
     add("--units", choices=("m", "cm", "mm", "um"), help="of the mesh (default: mm)")
     add("--segments", nargs=2, metavar=("ORIGIN", "INSERTION"), help="default: the nearest")
+    tendon = "where the tendon ends, if the mesh lacks it"
+    add("--insertion", nargs=3, type=float, metavar=("X", "Y", "Z"), help=tendon)
     add("--pose", nargs="+", type=pair, metavar="JOINT=RAD", help="default: the table's")
     add("--tolerance", type=float, help="of the path, as a share of the length (default: 0.01)")
     add("--out", type=Path, metavar="ENTRY.toml", help="write the entry, and a figure beside it")
@@ -63,15 +65,16 @@ def _path(arguments: Namespace) -> None:
     from flyleg_envs.biomech import muscle_path
 
     out, files = arguments.out, []
-    if out and (
-        out.suffix != ".toml" or (out.is_file() and "[[segments" in out.read_text("latin-1"))
-    ):
-        raise ValueError(f"--out is {out}. Give a new .toml file, and append that to your table.")
+    if out and (out.suffix != ".toml" or out.exists() or out.with_suffix(".png").exists()):
+        raise ValueError(
+            f"--out is {out}. Give a .toml name that neither a table nor a figure has yet, and "
+            "append that file to your table."
+        )
     try:
         pose = {joint: float(angle) for joint, angle in arguments.pose or ()}
     except ValueError:
         raise ValueError("An angle of --pose is not a number. Give each as JOINT=RAD.") from None
-    options = given(arguments, "name", "units", "segments", "tolerance")
+    options = given(arguments, "name", "units", "segments", "insertion", "tolerance")
     path = muscle_path(arguments.mesh, arguments.table, pose=pose, **options)
     if out:
         from flyleg_envs.plots.calibration import path_figure

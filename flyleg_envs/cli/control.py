@@ -12,6 +12,7 @@ from flyleg_envs.cli.evaluate import (
     add_task_options,
     origin_of,
     score_rows,
+    task_settings,
 )
 from flyleg_envs.cli.import_ import add_recording_options, recording_options
 from flyleg_envs.envs.registry import DEFAULT_ID, plain_id
@@ -76,7 +77,7 @@ def _optimize(options: argparse.Namespace) -> None:
 
     folder, files = options.out and writable_folder(options.out), {}
     settings = given(options, "horizon", "iterations", "effort", "engine", "threads")
-    solution = optimize(options.env, show_progress=True, **dict(options.arguments) | settings)
+    solution = optimize(options.env, show_progress=True, **task_settings(options) | settings)
     if folder:
         from flyleg_envs.plots.report import write_report
 
@@ -92,7 +93,10 @@ def _optimize(options: argparse.Namespace) -> None:
 
 def _simulate(options: argparse.Namespace) -> None:
     from flyleg_envs.control import Pulse, simulate
+    from flyleg_envs.model.limb import load_limb
+    from flyleg_envs.task.definition import check_names
 
+    check_names(dict(options.arguments), load_limb)
     excite: dict[str, Any] = {}
     for drives, counts in (options.constant, (1,)), (options.pulse, (3, 4)):
         for name, numbers in drives:
@@ -127,7 +131,7 @@ def _lesion(options: argparse.Namespace) -> None:
     from flyleg_envs.control.lesions import lesion, save_lesions
 
     folder, files = options.out and writable_folder(options.out), {}
-    env_id, arguments = origin_of(options.policy, options)
+    env_id, arguments = origin_of(options.policy, options.env, task_settings(options))
     lesions = lesion(options.policy, env_id, show_progress=True, **arguments)
     if folder:
         from flyleg_envs.plots.experiments import lesion_figure

@@ -62,21 +62,32 @@ def add_task_options(parser: argparse.ArgumentParser) -> None:
     add_arguments_option(parser)
 
 
-def origin_of(policy: str, options: argparse.Namespace) -> tuple[str, dict[str, Any]]:
+def task_settings(options: argparse.Namespace) -> dict[str, Any]:
+    """What `--set` gave, checked by name so that none is taken for a function's own argument."""
+    from flyleg_envs.task.definition import build_task, check_names
+
+    check_names(dict(options.arguments), build_task)
+    return dict(options.arguments)
+
+
+def origin_of(
+    policy: str, env_id: str | None, arguments: dict[str, Any]
+) -> tuple[str, dict[str, Any]]:
     """The id and the arguments to play a policy with: those given, or else its own."""
     from flyleg_envs.scoring.policies import NAMES, read_policy
 
-    env_id, arguments = options.env, dict(options.arguments)
     if env_id is None and policy not in NAMES:
         saved = read_policy(policy)
         env_id, arguments = saved.env_id, saved.arguments | arguments
+        if arguments.get("clip") == "<Clip>":
+            raise ValueError(f"{policy} was made on a clip in memory. Give it as --set clip=FILE.")
     return plain_id(env_id or DEFAULT_ID), arguments
 
 
 def _play(policy: str, options: argparse.Namespace) -> tuple[str, "Rollout"]:
     from flyleg_envs.scoring.protocol import play
 
-    env_id, arguments = origin_of(policy, options)
+    env_id, arguments = origin_of(policy, options.env, task_settings(options))
     return env_id, play(policy, env_id, **arguments)
 
 

@@ -14,7 +14,7 @@ from flyleg_envs.envs.registry import IDS, LIBRARY_ID, task_arguments
 from flyleg_envs.files import PathLike, write_columns
 from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.importer import import_recording
-from flyleg_envs.motion.library import is_named, load_clip
+from flyleg_envs.motion.library import clip_names, is_named, load_clip
 from flyleg_envs.progress import progress
 from flyleg_envs.scoring.policies import Policy, load_policy
 from flyleg_envs.scoring.protocol import Rollout, roll_out
@@ -83,6 +83,10 @@ def infer(
                 f"{given[0]} is for importing a file, and this is a clip. Leave it out."
             )
         clip = load_clip(recording)
+    elif not Path(recording).expanduser().exists():
+        raise ValueError(
+            f"There is no file {recording}. Give a recording, or one of {', '.join(clip_names())}."
+        )
     else:
         imported = import_recording(recording, model=model, show_progress=show_progress, **options)
         clip, report["import"] = imported.clip, imported.report

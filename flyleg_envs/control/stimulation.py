@@ -1,6 +1,5 @@
 """Excite named muscles, with no feedback and no training, and watch what the limb does."""
 
-import inspect
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +12,7 @@ from flyleg_envs.files import PathLike, write_columns
 from flyleg_envs.model.limb import CONTROL_DT, Limb, load_limb
 from flyleg_envs.motion.series import muscle_indices, read_series
 from flyleg_envs.progress import progress
-from flyleg_envs.task.definition import UnknownArgumentError
+from flyleg_envs.task.definition import check_names
 from flyleg_envs.task.episodes import DivergenceError
 from flyleg_envs.values import non_negative, positive
 
@@ -35,6 +34,7 @@ class Pulse:
             if value is not None and non_negative(f"A pulse's {name}", value) < CONTROL_DT:
                 raise ValueError(f"A pulse's {name} is {value} s. Give at least {CONTROL_DT} s.")
         since = time - non_negative("A pulse's start", self.start) + 1e-9
+        _check_start("A pulse", self.start, time)
         return self.level * ((since >= 0) & (since % (self.period or np.inf) < self.width))
 
 
@@ -88,11 +88,7 @@ def simulate(
     The limb first hangs for `settle` s from its default pose, so that what follows is the muscles'
     doing. `properties` are `armature`, `damping`, `stiffness`, `strength` and `tausmooth`.
     """
-    valid = list(inspect.signature(load_limb).parameters)[1:]
-    if unknown := [name for name in properties if name not in valid]:
-        raise UnknownArgumentError(
-            f"Unknown argument {unknown[0]!r}. Choose from {', '.join(valid)}."
-        )
+    check_names(properties, load_limb)
     limb = load_limb(model, **properties)
     series = None if table is None else read_series(table)
     if duration is None:
@@ -102,6 +98,7 @@ def simulate(
     time = CONTROL_DT * np.arange(max(round(duration / CONTROL_DT), 1) + 1)
     excitations, tabled = np.zeros((len(time), len(limb.muscles))), []
     if series is not None:
+        _check_start(str(table), series.time[0], time)
         tabled = muscle_indices(series.columns, limb.muscles, table)
         excitations[:, tabled] = series.at(time, outside=0.0)
     for name, drive in (excite or {}).items():
@@ -129,3 +126,11 @@ def simulate(
                 )
             update(len(rows))
     return Simulation(limb, time, excitations, *map(np.array, zip(*rows[len(idle) :], strict=True)))
+
+
+def _check_start(what: str, start: float, time: np.ndarray) -> None:
+    if start >= time[-1]:
+        raise ValueError(
+            f"{what} starts at {start:g} s, and the simulation ends at {time[-1]:g} s. Give times "
+            "in s, or a longer duration."
+        )

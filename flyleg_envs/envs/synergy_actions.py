@@ -60,7 +60,7 @@ def read_weights(path: PathLike, muscles: Sequence[str]) -> np.ndarray:
                 f"{path} has format {stamp[1]}, and this release reads {FORMAT}. "
                 "Upgrade flyleg-envs."
             )
-    skipped = ("", "synergy", "index", "unnamed0")
+    skipped = ("synergy", *checks.ROW_KEYS)
     columns = [i for i, name in enumerate(table.header) if cells.key(name) not in skipped]
     names = [table.header[column] for column in columns]
     if not names:

@@ -190,6 +190,13 @@ class Anatomy(Record, frozen=True):
                 raise ValueError(f"{joint.name} needs a rising range and an axis that is not zero")
 
 
+def checked_name(name: str) -> str:
+    try:
+        return msgspec.convert(name, Name)
+    except msgspec.ValidationError:
+        raise ValueError(f"The name is {name!r}. {_NAME_RULE}.") from None
+
+
 def load_anatomy(table: PathLike = "published") -> Anatomy:
     """Read a shipped anatomy table by name, or any other by path."""
     path = find(table, "anatomy table", "anatomy", ".toml")

@@ -12,6 +12,8 @@ Where = Callable[[int], str]  # from a row's index to its place, such as "walk.c
 TIME_KEYS = ("time", "t", "timestamp", "times", "seconds")
 FRAME_KEYS = ("fnum", "frame", "frames", "frameindex", "frameidx", "framenumber", "frameno")
 
+ROW_KEYS = ("", "index", "unnamed0")  # what spreadsheets and pandas head row numbers with
+
 LONGEST_STEP = 0.5  # s. Unless its unit is given, a longer step is taken for ms or frame numbers.
 LARGEST_ANGLE = 6 * math.pi  # A simulated joint can wind past a turn, but hardly past three.
 

@@ -14,7 +14,7 @@ from flyleg_envs.motion.table import Table, open_table
 FORMAT = 1
 _STAMP = re.compile(r"flyleg clip\W+format\s+([\d.]+)", re.IGNORECASE)
 _LEG_JOINTS = {cells.key(joint): joint for joint in LEG_JOINTS}
-_NOT_JOINTS = {"", "index", "unnamed0", *checks.FRAME_KEYS}
+_NOT_JOINTS = {*checks.ROW_KEYS, *checks.FRAME_KEYS}
 
 
 def read_clip(path: PathLike) -> Clip:

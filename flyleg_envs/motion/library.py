@@ -31,9 +31,9 @@ _BOUTS = {
 }
 
 
-def clip_names(*, downloads: bool = True) -> list[str]:
-    """The names that `load_clip` takes; with `downloads=False`, only those that ship."""
-    return [*asset_names("clips", ".csv"), *(_BOUTS if downloads else ())]
+def clip_names() -> list[str]:
+    """The names that `load_clip` takes, apart from those in the library."""
+    return [*asset_names("clips", ".csv"), *_BOUTS]
 
 
 def load_clip(clip: PathLike | Clip) -> Clip:

@@ -30,7 +30,7 @@ def read_series(path: PathLike) -> Series:
 
 
 def series_of(recording: Recording) -> Series:
-    skipped = {"", "index", "unnamed0", *checks.TIME_KEYS, *checks.FRAME_KEYS}
+    skipped = {*checks.ROW_KEYS, *checks.TIME_KEYS, *checks.FRAME_KEYS}
     columns = [i for i, name in enumerate(recording.columns) if cells.key(name) not in skipped]
     if not columns:
         raise ValueError(f"{recording.path} has only times. Add a column of values.")

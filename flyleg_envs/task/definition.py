@@ -1,7 +1,7 @@
 """A task: a limb, its clips and the rules, made from the arguments that every front accepts."""
 
 import inspect
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +12,7 @@ from flyleg_envs.motion.library import load_clips
 from flyleg_envs.perturbations import Perturbation, checked
 from flyleg_envs.task.frames import Frames
 from flyleg_envs.task.observation import EXTRAS, Observer
-from flyleg_envs.task.perturber import change_model
+from flyleg_envs.task.perturber import change_model, check_windows
 from flyleg_envs.values import non_negative
 
 MIN_STEPS = 20  # a random start leaves at least this many steps
@@ -41,11 +41,18 @@ class Task:
 
 def load_task(arguments: Mapping[str, Any], front_arguments: Sequence[str] = ()) -> Task:
     """The task for a front's keyword arguments. Those that it took itself are named in errors."""
-    valid = inspect.signature(build_task).parameters
-    if unknown := [name for name in arguments if name not in valid]:
-        choices = ", ".join([*valid, *front_arguments])
-        raise UnknownArgumentError(f"Unknown argument {unknown[0]!r}. Choose from {choices}.")
+    check_names(arguments, build_task, front_arguments)
     return build_task(**arguments)
+
+
+def check_names(
+    arguments: Iterable[str], function: Callable[..., Any], others: Sequence[str] = ()
+) -> None:
+    """Refuse a name that is not one of the function's keyword-only arguments."""
+    valid = inspect.getfullargspec(function).kwonlyargs
+    if unknown := [name for name in arguments if name not in valid]:
+        choices = ", ".join([*valid, *others])
+        raise UnknownArgumentError(f"Unknown argument {unknown[0]!r}. Choose from {choices}.")
 
 
 def build_task(
@@ -78,6 +85,7 @@ def build_task(
     change_model(limb, experiment)
     clips = tuple(_reference(motion, limb) for motion in load_clips(clip))
     frames = Frames.of(clips)
+    check_windows(experiment, int(frames.lengths.max()) - 1)
     return Task(
         limb,
         clips,

@@ -49,6 +49,15 @@ def change_model(limb: Limb, perturbations: Sequence[p.Perturbation]) -> None:
                 )
 
 
+def check_windows(perturbations: Sequence[p.Perturbation], steps: int) -> None:
+    for x in perturbations:
+        if isinstance(x, p.Silence | p.Activate | p.Push) and not len(_during(x, np.arange(steps))):
+            raise ValueError(
+                f"{type(x).__name__} from {x.start:g} s would act on no step of a clip of "
+                f"{steps * CONTROL_DT:g} s. Give its start and end in s from the first frame."
+            )
+
+
 @dataclass(eq=False)
 class Memory:
     """What the perturbations carry from step to step. Each array has the members first."""

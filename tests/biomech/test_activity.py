@@ -138,6 +138,19 @@ def test_measured_timing_is_compared_under_its_tolerance(flyleg, brisk, rocking)
     assert "on one clock" in flyleg(*words, "emg.csv", "--delay", 9, fails=True)
 
 
+def test_a_prediction_that_starts_at_zero_is_put_on_the_motions_clock(brisk, rocking):
+    predicted = Activity.of_motion(brisk, rocking)
+    write_columns("emg.csv", {"time": TIME + 0.04, "front": predicted.values[:, 0]})
+    later = flyleg_envs.Clip(TIME + 0.04, rocking.qpos, rocking.joints)
+    assert compare_timing(predicted, later, "emg.csv")["muscles"]["front"][
+        "difference"
+    ] == pytest.approx(0, abs=1e-6)
+    with pytest.raises(ValueError, match="predicted from"):
+        compare_timing(
+            predicted, flyleg_envs.Clip(TIME[:99], rocking.qpos[:99], ("swing",)), "emg.csv"
+        )
+
+
 def test_measured_activity_guides_static_optimisation(brisk, rocking):
     write_columns("emg.csv", {"time": TIME[:100], "back": np.full(100, 0.5)})
     free = static_optimization(brisk, rocking)

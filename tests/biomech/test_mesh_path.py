@@ -64,7 +64,7 @@ def furthest(first, second):
 @pytest.mark.parametrize("seed", range(2))
 def test_the_path_follows_the_true_centre_line(shape, seed):
     line, radii = SHAPES[shape]
-    line = Rotation.random(rng=seed).apply(line) + np.array([-0.1, 0.2, -0.2])
+    line = Rotation.random(rng=seed).apply(line - line[-1]) + np.array([-0.13, 0.2, -0.23])
     tube(line, radii).export("m.stl")
     found = muscle_path("m.stl", segments=["thorax", "coxa"])
     length = np.linalg.norm(np.diff(line, axis=0), axis=1).sum()
@@ -108,7 +108,21 @@ def test_the_entry_joins_the_table_on_the_right_segments(flyleg, suffix, flipped
     assert rig.muscles[15] == "new_flexor" and Path("e.png").stat().st_size
     assert rig.lengths()[15] == pytest.approx(np.linalg.norm(ends[1] - ends[0]), rel=0.005)
     assert np.flatnonzero(abs(rig.moment_arms()[15]) > 1e-9).tolist() == [6]
-    assert "append that" in flyleg(*words, "--out", "t.toml", fails=True)
+    assert "append that" in flyleg(*words, fails=True)
+
+
+def test_a_belly_without_its_tendon_needs_the_insertion():
+    model = load_limb().model
+    data = mujoco.MjData(model)
+    data.qpos[:] = model.key_qpos[0]
+    mujoco.mj_kinematics(model, data)
+    origin, end = (data.site(f"tibia_extensor_{k}").xpos - [0, 0, 4] for k in (0, 2))
+    tube(np.linspace(origin, 0.25 * origin + 0.75 * end, 20), np.full(20, 0.02)).export("m.stl")
+    with pytest.raises(ValueError, match="ends on the femur"):
+        muscle_path("m.stl", segments=["femur", "tibia"])
+    path = muscle_path("m.stl", segments=["femur", "tibia"], insertion=end).muscle.path
+    assert [point.segment for point in path] == ["femur", "femur", "tibia"]
+    assert path[-1].position == pytest.approx([0.035, 0.002, 0.0009], abs=1e-3)
 
 
 def test_what_is_no_muscle_is_refused():

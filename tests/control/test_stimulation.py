@@ -117,6 +117,8 @@ def test_a_table_is_read_however_it_was_saved(saving):
         (["--constant", "tibia_flexor=nan"], "from 0 to 1"),
         (["--pulse", "tibia_flexor=1,0"], "LEVEL,START,WIDTH"),
         (["--pulse", "tibia_flexor=1,0,0.0001"], "at least 0.002 s"),
+        (["--pulse", "tibia_flexor=1,10,20"], "starts at 10 s"),
+        (["--set", "model=calibrated"], "Choose from armature"),
         (["--duration", 1e4], "may last 600 s"),
         (["--set", "clip=walk"], "Choose from armature"),
         (["--table", "bad.csv"], "'knee', which is no muscle"),

@@ -88,7 +88,7 @@ def test_a_bout_is_listed_without_a_download_and_loaded_with_one(server, monkeyp
     server.content = labs.seqikpy({n: v.repeat(700, 0) for n, v in still.items()}).read_bytes()
     remote = replace(server.file, sha256=hashlib.sha256(server.content).hexdigest())
     monkeypatch.setattr(library, "_RECORDING", remote)
-    assert "groom-head-1" in set(clip_names()) - set(clip_names(downloads=False))
+    assert "groom-head-1" in clip_names()
     with pytest.raises(ValueError, match=r"Unknown clip 'groom-head'.*walk.*groom-head-1"):
         load_clip("groom-head")
     assert server.requests == 0

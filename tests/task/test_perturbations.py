@@ -170,6 +170,7 @@ def test_mappings_are_the_same_and_are_kept_with_recorded_actions(flyleg):
     ("bad", "message"),
     [
         (p.Silence("biceps"), "Choose from tergopleural"),
+        (p.Silence("tibia_flexor", start=100), "act on no step"),
         (p.Weakness(2), "<= 1.0"),
         (p.MotorNoise(float("nan")), "strength"),
         (p.MotorDelay(0.003), "multiple of the step"),

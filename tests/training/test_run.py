@@ -28,7 +28,7 @@ ALGORITHMS = {
     "recurrent_ppo": ON_POLICY,
     "sac": OFF_POLICY,
     "tqc": OFF_POLICY,
-    "crossq": OFF_POLICY,
+    "crossq": [*OFF_POLICY, "algo.envs=32", "algo.options.batch_size=64"],
 }
 
 

@@ -1,6 +1,5 @@
 """A calibration from start to finish: the searches, the model that they give, and its report."""
 
-import re
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -18,7 +17,7 @@ from flyleg_envs.biomech.conversion import convert
 from flyleg_envs.biomech.names import choose
 from flyleg_envs.engines import ENGINES, cores
 from flyleg_envs.files import PathLike, writable_folder, write_json, write_text
-from flyleg_envs.model.anatomy import Anatomy, load_anatomy, save_anatomy
+from flyleg_envs.model.anatomy import Anatomy, checked_name, load_anatomy, save_anatomy
 from flyleg_envs.model.mjcf import to_mjcf
 from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.library import load_clip
@@ -59,8 +58,7 @@ def calibrate(
     began, folder = time.monotonic(), writable_folder(out)
     if engine not in (*ENGINES, "opensim"):
         raise ValueError(f"Unknown engine {engine!r}. Choose from {', '.join(ENGINES)}, opensim.")
-    if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
-        raise ValueError(f"The name is {name!r}. Use letters, digits and _, and no digit first.")
+    checked_name(name)
     sizes = whole_number("population", population, 4), whole_number("seed", seed, 0)
     whole_number("generations", generations)
     workers = cores() if workers is None else whole_number("workers", workers)
@@ -74,16 +72,20 @@ def calibrate(
     if len(clips) < 2:
         raise ValueError("The search weighs clips against each other. Give two or more.")
     before, available = convert(start).anatomy, genomes(start)
+    paths = {joint: folder / f"search_{joint}.npz" for joint in available}
+    chosen = choose(joints, list(available), "joint") or available
     searches = {
-        joint: Search(available[joint], tuple(motions.values())[: len(clips)], *sizes, engine)
-        for joint in choose(joints, list(available), "joint") or available
+        joint: Search(genome, tuple(motions.values())[: len(clips)], *sizes, engine)
+        for joint, genome in available.items()
+        if joint in chosen or paths[joint].is_file()
     }
-    paths = {joint: folder / f"search_{joint}.npz" for joint in searches}
     for joint, search in searches.items():  # before any work, so that a wrong folder wastes none
         read_population(search, paths[joint])
     folder.mkdir(parents=True, exist_ok=True)
+    # A joint that the folder holds stays in the model, as far as it has come.
     work = {
-        joint: (search, generations, paths[joint], workers) for joint, search in searches.items()
+        joint: (search, generations if joint in chosen else 1, paths[joint], workers)
+        for joint, search in searches.items()
     }
     if slurm is not None:
         run_as_jobs(work, folder, slurm, show_progress)
