@@ -71,7 +71,7 @@ def test_a_refusal_is_one_line_and_changes_no_file(capsys, arguments, message):
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
-@pytest.mark.parametrize(("option", "form"), [("--frames 5", "460:660"), ("--map a", "=knee")])
+@pytest.mark.parametrize(("option", "form"), [("--frames 5", "460:660"), ("--map a", "NAME=VALUE")])
 def test_a_malformed_option_shows_its_form(capsys, option, form):
     with pytest.raises(SystemExit):
         run(capsys, f"pose.csv --out clip.csv {option}")

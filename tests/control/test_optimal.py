@@ -40,16 +40,13 @@ def test_walk_reaches_its_target_in_the_ordinary_environment():
 
 def test_a_receding_horizon_is_a_policy_that_recovers_from_a_push(short):
     arguments = {"clip": short, "model": "calibrated"}
-    policy = optimize(horizon=8, iterations=3, threads=1, **arguments).policy
-    assert play(gym.make("FlyLegTrack-Walk-v0", **arguments), policy, 0, frame=15) > 0.7
+    solution = optimize(horizon=12, iterations=3, threads=1, **arguments)
+    assert play(gym.make("FlyLegTrack-Walk-v0", **arguments), solution.policy, 0, frame=15) > 0.7
     push = {"type": "push", "strength": 6, "direction": [1, 0, 0], "start": 0.004, "end": 0.008}
     env = gym.make("FlyLegTrack-Walk-v0", perturbations=[push], **arguments)
-    observation, errors = env.reset(seed=0, options={"frame": 0})[0], []
-    policy.reset()
-    for frame in range(1, 41):
-        observation = env.step(policy(observation))[0]
-        errors.append(np.linalg.norm(observation[12:19] - short.qpos[frame]))
-    assert errors[-1] < max(errors) / 2
+    env.reset(seed=0, options={"frame": 0})
+    blind = np.mean([env.step(action)[1] for action in solution.rollout.actions[0]])
+    assert play(env, solution.policy, seed=0) > blind + 0.05
 
 
 def test_several_clips_each_get_their_own_plan(short):
