@@ -24,4 +24,5 @@ lint: .venv/.train,biomech,dev
 .venv/.%: pyproject.toml constraints.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install -c constraints.txt -e ".[$*]"
+	$(BIN)/pip install -c constraints.txt --no-deps dm_control  # left out above on Python 3.13
 	touch $@

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from flyleg_envs.envs.registry import IDS, suite_name, task_arguments
@@ -48,6 +49,11 @@ def load(
 
 def _import_dm_control() -> None:
     """dm_control fails to import if MUJOCO_GL names a missing backend. Stepping needs none."""
+    if find_spec("dm_control") is None:
+        raise ImportError(
+            "This needs dm_control, which on Python 3.13 is installed without its maze package: "
+            "pip install --no-deps dm_control"
+        )
     try:
         import_module("dm_control._render")
     except (ImportError, AttributeError, OSError, RuntimeError):

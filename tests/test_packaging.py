@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from flyleg_envs import extras
+from flyleg_envs import extras, suite
 from tests.processes import python, run
 
 CHECKOUT = Path(__file__).parent.parent
@@ -71,3 +71,9 @@ def test_a_missing_extra_gives_one_line(flyleg, monkeypatch, words, extra):
         monkeypatch.delitem(sys.modules, name)
     (line,) = flyleg(*words, fails=True).splitlines()
     assert f'pip install ".[{extra}]"' in line
+
+
+def test_a_missing_dm_control_says_how_to_add_it(monkeypatch):
+    monkeypatch.setattr(suite, "find_spec", lambda name: None)
+    with pytest.raises(ImportError, match="pip install --no-deps dm_control"):
+        suite.load("flyleg", "walk")

@@ -6,6 +6,7 @@ import time
 import tracemalloc
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 
 import gymnasium
 import mujoco
@@ -47,7 +48,8 @@ def benchmark(
     if not 0 < seconds < np.inf:
         raise ValueError(f"seconds is {seconds}. Give a positive time.")
     bare = None if baseline is None else _bare_loop(baseline)
-    cases = [("gym.make", "mujoco", 1, 1), ("dm_control", "mujoco", 1, 1)]
+    singles = ["gym.make", "dm_control"] if find_spec("dm_control") else ["gym.make"]
+    cases = [(front, "mujoco", 1, 1) for front in singles]
     for engine, size, count in itertools.product(("mujoco", "compiled"), sizes, threads):
         if engine == "compiled" or size <= _MOST_ON_MUJOCO:
             cases.append(("make_vec", engine, size, count))
