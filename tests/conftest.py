@@ -3,6 +3,10 @@ from pathlib import Path
 
 import pytest
 
+# Importing this closes every logging handler, and absl's then closes its stream unless that is the
+# present standard error. Inside a test, that stream would be pytest's own.
+import submitit  # noqa: F401
+
 
 @pytest.fixture(scope="session")
 def reference_data():
