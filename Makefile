@@ -8,8 +8,9 @@ TREE := build/types/flyleg_envs
 run: .venv/.train
 	$(BIN)/flyleg train $(ARGS)
 
+# The workers fill the cores, so each keeps to one thread.
 test: lint
-	$(BIN)/pytest -n auto $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto $(ARGS)
 
 # mypy does not follow the package-dir mapping, so it reads a tree of links in the installed shape.
 lint: .venv/.train,biomech,dev
