@@ -27,7 +27,7 @@ PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 
 def generated_tables():
     ids = [(x, suite_name(x), ", ".join(f"{k}={v}" for k, v in IDS[x].items())) for x in IDS]
-    limbs = load_limb(), load_limb("calibrated")
+    limbs = load_limb("published"), load_limb("calibrated")
     forces = zip(range(15), limbs[0].muscles, *(x.peak_force.round(1) for x in limbs), strict=True)
     return [
         table(("Id", "dm_control task", "Arguments"), ids),

@@ -93,7 +93,10 @@ def _list(options: argparse.Namespace) -> Report:
     from flyleg_envs.motion.library import ALL_SPLITS, clip_names, split_names
     from flyleg_envs.scoring.policies import shipped_ids
 
-    limb, shipped = load_limb(), {name: shipped_ids(name) for name in ("ppo", "gradient")}
+    limb, shipped = (
+        load_limb("published"),
+        {name: shipped_ids(name) for name in ("ppo", "gradient")},
+    )
     environments = [
         {
             "id": env_id,

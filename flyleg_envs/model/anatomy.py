@@ -11,6 +11,7 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from flyleg_envs.files import PathLike, find, write_text
+from flyleg_envs.model import DEFAULT_MODEL
 from flyleg_envs.tables.text import read_toml
 
 FORMAT = 1
@@ -243,7 +244,7 @@ def checked_name(name: str) -> str:
         raise ValueError(f"The name is {name!r}. {_NAME_RULE}.") from None
 
 
-def load_anatomy(table: PathLike = "published") -> Anatomy:
+def load_anatomy(table: PathLike = DEFAULT_MODEL) -> Anatomy:
     """Read a shipped anatomy table by name, or any other by path."""
     path = find(table, "anatomy table", "anatomy", ".toml")
     try:

@@ -12,7 +12,7 @@ import mujoco
 import numpy as np
 
 from flyleg_envs.files import PathLike, find
-from flyleg_envs.model import columns
+from flyleg_envs.model import DEFAULT_MODEL, columns
 from flyleg_envs.values import non_negative, one_of
 
 CONTROL_DT = 0.002
@@ -92,7 +92,7 @@ class Limb:
 
 
 def load_limb(
-    model: PathLike = "published",
+    model: PathLike = DEFAULT_MODEL,
     *,
     armature: ByJoint | None = None,
     damping: ByJoint | None = None,

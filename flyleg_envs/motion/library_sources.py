@@ -86,7 +86,7 @@ def make_library(wheels: Path) -> Iterator[tuple[str, Clip]]:
 def _clean_walk(file: Path) -> Clip:
     """`walk`, imported again from the positions of its joints."""
     walk = load_clip("walk")
-    joints, _ = Linkage.of(load_limb()).locate(walk.qpos)
+    joints, _ = Linkage.of(load_limb("published")).locate(walk.qpos)
     points = np.insert(joints, 0, 0.0, axis=1).swapaxes(0, 1)  # the first joint is the origin
     named = {f"LF_{name}": track for name, track in zip(_POINTS.values(), points, strict=True)}
     np.savez(file, allow_pickle=False, **named)

@@ -33,14 +33,14 @@ def trc(stride, tmp_path_factory):
 def test_opensim_opens_the_markers_and_they_are_where_mujoco_has_them(trc, stride):
     table = opensim.TimeSeriesTableVec3(str(trc))
     claw, hip = (table.getDependentColumn(name)[5].to_numpy() for name in ("m_tarsus5", "m_coxa"))
-    x, y, z = load_limb().forward_kinematics(stride.qpos)[5, -1]
+    x, y, z = load_limb("published").forward_kinematics(stride.qpos)[5, -1]
     assert claw - hip == pytest.approx([x, z, -y], abs=2e-3)  # the thorax is tilted by 0.8 mrad
 
 
 def test_five_keypoints_give_the_joint_positions_back_without_jumps(trc, stride):
     result = inverse_kinematics("published", read_markers(trc, KEYPOINTS, None, None))
     assert result.failed_frames == ()
-    limb = load_limb()
+    limb = load_limb("published")
     error = limb.forward_kinematics(result.clip.qpos) - limb.forward_kinematics(stride.qpos)
     assert np.abs(error[:, 1:]).max() < 2e-4
     fitted, given = (np.abs(np.diff(clip.qpos, 3, axis=0)).max() for clip in (result.clip, stride))

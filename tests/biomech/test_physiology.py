@@ -41,7 +41,7 @@ def short(name, frames=40):
 
 
 def test_the_shipped_files_and_the_report_are_of_one_table():
-    published, limb = load_limb(), load_limb("physiological")
+    published, limb = load_limb("published"), load_limb("physiological")
     assert limb.joints == published.joints
     assert limb.muscles == (*published.muscles, "accessory_tibia_flexor")
     assert asset("models", "physiological.xml").read_text("utf-8") == to_mjcf(LEG)

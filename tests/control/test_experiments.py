@@ -45,7 +45,7 @@ def test_a_motion_that_the_leg_cannot_make_is_marked():
 
 
 def test_from_a_pose_file_in_one_command(flyleg):
-    walk, limb = flyleg_envs.load_clip("walk"), load_limb()
+    walk, limb = flyleg_envs.load_clip("walk"), load_limb("published")
     data, points = mujoco.MjData(limb.model), []
     for data.qpos[:] in walk.qpos[:100:2]:
         mujoco.mj_kinematics(limb.model, data)

@@ -17,7 +17,7 @@ WALK = load_clip("walk")
 
 
 def leg(name, size, threads=1):
-    engine = make_engine(load_limb().model, size, name, threads)
+    engine = make_engine(load_limb("published").model, size, name, threads)
     engine.qpos[:], engine.qvel[:] = (
         np.resize(WALK.qpos, (size, 7)),
         np.resize(WALK.qvel, (size, 7)),
@@ -97,7 +97,7 @@ def test_a_varied_member_equals_a_model_made_that_way(name):
     fields = {key: values[17] for key, values in perturbed(engine, 5).items()}
     for key, values in fields.items():  # one at a time, so that each must keep the ones before
         engine.vary([17], **{key: values})
-    model = load_limb().model
+    model = load_limb("published").model
     for key, values in fields.items():
         getattr(model, key)[:] = values
     data = mujoco.MjData(model)
@@ -127,7 +127,7 @@ def test_a_member_does_not_depend_on_batch_or_threads(size, threads):
 def test_prescribed_joints_move_as_told_and_are_felt(name):
     engine, joints = leg(name, 1), [0, 1, 2, 3, 4, 5]
     engine.prescribe(joints)
-    model, data = load_limb().model, mujoco.MjData(engine.model)
+    model, data = load_limb("published").model, mujoco.MjData(engine.model)
     data.qpos[:], data.qvel[:], data.ctrl[:] = engine.qpos[0], engine.qvel[0], 0.2
     wanted = np.array([3e3, -2e3, 9e3, 1e3, 4e3, -1e3])  # takes coxa_roll past its limit
     inertia, unit, h = np.empty(7), np.eye(7)[6], model.opt.timestep

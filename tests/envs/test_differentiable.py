@@ -42,7 +42,10 @@ def stepped(engine, given):
 
 @pytest.mark.parametrize("seed", [None, 1, 4])
 def test_the_engines_derivatives_are_mujocos_by_every_input(seed):
-    model, rng = load_limb().model if seed is None else random_chain(seed), np.random.default_rng(0)
+    model, rng = (
+        load_limb("published").model if seed is None else random_chain(seed),
+        np.random.default_rng(0),
+    )
     assert model.jnt_limited.any()
     ours, theirs = make_engine(model, 1, gradients=True), make_engine(model, 2, "mujoco", 1)
     given, device = pushed_past_a_limit(model, rng), ours.device

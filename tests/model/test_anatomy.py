@@ -16,7 +16,7 @@ def _edited(folder, old, new):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_a_saved_table_reads_back_equal(seed, tmp_path):
-    rng, table = np.random.default_rng(seed), load_anatomy()
+    rng, table = np.random.default_rng(seed), load_anatomy("published")
     table = replace(
         table,
         gravity=tuple(rng.normal(size=3) * 10.0 ** rng.integers(-20, 20, 3)),  # NumPy's floats
@@ -26,10 +26,10 @@ def test_a_saved_table_reads_back_equal(seed, tmp_path):
 
 
 def test_a_table_that_would_not_read_back_is_not_saved(tmp_path):
-    path = save_anatomy(load_anatomy(), tmp_path / "saved.toml")
+    path = save_anatomy(load_anatomy("published"), tmp_path / "saved.toml")
     with pytest.raises(ValueError, match=r"not written.*timestep"):
-        save_anatomy(replace(load_anatomy(), timestep=-1.0), path)
-    assert load_anatomy(path) == load_anatomy()
+        save_anatomy(replace(load_anatomy("published"), timestep=-1.0), path)
+    assert load_anatomy(path) == load_anatomy("published")
 
 
 def test_a_cross_section_stands_for_a_peak_force(tmp_path):
@@ -40,7 +40,7 @@ def test_a_cross_section_stands_for_a_peak_force(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_table_saved_on_windows_is_the_same(encoding, tmp_path):
     (tmp_path / "saved.toml").write_text(TABLE, encoding=encoding, newline="\r\n")
-    assert load_anatomy(tmp_path / "saved.toml") == load_anatomy()
+    assert load_anatomy(tmp_path / "saved.toml") == load_anatomy("published")
 
 
 @pytest.mark.parametrize(

@@ -77,7 +77,7 @@ def test_the_path_follows_the_true_centre_line(shape, seed):
 
 @pytest.mark.parametrize(("suffix", "flipped"), [("ply", False), ("obj", True)])
 def test_the_entry_joins_the_table_on_the_right_segments(flyleg, suffix, flipped):
-    model = load_limb().model
+    model = load_limb("published").model
     data = mujoco.MjData(model)
     data.qpos[:] = model.key_qpos[0]
     data.qpos[6] = 2.2
@@ -112,7 +112,7 @@ def test_the_entry_joins_the_table_on_the_right_segments(flyleg, suffix, flipped
 
 
 def test_a_belly_without_its_tendon_needs_the_insertion():
-    model = load_limb().model
+    model = load_limb("published").model
     data = mujoco.MjData(model)
     data.qpos[:] = model.key_qpos[0]
     mujoco.mj_kinematics(model, data)

@@ -14,7 +14,7 @@ XML = asset("models", "published.xml").read_text(encoding="utf-8")
 
 
 def test_the_published_mjcf_is_not_stale():
-    assert to_mjcf(load_anatomy()) == XML, "run: python -m flyleg_envs.model.mjcf"
+    assert to_mjcf(load_anatomy("published")) == XML, "run: python -m flyleg_envs.model.mjcf"
 
 
 @pytest.mark.parametrize("clip", ["Walk", "Groom"])
@@ -99,7 +99,7 @@ def test_an_unfit_model_is_refused(tmp_path, old, new, message):
     ],
 )
 def test_stiffness_is_one_number_or_one_for_each_joint(given, expected):
-    assert load_limb(stiffness=given).model.jnt_stiffness.tolist() == list(expected)
+    assert load_limb("published", stiffness=given).model.jnt_stiffness.tolist() == list(expected)
 
 
 @pytest.mark.parametrize(
@@ -113,4 +113,4 @@ def test_stiffness_is_one_number_or_one_for_each_joint(given, expected):
 )
 def test_a_bad_passive_property_is_refused(given, message):
     with pytest.raises(ValueError, match=message):
-        load_limb(damping=given)
+        load_limb("published", damping=given)

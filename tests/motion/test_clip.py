@@ -99,7 +99,7 @@ def test_a_clip_shares_no_memory_and_cannot_be_changed():
 
 
 def test_a_reference_takes_the_joints_by_name_in_any_order_and_case():
-    walk, limb = load_clip("walk"), load_limb()
+    walk, limb = load_clip("walk"), load_limb("published")
     turned = Clip(walk.time, walk.qpos[:, ::-1], tuple(j.upper() for j in LEG_JOINTS[::-1]))
     reference = Reference.of(turned, limb)
     assert np.array_equal(reference.qpos, walk.qpos)

@@ -15,7 +15,7 @@ from flyleg_envs.motion.retarget.leg_fit import Linkage
 from flyleg_envs.motion.retarget.outliers import find_outliers
 from tests.motion import labs
 
-LEG = Linkage.of(load_limb())
+LEG = Linkage.of(load_limb("published"))
 NAMES = ("L1A", "L1B", "L1C", "L1D", "R1A", "L2A", "R2A", "L3A", "R3A")
 POINT_FAULTS = ("jump", "scatter", "swap", "sentinel", "zeros", "freeze", "hole", "twice")
 ANGLE_FAULTS = ("jump", "scatter", "flip", "turn", "sentinel", "zeros", "hole", "twice")

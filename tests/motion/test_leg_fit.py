@@ -8,7 +8,7 @@ from flyleg_envs.motion.retarget import leg_fit
 from flyleg_envs.motion.retarget.leg_fit import Linkage, fit_angles
 from tests.motion.labs import joint_positions
 
-LEG = Linkage.of(load_limb())
+LEG = Linkage.of(load_limb("published"))
 
 
 def positions(qpos):

@@ -137,7 +137,7 @@ def test_a_push_does_the_work_of_its_force():
     env = make(p.Push(2.0, (0.0, 3.0, 4.0), "tibia", end=0.002))
     before = run(env, [])[0, 12:19].astype(float)
     env.step(ACTIONS[0])
-    limb = flyleg_envs.model.limb.load_limb()
+    limb = flyleg_envs.model.limb.load_limb("published")
     slopes = (
         limb.forward_kinematics(before + 1e-6 * np.eye(7)) - limb.forward_kinematics([before])
     ) / 1e-6

@@ -30,7 +30,7 @@ class Recordings:
 
     @classmethod
     def of_training(cls, table: Anatomy) -> "Recordings":
-        limb = load_limb()  # every fly's leg has the same bones
+        limb = load_limb("published")  # every fly's leg has the same bones
         older_walking = [name for name in split_names("library-train") if name != "groom"]
 
         def references(names: str | list[str]) -> list[Reference]:
