@@ -45,9 +45,10 @@ NEURAL = {"actions": "motor_neurons", "senses": "proprioceptors"}
 def _ids() -> dict[str, dict[str, Any]]:
     ids: dict[str, dict[str, Any]] = {}
     for name, clip in CLIPS.items():
-        ids[f"FlyLegTrack-{name}-v0"] = {"clip": clip}
+        own = {"model": "published", "clip": clip}
+        ids[f"FlyLegTrack-{name}-v0"] = own
         for variant, passive in VARIANTS.items():
-            ids[f"FlyLegTrack-{name}-{variant}-v0"] = {"clip": clip, **passive}
+            ids[f"FlyLegTrack-{name}-{variant}-v0"] = own | passive
     for name, clip in CLIPS.items():
         ids[f"FlyLegTrack-{name}-Calibrated-v0"] = {"model": "calibrated", "clip": clip}
     ids[LIBRARY_ID] = {"model": "calibrated", "clip": "library-train", "preview": True}

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypedDict
 
 from flyleg_envs.files import PathLike
+from flyleg_envs.model import DEFAULT_MODEL
 from flyleg_envs.model.limb import ByJoint, Limb, load_limb
 from flyleg_envs.perturbations import Perturbation, checked
 from flyleg_envs.task.actions import Actions
@@ -63,7 +64,7 @@ def load_setup(
     /,
     *,
     task: type[Task] | str = Tracking,
-    model: PathLike = "published",
+    model: PathLike = DEFAULT_MODEL,
     armature: ByJoint | None = None,
     damping: ByJoint | None = None,
     stiffness: ByJoint | None = None,
