@@ -1,4 +1,4 @@
-"""Find the files that ship with the package, and write files whole and never over an input."""
+"""Find the files that ship with the package, and write files whole and never over the user's."""
 
 import csv
 import errno
@@ -7,8 +7,9 @@ import json
 import os
 import secrets
 import tempfile
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from importlib.resources import files
 from pathlib import Path
@@ -16,10 +17,15 @@ from typing import Any
 
 import platformdirs
 
+from flyleg_envs.provenance import digest, is_foreign, record, recorded
+
 PathLike = str | os.PathLike[str]
 FIGURE_FORMATS = ("png", "pdf", "svg")
 
 _INPUTS: ContextVar[list[Path]] = ContextVar("inputs")
+_HELD: ContextVar[tuple[Path, ...]] = ContextVar("output folders", default=())
+_WAITING: ContextVar[list[tuple[Path, Path]]] = ContextVar("temporary files, and their places")
+_LOCK = ".flyleg-lock"
 _REMEDIES = {
     errno.ENOSPC: "Free some space on that disk, or write to another.",
     errno.EDQUOT: "Free some of your quota, or write to another disk.",
@@ -95,15 +101,75 @@ def writable_folder(path: PathLike) -> Path:
 
 
 def writable_files(folder: PathLike | None, **names: str) -> dict[str, Path]:
-    """As `writable_file`, for each name in a folder. Without a folder, there are none."""
-    return {key: writable_file(Path(folder, x)) for key, x in names.items()} if folder else {}
+    """As `writable_file`, for each name in a folder. Without a folder, there are none.
+
+    In an `output_folder`, a file that the user made or edited is refused too. Only a whole set
+    with no record passes, as a result from before there were records, and is then set aside.
+    """
+    paths = {key: writable_file(Path(folder, x)) for key, x in names.items()} if folder else {}
+    is_older = all(x.is_file() and not recorded(x) for x in paths.values())
+    for path in paths.values():
+        if _is_held(path) and is_foreign(path) and not is_older:
+            cause = "has been edited" if recorded(path) else "was not written by this command"
+            raise ValueError(
+                f"{path} {cause}, and the result would replace it. Move it, or give another folder."
+            )
+    return paths
+
+
+@contextmanager
+def output_folder(path: PathLike) -> Iterator[Path]:
+    """Lock a folder for this block, and keep a record of the files written directly in it.
+
+    No file there that the user made or edited is then lost: see `writable_files` and `atomic`.
+    Blocks may nest. A folder that was made for the block and stays empty is removed.
+    """
+    from filelock import FileLock, Timeout
+
+    folder = writable_folder(path)
+    place = folder.resolve()
+    with ExitStack() as stack:
+        if place not in _HELD.get():
+            for made in reversed([x for x in (place, *place.parents) if not x.exists()]):
+                stack.callback(_tidy, made)
+            place.mkdir(parents=True, exist_ok=True)
+            try:
+                stack.enter_context(FileLock(place / _LOCK, timeout=0))
+            except Timeout:
+                raise ValueError(
+                    f"Another command is writing in {folder}. Let it end, or give another folder."
+                ) from None
+            stack.callback(_tidy, place / _LOCK)
+            stack.callback(_HELD.reset, _HELD.set((*_HELD.get(), place)))
+        yield folder
+
+
+@contextmanager
+def together() -> Iterator[None]:
+    """The files written in this block take their places at its end, once all of them are whole."""
+    waiting: list[tuple[Path, Path]] = []
+    token = _WAITING.set(waiting)
+    try:
+        yield
+        _place(waiting)
+    finally:
+        _WAITING.reset(token)
+        for temporary, _ in waiting:
+            _tidy(temporary)
+
+
+def remove_stale(path: Path) -> None:
+    """Delete an earlier output that no longer belongs to the result, unless it is the user's."""
+    if not is_foreign(path):
+        path.unlink(missing_ok=True)
 
 
 @contextmanager
 def atomic(path: PathLike) -> Iterator[Path]:
     """Yield a temporary path, which replaces `path` if the block writes all of it.
 
-    It keeps the suffix, because many writers choose their format by it.
+    It keeps the suffix, because many writers choose their format by it. In an `output_folder`, a
+    file that the record does not vouch for is kept under another name.
     """
     path = Path(path).expanduser()
     _check_replaceable(path)
@@ -124,10 +190,13 @@ def atomic(path: PathLike) -> Iterator[Path]:
         with _explained(path):
             if not temporary.stat().st_size:
                 raise OSError(errno.EIO, "Its writer left it empty")
-            temporary.replace(path)
-    finally:
-        with suppress(OSError):
-            temporary.unlink()
+        if (waiting := _WAITING.get(None)) is None:
+            _place([(temporary, path)])
+        else:
+            waiting.append((temporary, path))
+    except BaseException:
+        _tidy(temporary)
+        raise
 
 
 def write_text(path: PathLike, text: str) -> Path:
@@ -166,6 +235,30 @@ def _paths(value: object) -> list[Path]:
     # Unlike Path's, these two take any text, however long or odd.
     text = os.path.expanduser(value) if isinstance(value, str | os.PathLike) else ""  # noqa: PTH111
     return [Path(text).absolute()] if os.path.isfile(text) else []  # noqa: PTH113
+
+
+def _is_held(path: Path) -> bool:
+    return path.parent.resolve() in _HELD.get()
+
+
+def _place(files: list[tuple[Path, Path]]) -> None:
+    """Move temporary files to their places. What needs room on the disk comes first."""
+    held = [(temporary, path) for temporary, path in files if _is_held(path)]
+    for temporary, path in held:
+        with _explained(path):
+            record(path, temporary)
+    for path in (path for _, path in held if is_foreign(path)):
+        kept = path.replace(path.with_name(f"{path.name}.{digest(path)[:8]}.kept"))
+        warnings.warn(f"The earlier {path} may be your own, and is now {kept.name}.", stacklevel=2)
+    for temporary, path in files:
+        with _explained(path):
+            temporary.replace(path)
+
+
+def _tidy(path: Path) -> None:
+    """Remove a file or an empty folder, if that can be done."""
+    with suppress(OSError):
+        path.rmdir() if path.is_dir() else path.unlink()
 
 
 def _check_replaceable(path: Path, inputs: object = ()) -> None:

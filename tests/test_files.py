@@ -1,10 +1,22 @@
 import errno
+import hashlib
 import os
 from pathlib import Path
 
 import pytest
 
-from flyleg_envs.files import atomic, find, keeping, writable_file, write_text
+from flyleg_envs.files import (
+    atomic,
+    find,
+    keeping,
+    output_folder,
+    remove_stale,
+    together,
+    writable_file,
+    writable_files,
+    write_text,
+)
+from flyleg_envs.provenance import RECORD, digest
 from tests.processes import python
 
 
@@ -87,3 +99,70 @@ def test_a_file_that_is_cut_short_never_replaces_the_old_one():
 def test_a_writer_that_runs_out_of_room_and_tidies_up_is_explained():
     with pytest.raises(OSError, match=r"a\.png cannot be written"), atomic("a.png"):
         raise OSError(errno.ENOSPC, "No space left on device")
+
+
+def texts(folder):
+    return {x.name: x.read_text() for x in Path(folder).iterdir() if x.name != RECORD}
+
+
+def command(text, folder="out"):
+    with output_folder(folder), together():
+        for path in writable_files(folder, table="a.csv", report="report.json").values():
+            write_text(path, text)
+
+
+def test_inputs_are_known_by_content():
+    first, second = write_text("a/x.csv", "one"), write_text("b/y.csv", "one")
+    assert digest(first) == digest(second) == hashlib.sha256(b"one").hexdigest()
+    assert digest(first, "2") != digest(write_text(first, "two"), "2")
+    assert len({digest("ab", "c"), digest("a", "bc"), digest("abc")}) == 3
+
+
+def test_a_command_replaces_its_own_output_even_in_a_folder_that_has_moved():
+    command("first")
+    Path("out").rename("moved")
+    command("second", "moved")
+    assert texts("moved") == {"a.csv": "second", "report.json": "second"}
+
+
+@pytest.mark.parametrize("cause", ["has been edited", "was not written by this command"])
+def test_a_file_of_the_users_is_refused_and_never_removed(cause):
+    if "edited" in cause:
+        command("first")
+    mine = write_text("out/report.json", "mine")
+    before = texts("out")
+    with pytest.raises(ValueError, match=f"report.json {cause}"):
+        command("second")
+    remove_stale(mine)
+    assert texts("out") == before
+
+
+def test_a_result_without_a_record_is_set_aside_once():
+    write_text("out/a.csv", "old table"), write_text("out/report.json", "old report")
+    with pytest.warns(UserWarning, match=r"is now .*\.kept"):
+        command("first")
+    command("second")
+    assert sorted(texts("out").values()) == ["old report", "old table", "second", "second"]
+
+
+def test_files_written_together_are_all_replaced_or_none():
+    command("first")
+    with pytest.raises(OSError, match="Free some space"), output_folder("out"), together():
+        write_text("out/a.csv", "second")
+        with atomic("out/report.json"):
+            raise OSError(errno.ENOSPC, "No space left on device")
+    assert texts("out") == {"a.csv": "first", "report.json": "first"}
+
+
+def test_a_folder_is_held_by_one_command_and_left_as_it_was_found():
+    second = """
+from flyleg_envs.files import output_folder
+try:
+    output_folder("link").__enter__()
+except ValueError as error:
+    print(error)
+"""
+    with output_folder("new/out"), output_folder("new/out"):
+        Path("link").symlink_to("new/out")
+        assert "Another command is writing in link" in python(second).stdout
+    assert not Path("new").exists()

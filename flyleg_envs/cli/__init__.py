@@ -11,13 +11,13 @@ import sys
 import textwrap
 import warnings
 from collections.abc import Sequence
-from contextlib import redirect_stdout
+from contextlib import ExitStack, redirect_stdout
 from importlib import import_module
 
 import flyleg_envs
 from flyleg_envs.cli.command import Parser
 from flyleg_envs.cli.report import Report, warn
-from flyleg_envs.files import keeping, writable_file, writable_folder
+from flyleg_envs.files import keeping, output_folder, writable_file
 
 _COMMANDS = (
     *("evaluate", "score", "train", "leaderboard", "bench", "control", "check", "import_"),
@@ -72,7 +72,11 @@ def _run(options: argparse.Namespace) -> Report:
     outputs = {name: path for name in options.outputs if (path := getattr(options, name))}
     if len({os.path.realpath(path) for path in outputs.values()}) < len(outputs):
         raise ValueError(f"--{' and --'.join(outputs)} name one file. Give each its own.")
-    with keeping([value for name, value in vars(options).items() if name not in outputs]):
+    inputs = [value for name, value in vars(options).items() if name not in outputs]
+    with keeping(inputs), ExitStack() as held:
         for name, path in outputs.items():
-            (writable_folder if options.outputs[name] == "FOLDER" else writable_file)(path)
+            if options.outputs[name] == "FOLDER":
+                held.enter_context(output_folder(path))
+            else:
+                writable_file(path)
         return options.run(options)
