@@ -2,6 +2,7 @@
 
 The function is `run(addresses, first, end)`, for the members from `first` up to `end`. Real
 constants are read from a table, so that models which differ only in their figures share their code.
+The function's attributes, `#0`, depend on the platform, and are left for the compiler to add.
 """
 
 import itertools
@@ -94,7 +95,6 @@ class _Writer:
                 f"%next = add i64 %member, {self.lanes}",
                 "%more = icmp slt i64 %next, %end",
                 "br i1 %more, label %members, label %done\ndone:\nret void\n}",
-                'attributes #0 = {"probe-stack"="inline-asm" "prefer-vector-width"="512"}',
                 "!0 = !{}",
             ]
         )

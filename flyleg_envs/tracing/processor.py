@@ -123,14 +123,20 @@ def _machine() -> binding.TargetMachine:
     return binding.Target.from_default_triple().create_target_machine(name, features, jit=True)
 
 
-def _compile(source: str) -> bytes:
+def to_object(source: str, machine: binding.TargetMachine) -> bytes:
+    """The machine code of a program's assembly, for any platform."""
     # LLVM's scheduler compares every pair of loads and stores in a region. Smaller regions than
     # its own halve the wait, and the code is as fast and gives the same numbers.
     binding.set_option("flyleg", "-dag-maps-huge-region=64")
-    module = binding.parse_assembly(source)
-    module.triple, module.data_layout = binding.get_process_triple(), str(_machine().target_data)
+    # A large frame must touch each page of the stack in turn. On Windows LLVM has the system's
+    # `__chkstk` do that, and would take "inline-asm" for the name of a function to call instead.
+    probe = "" if "windows" in machine.triple else '"probe-stack"="inline-asm"'
+    attributes = f'attributes #0 = {{{probe} "prefer-vector-width"="512"}}'
+    module = binding.parse_assembly(f"{source}\n{attributes}")
+    module.triple = machine.triple
+    module.data_layout = str(machine.target_data)
     module.verify()
-    machine, tuning = _machine(), binding.create_pipeline_tuning_options(speed_level=1)
+    tuning = binding.create_pipeline_tuning_options(speed_level=1)
     tuning.loop_unrolling = False
     passes = binding.create_pass_builder(machine, tuning)
     passes.getModulePassManager().run(module, passes)
@@ -140,8 +146,10 @@ def _compile(source: str) -> bytes:
 @cache
 def _load(source: str) -> tuple[Callable[..., None], binding.ExecutionEngine]:
     """The function, which releases the interpreter's lock, and the owner of its memory."""
-    code = compiled(source, f"{llvmlite.__version__} {_host()} O1", _compile)
-    engine = binding.create_mcjit_compiler(binding.parse_assembly(""), _machine())
+    machine = _machine()
+    compiler = f"{llvmlite.__version__} {machine.triple} {_host()} O1"
+    code = compiled(source, compiler, partial(to_object, machine=machine))
+    engine = binding.create_mcjit_compiler(binding.parse_assembly(""), machine)
     engine.add_object_file(binding.ObjectFileRef.from_data(code))
     engine.finalize_object()
     return _SIGNATURE(engine.get_function_address("run")), engine
