@@ -8,7 +8,7 @@ from pathlib import Path
 
 CHECKOUT = Path(__file__).parent.parent
 LAYERS = [
-    *("extras", "files", "markdown", "progress", "values", "stopping", "slurm", "perturbations"),
+    *("extras", "provenance", "files", "markdown", "progress", "values", "stopping", "slurm", "perturbations"),
     *("tables", "model", "motion", "tracing", "engines", "task", "envs", "suite", "scoring"),
     *("control", "checks", "activity", "biomech", "checking"),
     *("plots", "training", "leaderboard", "paper", "cli"),

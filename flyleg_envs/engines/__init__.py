@@ -5,6 +5,7 @@ reference. The compiled engine solves the same equations faster, and also runs o
 """
 
 import mujoco
+import psutil
 
 from flyleg_envs.engines.base import Engine
 from flyleg_envs.engines.compiled.engine import CompiledEngine
@@ -19,6 +20,7 @@ __all__ = ["Engine", "make_engine"]
 
 ENGINES = ("auto", "mujoco", "compiled")
 PRECISIONS = {"double": "float64", "single": "float32"}
+_BYTES_PER_PART = 115  # the least that an environment takes for each joint and muscle
 
 
 def make_engine(
@@ -48,6 +50,8 @@ def make_engine(
     size = whole_number("The number of environments", size)
     threads = cores() if threads is None else whole_number("threads", threads)
     on_cpu = one_of("device", str(device).partition(":")[0], ("cpu", "cuda")) == "cpu"
+    if on_cpu:  # a GPU refuses at once what it cannot hold
+        _check_memory(model, size)
     if on_cpu and precision == "double" and not gradients:
         if engine == "mujoco" or (engine == "auto" and unsupported_features(model)):
             return BatchEngine(model, size, Processor(threads), dtype)
@@ -68,3 +72,12 @@ def cores() -> int:
     from joblib import cpu_count  # here, since it is slow to import
 
     return cpu_count()
+
+
+def _check_memory(model: mujoco.MjModel, size: int) -> None:
+    each, memory = _BYTES_PER_PART * (model.nv + model.nu), psutil.virtual_memory().total
+    if size * each > memory:
+        raise ValueError(
+            f"{size:,} environments need over {size * each / 1e9:,.0f} GB of memory, and this "
+            f"machine has {memory / 1e9:.0f} GB. Ask for fewer than {memory // each:,}."
+        )

@@ -118,8 +118,8 @@ class Engine(ABC):
         set again.
         """
         if len(self._prescribed):
-            torque = np.multiply(acceleration, self._prescribed_inertia).astype(self.dtype)
-            self.torque[:, self._prescribed] = self.device.array(torque)
+            torque = self.device.to_numpy(acceleration).astype(float) * self._prescribed_inertia
+            self.torque[:, self._prescribed] = self.device.array(torque.astype(self.dtype))
         self.ctrl[:] = self.device.array(ctrl)
         self.run(self.stepping)
         return self.device.copy(self.diverged)
@@ -163,11 +163,13 @@ class Engine(ABC):
         `site_pos`, `dof_armature`, `dof_damping`, `jnt_stiffness` and `qpos_spring`. Each value
         has the field's shape, with or without a first axis for those members.
         """
-        chosen = np.arange(self.size)[slice(None) if members is None else np.ravel(members)]
+        chosen = np.arange(self.size)
+        if members is not None:
+            chosen = chosen[self.device.to_numpy(members).ravel()]
         values = {field: self.parameter(field)[chosen] for field in fields}
         for field, value in fields.items():
             try:
-                values[field][...] = value
+                values[field][...] = self.device.to_numpy(value)
             except ValueError:
                 shape = values[field].shape
                 raise ValueError(f"{field} has shape {np.shape(value)}. Give {shape}.") from None

@@ -40,6 +40,11 @@ class DifferentiableEnv(FlyLegVectorEnv):
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> Any:
         """As `FlyLegVectorEnv.reset`, with tensors. Without a `reset_mask` it also detaches."""
+        for name, option in (options or {}).items():
+            if torch.is_tensor(option) and option.requires_grad:
+                raise NotImplementedError(
+                    f"No gradient reaches the option {name}. Detach it, or use set_leg after reset."
+                )
         if "reset_mask" not in (options or {}):
             self.detach()
         if self._parameters:  # which an optimiser may have taken out of their range
@@ -48,7 +53,7 @@ class DifferentiableEnv(FlyLegVectorEnv):
 
     def step(self, actions: Any) -> Any:
         """As `FlyLegVectorEnv.step`, with tensors. Gradients reach `actions` (num_envs, names)."""
-        actions = torch.as_tensor(actions)
+        actions = _tensor(actions)
         plain = self._unwrap(actions)
         return self._call(lambda: FlyLegVectorEnv.step(self, plain), {"action": actions})
 
@@ -67,13 +72,12 @@ class DifferentiableEnv(FlyLegVectorEnv):
         episodes = self._up_to_date()
         if drawn := fields.keys() & randomized_fields(episodes.setup.perturbations):
             raise ValueError(f"Randomize draws {drawn.pop()}. Leave it out of one of the two.")
-        tensors = {field: torch.as_tensor(x) for field, x in fields.items()}
+        tensors = {field: _tensor(x) for field, x in fields.items()}
         if not fields.keys() <= self._parameters.keys():
             for field in fields:
                 episodes.engine.parameter(field)  # refuses a field that cannot be varied
                 episodes.engine.variable(field)
-        plain = {field: episodes.device.to_numpy(self._unwrap(x)) for field, x in tensors.items()}
-        episodes.engine.vary(**plain)
+        episodes.engine.vary(**{field: self._unwrap(x) for field, x in tensors.items()})
         self._parameters = self._parameters | tensors
 
     def set_leg(self, **values: torch.Tensor) -> torch.Tensor:
@@ -83,7 +87,7 @@ class DifferentiableEnv(FlyLegVectorEnv):
         `act` (muscles,). Each may have a first axis for the environments.
         """
         episodes = self._up_to_date()
-        tensors = {one_of("state", name, _STATE): torch.as_tensor(x) for name, x in values.items()}
+        tensors = {one_of("state", name, _STATE): _tensor(x) for name, x in values.items()}
 
         def look() -> tuple[Any]:
             self._write(tensors)
@@ -115,7 +119,10 @@ class DifferentiableEnv(FlyLegVectorEnv):
         if "action" in inputs:
             info, outcome = results[-1], episodes.outcome
             outputs.append(_Output(results, 1, outcome.reward))
-            outputs += [_Output(info, key, x, info[f"_{key}"]) for key, x in outcome.terms.items()]
+            for own in filter(None, (info, info.get("final_info"))):
+                outputs += [_Output(own, k, x, own[f"_{k}"]) for k, x in outcome.terms.items()]
+            if "final_obs" in info:
+                outputs.append(_Output(info, "final_obs", episodes.keeping_last[1]))
         link = _Link(
             episodes.device,
             recording,
@@ -124,10 +131,17 @@ class DifferentiableEnv(FlyLegVectorEnv):
             masks=[output.mask for output in outputs],
         )
         values = [output.holder[output.key] for output in outputs]
-        self._chain, *joined = _Backward.apply(link, values, self._chain, *inputs.values())
+        beside = [x.to(values[0].device) for x in inputs.values()]  # torch brings gradients back
+        self._chain, *joined = _Backward.apply(link, values, self._chain, *beside)
         for output, tensor in zip(outputs, joined, strict=True):
             output.holder[output.key] = tensor
         return tuple(results)
+
+    def _final_info(self, ended: Any, observation: Any) -> dict[str, Any]:
+        stage, kept = self._episodes.keeping_last  # so that its gradient has a way back
+        self._episodes.engine.run([stage])
+        last = {"final_obs": self._episodes.device.copy(kept)}
+        return super()._final_info(ended, observation) | last
 
     def _array(self, name: str) -> Any:
         engine = self._episodes.engine
@@ -185,27 +199,39 @@ class _Backward(torch.autograd.Function):
         return torch.zeros((), device=values[0].device), *values
 
     @staticmethod
-    @torch.autograd.function.once_differentiable
     def backward(ctx: Any, later: Any, *gradients: Any) -> Any:
+        if torch.is_grad_enabled():
+            raise NotImplementedError(
+                "The environment has first derivatives by backward() only, so create_graph=True, "
+                "jvp and hessian cannot pass through it. Use jacobian, or finite differences."
+            )
         link = ctx.link
         if later is None:  # this is the latest call that the loss depends on
             link.device.clear_gradients()
+        # 1, or NaN if the loss's gradient is not finite, which a GPU cannot stop to refuse.
+        sound = link.twin(link.outputs[0]).new_ones(()) if later is None else later
         for array, gradient, mask in zip(link.outputs, gradients, link.masks, strict=True):
             if gradient is not None:
-                if link.device.name == "cpu" and not gradient.sum().isfinite():
-                    raise FloatingPointError(
-                        "The loss has a gradient that is NaN or infinite. "
-                        "Mask any gaps in a target before subtracting it."
-                    )
+                sound = sound + 0 * gradient.sum()
                 link.twin(array).add_(gradient if mask is None else gradient * mask)
+        if link.device.name == "cpu" and sound.isnan():
+            raise FloatingPointError(
+                "The loss has a gradient that is NaN or infinite. "
+                "Mask any gaps in a target before subtracting it."
+            )
         link.device.backward(link.recording)
         found = []
         for array, shape in zip(link.inputs, ctx.shapes, strict=True):
             twin = link.twin(array)
-            found.append(twin.nan_to_num(0.0, 0.0, 0.0).sum_to_size(shape))
+            # What is not finite here is of a member that diverged, which has no gradient.
+            found.append(sound * twin.nan_to_num(0.0, 0.0, 0.0).sum_to_size(shape))
             twin.zero_()
-        earlier = torch.ones((), device=link.twin(link.outputs[0]).device)
-        return None, None, earlier if ctx.needs_input_grad[2] else None, *found
+        return None, None, sound if ctx.needs_input_grad[2] else None, *found
+
+
+def _tensor(values: Any) -> torch.Tensor:
+    """Python's numbers keep their double precision, which torch alone would not give them."""
+    return values if torch.is_tensor(values) else torch.tensor(np.asarray(values))
 
 
 def _as_tensors(x: Any) -> Any:

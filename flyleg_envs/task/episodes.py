@@ -16,6 +16,7 @@ from flyleg_envs.task.stages import Stages
 from flyleg_envs.task.streams import to_words
 from flyleg_envs.tracing.device import Stage
 from flyleg_envs.tracing.graph import TracingError, trace, walk
+from flyleg_envs.tracing.memory import read, write
 from flyleg_envs.values import one_of
 
 _KINDS = {"f": "float", "i": "int64", "u": "int64", "b": "bool"}
@@ -152,6 +153,12 @@ class Episodes:
     def looking_again(self) -> Stage:
         """Observes anew, after the state has been changed from outside."""
         return self._compile(self.outcome.look_again)
+
+    @cached_property
+    def keeping_last(self) -> tuple[Stage, Any]:
+        """A stage that copies the observations before a start replaces them, and its copy."""
+        kept = self.outcome.new(self.observation.shape[1:], "float32")
+        return self._compile(lambda: write(kept, read(self.observation))), kept
 
     def episode(self, member: int) -> Episode:
         return Episode(**{k: self.device.to_numpy(x[member])[()] for k, x in self.memory.items()})

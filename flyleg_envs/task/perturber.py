@@ -140,7 +140,8 @@ class Perturber:
     def act(self, action: Array, step: Any) -> Array:
         """What arrives of the action, in this step of the episode."""
         if delay := _steps(_of(self._all, p.MotorDelay)):
-            action = np.where(step >= delay, self._delayed("actions", action, step, delay), 0.0)
+            earlier = self._delayed("actions", action, step, delay, "float")
+            action = np.where(step >= delay, earlier, 0.0)
         if noise := self._deviation(p.MotorNoise):
             action = np.clip(action + noise * self._random.standard_normal(len(action)), 0.0, 1.0)
         return action
@@ -176,9 +177,11 @@ class Perturber:
             values = values + noise * self._random.standard_normal(len(values))
         return values
 
-    def _delayed(self, name: str, values: Array, step: Any, delay: int) -> Array:
+    def _delayed(
+        self, name: str, values: Array, step: Any, delay: int, dtype: str = "float32"
+    ) -> Array:
         """The values of that many steps ago, or else the episode's first."""
-        ring = self._store(f"delayed {name}", (delay + 1, len(values)), "float32")
+        ring = self._store(f"delayed {name}", (delay + 1, len(values)), dtype)
         write(ring, values, step % (delay + 1))
         return read(ring, np.maximum(step - delay, 0) % (delay + 1))
 

@@ -165,7 +165,7 @@ class Stages:
         return observation[goal_start:] if is_ours else observation
 
     def _action(self) -> Array:
-        return np.clip(read(self.action), 0.0, 1.0).astype(np.float32)
+        return np.clip(read(self.action), 0.0, 1.0)
 
     def _leg(self) -> Leg:
         return leg_of(self._engine, read)

@@ -109,7 +109,8 @@ class Random:
         return (folded >> turn) | (folded << (-turn & 63))
 
     def _fraction(self) -> Any:
-        return (self._word() >> 11) * 2.0**-53
+        fraction = (self._word() >> 11) * 2.0**-53
+        return np.where(fraction < 1, fraction, 1 - 2.0**-24)  # single precision may round it to 1
 
     def _half_word(self) -> Any:
         has_spare, half = read(self._streams, HAS_SPARE), Scratch(read(self._streams, SPARE))

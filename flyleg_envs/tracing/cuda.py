@@ -38,7 +38,8 @@ def to_cuda(program: Program, dtype: str) -> tuple[str, list[Any]]:
         "typedef long long whole;",
         "typedef unsigned long long word;",
         f"struct Arguments {{ whole first, end; void* addresses[{len(arrays) + 1}]; }};",
-        f'extern "C" __global__ void __launch_bounds__({THREADS}) run(Arguments arguments) {{',
+        # Without the 1, the compiler saves registers for more blocks, and spills to memory.
+        f'extern "C" __global__ void __launch_bounds__({THREADS}, 1) run(Arguments arguments) {{',
         "const whole member = arguments.first + (whole)blockIdx.x * blockDim.x + threadIdx.x;",
         "if (member >= arguments.end) return;",
     ]

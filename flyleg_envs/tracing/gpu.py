@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -80,18 +80,19 @@ class Gpu(Device):
         return launch
 
 
-def to_cubin(source: str, architecture: str) -> bytes:
-    """This needs no GPU."""
+def to_cubin(source: str, architecture: str) -> tuple[bytes, str]:
+    """The machine code, and the compiler's report of its registers. This needs no GPU."""
     program = _checked(nvrtc.nvrtcCreateProgram(source.encode(), b"run.cu", 0, [], []))
     try:
-        options = [f"--gpu-architecture={architecture}".encode()]
-        if nvrtc.nvrtcCompileProgram(program, len(options), options)[0]:
-            log = b" " * _checked(nvrtc.nvrtcGetProgramLogSize(program))
-            nvrtc.nvrtcGetProgramLog(program, log)
+        options = [f"--gpu-architecture={architecture}".encode(), b"--ptxas-options=--verbose"]
+        (failure,) = nvrtc.nvrtcCompileProgram(program, len(options), options)
+        log = b" " * _checked(nvrtc.nvrtcGetProgramLogSize(program))
+        nvrtc.nvrtcGetProgramLog(program, log)
+        if failure:
             raise RuntimeError(f"NVRTC cannot compile for {architecture}: {log.decode()[:500]}")
         cubin = b" " * _checked(nvrtc.nvrtcGetCUBINSize(program))
         _checked(nvrtc.nvrtcGetCUBIN(program, cubin))
-        return cubin
+        return cubin, log.decode()
     finally:
         nvrtc.nvrtcDestroyProgram(program)
 
@@ -100,7 +101,7 @@ def to_cubin(source: str, architecture: str) -> bytes:
 def _kernel(source: str, device: torch.device) -> tuple[Any, Any]:
     architecture = "sm_{}{}".format(*torch.cuda.get_device_capability(device))
     compiler = f"NVRTC {nvrtc.nvrtcVersion()[1:]} for {architecture}"
-    cubin = compiled(source, compiler, partial(to_cubin, architecture=architecture))
+    cubin = compiled(source, compiler, lambda text: to_cubin(text, architecture)[0])
     with torch.cuda.device(device):
         torch.cuda.synchronize()  # makes torch's context the current one
         module = _checked(driver.cuModuleLoadData(np.frombuffer(cubin, np.uint8).ctypes.data))

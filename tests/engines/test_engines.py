@@ -187,3 +187,9 @@ def test_a_bad_variation_is_refused_and_changes_nothing(name, fields, message):
     with pytest.raises(ValueError, match=message):
         engine.vary(**fields)
     np.testing.assert_array_equal(drive(engine, 3).qpos, drive(leg(name, 2), 3).qpos)
+
+
+@pytest.mark.parametrize("name", ["mujoco", "compiled"])
+def test_more_members_than_memory_holds_are_refused(name):
+    with pytest.raises(ValueError, match=r"10,000,000,000 environments need .* fewer than"):
+        make_engine(load_limb().model, 10**10, name)

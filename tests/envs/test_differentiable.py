@@ -4,6 +4,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 import torch
+from torch.autograd import functional
 
 from flyleg_envs import Start, Task
 from flyleg_envs import perturbations as p
@@ -90,6 +91,9 @@ def test_a_loss_reaches_a_policys_weights_through_perturbations_and_resets(env_i
             observation, reward, _, _, info = envs.step(action if envs is ours else action.numpy())
             term = next(values for name, values in info.items() if name.startswith("reward_"))
             total += reward.sum() + term.sum() + 0.01 * observation.sum()
+            for member in np.flatnonzero(info.get("_final_obs", False)):
+                last = [x for name, x in info["final_info"].items() if name.startswith("reward_")]
+                total += 0.1 * info["final_obs"][member].sum() + last[0][member]
         return total
 
     weights = first.clone().requires_grad_()
@@ -156,7 +160,7 @@ def test_a_branch_that_is_not_taken_does_not_spoil_the_gradient():
             ratio = np.where(episode.scale > 0, leg.act[0] / episode.scale, 0.0)
             return {"own": ratio + leg.act[0]}
 
-    envs, action = DifferentiableEnv(1, task=Guarded), torch.full((1, 15), 0.3)
+    envs, action = DifferentiableEnv(1, task=Guarded, model="published"), torch.full((1, 15), 0.3)
     envs.reset(seed=0)
     envs.step(action.requires_grad_())[1].sum().backward()
     assert action.grad[0, 0] > 0.5
@@ -183,3 +187,36 @@ def test_what_has_no_gradients_is_refused():
         envs.vary(body_mass=torch.ones(7))
     with pytest.raises(ValueError, match=r"Give \(2, 7\)"):
         envs.set_leg(qpos=torch.ones(6))
+    with pytest.raises(NotImplementedError, match="option frame"):
+        envs.reset(options={"frame": torch.zeros(2, requires_grad=True)})
+
+
+def two_rewards(**arguments):
+    envs = make_differentiable(WALK, 1, **arguments)
+
+    def total(action):
+        envs.reset(seed=0)
+        return sum(envs.step(action)[1].sum() for _ in range(3))
+
+    return total, torch.full((1, 15), 0.2, dtype=torch.float64)
+
+
+@pytest.mark.parametrize("perturbations", [[], [p.MotorDelay(0.002)]])
+def test_actions_stay_double_so_torchs_own_check_passes(perturbations):
+    total, action = two_rewards(perturbations=perturbations)
+    assert torch.autograd.gradcheck(total, (action.requires_grad_(),))
+
+
+@pytest.mark.parametrize(
+    "derivative",
+    [
+        lambda f, x: functional.jvp(f, x, x),
+        lambda f, x: functional.hvp(f, x, x),
+        functional.hessian,
+        lambda f, x: functional.jacobian(f, x, strategy="forward-mode", vectorize=True),
+        lambda f, x: torch.func.jvp(f, (x,), (x,)),
+    ],
+)
+def test_a_derivative_that_is_not_supported_raises(derivative):
+    with pytest.raises(RuntimeError):
+        derivative(*two_rewards())
