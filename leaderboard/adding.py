@@ -13,13 +13,15 @@ import msgspec
 import numpy as np
 from gymnasium.spaces import flatdim
 
-from flyleg_envs.envs.registry import BENCHMARK, DEFAULT_ID, IDS, plain_id
+from flyleg_envs.envs.registry import BENCHMARK, DEFAULT_ID, IDS, OWN_IDS, plain_id
 from flyleg_envs.files import PathLike
 from flyleg_envs.leaderboard.entry import (
+    ENTRY,
     OWN_BOARD,
     Entry,
     file_name,
     is_own_board,
+    read_entry,
     refuse_copies,
     refuse_recording,
     write_entry,
@@ -29,12 +31,22 @@ from flyleg_envs.leaderboard.ranked_task import (
     check_for_own_board,
     model_hash,
     setup_of,
+    without_privilege,
 )
 from flyleg_envs.leaderboard.ranking import build, page_of
+from flyleg_envs.leaderboard.verification import verify
 from flyleg_envs.scoring.archive import round_to_float16, storable
+from flyleg_envs.scoring.inputs import (
+    UNRECORDED_MODEL,
+    Inputs,
+    data_inputs,
+    made_on,
+    task_inputs,
+    with_leg,
+)
 from flyleg_envs.scoring.network import Network
 from flyleg_envs.scoring.policies import BLIND, SavedPolicy, is_name, read_policy, shipped_file
-from flyleg_envs.scoring.protocol import play, scoring_player
+from flyleg_envs.scoring.protocol import play, refuse_edited, scoring_player
 from flyleg_envs.scoring.replay import Replay
 from flyleg_envs.scoring.rollout import Rollout
 from flyleg_envs.training.folder import RunFolder, processor
@@ -122,16 +134,16 @@ def add(
         raise ValueError(
             f"{scored_id} has {len(player.seeds)} trials. Give at least as many episodes."
         )
-    as_released = scored_id in IDS and not changes and evidence != "onnx" and seeds is None
+    inputs = data_inputs(scored_id, changes) | task_inputs(scored_id)
+    _refuse_stale_rivals(board, scored_id, changes, inputs)
     content = {key: first[key] for key in Entry.__struct_fields__ if key in first}
-    content["format"] = 1 if as_released else 2
-    content["model_sha256"] = model_hash(scored_id, changes)
+    content |= {"format": 2, "model_sha256": model_hash(scored_id, changes), "inputs": inputs}
 
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".", dir=folder.parent) as scratch:
         draft = Path(scratch, name)
         content["seeds"] = [
-            _seed(fact, player(policy), with_episodes=not as_released)
+            _seed(fact, player(policy))
             for fact, policy in zip(facts, _stored(read, draft, float16), strict=True)
         ]
         try:
@@ -143,11 +155,28 @@ def add(
     return folder
 
 
-def _seed(facts: dict[str, Any], rollout: Rollout, with_episodes: bool) -> dict[str, Any]:
+def _refuse_stale_rivals(
+    board: PathLike, env_id: str, changes: dict[str, Any], inputs: Inputs
+) -> None:
+    """The task's entries from other files or code must still hold, to be compared."""
+    if env_id in OWN_IDS and not changes:
+        return
+    for path in sorted(Path(board).expanduser().glob(f"entries/[!.]*/{ENTRY}")):
+        rival, name = read_entry(path.parent), path.parent.name
+        if rival.env_id != env_id or rival.inputs == inputs:
+            continue
+        is_rival = without_privilege(rival.scored_with) == without_privilege(changes)
+        if is_rival and (problems := verify([name], board, quick=True)[name]):
+            raise ValueError(
+                f"The entry {name} of the same task no longer holds, so no other can be ranked "
+                f"with it. {problems[0]} You can also delete it, or use another board."
+            )
+
+
+def _seed(facts: dict[str, Any], rollout: Rollout) -> dict[str, Any]:
     seed = {key: facts[key] for key in ("seed", "steps", "seconds")}
     seed["result"] = rollout.score().figures()
-    if with_episodes:
-        seed["episodes"] = rollout.episode_scores().round(_EPISODE_DIGITS).tolist()
+    seed["episodes"] = rollout.episode_scores().round(_EPISODE_DIGITS).tolist()
     return seed
 
 
@@ -195,6 +224,9 @@ def _task_of(
 ) -> tuple[tuple[str, ...], dict[str, Any]]:
     """The extra observations and the changes to the id. `arguments` go before the policy's own."""
     trained = getattr(policy, "arguments", {})
+    if getattr(policy, "env_id", None):
+        trained = with_leg(env_id, trained, UNRECORDED_MODEL)
+        refuse_edited(getattr(policy, "inputs", {}), env_id, trained | arguments, arguments)
     own = storable({name: value for name, value in trained.items() if name not in arguments})
     given = storable(arguments)
     extras = own.pop("extra_obs", getattr(policy, "extra_obs", ()))
@@ -204,19 +236,20 @@ def _task_of(
         if re.search(r'"<\w+>"', msgspec.json.encode(value).decode()):
             raise ValueError(f"{name} is {value}, which no entry can hold. Give a name or a file.")
     extra_obs = (extras,) if isinstance(extras, str) else tuple(extras)
-    return extra_obs, changes
+    return extra_obs, with_leg(env_id, changes)
 
 
 def _blind(name: str, env_id: str, arguments: dict[str, Any]) -> Network | Replay:
     """`zero` or `random` as what a file can hold."""
+    origin = made_on(env_id, {k: x for k, x in arguments.items() if k != "extra_obs"})
     if name == "zero" and env_id not in IDS:
         env = gymnasium.make(env_id, **arguments)
         action = np.zeros(flatdim(env.action_space))
-        return Network.constant(action, flatdim(env.observation_space), env_id)
+        return Network.constant(action, flatdim(env.observation_space), **origin)
     if env_id in BENCHMARK:
         raise ValueError(f"{env_id} takes policies only, and `random` has no file. Use evaluate.")
     rollout = play(name, env_id, seeds=None, **arguments)
-    return Replay(rollout.actions, getattr(rollout.task, "extra_obs", ()), env_id)
+    return Replay(rollout.actions, getattr(rollout.task, "extra_obs", ()), **origin)
 
 
 def _check(facts: list[dict[str, Any]], env_id: str | None) -> None:

@@ -100,7 +100,7 @@ def _stated_score(method: str, env_id: str) -> float:
             f"Scores on {env_id} are normalised by the entry {folder}, which is missing. "
             "Restore it, or install flyleg-envs again."
         )
-    return float(np.mean([seed.result.score for seed in read_entry(folder).seeds]))
+    return float(np.mean([seed.score for seed in read_entry(folder).seeds]))
 
 
 def _own_entry(method: str, env_id: str) -> Path:

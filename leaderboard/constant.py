@@ -7,6 +7,7 @@ from scipy.optimize import differential_evolution
 
 from flyleg_envs.envs.registry import plain_id, task_arguments
 from flyleg_envs.progress import progress
+from flyleg_envs.scoring.inputs import made_on
 from flyleg_envs.scoring.network import Network
 from flyleg_envs.scoring.rollout import VALIDATION_SEEDS, Player
 from flyleg_envs.task.setup import load_setup
@@ -48,7 +49,7 @@ def best_constant(env_id: str, generations: int = 200) -> tuple[Network, int]:
             vectorized=True,
             rng=0,
         )
-    return Network.constant(best.x, policy.observed, plain_id(env_id)), sum(scored)
+    return Network.constant(best.x, policy.observed, **made_on(plain_id(env_id), {})), sum(scored)
 
 
 if __name__ == "__main__":

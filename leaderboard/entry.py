@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -12,9 +11,10 @@ from flyleg_envs.envs.registry import BENCHMARK, IDS
 from flyleg_envs.files import PathLike, write_text
 from flyleg_envs.leaderboard.ranked_task import changed_arguments, is_privileged, refuse_changes
 from flyleg_envs.scoring.archive import StoredId, arrays_digest
+from flyleg_envs.scoring.inputs import UNRECORDED_MODEL, Inputs, with_leg
 from flyleg_envs.scoring.onnx_policy import OnnxPolicy
 from flyleg_envs.scoring.policies import SavedPolicy
-from flyleg_envs.scoring.rollout import TEST_SEEDS, Score
+from flyleg_envs.scoring.rollout import TEST_SEEDS, TRACKING_FIGURES
 from flyleg_envs.tables.text import read_text
 
 ENTRY = "entry.json"
@@ -27,16 +27,16 @@ class Seed(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
     seed: Annotated[int, msgspec.Meta(ge=0)]
     steps: Annotated[int, msgspec.Meta(ge=0)]
     seconds: Annotated[float, msgspec.Meta(ge=0)]
-    figures: dict[str, float] = msgspec.field(name="result")
+    result: dict[str, float]  # the figures of its score
     episodes: tuple[float, ...] = ()  # the score of each, in format 2
 
     @property
-    def result(self) -> Score:
-        return Score.of(self.figures)
+    def score(self) -> float:
+        return self.result["score"]
 
 
 class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """Format 1 is for one of the paper's ids as it stands. Format 2 is for any task."""
+    """New entries have format 2. Format 1 is for one of the paper's ids as it stands."""
 
     format: Literal[1, 2]
     env_id: StoredId
@@ -50,15 +50,16 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     command: str
     seeds: Annotated[tuple[Seed, ...], msgspec.Meta(min_length=1)]
     model_access: bool = False  # whether the method plans with the equations of motion
+    inputs: Inputs = msgspec.field(default_factory=dict)  # its leg, and its files' content
 
     def __post_init__(self) -> None:
         if len({seed.seed for seed in self.seeds}) < len(self.seeds):
             raise ValueError("A training seed is given twice. Give each once.")
         refuse_recording(self.env_id, self.evidence)
-        needed = {x.name for x in fields(Score)} if self.env_id in IDS else {"score", "effort"}
+        needed = {"score", "effort", *(TRACKING_FIGURES if self.env_id in IDS else ())}
         if self.changes:  # which can leave these terms out of the reward
             needed -= {"reward_qpos", "reward_qvel"}
-        if any(needed - seed.figures.keys() for seed in self.seeds):
+        if any(needed - seed.result.keys() for seed in self.seeds):
             raise ValueError("A result lacks one of its figures.")
         counts = {len(seed.episodes) for seed in self.seeds}
         if self.format == 2 and (len(counts) > 1 or min(counts) < 2):
@@ -72,6 +73,11 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def changes(self) -> dict[str, Any]:
         """The arguments that it is scored with, and that differ from the id's own."""
         return self.arguments if self.format == 2 else {}
+
+    @property
+    def scored_with(self) -> dict[str, Any]:
+        """Its changes, and its leg if the id names none. The id has to be registered."""
+        return with_leg(self.env_id, self.changes, UNRECORDED_MODEL)
 
     @property
     def privileged(self) -> bool:

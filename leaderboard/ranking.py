@@ -8,13 +8,16 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from flyleg_envs.envs.registry import BENCHMARK, IDS
+import msgspec
+
+from flyleg_envs.envs.registry import BENCHMARK, IDS, OWN_IDS
 from flyleg_envs.files import PathLike, write_text
 from flyleg_envs.leaderboard.benchmark import MissingScaleError, aggregate_of, read_scales
 from flyleg_envs.leaderboard.entry import OWN_BOARD, Entry, entry_folders, is_own_board, read_entry
 from flyleg_envs.leaderboard.ranked_task import standard_episodes, without_privilege
 from flyleg_envs.markdown import escape, table
 from flyleg_envs.scoring.aggregate import Aggregate
+from flyleg_envs.scoring.inputs import changed
 from flyleg_envs.scoring.policies import task_name
 from flyleg_envs.scoring.rollout import TEST_SEEDS
 
@@ -78,15 +81,39 @@ def page_of(board: PathLike) -> Path:
 
 
 def render(board: PathLike = OWN_BOARD) -> str:
-    by_name = {folder.name: read_entry(folder) for folder in entry_folders(board)}
+    by_name = _with_legs({folder.name: read_entry(folder) for folder in entry_folders(board)})
     tasks: dict[_Task, _Entries] = defaultdict(dict)
     for name in sorted(by_name, key=lambda name: -fmean(_scores(by_name[name]))):
         tasks[_task(by_name[name])][name] = by_name[name]
     parts = [_INTRODUCTION, *_aggregates(by_name)]
     for task in sorted(tasks, key=lambda task: (_place(task.env_id), task)):
+        _refuse_other_files(tasks[task])
         section = _paper_section if _is_papers(task) else _section
         parts += section(task, tasks[task])
     return "\n".join(parts)
+
+
+def _with_legs(entries: _Entries) -> _Entries:
+    """An entry of a user's id that recorded no leg takes the name of another with the same one."""
+    own = {name: x for name, x in entries.items() if x.env_id not in OWN_IDS}
+    legs = {
+        (x.env_id, x.model_sha256): x.changes["model"] for x in own.values() if "model" in x.changes
+    }
+    for name, entry in own.items():
+        if leg := legs.get((entry.env_id, entry.model_sha256)):
+            own[name] = msgspec.structs.replace(entry, arguments=entry.arguments | {"model": leg})
+    return entries | own
+
+
+def _refuse_other_files(entries: _Entries) -> None:
+    """Only files count. `add` has checked that an edit of the task's code changed no score."""
+    for (first, a), (second, b) in itertools.combinations(entries.items(), 2):
+        names = [x for x in changed(a.inputs, b.inputs) if x in a.changes]
+        if names or a.model_sha256 != b.model_sha256:
+            raise ValueError(
+                f"The entries {first} and {second} were scored with another {[*names, 'model'][0]} "
+                "each. Delete the one that `flyleg leaderboard verify` fails."
+            )
 
 
 def _place(env_id: str) -> int:
@@ -193,7 +220,7 @@ def _method(entries: list[Entry]) -> str:
 
 
 def _scores(entry: Entry) -> list[float]:
-    return [seed.result.score for seed in entry.seeds]
+    return [seed.score for seed in entry.seeds]
 
 
 def _table(rows: list[_Row]) -> str:
@@ -221,7 +248,7 @@ def _row(rank: object, name: str, entry: Entry, of_paper: bool) -> _Row:
         half = stats.t.ppf(0.975, len(scores) - 1) * stats.sem(scores)
         interval = f"{fmean(scores) - half:.3f} to {fmean(scores) + half:.3f}"
     if of_paper:
-        error = {"Joint RMSE (°)": f"{fmean(x.figures['joint_rmse_deg'] for x in seeds):.1f}"}
+        error = {"Joint RMSE (°)": f"{fmean(x.result['joint_rmse_deg'] for x in seeds):.1f}"}
     else:
         error = {
             "Standard error over episodes": f"{fmean(stats.sem(x.episodes) for x in seeds):.4f}"
@@ -233,7 +260,7 @@ def _row(rank: object, name: str, entry: Entry, of_paper: bool) -> _Row:
         "95% interval": interval,
         "Seeds": len(seeds),
         **error,
-        "Effort": f"{fmean(seed.result.effort for seed in seeds):.3f}",
+        "Effort": f"{fmean(seed.result['effort'] for seed in seeds):.3f}",
         "Steps": f"{fmean(seed.steps for seed in seeds):,.0f}",
         "Minutes": f"{fmean(seed.seconds for seed in seeds) / 60:.1f}",
         "Verified from": _EVIDENCE[entry.evidence],

@@ -6,6 +6,7 @@ import numpy as np
 
 from flyleg_envs.control.optimal import ITERATIONS, optimize
 from flyleg_envs.control.planning import WholeClip
+from flyleg_envs.scoring.inputs import made_on
 from flyleg_envs.scoring.replay import Replay
 
 
@@ -18,7 +19,7 @@ def open_loop_tape(env_id: str, iterations: int = ITERATIONS) -> tuple[Replay, i
     planner, rollout = solution.policy, solution.rollout
     assert isinstance(planner, WholeClip)
     actions = planner.plan.controls[rollout.trials].clip(0.0, 1.0).astype(np.float32)
-    tape = Replay(actions, env_id=rollout.env_id, model_access=True)
+    tape = Replay(actions, model_access=True, **made_on(str(rollout.env_id), {}))
     return tape, solution.steps, solution.seconds
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from flyleg_envs.envs.registry import arguments_of
 from flyleg_envs.files import PathLike
 from flyleg_envs.leaderboard.entry import (
     OWN_BOARD,
@@ -20,6 +21,7 @@ from flyleg_envs.leaderboard.entry import (
 )
 from flyleg_envs.leaderboard.ranked_task import check_for_own_board, model_hash, setup_of
 from flyleg_envs.progress import progress
+from flyleg_envs.scoring.inputs import changed, data_inputs
 from flyleg_envs.scoring.policies import SavedPolicy, read_policy
 from flyleg_envs.scoring.protocol import scoring_player
 from flyleg_envs.scoring.rollout import Player
@@ -43,9 +45,9 @@ def verify(
     `names` are the entries' folder names, by default all on the `board`. Returns a list of problems
     for each name, as sentences. An empty list means that the entry holds.
 
-    The score must agree to 0.005. Unless an entry is of recorded actions, or an `.npz` file on one
-    of the paper's ids as it stands, each policy also plays seeds derived from its own file's hash.
-    It fails if it scores clearly lower there, as one that was tuned to the public seeds would.
+    The score must agree to 0.005. Unless an entry is of recorded actions or has format 1, each
+    policy also plays seeds derived from its own file's hash. It fails if it scores clearly lower
+    there, as one that was tuned to the public seeds would.
 
     With `quick`, such a policy plays only a sample of its episodes, on the compiled engine, and all
     of them only if the sample looks wrong.
@@ -95,7 +97,13 @@ def is_clearly_lower(hashed: np.ndarray, public: np.ndarray, chance: float = FAL
 
 
 def _problems(folder: Path, entry: Entry, compiled: _Compiled, quick: bool) -> list[str]:
-    if entry.model_sha256 != model_hash(entry.env_id, entry.changes):
+    given = entry.scored_with
+    for name in changed(entry.inputs, data_inputs(entry.env_id, given)):
+        value = arguments_of(entry.env_id, **given)[name]
+        return [
+            f"Its {name}, {value}, has changed since it was entered. Restore it, or enter anew."
+        ]
+    if entry.model_sha256 != model_hash(entry.env_id, given):
         return [f"Its model is not that of {entry.env_id}. Enter it again with the shipped model."]
     paths = [folder / entry.file(seed) for seed in entry.seeds]
     files = {path.name: (path, read_policy(path)) for path in paths}
@@ -138,9 +146,9 @@ def _signs_of_tuning(
 
 
 def _compiled_for(entry: Entry, compiled: _Compiled) -> tuple[Setup, Player]:
-    key = json.dumps([entry.env_id, entry.changes, entry.extra_obs], sort_keys=True)
+    key = json.dumps([entry.env_id, entry.scored_with, entry.extra_obs], sort_keys=True)
     if key not in compiled:
-        setup = setup_of(entry.env_id, entry.changes, entry.extra_obs)
+        setup = setup_of(entry.env_id, entry.scored_with, entry.extra_obs)
         batch = range(_SAMPLED_PUBLIC + _SAMPLED_HASHED)
         compiled[key] = setup, Player(setup, batch, "auto", forgiving=True)
     return compiled[key]
@@ -155,17 +163,17 @@ def _sample_agrees(player: Player, policy: SavedPolicy, path: Path, seed: Seed) 
     scores = player.episode_scores(policy, seeds, [*chosen, *range(_SAMPLED_HASHED)])
     public, hashed = np.split(scores, [len(chosen)])
     return (
-        abs(stated.mean() - seed.result.score) <= TOLERANCE / 10
+        abs(stated.mean() - seed.score) <= TOLERANCE / 10
         and np.abs(public - stated[chosen]).mean() <= TOLERANCE / 2
         and not is_clearly_lower(hashed, stated, _SUSPICIOUS)
     )
 
 
 def _differences(seed: Seed, measured: dict[str, float], episodes: np.ndarray) -> list[str]:
-    if seed.figures.keys() != measured.keys():
+    if seed.result.keys() != measured.keys():
         return [f"its figures should be {', '.join(measured)}."]
     found = []
-    for name, stated in seed.figures.items():
+    for name, stated in seed.result.items():
         relative = _ERROR_TOLERANCE if name.endswith(("_deg", "_um", "_error")) else 0.0
         absolute = TOLERANCE / 50 if name == "standard_error" else TOLERANCE
         if not math.isclose(stated, measured[name], rel_tol=relative, abs_tol=absolute):

@@ -1,14 +1,22 @@
 """A run's settings: what they are, checked, and stored as plain YAML."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 
 from flyleg_envs.engines.compiled.support import unsupported_features
-from flyleg_envs.envs.registry import plain_id, task_arguments
+from flyleg_envs.envs.registry import OWN_IDS, arguments_of, plain_id, task_arguments
 from flyleg_envs.files import write_text
+from flyleg_envs.scoring.inputs import (
+    UNRECORDED_MODEL,
+    Inputs,
+    changed,
+    data_inputs,
+    task_inputs,
+    with_leg,
+)
 from flyleg_envs.scoring.protocol import scored_setup
 from flyleg_envs.task.setup import Setup, load_setup
 from flyleg_envs.training.folder import read_stored
@@ -27,21 +35,45 @@ class Env(Section, frozen=True):
     id: str
     extra_obs: tuple[str, ...]
     arguments: dict[str, Any]
+    inputs: Inputs = msgspec.field(default_factory=dict)  # as they were when the run was made
 
     @property
     def all_arguments(self) -> dict[str, Any]:
-        return ({"extra_obs": self.extra_obs} if self.extra_obs else {}) | self.arguments
+        observed = {"extra_obs": self.extra_obs} if self.extra_obs else {}
+        return observed | with_leg(self.id, self.arguments, UNRECORDED_MODEL)
+
+    @property
+    def origin(self) -> dict[str, Any]:
+        """The fields by which a policy says what it was trained on."""
+        arguments = with_leg(self.id, self.arguments, UNRECORDED_MODEL)
+        inputs = self.inputs or data_inputs(self.id, arguments)
+        return {
+            "env_id": self.id,
+            "extra_obs": self.extra_obs,
+            "arguments": arguments,
+            "inputs": inputs,
+        }
 
     def setup(self) -> Setup:
+        self.refuse_edited(data_inputs(self.id, self.all_arguments))
         return load_setup(**task_arguments(self.id, **self.all_arguments))
 
     def scored_setup(self, split: str = "test") -> Setup:
+        self.refuse_edited(data_inputs(self.id, self.all_arguments))
         return scored_setup(self.id, split, **self.all_arguments)
 
-    def refuse_module(self, source: Path) -> None:
-        """An id of the form `module:ID` would import that module, which no stored file may do."""
-        if ":" in self.id:
-            raise ValueError(f"{source} names a module in its id. Leave only the id there.")
+    def refuse_edited(self, present: Inputs) -> None:
+        for name in changed(self.inputs, present):
+            raise ValueError(
+                f"{self._describe(name)} has changed since the run began. Restore it, or train "
+                f"anew in another `out`. If the edit changes no result, delete `{name}` from "
+                "`inputs` in the config.yaml of each run."
+            )
+
+    def _describe(self, name: str) -> str:
+        if name in data_inputs(self.id, self.all_arguments):
+            return f"The {name}, {arguments_of(self.id, **self.all_arguments)[name]},"
+        return f"The {'registration' if name == 'id' else name} of {self.id}"
 
 
 class Algo(Section, frozen=True):
@@ -108,22 +140,53 @@ class RunConfig(Section, frozen=True):
 
 
 def compose_run(overrides: Sequence[str]) -> RunConfig:
-    """A run's settings, with its task checked and its file paths made absolute."""
+    """A run's settings, with its task checked, its leg named and its file paths made absolute."""
     if hydras := [x for x in overrides if key_and_value(x)[0].startswith("hydra")]:
         raise ValueError(f"{hydras[0]} is for a launcher, and one run has none. Add --multirun.")
     config = compose("train", overrides, RunConfig)
     if "learning_rate" in config.algo.options:  # Stable-Baselines3's place for the same setting
         moved = ["algo.learning_rate=" + str(config.algo.options["learning_rate"])]
         config = compose("train", [*overrides, *moved, "~algo.options.learning_rate"], RunConfig)
-    arguments = dict(config.env.arguments)
+    env_id = plain_id(config.env.id)
+    arguments = with_leg(env_id, config.env.arguments)
     extra_obs = arguments.pop("extra_obs", config.env.extra_obs)
-    for key in arguments.keys() & {"model", "clip", "neurons"}:
+    for key in config.env.arguments.keys() & {"model", "clip", "neurons"}:
         if (path := Path(str(arguments[key])).expanduser()).is_file():
             arguments[key] = str(path.resolve())
-    setup = Env(config.env.id, extra_obs, arguments).setup()
-    env = Env(plain_id(config.env.id), getattr(setup.task, "extra_obs", ()), arguments)
+    setup = Env(env_id, extra_obs, arguments).setup()
+    inputs = data_inputs(env_id, arguments) | task_inputs(env_id)
+    env = Env(env_id, getattr(setup.task, "extra_obs", ()), arguments, inputs)
     precision = "double" if unsupported_features(setup.limb.model) else config.precision
     return msgspec.structs.replace(config, env=env, precision=precision)
+
+
+def keeping_leg(overrides: Sequence[str], begun: Iterable[Env]) -> list[str]:
+    """The overrides of a sweep that goes on. Runs that recorded no leg stay on the one they had."""
+    ids = {x.id for x in begun if "model" not in x.arguments} - OWN_IDS.keys()
+    if ids and not any(key_and_value(x)[0] == "env.arguments.model" for x in overrides):
+        env = compose_run(overrides).env
+        if env.id in ids and "model" in env.arguments:
+            return [f"++env.arguments.model={UNRECORDED_MODEL}", *overrides]
+    return list(overrides)
+
+
+def check_repeated(path: Path, old: Any, new: Any) -> None:
+    """Refuse to take the run with the `old` settings, from `path`, for one with the `new`."""
+    if old == new:
+        return
+    before, now = (_comparable(x) for x in (old, new))
+    if differing := [name for name in before | now if before.get(name) != now.get(name)]:
+        raise ValueError(
+            f"{path} has other settings: {differing[0]} is {before.get(differing[0])}. Repeat "
+            "them, or choose another `out`."
+        )
+    old.env.refuse_edited(new.env.inputs)
+
+
+def _comparable(config: Any) -> dict[str, Any]:
+    """The settings by name, apart from the inputs' content, which not every run has."""
+    arguments = {f"env.arguments.{name}": x for name, x in config.env.all_arguments.items()}
+    return msgspec.to_builtins(config) | {"env": config.env.id} | arguments
 
 
 def to_yaml(settings: Section) -> str:
@@ -135,4 +198,7 @@ def write_settings(settings: Section, path: Path) -> None:
 
 
 def read_settings(path: Path, kind: type[_Settings]) -> _Settings:
-    return read_stored(path, msgspec.yaml.decode, kind)
+    settings: Any = read_stored(path, msgspec.yaml.decode, kind)
+    if ":" in settings.env.id:  # `module:ID` imports that module, which no stored file may do
+        raise ValueError(f"{path} names a module in its id. Leave only the id there.")
+    return settings

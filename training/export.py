@@ -38,10 +38,8 @@ def export(agent: Agent, config: RunConfig) -> Network | Sb3Policy:
         mean=mean[seen],
         std=std[seen],
         bound=envs.clip_obs,
-        extra_obs=config.env.extra_obs,
-        env_id=config.env.id,
-        arguments=config.env.arguments,
         memory=np.array(algo.memory),
+        **config.env.origin,
     )
 
 

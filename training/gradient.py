@@ -125,12 +125,10 @@ class GradientLearner:
             mean=self._mean.numpy().astype(float),
             std=self._std.numpy().astype(float),
             bound=_BOUND,
-            extra_obs=env.extra_obs,
-            env_id=env.id,
-            arguments=env.arguments,
             model_access=True,
             rates=self._rates.numpy(),
             memory=np.array(self._config.algo.memory),
+            **env.origin,
         )
 
     def state(self, to_go_on: bool) -> dict[str, Any]:

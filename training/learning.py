@@ -101,7 +101,7 @@ class Learning:
         if isinstance(policy, Network):
             policy.save(path)
         else:
-            Replay(test.actions, env.extra_obs, env.id, env.arguments).save(path)
+            Replay(test.actions, **env.origin).save(path)
             save_state(path.with_suffix(".pt"), learner.state(to_go_on=False), {})
         row = {
             "steps": learner.steps,

@@ -13,6 +13,7 @@ from flyleg_envs.envs.registry import suite_name
 from flyleg_envs.extras import require
 from flyleg_envs.files import PathLike, atomic, writable_folder
 from flyleg_envs.progress import progress
+from flyleg_envs.scoring.inputs import task_inputs
 from flyleg_envs.scoring.policies import Policy, read_policy
 from flyleg_envs.scoring.rollout import TEST_SEEDS, Player, Rollout
 from flyleg_envs.training.config import RunConfig, compose_run, read_settings, write_settings
@@ -131,7 +132,7 @@ def _finish(folder: RunFolder, config: RunConfig) -> None:
     from flyleg_envs.training.learning import Learning
     from flyleg_envs.training.loggers import open_log
 
-    config.env.refuse_module(folder.config)
+    config.env.refuse_edited(task_inputs(config.env.id))
     print(f"Run folder: {folder.path}", file=sys.stderr)
     with open_log(config, folder) as log:
         with _torch_threads(config.threads), progress("Training", 1.0) as show:

@@ -74,7 +74,7 @@ def origin_of(
     from flyleg_envs.task.setup import check_arguments
 
     if env_id is None and policy is not None and not is_name(policy):
-        env_id, arguments = protocol.origin_of(read_policy(policy), arguments)
+        env_id, arguments = protocol.origin_of(read_policy(policy), None, arguments)
     env_id = plain_id(env_id or DEFAULT_ID)
     check_arguments(arguments, arguments_of(env_id))  # so that none is taken for a function's own
     return env_id, arguments
@@ -93,10 +93,8 @@ def _list(options: argparse.Namespace) -> Report:
     from flyleg_envs.motion.library import ALL_SPLITS, clip_names, split_names
     from flyleg_envs.scoring.policies import shipped_ids
 
-    limb, shipped = (
-        load_limb("published"),
-        {name: shipped_ids(name) for name in ("ppo", "gradient")},
-    )
+    limb = load_limb()
+    shipped = {name: shipped_ids(name) for name in ("ppo", "gradient")}
     environments = [
         {
             "id": env_id,
@@ -121,11 +119,14 @@ def _list(options: argparse.Namespace) -> Report:
 
 
 def _evaluate(options: argparse.Namespace) -> Report:
+    if options.report is not None:
+        from flyleg_envs.files import writable_files
+        from flyleg_envs.plots.report import FIGURE, VIDEO, write_report
+
+        writable_files(options.report, figure=FIGURE, video=VIDEO)
     rollout = _play(options.policy, options, seeds=options.seeds and range(*options.seeds))
     env_id, files = rollout.env_id, {}
     if options.report is not None:
-        from flyleg_envs.plots.report import write_report
-
         files = write_report(rollout, options.report, f"{options.policy} on {env_id}")
     score = rollout.score().figures()
     text = table([("env", env_id), *score_rows(score)])

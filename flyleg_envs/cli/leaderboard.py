@@ -45,7 +45,7 @@ def _add(options: argparse.Namespace) -> Report:
 
     folder = add(**given(options, add))
     entry = read_entry(folder)
-    scores = table((f"seed {seed.seed}", f"{seed.result.score:.3f}") for seed in entry.seeds)
+    scores = table((f"seed {seed.seed}", f"{seed.score:.3f}") for seed in entry.seeds)
     return Report(msgspec.to_builtins(entry), scores, {"entry": folder})
 
 

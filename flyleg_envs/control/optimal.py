@@ -9,7 +9,7 @@ from flyleg_envs.control.dynamics import Dynamics
 from flyleg_envs.control.planning import Planner, RecedingHorizon, WholeClip
 from flyleg_envs.control.tracking_cost import EFFORT, POSITIONS_EFFORT
 from flyleg_envs.envs.registry import DEFAULT_ID, plain_id
-from flyleg_envs.files import PathLike, write_columns
+from flyleg_envs.files import PathLike, output_folder, together, writable_files, write_columns
 from flyleg_envs.progress import progress
 from flyleg_envs.scoring.protocol import save_actions, scored_setup
 from flyleg_envs.scoring.rollout import Player, Rollout, Score
@@ -54,11 +54,12 @@ class Solution:
         The first is a policy file that replays every episode, and the second has the first
         episode's excitations. Returns their paths, under `policy` and `table`.
         """
-        files = {"policy": Path(folder, "actions.npz"), "table": Path(folder, "excitations.csv")}
-        save_actions(self.rollout, files["policy"], model_access=True)
         task = self.rollout.task
         levels = zip(task.limb.muscles, self.rollout.actions[0].T, strict=True)
-        write_columns(files["table"], {"time (s)": task.clip.time[:-1], **dict(levels)})
+        with output_folder(folder), together():
+            files = writable_files(folder, policy="actions.npz", table="excitations.csv")
+            save_actions(self.rollout, files["policy"], model_access=True)
+            write_columns(files["table"], {"time (s)": task.clip.time[:-1], **dict(levels)})
         return files
 
 

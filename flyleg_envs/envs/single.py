@@ -74,7 +74,7 @@ class FlyLegEnv(Front, gymnasium.Env[np.ndarray, np.ndarray]):
         """Start an episode, and return its first observation and `info`.
 
         `options` are the task's own, which `reset_options` names. A tracking task takes `frame`,
-        and `clip` as an index. `info` has `frame`, and whatever else the task reports.
+        and `clip` as an index. `info` has the keys of `step`'s, with 0 for the reward's terms.
         """
         super().reset(seed=seed)
         episodes = self._up_to_date()
@@ -86,7 +86,8 @@ class FlyLegEnv(Front, gymnasium.Env[np.ndarray, np.ndarray]):
         given = {name: None if x is None else [x] for name, x in (options or {}).items()}
         observation = episodes.start(options=given)[0]
         self._give_generator()
-        info = {name: values.item() for name, values in episodes.reported.items()}
+        info: dict[str, Any] = dict.fromkeys(episodes.outcome.terms, 0.0)
+        info |= {name: values.item() for name, values in episodes.reported.items()}
         if isinstance(engine, SingleEngine) and not engine.model.nhistory:  # which is timed from 0
             engine.data.time = info["frame"] * CONTROL_DT
         self._running = True

@@ -102,7 +102,9 @@ class FlyLegVectorEnv(Front, VectorEnv):
             self._seeded |= mask
         observation = episodes.start(device.array(mask), options)
         self._started |= mask
-        return observation, self._info(episodes.reported, device.array(mask))
+        nobody = ~self._everyone  # has earned anything yet, but `step` gives these keys too
+        info = self._info(episodes.reported, device.array(mask))
+        return observation, info | self._info(episodes.outcome.terms, nobody)
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
         """Advance all by 2 ms, and return `observations, rewards, terminated, truncated, info`.

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from flyleg_envs.files import PathLike
+from flyleg_envs.files import PathLike, output_folder, together
 from flyleg_envs.plots.episodes import episodes_figure
 from flyleg_envs.plots.saving import save_figure
 from flyleg_envs.plots.video import write_video
@@ -19,7 +19,8 @@ def write_report(
     curve: Mapping[str, Sequence[float]] | None = None,
 ) -> dict[str, Path]:
     """Write both into `folder`, and return their paths as `figure` and `video`."""
-    return {
-        "figure": save_figure(episodes_figure(rollout, title, curve), Path(folder, FIGURE)),
-        "video": write_video(rollout, Path(folder, VIDEO)),
-    }
+    with output_folder(folder), together():
+        return {
+            "figure": save_figure(episodes_figure(rollout, title, curve), Path(folder, FIGURE)),
+            "video": write_video(rollout, Path(folder, VIDEO)),
+        }

@@ -15,22 +15,24 @@ from flyleg_envs.files import PathLike, atomic
 FORMAT = 1
 MAX_BYTES = 256 * 2**20
 StoredId = Annotated[str, msgspec.Meta(pattern="^[^:]+$")]  # since `module:ID` imports the module
-_Origin = tuple[tuple[str, ...], StoredId | None, dict[str, Any]]
+_Origin = tuple[tuple[str, ...], StoredId | None, dict[str, Any], dict[str, str]]
 
 
 def describe(policy: Any) -> dict[str, Any]:
     """The part of the header that every kind of policy has."""
-    return {key: getattr(policy, key) for key in ("kind", "extra_obs", "env_id", "arguments")}
+    keys = "kind", "extra_obs", "env_id", "arguments", "inputs", "model_access"
+    return {key: getattr(policy, key) for key in keys}
 
 
 def origin(header: dict[str, Any]) -> dict[str, Any]:
     """The fields that every kind of policy has, which say where and how it was made."""
-    values = header["extra_obs"], header["env_id"], header["arguments"]
-    extra_obs, env_id, arguments = msgspec.convert(values, _Origin)
+    values = header["extra_obs"], header["env_id"], header["arguments"], header.get("inputs", {})
+    extra_obs, env_id, arguments, inputs = msgspec.convert(values, _Origin)
     return {
         "extra_obs": extra_obs,
         "env_id": env_id,
         "arguments": arguments,
+        "inputs": inputs,
         "model_access": bool(header.get("model_access")),
     }
 

@@ -53,6 +53,7 @@ class Network:
     model_access: bool = False  # whether it learnt from the equations of motion
     rates: np.ndarray = field(default_factory=lambda: np.empty(0))  # rad a step
     memory: np.ndarray = field(default_factory=lambda: np.empty(0))  # shares
+    inputs: dict[str, str] = field(default_factory=dict)  # its leg, and its files' content
     _step: Any = field(default=0, init=False)
     _means: Any = field(default=None, init=False)
 
@@ -73,10 +74,10 @@ class Network:
             shape = layer.bias.shape
 
     @classmethod
-    def constant(cls, action: np.ndarray, observed: int, env_id: str) -> "Network":
+    def constant(cls, action: np.ndarray, observed: int, **made_on: Any) -> "Network":
         """A network that answers any observation of `observed` values with this action."""
         layer = Layer(np.zeros((len(action), observed)), 2 * action - 1)
-        return cls((layer,), np.zeros(observed), np.ones(observed), bound=1.0, env_id=env_id)
+        return cls((layer,), np.zeros(observed), np.ones(observed), bound=1.0, **made_on)
 
     def reset(self, frame: ArrayLike = 0) -> None:
         """Forget the episode. Set any clock to this frame, or to one for each environment."""
@@ -109,7 +110,6 @@ class Network:
     def save(self, path: PathLike) -> None:
         header = describe(self) | {
             "bound": self.bound,
-            "model_access": self.model_access,
             "activations": [layer.activation for layer in self.layers],
         }
         arrays = {"mean": self.mean, "std": self.std}

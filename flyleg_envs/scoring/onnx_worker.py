@@ -96,16 +96,35 @@ def checked_model(content: bytes) -> Any:
             )
     if model.functions:
         model = onnx.inliner.inline_local_functions(model)
+    off = _constant_falses(model)
     for node in _parts(model, onnx.NodeProto):
         if node.domain not in _DOMAINS or not onnx.defs.has(node.op_type, _DOMAINS[node.domain]):
             name = f"{node.domain}.{node.op_type}".lstrip(".")
             raise ValueError(f"{name!r} is a custom operator. Export with ONNX's own alone")
-        if node.op_type.startswith(_RANDOM) or (node.op_type == "Dropout" and any(node.input[2:])):
+        drops = node.op_type == "Dropout" and any(x and x not in off for x in node.input[2:])
+        if drops or node.op_type.startswith(_RANDOM):
             raise ValueError(
                 f"{node.op_type} draws random numbers, so its score could not be repeated. Export "
                 "the deterministic action, in PyTorch after calling eval()"
             )
     return model
+
+
+def _constant_falses(model: Any) -> set[str]:
+    """The names that stand for a constant False, in every graph that has them."""
+    defined: list[tuple[str, Any]] = []
+    for graph in _parts(model, onnx.GraphProto):
+        defined += [(x.name, x) for x in graph.initializer]
+        defined += [(x.name, None) for x in graph.input]
+        for node in graph.node:
+            is_constant = node.op_type == "Constant" and node.attribute
+            defined += [(x, node.attribute[0].t if is_constant else None) for x in node.output]
+
+    def is_false(tensor: Any) -> bool:
+        is_switch = tensor is not None and tensor.data_type == onnx.TensorProto.BOOL
+        return is_switch and not onnx.numpy_helper.to_array(tensor).any()
+
+    return {name for name, _ in defined} - {name for name, x in defined if not is_false(x)}
 
 
 def weights_digest(model: Any) -> str:

@@ -22,7 +22,7 @@ from flyleg_envs.scoring.archive import read_archive
 from flyleg_envs.scoring.network import Network
 from flyleg_envs.scoring.onnx_policy import OnnxPolicy
 from flyleg_envs.scoring.replay import Replay
-from flyleg_envs.scoring.sb3_policy import Sb3Policy
+from flyleg_envs.scoring.sb3_policy import Sb3Policy, check_wrappers
 from flyleg_envs.task.setup import load_setup
 
 BLIND = ("zero", "random")
@@ -88,6 +88,7 @@ def is_name(policy: object) -> bool:
 def as_policy(given: Any) -> Policy:
     """A Stable-Baselines3 model, a callable, a file or a run folder, as a callable."""
     if all(hasattr(given, name) for name in ("predict", "get_vec_normalize_env")):
+        check_wrappers(given)
         return Sb3Policy(given)
     if callable(given):
         return given

@@ -1,16 +1,30 @@
 """The score: mean reward per step over whole episodes, on MuJoCo, from reset seeds 0 onward."""
 
-import warnings
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from flyleg_envs.envs.registry import DEFAULT_ID, IDS, arguments_of, plain_id, task_arguments
+from flyleg_envs.envs.registry import (
+    DEFAULT_ID,
+    arguments_of,
+    plain_id,
+    registered_ids,
+    task_arguments,
+)
 from flyleg_envs.files import PathLike, writable_file
+from flyleg_envs.scoring.inputs import (
+    UNRECORDED_MODEL,
+    Inputs,
+    changed,
+    data_inputs,
+    made_on,
+    with_leg,
+)
+from flyleg_envs.scoring.onnx_policy import OnnxPolicy
 from flyleg_envs.scoring.policies import BLIND, Policy, as_policy, is_name, load_policy
 from flyleg_envs.scoring.replay import Replay
 from flyleg_envs.scoring.rollout import TEST_SEEDS, Player, Rollout, Score
+from flyleg_envs.scoring.sb3_policy import Sb3Policy
 from flyleg_envs.task.setup import Setup, load_setup, task_class
 from flyleg_envs.task.tracking import Tracking
 from flyleg_envs.values import whole_number
@@ -29,8 +43,8 @@ def evaluate(
     shape `(episodes, values)`.
 
     `env_id` is the task to score it on, and `arguments` are those of `gym.make`. Without an id, a
-    policy is scored on the id that it was trained on, or else on `FlyLegTrack-Walk-v0`. A saved
-    policy of another `FlyLegTrack` id that also runs on Walk is scored there, with a warning.
+    policy is scored on the id and arguments that it was trained on, and a name or a plain function
+    on `FlyLegTrack-Walk-v0`. An ONNX file, or a model without its environment, needs an id.
 
     `seeds` has a reset seed for each episode. By default they count from 0, and there are as many
     as the task's `scored_episodes`: 20 on the `FlyLegTrack` ids. No episode is terminated early,
@@ -62,7 +76,8 @@ def record(policy: Any, path: PathLike, env_id: str | None = None, **arguments: 
 def save_actions(rollout: Rollout, path: PathLike, model_access: bool) -> None:
     others = {name: x for name, x in (rollout.arguments or {}).items() if name != "extra_obs"}
     extras = getattr(rollout.task, "extra_obs", ())
-    Replay(rollout.actions, extras, rollout.env_id, others, model_access).save(path)
+    origin = made_on(str(rollout.env_id), others)
+    Replay(rollout.actions, extras, model_access=model_access, **origin).save(path)
 
 
 def play(
@@ -77,10 +92,7 @@ def play(
     """The episodes that `evaluate` scores: the first 20, or with `seeds=None` all of them."""
     seeds = None if seeds is None else checked_seeds(seeds)
     agent = None if is_name(policy) else as_policy(policy)
-    if env_id is None:
-        if rollout := _on_default_id(agent, engine, seeds, arguments):
-            return rollout
-        env_id, arguments = origin_of(agent, arguments)
+    env_id, arguments = origin_of(agent, env_id, arguments)
     if agent is None and policy not in BLIND:
         agent = load_policy(policy, env_id)
     extra_obs = getattr(agent, "extra_obs", ())
@@ -90,25 +102,6 @@ def play(
         agent = load_policy(policy, muscles=len(setup.actions.names))
     rollout = scoring_player(setup, seeds, engine)(agent)
     return replace(rollout, env_id=plain_id(env_id), arguments=arguments)
-
-
-def _on_default_id(
-    agent: Policy | None, engine: str, seeds: Iterable[int] | None, arguments: dict[str, Any]
-) -> Rollout | None:
-    """Release 0.1.0 scores a saved policy of any of the paper's ids on Walk, if it runs there."""
-    own_id, own = getattr(agent, "env_id", None), getattr(agent, "arguments", {})
-    is_saved = hasattr(agent, "kind")
-    if not is_saved or own_id not in IDS:
-        return None
-    if own_id == DEFAULT_ID and (own | arguments) == arguments:
-        return None
-    with suppress(ValueError):
-        rollout = play(agent, DEFAULT_ID, engine, seeds=seeds, **arguments)
-        origin = f"{own_id} with {own}" if own else own_id
-        said = f"This policy is from {origin}, and is scored on {DEFAULT_ID}."
-        warnings.warn(f"{said} Give the id and arguments that you mean.", stacklevel=4)
-        return rollout
-    return None
 
 
 def scoring_player(
@@ -130,17 +123,45 @@ def checked_seeds(seeds: Iterable[int]) -> list[int]:
     return [whole_number("A seed", seed, least=0) for seed in seeds]
 
 
-def origin_of(policy: Policy | None, arguments: dict[str, Any]) -> tuple[str, dict[str, Any]]:
-    """The id that a policy was made on, and its arguments under those that are given."""
-    if (env_id := getattr(policy, "env_id", None)) is None:
-        return DEFAULT_ID, arguments
-    arguments = getattr(policy, "arguments", {}) | arguments
-    for name, value in arguments.items():
+def origin_of(
+    policy: Policy | None, env_id: str | None, arguments: dict[str, Any]
+) -> tuple[str, dict[str, Any]]:
+    """The id and the arguments to play a policy with: those given, and else those it was made on.
+
+    An id that is given is played as it stands, on the policy's leg if it names none.
+    """
+    if (own_id := getattr(policy, "env_id", None)) is None:
+        if env_id is None and isinstance(policy, OnnxPolicy | Sb3Policy):
+            raise ValueError(
+                "The policy does not say which task it was trained on. Give that id, as in "
+                f'evaluate(policy, "{DEFAULT_ID}") or --env {DEFAULT_ID}.'
+            )
+        return env_id or DEFAULT_ID, arguments
+    own, recorded = getattr(policy, "arguments", {}), getattr(policy, "inputs", {})
+    if env_id is not None:
+        trained = arguments_of(own_id) | own if own_id in registered_ids() else own
+        return env_id, with_leg(env_id, arguments, trained.get("model", UNRECORDED_MODEL))
+    played = with_leg(own_id, own | arguments, UNRECORDED_MODEL)
+    for name, value in played.items():
         if isinstance(value, str) and value.startswith("<") and value.endswith(">"):
             raise ValueError(
                 f"The policy was made with a {value[1:-1]} in memory. Give {name} again."
             )
-    return env_id, arguments
+    refuse_edited(recorded, own_id, played, given=arguments)
+    return own_id, played
+
+
+def refuse_edited(
+    recorded: Inputs, env_id: str, arguments: Mapping[str, Any], given: Container[str]
+) -> None:
+    """Refuse a policy whose files have changed, unless the user has `given` those arguments."""
+    for name in changed(recorded, data_inputs(env_id, arguments)):
+        if name not in given:
+            value = arguments_of(env_id, **arguments)[name]
+            raise ValueError(
+                f"The {name}, {value}, has changed since the policy was made. Restore it, or give "
+                f"{name} again to score the policy on the new one."
+            )
 
 
 def scored_setup(env_id: str, split: str = "test", /, **changes: Any) -> Setup:

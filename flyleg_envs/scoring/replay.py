@@ -19,6 +19,7 @@ class Replay:
     env_id: str | None = None
     arguments: dict[str, Any] = field(default_factory=dict)
     model_access: bool = False  # whether the agent planned with the equations of motion
+    inputs: dict[str, str] = field(default_factory=dict)  # its leg, and its files' content
     _step: int = field(default=0, init=False)
 
     def __post_init__(self) -> None:
@@ -39,8 +40,7 @@ class Replay:
         return self.actions[:, self._step - 1]
 
     def save(self, path: PathLike) -> None:
-        header = describe(self) | {"model_access": self.model_access}
-        write_archive(path, header, {"actions": self.actions})
+        write_archive(path, describe(self), {"actions": self.actions})
 
     @classmethod
     def restore(cls, header: dict[str, Any], arrays: dict[str, np.ndarray]) -> "Replay":

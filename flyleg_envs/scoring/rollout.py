@@ -4,8 +4,8 @@ import itertools
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
-from typing import Any, ClassVar
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
 
 import numpy as np
 
@@ -20,11 +20,18 @@ from flyleg_envs.task.stages import leg_of
 
 TEST_SEEDS = tuple(range(20))
 VALIDATION_SEEDS = tuple(range(1000, 1024))  # for choosing checkpoints and settings
+TRACKING_FIGURES = (
+    "reward_xpos",
+    "reward_qpos",
+    "reward_qvel",
+    "joint_rmse_deg",
+    "landmark_error_um",
+)
 _QUICK_STEPS, _QUICK_EPISODES = 1000, 100  # more of either show their progress
 _Row = dict[str, np.ndarray]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True)
 class Score:
     """How well a policy did, as `evaluate` returns it. Each figure is over all scored steps.
 
@@ -42,41 +49,27 @@ class Score:
     - `landmark_error_um`: the landmarks' mean distance from the clip's, in µm.
 
     Any other task has an attribute `reward_NAME` for each of its reward terms, and one for each of
-    its own measures. `figures()` gives them all.
+    its own measures. `of_task` holds a task's figures by name, and `figures()` gives them all.
     """
 
     score: float
-    reward_xpos: float | None = None
-    reward_qpos: float | None = None
-    reward_qvel: float | None = None
-    joint_rmse_deg: float | None = None
-    landmark_error_um: float | None = None
-    effort: float = 0.0  # mean squared activation
-    standard_error: ClassVar[float | None] = None
-
-    @classmethod
-    def of(cls, figures: Mapping[str, float]) -> "Score":
-        """The score that has these figures, as `figures()` gives them."""
-        made = cls(figures["score"])
-        del vars(made)["effort"]  # so that it comes after a task's own
-        vars(made).update(figures)
-        return made
+    effort: float
+    standard_error: float | None = None
+    of_task: Mapping[str, float] = field(default_factory=dict, hash=False)
 
     def figures(self) -> dict[str, float]:
         """Every figure that the task has, by name."""
-        return {name: x for name, x in vars(self).items() if x is not None}
+        error = {} if self.standard_error is None else {"standard_error": self.standard_error}
+        return {"score": self.score, **error, **self.of_task, "effort": self.effort}
+
+    def __getattr__(self, name: str) -> Any:
+        own = vars(self).get("of_task", {})  # absent while it is being unpickled
+        if name not in own and name not in TRACKING_FIGURES:
+            raise AttributeError(f"The score has no {name!r}. `figures()` gives those that it has.")
+        return own.get(name)
 
     def __float__(self) -> float:
         return self.score
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Score) and self.figures() == other.figures()
-
-    def __hash__(self) -> int:
-        return hash(self.score)
-
-    def __repr__(self) -> str:
-        return f"Score({', '.join(f'{name}={x!r}' for name, x in self.figures().items())})"
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,15 +135,17 @@ class Rollout:
 
     def score(self) -> Score:
         leg, memory = self.steps()
-        earned = {"score": self.reward, **self.terms}
-        means = {name: x[self.played].mean() for name, x in earned.items()}
-        if self.task.scored_episodes > len(TEST_SEEDS) and len(self.played) > 1:
-            means = {"score": means["score"], "standard_error": self.standard_error()} | means
+        terms = {name: x[self.played].mean() for name, x in self.terms.items()}
         own = self.task.measure(leg, memory)
-        if taken := own.keys() & {*means, "effort"}:
+        if taken := own.keys() & {*terms, "score", "standard_error", "effort"}:
             raise ValueError(f"Every score has a {taken.pop()!r}. Rename that one in `measure`.")
-        figures = means | own | {"effort": np.mean(leg.act**2)}
-        return Score.of({name: float(x) for name, x in figures.items()})
+        has_error = self.task.scored_episodes > len(TEST_SEEDS) and len(self.played) > 1
+        return Score(
+            score=float(self.reward[self.played].mean()),
+            effort=float(np.mean(leg.act**2)),
+            standard_error=self.standard_error() if has_error else None,
+            of_task={name: float(x) for name, x in (terms | own).items()},
+        )
 
 
 class Player:
@@ -203,7 +198,7 @@ class Player:
             actions=arrays["actions"],
             reward=arrays["reward"],
             terms={name: arrays[name] for name in episodes.outcome.terms},
-            leg=Leg(**{field.name: arrays[f"leg.{field.name}"] for field in fields(Leg)}),
+            leg=Leg(**{x.name: arrays[f"leg.{x.name}"] for x in fields(Leg)}),
             memory=Episode(**{name: arrays[f"episode.{name}"] for name in episodes.memory}),
         )
 
@@ -258,7 +253,7 @@ class Player:
                     raise episodes.divergence(diverged.argmax())
                 warnings.warn("A scored episode diverged, and earned nothing more.", stacklevel=1)
                 sound = sound & ~diverged
-            row = {"played": playing, "actions": actions.clip(0.0, 1.0).astype(np.float32)}
+            row = {"played": playing, "actions": actions.clip(0.0, 1.0)}
             earned = {"reward": outcome.reward, **outcome.terms}
             yield row | {name: x * sound for name, x in earned.items()}
             playing = playing & ~outcome.truncated

@@ -1,10 +1,21 @@
 """A Stable-Baselines3 model as a policy."""
 
+import sys
 from typing import Any
 
 import numpy as np
+from gymnasium import ObservationWrapper, RewardWrapper
 
 from flyleg_envs.envs.registry import FRONT_ARGUMENTS, arguments_of, registered_ids
+from flyleg_envs.scoring.inputs import with_leg
+
+# These leave the observations and actions alone, or else `Sb3Policy` does what they do.
+_SCORABLE = {
+    *("Monitor", "RecordEpisodeStatistics", "TimeLimit", "OrderEnforcing", "PassiveEnvChecker"),
+    *("RecordVideo", "RenderCollection", "HumanRendering", "FlattenObservation", "Autoreset"),
+    *("NormalizeReward", "RescaleAction"),
+    *("VecNormalize", "VecMonitor", "VecCheckNan", "VecVideoRecorder"),
+}
 
 
 class Sb3Policy:
@@ -25,7 +36,8 @@ class Sb3Policy:
             own, self.env_id = arguments_of(spec.id), spec.id
             given = {name: x for name, x in spec.kwargs.items() if name not in FRONT_ARGUMENTS}
             given.pop("max_episode_steps", None)  # a limit for training, and not for the score
-            self.arguments = {k: x for k, x in given.items() if repr(x) != repr(own.get(k))}
+            changes = {k: x for k, x in given.items() if repr(x) != repr(own.get(k))}
+            self.arguments = with_leg(spec.id, changes)
         self.extra_obs = self.arguments.pop("extra_obs", ())
         self.reset()
 
@@ -38,3 +50,36 @@ class Sb3Policy:
         actions, self._memory = self._model.predict(observation, self._memory, deterministic=True)
         space = self._model.action_space
         return (actions - space.low) / (space.high - space.low)
+
+
+def check_wrappers(model: Any) -> None:
+    """Refuse a model that would not be scored on what it saw and did in training."""
+    if unknown := [name for name in _wrappers(model.get_env()) if name not in _SCORABLE]:
+        raise ValueError(
+            f"The model's environment is wrapped in {unknown[0]}, which the scored episodes lack. "
+            "Give a function that does what the wrappers do and calls model.predict. For "
+            "normalisation, you can also train with VecNormalize, which is scored as it is."
+        )
+    # An on-policy model keeps a raw observation only if it was trained on normalised ones.
+    was_normalised = hasattr(model, "rollout_buffer") and model._last_original_obs is not None
+    if was_normalised and model.get_vec_normalize_env() is None:
+        raise ValueError(
+            "The model was trained with VecNormalize, and has been loaded without it. Load that "
+            "too, and give it to `load` as `env`."
+        )
+
+
+def _wrappers(envs: Any) -> list[str]:
+    """The names of an environment's wrappers, apart from those of the reward."""
+    if envs is None:
+        return []
+    if hasattr(envs, "venv"):
+        return [type(envs).__name__, *_wrappers(envs.venv)]
+    if (spec := envs.get_attr("spec", 0)[0]) is None:
+        return ["an ObservationWrapper"] if envs.env_is_wrapped(ObservationWrapper, 0)[0] else []
+    names = []
+    for wrapper in spec.additional_wrappers:
+        module = sys.modules.get(wrapper.entry_point.partition(":")[0])
+        if not issubclass(getattr(module, wrapper.name, object), RewardWrapper):
+            names.append(wrapper.name)
+    return names

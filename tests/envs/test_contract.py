@@ -38,6 +38,9 @@ def test_the_checkers_pass(env_id):
         warnings.filterwarnings("ignore", ".*symmetric and normalized")
         check_env(env.unwrapped, skip_render_check=True)
         check_for_sb3(env)
+    at_reset, after_step = env.reset(seed=0)[1], env.step(actions(env, 1)[0])[-1]
+    # Recorders such as Minari's stack the two.
+    assert {k: type(x) for k, x in at_reset.items()} == {k: type(x) for k, x in after_step.items()}
 
 
 def test_the_fronts_and_engines_give_the_same_episodes(env_id):
@@ -52,6 +55,7 @@ def test_the_fronts_and_engines_give_the_same_episodes(env_id):
             assert varies[part].mean() >= (0.5 if name in ("claw", "hair_plates") else 1), name
 
     envs = gym.make_vec(env_id, 2, engine="compiled")
+    assert envs.reset()[1].keys() == envs.step(actions(env, 2))[-1].keys()
     rows = [(envs.reset(seed=3)[0], *np.zeros((3, 2)))]
     rows += [envs.step(np.tile(action, (2, 1)))[:4] for action in actions(env, 260)]
     assert not np.array_equal(*rows[0][0])

@@ -152,7 +152,7 @@ def test_rounded_weights_are_what_is_scored_and_false_figures_fail():
     rounded, exact = (
         flyleg_envs.evaluate(x, seeds=range(4)) for x in (folder / "seed0.npz", *given)
     )
-    assert entry.privileged and entry.seeds[0].result == rounded != exact
+    assert entry.privileged and entry.seeds[0].result == rounded.figures() != exact.figures()
     assert leaderboard.verify(board="board", quick=True) == {"mine": []}
     content = json.loads((folder / "entry.json").read_text())
     seed = content["seeds"][0]
@@ -183,21 +183,21 @@ def test_no_excitation_enters_as_a_network():
     env_id = "FlyLegHold-Neural-v0"
     entry = read_entry(leaderboard.add("idle", ["zero"], env_id=env_id, episodes=2, board="board"))
     assert entry.evidence == "network"
-    assert entry.seeds[0].result == flyleg_envs.evaluate("zero", env_id, seeds=[0, 1])
+    assert entry.seeds[0].result == flyleg_envs.evaluate("zero", env_id, seeds=[0, 1]).figures()
 
 
 def test_a_shipped_policy_enters_by_its_name():
     changed = {"variation": 0}
     folder = leaderboard.add("ours", ["ppo"], env_id=REACH, arguments=changed, episodes=2, **FACTS)
     expected = flyleg_envs.evaluate("ppo", REACH, seeds=[0, 1], **changed)
-    assert read_entry(folder).seeds[0].result == expected
+    assert read_entry(folder).seeds[0].result == expected.figures()
 
 
 def test_a_board_of_ones_own_takes_any_arguments(flyleg):
     words = ["--set", "damping=0.05", "--set", "match=positions", "--board", "board"]
     flyleg("leaderboard", "add", "idle", "zero", *words)
     expected = flyleg_envs.evaluate("zero", damping=0.05, match="positions")
-    assert read_entry(Path("board/entries/idle")).seeds[0].result == expected
+    assert read_entry(Path("board/entries/idle")).seeds[0].result == expected.figures()
     assert "Walk-v0, damping=0.05" in Path("board/README.md").read_text("utf-8")
     assert leaderboard.verify(board="board") == {"idle": []}
 
@@ -214,7 +214,9 @@ def test_an_entry_is_scored_on_the_clips_that_are_asked_for(trained, given, scor
     path = network("a.npz", 0, **trained)
     entry = read_entry(leaderboard.add("mine", [path], arguments=given, episodes=2, **FACTS))
     assert entry.changes == scored
-    assert entry.seeds[0].result == flyleg_envs.evaluate(path, REACH, seeds=[0, 1], **scored)
+    assert (
+        entry.seeds[0].result == flyleg_envs.evaluate(path, REACH, seeds=[0, 1], **scored).figures()
+    )
 
 
 class Constants:

@@ -45,7 +45,7 @@ def test_an_open_loop_tape_is_the_same_in_every_episode_of_a_clip(clip):
 
 
 def test_gradient_names_an_entrys_first_seed_unless_a_run_folder_has_that_name():
-    stated = read_entry(OWN_BOARD / "entries/gradient-walk").seeds[0].result.score
+    stated = read_entry(OWN_BOARD / "entries/gradient-walk").seeds[0].score
     assert flyleg_envs.evaluate("gradient", WALK).score == pytest.approx(stated, abs=0.005)
     with pytest.raises(ValueError, match="No gradient policy is shipped"):
         flyleg_envs.load_policy("gradient", "FlyLegTrack-Groom-v0")

@@ -5,11 +5,13 @@ stored format. A folder that a release wrote is never written again.
 """
 
 import argparse
+import contextlib
 import inspect
 import json
 import os
 import pkgutil
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -25,6 +27,7 @@ from flyleg_envs.cli import make_parser
 from flyleg_envs.model.anatomy import load_anatomy, save_anatomy
 from flyleg_envs.motion.clip_file import write_clip
 from flyleg_envs.training.run import train
+from flyleg_envs.training.sweeps.ablation import ablate
 
 TINY = ["report=false", "algo.policy.net_arch=[4]", "algo.envs=8"]
 PPO = [*TINY, "algo.options.n_steps=32", "algo.options.batch_size=128"]
@@ -104,6 +107,48 @@ def write_benchmark_entry():
     Path("linear.onnx").unlink()
 
 
+OWN_TASK = """import numpy as np
+
+import flyleg_envs
+
+
+class Lift(flyleg_envs.Task):
+    steps = 10
+
+    def start(self, episode):
+        return flyleg_envs.Start(self.limb.model.key("default").qpos)
+
+    def reward(self, leg, episode):
+        return {"calm": np.exp(-np.linalg.norm(leg.qvel) / 100)}
+
+
+def learn(env_id, arguments, seed, steps, folder):
+    for done in 0, steps // 10, steps:
+        yield done, lambda observation: np.full(15, 0.1 * seed)
+
+
+flyleg_envs.register("StoredLift-v0", Lift)
+"""
+
+
+def write_own_task(folder):
+    """What a user stores of a task that names no leg: runs, an entry and a learner's record."""
+    folder.mkdir()
+    with contextlib.chdir(folder):
+        Path("stored_lift.py").write_text(OWN_TASK, encoding="utf-8")
+        task = "env.id=stored_lift:StoredLift-v0"
+        settings = [task, *PPO, "algo.critic_sees_clip=false"]
+        train([*settings, "steps=256", "checkpoints=1", "out=finished"])
+        stop_a_run("unfinished", [*settings, "steps=4096"])
+        leaderboard.add("tiny", ["finished"], board="board")
+        grid = ["variants=[Armature]", "seeds=1", "steps=100", "optimal=false", "out=ablation"]
+        ablate([task, *grid, "learner=stored_lift.py:learn", "hydra/launcher=basic"])
+        for litter in "ablation/.hydra", "__pycache__":
+            shutil.rmtree(litter, ignore_errors=True)
+        for litter in Path("ablation/curves.png"), *Path().rglob("log.txt"), *Path().rglob(".lock"):
+            litter.unlink()
+
+
 def write_files():
     clips = [
         Clip(x.time[:25], x.qpos[:25], source="A cut") for x in map(load_clip, ("walk", "groom"))
@@ -127,6 +172,7 @@ def write_files():
     for rebuilt in ("calibrated.osim", "calibrated.xml"):  # large, and made anew from the rest
         Path("calibration", rebuilt).unlink()
     write_benchmark_entry()
+    write_own_task(Path("own-task"))
     activity.estimate_bouts(["clip.csv"], "activity", repeats=2, workers=1)
     for lock in Path().rglob(".lock"):
         lock.unlink()

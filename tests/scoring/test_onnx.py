@@ -58,6 +58,11 @@ def in_branch(inner):
     return {"nodes": [choice], "tensors": [tensor("yes", True, bool)]}
 
 
+def dropout(nodes, tensors):
+    nodes = [*nodes, node("Dropout", ["x", "ratio", "training"], ["a"])]
+    return {"nodes": nodes, "tensors": [tensor("ratio", 0.5), *tensors]}
+
+
 REFUSED = {
     "weights": lambda: {"nodes": [node("Add", ["x", "w"], ["a"])], "tensors": [outside()]},
     "branch": lambda: in_branch(node("Constant", [], ["b"], value=outside())),
@@ -66,6 +71,7 @@ REFUSED = {
     "unlisted": lambda: {"nodes": [node("SimplifiedLayerNormalization", ["x", "x"], ["a"])]},
     "random": lambda: in_branch(node("RandomUniformLike", ["x"], ["b"])),
     "dropout": lambda: {"nodes": [node("Dropout", ["x", "", "training"], ["a"])]},
+    "training": lambda: dropout([], [tensor("training", True, bool)]),
     "memory": lambda: {"nodes": [node("Relu", ["x"], ["a"])], "outputs": ["a", "x"]},
 }
 
@@ -75,7 +81,7 @@ REFUSED = {
     [
         *((case, "kept in another file") for case in ("weights", "branch", "function")),
         *((case, "custom operator") for case in ("custom", "unlisted")),
-        *((case, "random numbers") for case in ("random", "dropout")),
+        *((case, "random numbers") for case in ("random", "dropout", "training")),
         ("memory", "1 inputs and 2 outputs"),
     ],
 )
@@ -87,6 +93,17 @@ def test_what_breaks_the_contract_is_refused(case, message):
 def test_a_function_of_standard_operators_is_allowed():
     policy = load_policy(save("p.onnx", **in_function(node("Abs", ["x"], ["a"]))))
     assert policy([-0.5, 0.25, 3]).tolist() == [0.5, 0.25, 1]
+
+
+def test_dropout_with_training_off_changes_nothing():
+    off = tensor("training", False, bool)
+    for graph in dropout([], [off]), dropout([node("Constant", [], ["training"], value=off)], []):
+        assert load_policy(save("p.onnx", **graph))([0.5, 0.25, 1]).tolist() == [0.5, 0.25, 1]
+
+
+def test_a_file_is_not_scored_on_a_task_that_nobody_named(flyleg):
+    linear("p.onnx", np.zeros((86, 15)), np.zeros(15))
+    assert "does not say which task" in flyleg("evaluate", "p.onnx", fails=True)
 
 
 def test_a_damaged_or_large_file_is_refused(flyleg):

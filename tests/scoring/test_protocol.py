@@ -2,6 +2,7 @@ import io
 import json
 import pickle
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import gymnasium as gym
@@ -11,6 +12,7 @@ import pytest
 
 import flyleg_envs
 from flyleg_envs.scoring.network import Layer, Network
+from flyleg_envs.scoring.policies import shipped_file
 from flyleg_envs.scoring.rollout import Player
 from flyleg_envs.task.setup import load_setup
 from flyleg_envs.task.tracking import Tracking
@@ -50,7 +52,9 @@ def test_the_score_is_the_protocol_done_by_hand():
             rows.append([reward, *terms, *errors, np.mean(observation[26:41] ** 2)])
     expected = np.mean(rows, axis=0)
     expected[4] **= 0.5
-    assert list(vars(flyleg_envs.evaluate(reflex, WALK)).values()) == pytest.approx(expected, 1e-5)
+    score = flyleg_envs.evaluate(reflex, WALK)
+    assert list(score.figures().values()) == pytest.approx(expected, 1e-5)
+    assert pickle.loads(pickle.dumps(score)).joint_rmse_deg == pytest.approx(expected[4], 1e-5)
 
 
 @pytest.mark.parametrize(
@@ -100,16 +104,64 @@ def test_clips_of_any_number_and_length_are_scored_on_the_seeds_given():
         flyleg_envs.evaluate(reflex, seeds=20)
 
 
-def test_a_policy_is_scored_on_its_own_id_unless_it_used_to_be_scored_on_walk():
-    library, groom = (f"FlyLegTrack-{name}-v0" for name in ("Library", "Groom"))
-    scores = {x: flyleg_envs.evaluate("ppo", x, seeds=[0]) for x in (library, groom)}
-    assert (
-        flyleg_envs.evaluate(flyleg_envs.load_policy("ppo", library), seeds=[0]) == scores[library]
-    )
-    policy = flyleg_envs.load_policy("ppo", groom)
-    with pytest.warns(UserWarning, match=f"from {groom}, and is scored on {WALK}"):
-        score = flyleg_envs.evaluate(policy, seeds=[0])
-    assert score == flyleg_envs.evaluate(policy, WALK, seeds=[0]) != scores[groom]
+@pytest.mark.parametrize("name", ["Groom", "Library", "Walk-Calibrated"])
+def test_a_policy_is_scored_on_its_own_id(name):
+    env_id = f"FlyLegTrack-{name}-v0"
+    path, expected = shipped_file("ppo", env_id), flyleg_envs.evaluate("ppo", env_id, seeds=[0])
+    assert flyleg_envs.evaluate(path, seeds=[0]) == expected
+    assert flyleg_envs.evaluate(flyleg_envs.load_policy(path), seeds=[0]) == expected
+
+
+def test_a_recording_and_a_lesion_keep_the_policys_id_and_arguments(network):
+    groom, short = "FlyLegTrack-Groom-v0", {"damping": 0.05, "max_episode_steps": 5}
+    expected = flyleg_envs.evaluate(network, groom, **short)
+    replace(network, env_id=groom, arguments=short).save("policy.npz")
+    assert flyleg_envs.record("policy.npz", "actions.npz") == expected
+    assert flyleg_envs.evaluate("actions.npz") == expected
+    lesions = flyleg_envs.control.lesion("policy.npz", only="tibia_flexor", engine="mujoco")
+    assert (lesions["env"], lesions["score"]) == (groom, expected.score)
+
+
+@pytest.mark.parametrize("spelling", ["True", "true"])
+def test_a_setting_is_spelt_as_in_python_or_json(flyleg, spelling):
+    said = flyleg("evaluate", "zero", "--set", f"preview={spelling}", "--seeds", 0, 1, "--json")
+    assert round(json.loads(said)["score"], 2) == 0.21
+
+
+class Doubled(gym.RewardWrapper):
+    def reward(self, reward):
+        return 2 * reward
+
+
+def test_a_stable_baselines_model_is_not_scored_without_its_wrappers():
+    from stable_baselines3 import PPO
+    from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
+
+    from flyleg_envs.training import make_sb3_env
+
+    def score(model, *env_id):
+        return flyleg_envs.evaluate(model, *env_id, seeds=[0], max_episode_steps=5).score
+
+    def agent(env):
+        return PPO("MlpPolicy", env, n_steps=8, batch_size=8, n_epochs=1, seed=0)
+
+    for name, env in {
+        "NormalizeObservation": gym.wrappers.NormalizeObservation(gym.make(WALK)),
+        "TransformAction": gym.wrappers.TransformAction(gym.make(WALK), np.square, None),
+        "VecFrameStack": VecFrameStack(make_sb3_env(), 1),
+    }.items():
+        with pytest.raises(ValueError, match=f"wrapped in {name}"):
+            score(agent(env))
+    assert score(agent(Doubled(gym.make(WALK)))) == score(agent(gym.make(WALK)))
+    envs = VecNormalize(make_sb3_env())
+    trained = agent(envs).learn(8)
+    trained.save("agent.zip")
+    assert score(PPO.load("agent.zip", envs)) == score(trained)
+    with pytest.raises(ValueError, match="trained with VecNormalize"):
+        score(PPO.load("agent.zip"), WALK)
+    agent(make_sb3_env()).learn(8).save("plain.zip")
+    with pytest.raises(ValueError, match="does not say which task"):
+        score(PPO.load("plain.zip"))
 
 
 def test_a_stable_baselines_model_acts_through_its_normalisation_and_its_action_space():
@@ -205,7 +257,7 @@ def test_a_report_has_a_figure_and_a_moving_picture(flyleg, monkeypatch, opengl)
     video = imageio.imread(files["video"]).astype(int)
     assert video.shape == (20, 720, 1280, 3)
     assert np.count_nonzero(np.abs(video[0] - video[-1]) > 40) > 1000
-    assert sorted(x.name for x in Path("out").iterdir()) == ["tracking.mp4", "tracking.png"]
+    assert sorted(x.name for x in Path("out").glob("[!.]*")) == ["tracking.mp4", "tracking.png"]
 
 
 @pytest.mark.parametrize(
@@ -217,7 +269,7 @@ def test_a_report_has_a_figure_and_a_moving_picture(flyleg, monkeypatch, opengl)
     ],
 )
 def test_a_task_cannot_change_its_score_unseen(methods, message):
-    setup = load_setup(task=type("Own", (Tracking,), methods))
+    setup = load_setup(task=type("Own", (Tracking,), methods), model="published")
     with pytest.raises(ValueError, match=message):
         Player(setup, [0])(flyleg_envs.load_policy("zero")).score()
 

@@ -66,5 +66,5 @@ def test_the_score_is_on_the_test_split_and_checkpoints_are_chosen_on_another():
     assert np.bincount(rollout.trials).tolist() == [2] * 10
     used = sources(env.setup().task.clips) | sources(env.scored_setup("validation").task.clips)
     assert len(used) == 26 and not used & sources(rollout.task.clips)
-    optimal = read_entry(OWN_BOARD / "entries" / "ilqg-library").seeds[0].result.score
+    optimal = read_entry(OWN_BOARD / "entries" / "ilqg-library").seeds[0].score
     assert rollout.score().score >= 0.85 * optimal

@@ -152,6 +152,21 @@ def test_rank_tests_equal_a_count_of_all_orderings(seed):
     assert test["effect"] == pytest.approx(np.sign(a[:, None] - b).mean())
 
 
+def test_ties_do_not_make_too_few_seeds_significant():
+    (test,) = rank_tests({"a": np.full(3, 0.5), "b": np.full(3, 0.2)})
+    assert test["p"] == pytest.approx(
+        2 / 20
+    )  # of the 20 ways to split six runs, two are so extreme
+    assert "cannot fall below 0.1," in seed_warning([3, 3])
+
+
+def test_an_early_score_is_left_out_and_not_guessed():
+    late = [{"done": 0, "steps": 0, "score": 0.0}, {"done": 1, "steps": 9, "score": 1.0}]
+    often = [{"done": k / 20, "steps": k, "score": 0.5} for k in range(21)]
+    result = compare({"a": [often], "b": [often, late]}, {"a": 0.1, "b": 0.1})
+    assert list(result["tests"]) == ["late", "late_gain"]
+
+
 def test_holms_correction():
     assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
     assert holm([0.6, 0.7]) == [1, 1]

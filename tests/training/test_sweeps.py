@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import threading
 from contextlib import contextmanager
 from pathlib import Path
@@ -167,3 +168,20 @@ def test_slurm_jobs_are_requeued_waited_for_and_cancelled():
     finally:
         for job in own_jobs():
             slurm("scancel", job)
+
+
+@pytest.mark.parametrize(("given", "cpus"), [([], "3"), (["hydra.launcher.cpus_per_task=8"], "8")])
+def test_srun_is_told_the_cores_of_its_job(monkeypatch, given, cpus):
+    monkeypatch.setattr(subprocess, "Popen", lambda words, env, **_: env)
+    variables = launching._start(Path(), [], ["hydra/launcher=submitit_slurm", *given], 3, None)
+    assert variables["SRUN_CPUS_PER_TASK"] == cpus
+
+
+def test_windows_stops_a_launcher_with_its_children(monkeypatch):
+    commands = []
+    monkeypatch.setattr(subprocess, "run", lambda words, **_: commands.append(words))
+    with monkeypatch.context() as windows:
+        windows.setattr(sys, "platform", "win32")
+        windows.delattr("os.killpg")
+        launching.stop_processes(4321)
+    assert commands == [["taskkill", "/T", "/F", "/PID", "4321"]]

@@ -9,17 +9,29 @@ from typing import Any
 
 import msgspec
 
-from flyleg_envs.files import writable_folder, write_csv
+from flyleg_envs.files import output_folder, writable_files, writable_folder, write_csv
 from flyleg_envs.progress import progress
-from flyleg_envs.training.config import RunConfig, compose_run, read_settings, write_settings
+from flyleg_envs.training.config import (
+    RunConfig,
+    check_repeated,
+    compose_run,
+    keeping_leg,
+    read_settings,
+    write_settings,
+)
 from flyleg_envs.training.folder import RunFolder
 from flyleg_envs.training.run import checked_config, locked, prepare
-from flyleg_envs.training.sweeps.analysis import report
+from flyleg_envs.training.sweeps.analysis import FIGURE, TABLE, report
 from flyleg_envs.training.sweeps.comparison import seed_warning
 from flyleg_envs.training.sweeps.curves import Row, grouped, read_curves
 from flyleg_envs.training.sweeps.grid import Cell, Grid, cells_of, split_overrides
 from flyleg_envs.training.sweeps.launching import launch
-from flyleg_envs.training.sweeps.own_learner import OwnConfig, OwnFolder, load_learner
+from flyleg_envs.training.sweeps.own_learner import (
+    OwnConfig,
+    OwnFolder,
+    learner_inputs,
+    load_learner,
+)
 from flyleg_envs.training.sweeps.references import idle_score, optimal_scores
 
 CURVES = "curves.csv"
@@ -44,18 +56,23 @@ def ablate(overrides: Sequence[str] = ()) -> dict[str, Any]:
     out = writable_folder(grid.out)
     if grid.curves is not None:
         rows = _given_curves(Path(grid.curves).expanduser(), grid, out)
-        return report(rows, out) | {"failed": {}}
+        with output_folder(out):
+            writable_files(out, table=TABLE, figure=FIGURE)
+            return report(rows, out) | {"failed": {}}
     begun = _begun(out, grid)
     if grid.learner is not None:
         load_learner(grid.learner)
     elif begun:  # it keeps its precision, whatever the default is
         single = any(getattr(x, "precision", "") == "single" for x in begun.values())
         each = [f"precision={'single' if single else 'double'}", *each]
+    each = keeping_leg(each, (x.env for x in begun.values()))
     cells = cells_of(grid, each, compose_run if grid.learner else checked_config)
     if warning := seed_warning([grid.seeds] * len(grid.legs)):
         print(f"flyleg: {warning}", file=sys.stderr)
     out.mkdir(parents=True, exist_ok=True)
-    with locked(out):
+    with locked(out), output_folder(out):
+        if not begun:  # later, a table that the user has edited is set aside
+            writable_files(out, curves=CURVES, table=TABLE, figure=FIGURE)
         runs = _prepare_runs(grid, cells, out)
         threads = cells[0].config.threads
         failed = launch(out, list(runs.values()), hydra, threads, grid.learner)
@@ -124,9 +141,11 @@ def _begun(out: Path, grid: Grid) -> dict[Path, RunConfig | OwnConfig]:
 def _prepare_runs(grid: Grid, cells: list[Cell], out: Path) -> Runs:
     """Seed by seed, so that an ablation which is cut short still has every leg."""
 
+    code = learner_inputs(grid.learner) if grid.learner else {}
+
     def settings(cell: Cell, seed: int) -> RunConfig | OwnConfig:
         config = msgspec.structs.replace(cell.config, seed=seed)
-        return OwnConfig.of(grid.learner, config) if grid.learner else config
+        return OwnConfig.of(grid.learner, config, code) if grid.learner else config
 
     planned = {out / cell.name: cell for cell in cells}
     for path, old in _begun(out, grid).items():
@@ -134,8 +153,8 @@ def _prepare_runs(grid: Grid, cells: list[Cell], out: Path) -> Runs:
         new = settings(cell or cells[0], old.seed)
         if cell is None:  # a leg that is not asked for now may differ in its environment alone
             new = msgspec.structs.replace(new, env=old.env)
-        if old != new:
-            raise ValueError(f"{path} has other settings. Repeat them, or choose another `out`.")
+        if not grid.learner or OwnFolder(path.parent).has_results():  # a broken one may be mended
+            check_repeated(path, old, new)
     runs = {}
     kind = OwnFolder if grid.learner else RunFolder
     for seed, cell in itertools.product(range(grid.seeds), cells):

@@ -6,14 +6,16 @@ from typing import Any
 import numpy as np
 
 from flyleg_envs.envs.registry import CLIPS
-from flyleg_envs.files import write_text
+from flyleg_envs.files import remove_stale, together, write_text
 from flyleg_envs.plots.ablation import ablation_figure, growth_figure
 from flyleg_envs.plots.saving import save_figure
 from flyleg_envs.training.sweeps.ablation_report import to_markdown
-from flyleg_envs.training.sweeps.comparison import Curve, compare, measures
-from flyleg_envs.training.sweeps.curves import EARLY, Row, grouped, runs_of
+from flyleg_envs.training.sweeps.comparison import Curve, compare, is_scored_early, measures
+from flyleg_envs.training.sweeps.curves import Row, grouped, runs_of
 from flyleg_envs.training.sweeps.growth import growth
 from flyleg_envs.training.sweeps.legs import in_order
+
+TABLE, FIGURE, GROWTH = "table.md", "curves.png", "growth.png"
 
 
 def report(rows: list[Row], out: Path) -> dict[str, Any]:
@@ -36,14 +38,15 @@ def report(rows: list[Row], out: Path) -> dict[str, Any]:
         panels |= {f"{title}, {name}" if name else title: x for name, x in compared.items()}
         figures[clip] = compared.get("") or {"conditions": compared, "growth": _growth(conditions)}
     growths = {clip: x["growth"] for clip, x in figures.items() if x.get("growth")}
-    files = {
-        "table": write_text(out / "table.md", to_markdown(panels, growths)),
-        "figure": save_figure(ablation_figure(panels), out / "curves.png"),
-    }
-    if growths:
-        files["growth"] = save_figure(growth_figure(growths), out / "growth.png")
-    else:  # or that of an earlier comparison would be taken for this one's
-        (out / "growth.png").unlink(missing_ok=True)
+    with together():
+        files = {
+            "table": write_text(out / TABLE, to_markdown(panels, growths)),
+            "figure": save_figure(ablation_figure(panels), out / FIGURE),
+        }
+        if growths:
+            files["growth"] = save_figure(growth_figure(growths), out / GROWTH)
+    if not growths:  # or that of an earlier comparison would be taken for this one's
+        remove_stale(out / GROWTH)
     return {"clips": figures, "warnings": _warnings(rows, panels, figures), "files": files}
 
 
@@ -56,10 +59,10 @@ def _warnings(rows: list[Row], panels: dict[str, Any], figures: dict[str, Any]) 
         if len(x.get("conditions", ())) > 1 and not x["growth"]
     ]
     for name, run in runs_of(rows).items():
-        if not any(0 < point["done"] <= EARLY for point in run):
+        if not is_scored_early([run]):
             warnings.append(
-                f"{name} has no score within the first fifth of training, so its early score is "
-                "only a guess. Score more often."
+                f"{name} has no score within the first fifth of training, so the early "
+                "measures are left out. Score more often."
             )
             break
     return warnings
@@ -83,8 +86,10 @@ def _growth(conditions: dict[str, list[Row]]) -> dict[str, Any]:
     samples: dict[str, dict[str, dict[str, np.ndarray]]] = {}
     for condition, rows in conditions.items():
         idle = _reference(rows, "no_excitation")
-        for leg, curves in _curves(rows).items():
-            for measure, values in measures(curves, idle.get(leg)).items():
+        legs = _curves(rows)
+        early = all(map(is_scored_early, legs.values()))
+        for leg, curves in legs.items():
+            for measure, values in measures(curves, idle.get(leg), with_early=early).items():
                 samples.setdefault(measure, {}).setdefault(condition, {})[leg] = values
     found = {measure: growth(x) for measure, x in samples.items() if len(x) == len(conditions)}
     return {measure: x for measure, x in found.items() if x["tests"]}

@@ -8,8 +8,11 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
+from flyleg_envs.training.sweeps.curves import EARLY
+
 ALPHA = 0.05
 
+_PERMUTATIONS = 20_000  # which is all of them, for up to eight seeds of each leg
 _GRID = np.linspace(0, 1, 21)  # shares of the budget
 _EARLY, _LATE = slice(1, 5), slice(-4, None)  # the first fifth after the start, and the last fifth
 
@@ -23,9 +26,10 @@ def compare(
 ) -> dict[str, Any]:
     """The figures for one task, from each variant's curves and any scores when idle and by iLQG."""
     described, samples = {}, {}
+    early = all(map(is_scored_early, variants.values()))
     for name, curves in variants.items():
         floor, ceiling = idle.get(name), (optimal or {}).get(name)
-        samples[name] = measures(curves, floor, ceiling)
+        samples[name] = measures(curves, floor, ceiling, early)
         described[name] = {
             "seeds": len(curves),
             "no_excitation": floor,
@@ -46,17 +50,27 @@ def compare(
 
 
 def measures(
-    curves: Sequence[Curve], idle: float | None, optimal: float | None = None
+    curves: Sequence[Curve],
+    idle: float | None,
+    optimal: float | None = None,
+    with_early: bool = True,
 ) -> dict[str, np.ndarray]:
     """Each measure's value for each curve, of those that the given scores allow."""
     scores = _on_grid(curves, "score")
     early, late = scores[:, _EARLY].mean(axis=1), scores[:, _LATE].mean(axis=1)
+    found = {"early": early} if with_early else {}
     if idle is None:
-        return {"early": early, "late": late}
-    found = {"early": early, "early_gain": early - idle, "late": late}
+        return found | {"late": late}
+    if with_early:
+        found["early_gain"] = early - idle
     if optimal is None:
-        return found | {"late_gain": late - idle}
-    return found | {"late_share": (late - idle) / max(optimal - idle, 1e-9)}
+        return found | {"late": late, "late_gain": late - idle}
+    return found | {"late": late, "late_share": (late - idle) / max(optimal - idle, 1e-9)}
+
+
+def is_scored_early(curves: Sequence[Curve]) -> bool:
+    """Whether each has a point in the first fifth. Otherwise its early score would be a guess."""
+    return all(any(0 < point["done"] <= EARLY for point in curve) for curve in curves)
 
 
 def interval(samples: np.ndarray) -> dict[str, Any]:
@@ -73,7 +87,10 @@ def rank_tests(samples: Mapping[str, np.ndarray]) -> list[dict[str, Any]]:
     """
     tests = []
     for (first, a), (second, b) in itertools.combinations(samples.items(), 2):
-        u, p = map(float, stats.mannwhitneyu(a, b, alternative="two-sided"))
+        # With ties SciPy would take a normal approximation, whose p is too low for a few seeds.
+        has_ties = len({*a, *b}) < len(a) + len(b)
+        method = stats.PermutationMethod(_PERMUTATIONS, rng=0) if has_ties else "auto"
+        u, p = map(float, stats.mannwhitneyu(a, b, alternative="two-sided", method=method))
         tests.append(
             {
                 "first": first,

@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -30,9 +32,19 @@ def job(config: DictConfig) -> None:
         os._exit(1)  # after an exception, joblib's worker would take its next job
 
 
+def stop_processes(leader: int) -> None:
+    """Stop a process that leads its own group, and those that it started."""
+    if sys.platform == "win32":  # which has no signal that would let them save first
+        subprocess.run(
+            ["taskkill", "/T", "/F", "/PID", str(leader)], capture_output=True, check=False
+        )
+    else:
+        os.killpg(leader, signal.SIGTERM)
+
+
 def _stop_with_the_caller() -> None:
     os.read(0, 1)  # returns when the process that started this has gone, however it went
-    os.killpg(0, signal.SIGTERM)
+    stop_processes(os.getpid())
 
 
 if __name__ == "__main__":

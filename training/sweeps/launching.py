@@ -14,8 +14,9 @@ from flyleg_envs.progress import progress
 from flyleg_envs.slurm import Queue
 from flyleg_envs.stopping import deferred_signals
 from flyleg_envs.training.folder import RunFolder
+from flyleg_envs.training.overrides import key_and_value
 from flyleg_envs.training.run import locked
-from flyleg_envs.training.sweeps.job import CALLER, SCRATCH
+from flyleg_envs.training.sweeps.job import CALLER, SCRATCH, stop_processes
 from flyleg_envs.training.sweeps.worker import LEARNER_VARIABLE, LOG
 
 LAUNCHERS = ("joblib", "submitit_local", "submitit_slurm", "basic")
@@ -82,7 +83,9 @@ def launch(
                 time.sleep(0.1)
             raise KeyboardInterrupt("Run the same command again to go on.")
     if missing and not any((run.path / LOG).is_file() for run in missing):
-        raise RuntimeError(f"The launcher did not start a run. {_last_words(folder / LOG)}")
+        raise RuntimeError(
+            f"The launcher did not start a run. {_last_words(folder / SCRATCH / LOG)}"
+        )
     failed = (run.path for run in missing if not run.is_finished())
     return {path.relative_to(folder).as_posix(): _last_words(path / LOG) for path in failed}
 
@@ -108,12 +111,19 @@ def _start(
         (run.path / LOG).unlink(missing_ok=True)
     (folder / SCRATCH).mkdir(exist_ok=True)
     (folder / SCRATCH / CALLER).write_bytes(os.fsencode(Path.cwd()))
+    variables = {LEARNER_VARIABLE: learner or ""}
+    if (
+        launcher_name(overrides) == "submitit_slurm"
+    ):  # 22.05 to 23.02 give `srun` one core otherwise
+        settings = dict(map(key_and_value, [*defaults, *overrides]))
+        if (cpus := settings["hydra.launcher.cpus_per_task"]).isdecimal():
+            variables["SRUN_CPUS_PER_TASK"] = cpus
     module = [sys.executable, "-P", "-m", "flyleg_envs.training.sweeps.job"]
-    with (folder / LOG).open("w") as log:
+    with (folder / SCRATCH / LOG).open("w") as log:
         return subprocess.Popen(
             [*module, "--multirun", *defaults, *overrides, f"run={names}"],
             cwd=folder / SCRATCH,
-            env=os.environ | {LEARNER_VARIABLE: learner or ""},
+            env=os.environ | variables,
             stdin=subprocess.PIPE,
             stdout=log,
             stderr=log,
@@ -132,10 +142,7 @@ def _is_live(run: RunFolder) -> bool:
 def _stop(launcher: "subprocess.Popen[bytes]") -> None:
     """Signal what is left of the launcher and of the runs that it started on this machine."""
     with launcher, suppress(ProcessLookupError, PermissionError):
-        if hasattr(os, "killpg"):
-            os.killpg(launcher.pid, signal.SIGTERM)
-        else:
-            launcher.terminate()
+        stop_processes(launcher.pid)
 
 
 def _last_words(log: Path) -> str:

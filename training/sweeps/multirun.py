@@ -14,7 +14,13 @@ from hydra.errors import HydraException
 
 from flyleg_envs.files import writable_folder
 from flyleg_envs.progress import progress
-from flyleg_envs.training.config import RunConfig, compose_run, read_settings
+from flyleg_envs.training.config import (
+    RunConfig,
+    check_repeated,
+    compose_run,
+    keeping_leg,
+    read_settings,
+)
 from flyleg_envs.training.folder import RunFolder
 from flyleg_envs.training.overrides import key_and_value, own_hydra
 from flyleg_envs.training.run import checked_config, locked, prepare
@@ -46,20 +52,26 @@ def multirun(overrides: Sequence[str]) -> Multirun:
     sweep = expand(overrides)
     folder = writable_folder(sweep.folder)
     runs = {name: RunFolder(folder / name) for name in sweep.runs}
-    new = {}
+    begun = {
+        x: read_settings(run.config, RunConfig) for x, run in runs.items() if run.config.is_file()
+    }
+    envs, new = [config.env for config in begun.values()], {}
     with progress("Checking", len(runs)) as update:
         for done, (name, run) in enumerate(runs.items(), start=1):
-            if not run.summary.is_file():
-                new[name] = checked_config(sweep.runs[name])
-            elif read_settings(run.config, RunConfig) != compose_run(sweep.runs[name]):
+            given = keeping_leg(sweep.runs[name], envs)
+            if name in begun:
+                check_repeated(run.config, begun[name], compose_run(given))
+            elif run.path.is_dir() and any(run.path.glob("[!.]*")):
                 raise ValueError(
-                    f"{run.config} has other settings. Repeat them, or choose another `out`."
+                    f"{run.path} holds no run, and is not empty. Choose another `out`."
                 )
+            if not run.summary.is_file():
+                new[name] = checked_config(given), given
             update(done)
     folder.mkdir(parents=True, exist_ok=True)
     with locked(folder):
-        for name, config in new.items():
-            prepare(runs[name], config, sweep.runs[name])
+        for name, (config, given) in new.items():
+            prepare(runs[name], config, given)
         threads = max(read_settings(run.config, RunConfig).threads for run in runs.values())
         failed = launch(folder, list(runs.values()), sweep.launcher, threads)
     return Multirun(folder, {x: run.path for x, run in runs.items() if x not in failed}, failed)

@@ -8,7 +8,10 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, Literal
 
-from flyleg_envs.files import write_csv
+import msgspec
+
+from flyleg_envs.files import PathLike, write_csv
+from flyleg_envs.scoring.inputs import Inputs, code_digest, task_inputs
 from flyleg_envs.scoring.policies import as_policy
 from flyleg_envs.scoring.protocol import curve_seeds
 from flyleg_envs.scoring.rollout import Player
@@ -29,19 +32,39 @@ class OwnConfig(Section, frozen=True):
     threads: Count
 
     @classmethod
-    def of(cls, learner: str, run: RunConfig) -> "OwnConfig":
+    def of(cls, learner: str, run: RunConfig, code: Inputs | None = None) -> "OwnConfig":
+        """`code` is what `learner_inputs` gives."""
         source, _, function = learner.rpartition(":")
         name = f"{Path(source).name.removesuffix('.py')}:{function}"
+        env = msgspec.structs.replace(run.env, inputs=run.env.inputs | (code or {}))
         return cls(
-            format=1, learner=name, env=run.env, seed=run.seed, steps=run.steps, threads=run.threads
+            format=1, learner=name, env=env, seed=run.seed, steps=run.steps, threads=run.threads
         )
 
 
 class OwnFolder(RunFolder):
     """Its curve is `partial.csv` until the run has finished."""
 
+    def __init__(self, path: PathLike) -> None:
+        super().__init__(path)
+        self.partial = self.path / "partial.csv"
+
     def is_finished(self) -> bool:
         return self.curve.is_file()
+
+    def has_results(self) -> bool:
+        return self.is_finished() or self.partial.is_file()
+
+
+def learner_inputs(name: str) -> Inputs:
+    """The content of a loaded learner's code."""
+    source, file = name.rpartition(":")[0], _file_of(name)
+    code = code_digest(file.stem, file) if file.is_file() else code_digest(source)
+    return {"learner": code} if code else {}
+
+
+def _file_of(name: str) -> Path:
+    return Path(f"{name.rpartition(':')[0].removesuffix('.py')}.py").expanduser().absolute()
 
 
 def load_learner(name: str) -> Callable[..., Any]:
@@ -49,8 +72,7 @@ def load_learner(name: str) -> Callable[..., Any]:
     source, _, function = name.rpartition(":")
     if not (source and function):
         raise ValueError(f"learner is {name!r}. Give a file and its function, as in mine.py:learn.")
-    file = Path(f"{source.removesuffix('.py')}.py").expanduser().absolute()
-    if file.is_file():
+    if (file := _file_of(name)).is_file():
         source = file.stem
         sys.path.insert(0, str(file.parent))
     elif source.endswith(".py"):
@@ -70,17 +92,17 @@ def load_learner(name: str) -> Callable[..., Any]:
 
 def finish(path: Path, learner: str) -> None:
     """Call the learner. Points from an earlier call are kept if they come before its new ones."""
-    run, partial = OwnFolder(path), path / "partial.csv"
+    run = OwnFolder(path)
     config = read_settings(run.config, OwnConfig)
     env, folder = config.env, path / "learner"
-    env.refuse_module(run.config)
     with locked(path):
         if run.is_finished():
             return
         learn, setup = load_learner(learner), env.scored_setup()
+        env.refuse_edited(task_inputs(env.id) | learner_inputs(learner))
         play = Player(setup, curve_seeds(setup), forgiving=True)
         folder.mkdir(exist_ok=True)
-        curve = read_curve(partial) if partial.is_file() else []
+        curve = read_curve(run.partial) if run.partial.is_file() else []
         yielded = learn(
             env_id=env.id,
             arguments=env.all_arguments,
@@ -92,7 +114,7 @@ def finish(path: Path, learner: str) -> None:
             score, done = play(as_policy(policy)).score().score, min(steps / config.steps, 1.0)
             curve = [row for row in curve if row["steps"] < steps]
             curve.append({"steps": steps, "done": done, "score": score})
-            write_csv(partial, curve)
+            write_csv(run.partial, curve)
             print(f"{steps:,} steps, score {score:.3f}", flush=True)
             if done == 1:
                 break
@@ -101,7 +123,7 @@ def finish(path: Path, learner: str) -> None:
                 f"The learner ended after {curve[-1]['steps'] if curve else 0:,.0f} of "
                 f"{config.steps:,} steps. Have it yield (steps so far, policy) to the end."
             )
-        partial.replace(run.curve)
+        run.partial.replace(run.curve)
 
 
 def _points(given: object) -> Iterator[tuple[int, Any]]:

@@ -5,9 +5,11 @@ from pathlib import Path
 import msgspec
 
 from flyleg_envs.control import optimize
+from flyleg_envs.envs.registry import OWN_IDS
 from flyleg_envs.files import write_json
 from flyleg_envs.perturbations import SlowActivation, Weakness
 from flyleg_envs.progress import progress
+from flyleg_envs.provenance import digest
 from flyleg_envs.scoring.policies import load_policy
 from flyleg_envs.scoring.protocol import curve_seeds
 from flyleg_envs.scoring.rollout import Player
@@ -34,6 +36,8 @@ def optimal_scores(cells: list[Cell], path: Path) -> tuple[dict[Cell, float], li
             env, labels = cell.config.env, cell.labels
             has_id = "condition" not in labels and env.id.endswith(f"-{labels['variant']}-v0")
             key = env.id if has_id else cell.name
+            if env.arguments or env.id not in OWN_IDS:  # so that no other task's score is taken
+                key += " " + digest(msgspec.json.encode(env))[:12]
             if key not in stored:
                 try:
                     stored[key] = _optimal_score(env)
