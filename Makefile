@@ -3,11 +3,15 @@ BIN := .venv/bin
 TREE := build/types/flyleg_envs
 ALL := .venv/.train,biomech,dev,docs
 
-.PHONY: run test lint docs tree
+.PHONY: run test lint docs pins tree
 
 # Only a small part of what is installed is ever imported, so Python compiles it on first use.
 INSTALL := $(BIN)/pip install --no-compile -c constraints.txt
 unexport PYTHONDONTWRITEBYTECODE
+
+# Before .venv is made, since it keeps the Python that made it.
+CHECK_PYTHON := import sys; (3, 11) <= sys.version_info < (3, 14) or \
+	sys.exit("This needs Python 3.11 to 3.13. Name one, as in: make run PYTHON=python3.12")
 
 # Train PPO on the walking clip. Hydra overrides go in ARGS, as in: make run ARGS="env=groom"
 run: .venv/.train
@@ -30,6 +34,10 @@ docs: $(or $(wildcard $(ALL)),.venv/.docs) tree
 		| tar xf - -C build/pages
 	$(BIN)/zensical build --clean --strict
 
+# Whether the pins can be installed on every platform and Python that the README names.
+pins: $(ALL)
+	$(BIN)/python .ci/pins.py
+
 # mypy and the API reference do not follow package-dir, so they read links in the installed shape.
 tree:
 	rm -rf $(TREE) && mkdir -p $(TREE)
@@ -38,7 +46,7 @@ tree:
 
 # The stem names the extras to install.
 .venv/.%: pyproject.toml constraints.txt
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	test -x $(BIN)/pip || { $(PYTHON) -c '$(CHECK_PYTHON)' && $(PYTHON) -m venv .venv; }
 	$(INSTALL) -e ".[$*]"
 	$(INSTALL) --no-deps dm_control  # left out above on Python 3.13
 	touch $@
