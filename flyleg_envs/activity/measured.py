@@ -1,5 +1,6 @@
 """A lab's own record of muscle activity, such as EMG or calcium."""
 
+import os
 from collections.abc import Sequence
 from itertools import compress
 
@@ -7,11 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from flyleg_envs.files import PathLike
-from flyleg_envs.tables.checks import check_span
+from flyleg_envs.tables.checks import holes, lost_rows
 from flyleg_envs.tables.series import ACTIVATION, Series, read_series
 from flyleg_envs.values import non_negative
-
-_SPARSE = 10  # a table with fewer rows than this in the motion, and most outside it, gets a note
 
 
 def read_measured(
@@ -21,25 +20,25 @@ def read_measured(
 
     `span` has the first and last time of the whole motion, and the signal lags by `delay` s.
     """
-    table = read_series(path, gaps=True).of(muscles, "muscle", path, *ACTIVATION)
-    check_span(table.time, np.asarray(span), path)
+    place = str(path) if isinstance(path, str | os.PathLike) else "`measured`"
+    table = read_series(path, place, lasts=float(np.ptp(span)))
+    table = table.of(muscles, "muscle", place, *ACTIVATION, gaps=True)
     clock, notes = table.time - non_negative("delay", delay), list(table.notes)
-    values = _resampled(Series(clock, table.columns, table.values), time)
+    lost = np.union1d(holes(clock), lost_rows(clock))
+    clock = np.insert(clock, lost + 1, (clock[lost] + clock[lost + 1]) / 2)
+    signal = Series(clock, table.columns, np.insert(table.values, lost + 1, np.nan, axis=0))
+    if gappy := ", ".join(compress(table.columns, np.isnan(signal.values).any(axis=0))):
+        notes.append(f"Missing values in {place} were left as gaps: {gappy}.")
+    values = _resampled(signal, time)
     known = np.isfinite(values).sum(axis=0) >= 2
     if not known.any():
         raise ValueError(
-            f"{path} runs from {table.time[0]:g} to {table.time[-1]:g} s, and has no values in the "
-            f"motion, from {time[0]:g} to {time[-1]:g} s. Put both on one clock, and check the "
-            "delay."
+            f"{place} runs from {table.time[0]:g} to {table.time[-1]:g} s, and has no values in "
+            f"the motion, from {time[0]:g} to {time[-1]:g} s. Put both on one clock, and check "
+            "the delay."
         )
     if not known.all():
         notes.append(f"Not measured in the motion: {', '.join(compress(table.columns, ~known))}.")
-    inside = np.count_nonzero((clock >= np.min(span)) & (clock <= np.max(span)))
-    if inside < min(_SPARSE, len(clock) / 2):
-        notes.append(
-            f"Only {inside} of the {len(clock)} rows of {path} lie in the motion. If its times are "
-            "milliseconds, name the column 'time (ms)'."
-        )
 
     columns, values = tuple(compress(table.columns, known)), values[:, known]
     scaled = (np.abs(table.values[:, known] - 0.5) > 0.5).any(axis=0)

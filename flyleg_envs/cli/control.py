@@ -52,7 +52,7 @@ def _add_simulate(commands: Commands) -> None:
     summary = "Drive named muscles or motor neurons, with no training."
     parser = add_command(commands, "simulate", summary, _simulate, "control:simulate")
     add = parser.add_argument
-    add("--model", help="a name or an MJCF (default: published, or physiological for neurons)")
+    add("--model", help="a name or an MJCF")
     drives: dict[str, Any] = {"type": _drive, "nargs": "+", "action": "extend", "default": []}
     add("--constant", metavar="MUSCLE=LEVEL", help="a level from 0 to 1", **drives)
     add("--pulse", metavar="MUSCLE=LEVEL,START,WIDTH[,PERIOD]", help="times are in s", **drives)

@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from flyleg_envs.control.drives import Drives, Levels, Rates, Spikes
+from flyleg_envs.control.drives import Drives, Levels, Rates, Spikes, Tabular
 from flyleg_envs.control.preparation import OpenLoop, Preparation, RecordedNeurons
 from flyleg_envs.control.probe import Probe
 from flyleg_envs.files import PathLike, write_columns
+from flyleg_envs.model import DEFAULT_MODEL
 from flyleg_envs.model.limb import CONTROL_DT, Limb, load_limb
 from flyleg_envs.perturbations import Perturbation, SensorDelay, SensorNoise, checked
 from flyleg_envs.progress import progress
@@ -22,7 +23,7 @@ from flyleg_envs.values import check_names, non_negative, positive, whole_number
 
 SETTLE = 0.5  # s
 _LONGEST = 600.0  # s
-_NEURAL_MODEL = "physiological"  # on which the motor units were fitted
+_FITTED_ON = "physiological"  # the leg of the motor units' fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,7 @@ class Simulation:
       it is `None`.
     - `rates` has the rate in Hz of each neuron that fired, after any perturbation. `targets` names
       a muscle that each of them drives.
-    - `notes` say what was left out of a table, filled in or found doubtful.
+    - `notes` say what was left out of a table, and which spikes had to wait.
     """
 
     limb: Limb
@@ -89,12 +90,12 @@ class Simulation:
 
 
 def simulate(
-    model: PathLike | None = None,
+    model: PathLike | None = DEFAULT_MODEL,
     excite: Levels | None = None,
     *,
-    table: PathLike | None = None,
+    table: Tabular | None = None,
     rates: Rates | None = None,
-    spikes: Spikes | PathLike | None = None,
+    spikes: Spikes | Tabular | None = None,
     neurons: PathLike | None = None,
     duration: float | None = None,
     settle: float = SETTLE,
@@ -108,19 +109,20 @@ def simulate(
 ) -> Simulation:
     """Drive named muscles or motor neurons with no feedback, and record what the limb does.
 
-    `model` is a shipped model's name or an MJCF, and runs on MuJoCo. It is `published` by default,
-    and `physiological` where neurons are driven. `properties` change it: they are `armature`,
-    `damping`, `stiffness`, `strength` and `tausmooth`, as in `gym.make`.
+    `model` is a shipped model's name or an MJCF, and runs on MuJoCo. `properties` change it: they
+    are `armature`, `damping`, `stiffness`, `strength` and `tausmooth`, as in `gym.make`.
 
     Drive either muscles or neurons. Those that are not named are silent.
 
     - `excite` has a constant level from 0 to 1, or a `Pulse`, for each muscle.
-    - `table` is a file of `time` and a column a muscle. It is linear between its rows, and 0
-      outside them.
-    - `rates` has a rate in Hz, or a `Pulse`, for each neuron. It may also be a file, what
+    - `table` has `time` and a column a muscle. It is linear between its rows, and 0 outside them.
+      What is finer than the step of 2 ms is averaged over each step.
+    - `rates` has a rate in Hz, or a `Pulse`, for each neuron. It may also be a table, what
       `flyleg_envs.firing_rates` gives, or an array (frames, neurons) with a row for each 2 ms.
-    - `spikes` has each neuron's spike times in s, or is a file of them.
+    - `spikes` has each neuron's spike times in s, or is a table of them.
     - `neurons` is your own table of neurons, in place of the shipped one.
+
+    A table is a file, a DataFrame, a dict of columns or a neo signal. Names and units are honoured.
 
     The rest set up the experiment.
 
@@ -135,8 +137,7 @@ def simulate(
     """
     check_names(properties, inspect.getfullargspec(load_limb).kwonlyargs)
     drives = Drives(excite, table, rates, spikes, neurons, checked(perturbations))
-    if model is None:
-        model = _NEURAL_MODEL if drives.neural else "published"
+    model = model or DEFAULT_MODEL
     duration = drives.duration() if duration is None else duration
     if max(positive("duration", duration), non_negative("settle", settle)) > _LONGEST:
         raise ValueError(f"A simulation may last {_LONGEST:g} s. Give a shorter time, in s.")
@@ -146,9 +147,9 @@ def simulate(
         task |= {"actions": RecordedNeurons, "neurons": neurons}
     setup = load_setup(model=model, perturbations=perturbations, **task, **properties)
     actions, notes = drives.actions(setup.actions, time)
-    if drives.neural and model != _NEURAL_MODEL:
+    if drives.neural and model != _FITTED_ON:
         notes += (
-            f"The motor units were fitted on the {_NEURAL_MODEL} leg. On {model}, a spike's force "
+            f"The motor units were fitted on the {_FITTED_ON} leg. On {model}, a spike's force "
             "and speed may be far from the fly's.",
         )
     if any(isinstance(x, SensorDelay | SensorNoise) for x in setup.perturbations):

@@ -14,9 +14,9 @@ from numpy.typing import ArrayLike
 
 from flyleg_envs.envs.mapped_actions import ActionMap, MappedActions, VectorMappedActions, attribute
 from flyleg_envs.files import PathLike, write_csv
-from flyleg_envs.tables import cells, checks, names
+from flyleg_envs.tables import cells, checks, names, objects
 from flyleg_envs.tables.series import match_all
-from flyleg_envs.tables.text_table import open_table
+from flyleg_envs.tables.text_table import TextTable, open_table
 from flyleg_envs.task.recruitment import like
 
 FORMAT = 1
@@ -26,8 +26,9 @@ def with_synergies(env: Any, weights: PathLike | ArrayLike) -> Any:
     """Wrap an environment so that its action drives synergies, and not each muscle.
 
     A synergy excites several muscles in fixed proportions. `weights` gives those, as an array
-    (synergies, muscles) of numbers that are not negative, or as a file from
-    `flyleg biomech synergies`. `env` is a single, vector or differentiable environment.
+    (synergies, muscles) of numbers that are not negative, a DataFrame or dict with a column a
+    muscle, or a file from `flyleg biomech synergies`. `env` is a single, vector or differentiable
+    environment.
 
     An action then has a level from 0 to 1 for each synergy. The excitations are
     `action @ weights`, up to 1.
@@ -35,8 +36,10 @@ def with_synergies(env: Any, weights: PathLike | ArrayLike) -> Any:
     muscles = attribute(env, "action_names")
     if isinstance(weights, str | os.PathLike):
         matrix = read_weights(weights, muscles)
+    elif columns := objects.columns_of(weights, "`weights`"):
+        matrix = _weights(objects.table_of(columns, "`weights`"), muscles)
     else:
-        matrix = np.asarray(weights, dtype=float)
+        matrix = objects.in_unit(weights, "", "`weights`").astype(float)
     if matrix.shape[1:] != (len(muscles),) or not len(matrix):
         raise ValueError(
             f"The weights have shape {matrix.shape}. Give (synergies, {len(muscles)})."
@@ -70,13 +73,16 @@ def write_weights(path: PathLike, weights: np.ndarray, muscles: Sequence[str]) -
 
 def read_weights(path: PathLike, muscles: Sequence[str]) -> np.ndarray:
     """(synergies, muscles). A muscle that has no column is in no synergy."""
-    table = open_table(Path(path).expanduser())
+    return _weights(open_table(Path(path).expanduser()), muscles)
+
+
+def _weights(table: TextTable, muscles: Sequence[str]) -> np.ndarray:
     table.check_format("synergies", FORMAT)
     skipped = ("synergy", *names.ROW)
     columns = [i for i, name in enumerate(table.columns) if cells.key(name) not in skipped]
     if not columns:
-        raise ValueError(f"{path} has no weights. Give it a column for each muscle.")
-    found = match_all([table.columns[column] for column in columns], muscles, "muscle", path)
+        raise ValueError(f"{table.path} has no weights. Give it a column for each muscle.")
+    found = match_all([table.columns[column] for column in columns], muscles, "muscle", table.path)
     values, where = table.read([columns[index] for index in found.values()])
     checks.check_finite(values, list(found), where, "Give a weight.")
     weights = np.zeros((len(values), len(muscles)))

@@ -31,7 +31,7 @@ def number(cell: str, decimal: str | None = None) -> float:
     if _EITHER.fullmatch(text):
         if decimal and decimal not in text:
             raise ValueError(
-                f"which is ambiguous where the decimal mark is {decimal!r}. "
+                "which is ambiguous, since its mark may be a decimal mark or stand for thousands. "
                 "Save the file with one decimal mark and no thousands separator"
             )
     elif grouped := _GROUPED.fullmatch(text):
@@ -55,12 +55,12 @@ def is_text(cell: str) -> bool:
     return False
 
 
-def decimal_mark(cells: Iterable[str]) -> str:
-    """The decimal mark that most cells use, leaving out those like 1,234 if any other tells."""
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The decimal mark that most cells use, if any tells. One like 1,234 does not."""
     marked = [cell.strip() for cell in cells if ("," in cell or "." in cell) and is_number(cell)]
-    telling = [cell for cell in marked if not _EITHER.fullmatch(cell)] or marked
+    telling = [cell for cell in marked if not _EITHER.fullmatch(cell)]
     commas = sum(cell.rfind(",") > cell.rfind(".") for cell in telling)
-    return "," if 2 * commas > len(telling) else "."
+    return ("," if 2 * commas > len(telling) else ".") if telling else None
 
 
 @lru_cache(maxsize=4096)

@@ -16,7 +16,8 @@ LARGEST_ANGLE = 6 * math.pi  # A simulated joint can wind past a turn, but hardl
 
 _SENTINELS = [999, 999.9, 999.99, 999.999, 9999, 9999.9, 9999.99, 99999, 999999, 9999999]
 _HUGE = 1e30  # no measurement, but infinity or a program's mark for a missing value
-_LONG, _COARSE = 30.0, 0.005  # s. A table with such a span and step may be in ms.
+_LONG = 30.0
+_COARSE = 0.005  # No one saves rows that are fewer ms apart than this.
 _SHORTEST_HOLE = 0.011  # s. A spline across less is as good as the rows that were lost.
 
 
@@ -40,7 +41,7 @@ def sentinels(values: np.ndarray) -> np.ndarray:
 
 def changed_rows(values: np.ndarray) -> np.ndarray:
     """The rows that differ from the one before. With a clock among the values, the rest repeat."""
-    same = (values[1:] == values[:-1]) | (np.isnan(values[1:]) & np.isnan(values[:-1]))
+    same = np.isclose(values[1:], values[:-1], rtol=0, atol=1e-8, equal_nan=True)
     return np.flatnonzero(np.concatenate(([True], ~same.all(axis=1))))
 
 
@@ -55,6 +56,14 @@ def holes(time: np.ndarray) -> np.ndarray:
     if len(steps) < 8:
         return np.empty(0, int)
     return np.flatnonzero(steps > max(2.5 * np.quantile(steps, 0.75), _SHORTEST_HOLE))
+
+
+def lost_rows(time: np.ndarray) -> np.ndarray:
+    """The rows after which others are missing from a table that otherwise has even steps."""
+    if len(steps := np.diff(time)) < 8:
+        return np.empty(0, int)
+    steps = steps / np.median(steps)
+    return np.flatnonzero((steps > 2.5) & (np.mean(np.abs(steps - 1) < 0.3) > 0.8))
 
 
 def check_no_hole(time: np.ndarray, where: Where) -> None:
@@ -112,6 +121,18 @@ def check_rising(time: np.ndarray, name: str, where: Where) -> None:
 
 def doubtful_time(time: np.ndarray) -> bool:
     return bool(np.median(np.diff(time)) >= LONGEST_STEP)
+
+
+def seconds_unless(doubt: bool, time: np.ndarray, name: str, place: object) -> np.ndarray:
+    """Times in s, by the unit in their `name`. With none, they are refused if there is `doubt`."""
+    if (unit := cells.unit(name)) in cells.PER_SECOND:
+        return time / cells.PER_SECOND[unit]
+    if doubt and (np.ptp(time) == 0 or np.median(np.diff(np.unique(time))) >= _COARSE):
+        raise ValueError(
+            f"{place}: {name} runs from {time.min():g} to {time.max():g}, which looks like "
+            "milliseconds or frame numbers. Name the column 'time (ms)' or 'time (s)'."
+        )
+    return time
 
 
 def in_seconds(

@@ -6,8 +6,10 @@ from collections.abc import Iterable, Sequence
 from flyleg_envs.tables import cells
 
 TIME = ("time", "t", "timestamp", "times", "seconds", "timein")
+SPIKE_TIME = (*TIME, "spiketime", "spiketimes")
 FRAME = ("fnum", "frame", "frames", "frameindex", "frameidx", "framenumber", "frameno")
 ROW = ("", "index", "unnamed0")  # what spreadsheets and pandas head row numbers with
+REMARK = ("note", "remark", "comment")  # how the name of a column for people starts
 
 # FlyMimic marks a part with its kind and its leg, as in joint_LFCoxa_yaw, LFC_… and m_coxa.
 _PREFIX = re.compile(r"^(?:(?:joint_)?LF(?:[CF]_|(?=[A-Z][a-z]))|m_)")
@@ -18,6 +20,10 @@ _RENAMED = {
     "LFTibia_extensor_93932": "tibia_extensor",
 }
 _QUANTITY = re.compile(r"(.+?)[\W_]+(activation|excitation|recorded|simulated)\W*", re.IGNORECASE)
+
+
+def is_time(name: object) -> bool:
+    return cells.key(str(name)) in SPIKE_TIME
 
 
 def plain_name(name: str) -> str:

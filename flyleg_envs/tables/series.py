@@ -1,17 +1,21 @@
-"""Named columns over time, such as angles or excitations, and reading them from a file."""
+"""Named columns over time, such as angles or excitations, from a file or an object."""
 
+import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from functools import partial
 from itertools import compress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from flyleg_envs.files import PathLike, keeping, write_columns
-from flyleg_envs.tables import cells, checks, names
-from flyleg_envs.tables.text_table import open_table
+from flyleg_envs.tables import cells, checks, names, objects
+from flyleg_envs.tables.text_table import TextTable, open_table
 
+STEP = 0.002  # s, between the rows of an array that has no clock
 EXCITATION = ("excitation", "activation")  # what may drive a muscle, best first
 ACTIVATION = EXCITATION[::-1]  # what may stand for its activity
 
@@ -24,8 +28,9 @@ class Series:
     - `columns`: the columns' names.
     - `values`: (frames, columns), with NaN in a gap.
     - `unit`: that of the values, such as `"Hz"`.
-    - `notes`: what was left out or filled in when it was read.
+    - `notes`: what was left out when it was read.
     - `inputs`: the files that it came from, which `save` refuses to replace.
+    - `texts`: the columns that were left out because they hold text.
     """
 
     time: np.ndarray
@@ -34,6 +39,7 @@ class Series:
     unit: str = ""
     notes: tuple[str, ...] = ()
     inputs: tuple[Path, ...] = ()
+    texts: tuple[str, ...] = field(default=(), kw_only=True)
 
     def __getitem__(self, column: str) -> np.ndarray:
         if column not in self.columns:
@@ -53,11 +59,53 @@ class Series:
         values = np.column_stack([np.interp(time, self.time, x) for x in self.values.T])
         return np.where(inside[:, None], values, outside)
 
-    def of(self, parts: Sequence[str], kind: str, place: object, *quantities: str) -> "Series":
-        """The columns of those `parts` that have one, under the parts' names and in their order."""
-        found = match_all(self.columns, parts, kind, place, *quantities)
-        values = self.values[:, list(found.values())]
-        return Series(self.time, tuple(found), values, self.unit, self.notes, self.inputs)
+    def per_step(self, time: np.ndarray, step: float) -> np.ndarray:
+        """The values to hold for a `step` from each of these times, which are 0 beyond its own.
+
+        Rows that lie between the steps would be missed by sampling, so then it is each step's mean.
+        """
+        if np.allclose(self.time / step, np.round(self.time / step), rtol=0, atol=0.01):
+            return self.at(time, outside=0.0)
+        edges = np.append(time, time[-1] + step).clip(self.time[0], self.time[-1])
+        knots = np.union1d(self.time, edges)
+        values = self.at(knots, outside=0.0)
+        areas = np.diff(knots)[:, None] * (values[1:] + values[:-1]) / 2
+        so_far = np.vstack([np.zeros(len(self.columns)), areas.cumsum(axis=0)])
+        return np.diff(so_far[np.searchsorted(knots, edges)], axis=0) / step
+
+    def of(
+        self, parts: Sequence[str], kind: str, place: object, *quantities: str, gaps: bool = False
+    ) -> "Series":
+        """The columns of those `parts` that have one, under the parts' names and in their order.
+
+        Columns without names are the parts, in order. Without `gaps`, no value may be missing.
+        """
+        if not self.columns and self.values.shape[1] != len(parts):
+            raise ValueError(
+                f"{place} has shape {self.values.shape}. Give (frames, {len(parts)}), with a "
+                f"column for each {kind} from {parts[0]} to {parts[-1]}."
+            )
+        if texts := names.match_columns(self.texts, parts, place, *quantities):
+            raise ValueError(f"{place} has text for {', '.join(texts)}. Give numbers.")
+        found = match_all(self.columns or parts, parts, kind, place, *quantities)
+        series = replace(self, columns=tuple(found), values=self.values[:, list(found.values())])
+        if not gaps:
+            series._check_whole(place)
+        return series
+
+    def _check_whole(self, place: object) -> None:
+        if len(blank := np.argwhere(~np.isfinite(self.values))):
+            frame, column = blank[0]
+            raise ValueError(
+                f"{place}: {self.columns[column]} is empty or marked as missing at "
+                f"{self.time[frame]:g} s, which may mean 0 or no change. Fill in every row."
+            )
+        for row in checks.lost_rows(self.time):
+            if self.values[row : row + 2].any():  # From 0 to 0, a line and silence agree.
+                raise ValueError(
+                    f"{place} lacks rows from {self.time[row]:g} to {self.time[row + 1]:g} s, "
+                    "which may mean 0 or a straight line. Put them back."
+                )
 
     def parts(self, *quantities: str) -> tuple[str, ...]:
         """The plain names of the parts that have one of these quantities, or else of all."""
@@ -89,10 +137,11 @@ def match_all(
     Columns of other quantities are passed over where the parts' columns name theirs.
     """
     found = names.match_columns(columns, parts, place, *quantities)
-    stated = [names.part_and_quantity(column)[1] for column in columns]
-    taken = {stated[column] for column in found.values()}
-    for column, quantity in zip(columns, stated, strict=True):
-        is_passed_over = found and quantity not in taken
+    split = [names.part_and_quantity(column) for column in columns]
+    taken = {split[column][1] for column in found.values()}
+    for column, (part, quantity) in zip(columns, split, strict=True):
+        is_typo = part not in parts and get_close_matches(part, parts, 1, 0.9) and " " not in part
+        is_passed_over = found and quantity not in taken and not is_typo
         if not is_passed_over and not names.match_columns([column], parts, place, *quantities):
             raise ValueError(
                 f"{place} has a column {column!r}, which is no {kind}. "
@@ -101,45 +150,64 @@ def match_all(
     return found
 
 
-def read_series(path: PathLike, *, gaps: bool = False) -> Series:
-    """A CSV, `.sto` or `.mot` file with a time column. Columns of text are left out.
+def read_series(source: Any, place: str = "", unit: str = "", lasts: float = 0.5) -> Series:
+    """A CSV, `.sto` or `.mot` file with a time column, or a Python object that `place` names.
 
-    Empty cells, sentinels such as -999 and missing rows are bridged by straight lines, with a note.
-    With `gaps` they are NaN.
+    An object's values are converted to `unit`, and with no clock it has a row for each 2 ms. Empty
+    cells and sentinels such as -999 are NaN, and columns of text are left out. Times with no unit
+    are refused if they span over 20 times the s that such a table usually `lasts`.
     """
-    table = open_table(Path(path).expanduser())
+    if isinstance(source, str | os.PathLike):
+        table = open_table(Path(source).expanduser(), names.TIME)
+        return replace(_table_series(table, lasts), inputs=(table.path.absolute(),))
+    if isinstance(source, Series):
+        if (unit and source.unit not in ("", unit)) or not (np.diff(source.time) > 0).all():
+            raise ValueError(f"Give {place} rising times, and values in {unit or 'its unit'}.")
+        return source
+    if columns := objects.columns_of(source, place, unit):
+        header = [name for name, _ in columns]
+        if names.find_column(header, names.TIME, place) is None:
+            if names.find_column(header, (*names.ROW, *names.FRAME), place) is not None:
+                raise ValueError(f"{place} has an index, and no time. Name the index 'time (s)'.")
+            columns.append(("time (s)", STEP * np.arange(np.size(columns[0][1]))))
+        return _table_series(objects.table_of(columns, place), lasts)
+    values = np.atleast_2d(objects.in_unit(source, unit, place))
+    if values.ndim != 2 or not values.size or values.dtype.kind not in "fiub":
+        raise ValueError(
+            f"{place} is {values.dtype} of shape {values.shape}. Give a table, or an array of "
+            "numbers with a row for each 2 ms."
+        )
+    return Series(STEP * np.arange(len(values)), (), values.astype(float))
+
+
+def _table_series(table: TextTable, lasts: float) -> Series:
     skipped = {*names.ROW, *names.TIME, *names.FRAME}
     columns = [i for i, name in enumerate(table.columns) if cells.key(name) not in skipped]
     read = partial(table.read, labels=True)
-    series = series_of(table.path, table.columns, read, columns, table.is_opensim)
+    series = series_of(table.path, table.columns, read, columns, table.is_opensim, 20 * lasts)
     filled = np.isfinite(series.values).any(axis=0)
     if len(series.time) < 2 or not filled.any():
-        raise ValueError(f"{path} needs two or more rows, each with a time and a value. Add them.")
-    time, values = series.time, series.values[:, filled]
-    kept = tuple(compress(series.columns, filled))
-    name, missing, holes = table.path.name, np.isnan(values), checks.holes(time)
-    fate = "left as gaps" if gaps else "filled in from their neighbours"
-    notes = []
-    if left_out := ", ".join(compress(series.columns, ~filled)):
-        notes.append(f"Left out of {name}, as text or empty: {left_out}.")
-    if counts := [f"{n} of {x}" for x, n in zip(kept, missing.sum(axis=0), strict=True) if n]:
-        notes.append(f"Missing values in {name} were {fate}: {', '.join(counts)}.")
-    if spans := [f"from {time[row]:g} to {time[row + 1]:g} s" for row in holes]:
-        more = f" and in {len(spans) - 1} more places" if len(spans) > 1 else ""
-        notes.append(f"{name} lacks rows {spans[0]}{more}. They were {fate}.")
-    if gaps:
-        values = np.insert(values, holes + 1, np.nan, axis=0)
-        time = np.insert(time, holes + 1, (time[holes] + time[holes + 1]) / 2)
-    else:
-        for track, lost in zip(values.T, missing.T, strict=True):
-            track[lost] = np.interp(time[lost], time[~lost], track[~lost])
-    return Series(time, kept, values, notes=tuple(notes), inputs=(table.path.absolute(),))
+        raise ValueError(f"{table.path} needs two or more rows, each with a time and a number.")
+    left_out = dict(compress(zip(columns, series.columns, strict=True), ~filled))
+    rows = table.rows() if left_out else ()
+    texts = {left_out[x] for _, row in rows for x in left_out if cells.is_text(row[x])}
+    note = f"Left out of {table.path.name}, as text or empty: {', '.join(left_out.values())}."
+    kept, notes = tuple(compress(series.columns, filled)), (note,) if left_out else ()
+    return Series(series.time, kept, series.values[:, filled], notes=notes, texts=tuple(texts))
 
 
 def series_of(
-    path: Path, header: Sequence[str], read: checks.Read, columns: Sequence[int], seconds: bool
+    path: Path,
+    header: Sequence[str],
+    read: checks.Read,
+    columns: Sequence[int],
+    seconds: bool,
+    longest: float = np.inf,
 ) -> Series:
-    """These columns of an open file, whose format may state `seconds`, with NaN in each gap."""
+    """These columns of an open file, with NaN in each gap.
+
+    Its format may state `seconds`. If not, times that span over `longest` need their unit.
+    """
     if (clock := names.find_column(header, names.TIME, path)) is None:
         raise ValueError(f"{path} has no column named time. Add one, in s.")
     values, where = checks.without_repeats(*read([clock, *columns]))
@@ -147,6 +215,7 @@ def series_of(
     checks.check_finite(time[:, None], [name], where, "Give every row a time, as a number.")
     if len(time) > 1:  # one frame of markers is enough to scale by
         checks.check_rising(time, name, where)
-        time = checks.in_seconds(time, name, where, seconds, "save it in seconds")
+        doubt = checks.doubtful_time(time) or np.ptp(time) > longest
+        time = checks.seconds_unless(doubt and not seconds, time, name, path)
     values[checks.sentinels(values)] = np.nan
     return Series(time, tuple(header[column] for column in columns), values)

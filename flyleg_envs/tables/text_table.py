@@ -1,4 +1,4 @@
-"""Read a table of numbers from text, however a program or a spreadsheet saved it.
+"""Read a table from text, however a program or a spreadsheet saved it.
 
 Opening a table parses only its top, to find the separator and the header. The numbers
 are read later, and only from the columns asked for.
@@ -11,7 +11,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
-from itertools import islice
+from functools import cached_property
+from itertools import chain, islice, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ from flyleg_envs.tables.text import read_text
 _SEPARATORS = ("\t", ";", ",", "|", None)  # None is any run of spaces
 _TOP_LINES = 200  # not counting blank lines and comments
 _SAMPLE_ROWS = 20
+_TELLING_ROWS = 2000  # in which to look for a decimal mark, if the sample has none
 _LONGEST_LINE = 2**20
 _QUIET_LENGTH = 2**24  # a shorter text is read before a progress bar could be of use
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
@@ -30,6 +32,8 @@ _IN_DEGREES = re.compile(r"indegrees\W+(yes|no)\b", re.IGNORECASE)
 _BLANK = re.compile(r"[\s,;|\"]*|```\w*\s*")
 # A row that starts with a spreadsheet's error, such as #DIV/0! or ####, is no comment.
 _COMMENT = re.compile(r"[\s,;\"]*#(?!(N/A|[A-Z/0]+[!?]|#+)\"?[,;\t]+\"?[-\d#])")
+_FLAGS = dict.fromkeys(("true", "yes"), 1) | dict.fromkeys(("false", "no"), 0)
+_CLOCKS = (*names.TIME, *names.FRAME)
 
 
 class _Line(NamedTuple):
@@ -52,6 +56,7 @@ _SEARCHES = (_Search(), _Search(commented=True), _Search(rows_needed=1), _Search
 class _Header(NamedTuple):
     """These fields of a `TextTable`."""
 
+    separator: str | None
     above: tuple[str, ...]
     columns: tuple[str, ...]
     header_line: int
@@ -111,18 +116,17 @@ class TextTable:
 
         With `labels`, a column that has no more numbers than text is all NaN, and not refused.
         """
-        decimal = cells.decimal_mark(cell for row in self.sample for cell in row)
         values, lines = array("d"), array("q")
         first_faults: dict[int, ValueError] = {}
         faults: Counter[int] = Counter()
         with self._progress(show_progress) as update:
-            for line, row in self._rows():
+            for line, row in self.rows():
                 try:
-                    values.extend(_plain([row[column] for column in columns], decimal))
+                    values.extend(_plain([row[column] for column in columns], self._decimal))
                 except ValueError:
                     for index, column in enumerate(columns):
                         try:
-                            values.append(self._number(row, column, line, decimal))
+                            values.append(self.number(row, column, line))
                         except ValueError as fault:
                             if not labels:
                                 raise
@@ -142,23 +146,77 @@ class TextTable:
     def labels(self, column: int) -> list[str]:
         """The text of a column, which no row may lack."""
         found = []
-        for line, row in self._rows():
+        for line, row in self.rows():
             if not (label := row[column].strip()):
-                name = self.columns[column]
-                raise ValueError(
-                    f"{self.path}, line {line}: {name} is empty. Fill it in, or delete the row."
-                )
+                raise self._fault(line, row, column, "Fill it in, or delete the row")
             found.append(label)
         return found
 
-    def _rows(self) -> Iterator[tuple[int, list[str]]]:
-        for line, text in _lines(self.path, self.text):
-            if line <= self.header_line or _COMMENT.match(text):
+    def flags(self, column: int, blank: int | None = None, **words: int) -> np.ndarray:
+        """A column of 1 and 0, true and false, or these `words`, as booleans."""
+        meanings, found = _FLAGS | words, []
+        for line, row in self.rows():
+            value: float | None = blank
+            if cells.is_number(row[column]):
+                value = self.number(row, column, line)
+            elif cells.is_text(row[column]):
+                value = meanings.get(row[column].strip().casefold())
+            if value not in (0, 1):
+                raise self._fault(line, row, column, "Give 1 for yes and 0 for no, on every row")
+            found.append(value)
+        return np.array(found, bool)
+
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        """The number of each line below the header that is a row, and its cells."""
+        lines = _lines(self.path, self.text)
+        for line, text in lines:
+            if line <= self.header_line or (_COMMENT.match(text) and self._is_comment(text, line)):
                 continue
+            while text.count('"') % 2 and _split(text + "\n", self.separator)[-1].endswith("\n"):
+                _, more = next(lines, (0, ""))  # A cell may go on, but not over another row.
+                if not more or len(more.split(self.separator)) >= len(self.columns):
+                    raise ValueError(f"{self.path}, line {line} has an unclosed quote. Close it.")
+                text += " " + more
             row = _split(text, self.separator)
             if len(row) != len(self.columns):
                 self._check_width(row, line)
             yield line, row
+
+    def number(self, row: list[str], column: int, line: int) -> float:
+        try:
+            return cells.number(row[column], self._decimal)
+        except ValueError as error:
+            name = f"{self.columns[column]} (column {column + 1})".strip()
+            raise ValueError(
+                f"{self.path}, line {line}: {name} is {row[column].strip()[:40]!r}, {error}."
+            ) from None
+
+    @cached_property
+    def _decimal(self) -> str:
+        """Where no cell tells, semicolons leave it open."""
+        for rows in self.sample, (row for _, row in islice(self.rows(), _TELLING_ROWS)):
+            if mark := cells.decimal_mark(cell for row in rows for cell in row):
+                return mark
+        return "unknown" if self.separator == ";" else "."
+
+    def _is_comment(self, text: str, line: int) -> bool:
+        """A name may start with # too, but a time may not."""
+        row = _cells(text, self.separator)
+        first = next(column for column, cell in enumerate(row) if cell)
+        if first >= len(self.columns) or cells.key(self.columns[first]) in _CLOCKS:
+            return True
+        is_spaced = row[first].startswith("# ") or row[first] == "#"
+        is_whole = len(row) >= len(self.columns) and not any(row[len(self.columns) :])
+        if is_spaced and is_whole and any(row[first + 1 :]):
+            raise ValueError(
+                f"{self.path}, line {line} may be a comment, or a row whose name starts with #. "
+                "Delete the line, or the space after the #."
+            )
+        return is_spaced or (len(row) == 1 and not is_whole)
+
+    def _fault(self, line: int, row: list[str], column: int, remedy: str) -> ValueError:
+        cell = repr(row[column].strip()[:40]) if row[column].strip() else "empty"
+        return ValueError(f"{self.path}, line {line}: {self.columns[column]} is {cell}. {remedy}.")
 
     def _progress(self, show: bool) -> AbstractContextManager[Callable[..., None]]:
         if not show or len(self.text) < _QUIET_LENGTH:
@@ -180,23 +238,17 @@ class TextTable:
             f"{self.header_line} has {width}. {remedy}."
         )
 
-    def _number(self, row: list[str], column: int, line: int, decimal: str) -> float:
-        try:
-            return cells.number(row[column], decimal)
-        except ValueError as error:
-            name = f"{self.columns[column]} (column {column + 1})".strip()
-            raise ValueError(
-                f"{self.path}, line {line}: {name} is {row[column].strip()[:40]!r}, {error}."
-            ) from None
 
-
-def open_table(path: Path) -> TextTable:
+def open_table(path: Path, named: Sequence[str] = ()) -> TextTable:
     limits.check_file(path)
-    return parse_table(read_text(path), path)
+    return parse_table(read_text(path), path, named)
 
 
-def parse_table(content: str, path: Path) -> TextTable:
-    """Find a table's header: a row of names above rows of numbers."""
+def parse_table(content: str, path: Path, named: Sequence[str] = ()) -> TextTable:
+    """Find a table's header: a row of names above rows of numbers.
+
+    With the spellings of a column that it must have as `named`, the rows may be of text.
+    """
     limits.check_length(path, _line_count(content) - _TOP_LINES)
     top: list[_Line] = []
     left = _TOP_LINES
@@ -205,14 +257,27 @@ def parse_table(content: str, path: Path) -> TextTable:
         left -= not _COMMENT.match(text)
         if not left:
             break
-    for search in _SEARCHES:
-        for separator in _SEPARATORS:
-            if header := _find_header(top, separator, search):
-                return TextTable(path, content, separator, **header._asdict())
+    headers = (_find_header(top, x, search) for search in _SEARCHES for x in _SEPARATORS)
+    for header in chain(filter(None, headers), _named_headers(top, named)):
+        if not named or names.find_column(header.columns, named, path) is not None:
+            return TextTable(path, content, **header._asdict())
+    if named:
+        raise ValueError(f"{path} has no column named {named[0]}. Add one, and save it as CSV.")
     raise ValueError(
         f"{path} has no row of column names followed by rows of numbers. Give it a header and "
         "a row for each frame, and save it as CSV."
     )
+
+
+def _named_headers(top: list[_Line], named: Sequence[str]) -> list[_Header]:
+    """The lines that have one of these names. A comment, or a title of one word, comes last."""
+    found = []
+    for separator, (line, text) in product(_SEPARATORS, top):
+        columns = _without_empty_end(_cells(text, separator))
+        if any(cells.key(name) in named for name in columns):
+            rank = bool(_COMMENT.match(text)), len(columns) < 2
+            found.append((rank, _Header(separator, (), columns, line, ())))
+    return [header for _, header in sorted(found, key=lambda x: x[0])]
 
 
 def _find_header(top: list[_Line], separator: str | None, search: _Search) -> _Header | None:
@@ -222,20 +287,24 @@ def _find_header(top: list[_Line], separator: str | None, search: _Search) -> _H
     if first is None:
         return None
     at = body[first] - 1 if search.commented or first == 0 else body[first - 1]
-    if at < 0 or search.commented != bool(_COMMENT.match(top[at].text)):
+    if at < start or search.commented != bool(_COMMENT.match(top[at].text)):
         return None
+    at = next(i for i in range(start, at + 1) if top[i].text == top[at].text)  # if it repeats
     line = top[at]
     columns = _cells(line.text.lstrip("# ") if search.commented else line.text, separator)
     if at and all("".join(cells.words(cell)) in {"", *cells.UNITS} for cell in columns):
         at -= 1  # a row of units below the names
         pairs = zip(_cells(top[at].text, separator), columns, strict=False)
         columns = tuple(f"{name} {unit}" if cells.words(unit) else name for name, unit in pairs)
-    while columns and not columns[-1]:
-        columns = columns[:-1]
+    columns = _without_empty_end(columns)
     sample = tuple(_cells(top[i].text, separator) for i in body[first : first + _SAMPLE_ROWS])
     if not _are_names(columns) or (search.commented and len(columns) != len(sample[0])):
         return None
-    return _Header(tuple(above.text for above in top[:at]), columns, line.number, sample)
+    return _Header(separator, tuple(x.text for x in top[:at]), columns, line.number, sample)
+
+
+def _without_empty_end(row: tuple[str, ...]) -> tuple[str, ...]:
+    return row[: max((i + 1 for i, cell in enumerate(row) if cell), default=0)]
 
 
 def _first_data_row(lines: list[str], separator: str | None, search: _Search) -> int | None:
@@ -250,7 +319,7 @@ def _are_names(row: Sequence[str]) -> bool:
     if len(row) < 2 or _is_data(row):
         return False
     # With a number and no clock, it is a row of values that has much text.
-    has_clock = any(cells.key(cell) in (*names.TIME, *names.FRAME) for cell in row)
+    has_clock = any(cells.key(cell) in _CLOCKS for cell in row)
     return has_clock or not any(map(_is_value, row))
 
 
@@ -265,9 +334,9 @@ def _is_value(cell: str) -> bool:
 
 def _plain(row: list[str], decimal: str) -> list[float]:
     """The quick way, for cells that are all plain numbers."""
+    if decimal != "." and any("." in cell for cell in row):
+        raise ValueError
     if decimal == ",":
-        if any("." in cell for cell in row):
-            raise ValueError
         row = [cell.replace(",", ".") for cell in row]
     return list(map(float, row))
 

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
+from difflib import get_close_matches
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,10 +10,13 @@ from numpy.typing import ArrayLike
 from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.files import PathLike
 from flyleg_envs.model.limb import CONTROL_DT, Limb
+from flyleg_envs.tables.objects import in_unit
 from flyleg_envs.task.actions import Actions
 from flyleg_envs.task.base import Episode
 from flyleg_envs.task.neuron_table import load_neurons
 from flyleg_envs.values import one_of
+
+_LONGEST_WAIT = 2  # periods, by which a spike of a burst may come late
 
 
 class MotorNeurons(Actions):
@@ -49,16 +53,19 @@ class MotorNeurons(Actions):
         self.wiring = np.array([[x in pool.muscles for pool in pools] for x in limb.muscles], float)
         self._follow = -np.expm1(-CONTROL_DT / self.times)
         self._rise = -np.expm1(-CONTROL_DT / table.rise_time)
-        if idle := [x for x, row in zip(limb.muscles, self.wiring, strict=True) if not row.any()]:
+        idle = [x for x, row in zip(limb.muscles, self.wiring, strict=True) if not row.any()]
+        # Another leg may have a muscle that this one lacks, as `published` lacks a shipped one.
+        known = {*limb.muscles, *(x for pool in load_neurons().pools for x in pool.muscles)}
+        for name in (x for pool in table.pools for x in pool.muscles if x not in known):
+            if meant := get_close_matches(name, limb.muscles, 1, 0.85) or idle:
+                raise ValueError(
+                    f"A pool of {neurons} lists {name}, which the model lacks. Correct it to "
+                    f"{' or '.join(meant)}, or remove it."
+                )
+        if idle:
             warnings.warn(
                 f"No neuron of {neurons} drives {', '.join(idle)}, which will stay passive. To "
                 "drive a muscle, list it in a pool's `muscles`.",
-                stacklevel=1,
-            )
-        if unknown := [x for pool in pools for x in pool.muscles if x not in limb.muscles]:
-            warnings.warn(
-                f"A pool of {neurons} lists {', '.join(unknown)}, which the model lacks. If that "
-                f"is a misspelling, choose from {', '.join(limb.muscles)}.",
                 stacklevel=1,
             )
 
@@ -78,7 +85,7 @@ class MotorNeurons(Actions):
         """The actions (steps, neurons) in which each named neuron spikes at its times, in s.
 
         A spike is the greatest rate for one of its periods, from the spike's time on. One that
-        comes during another's period waits for its end, with a warning.
+        comes during another's period waits for its end, with a warning, for two periods at most.
         """
         actions, notes = self.spikes_and_notes(times, steps)
         for note in notes:
@@ -90,12 +97,13 @@ class MotorNeurons(Actions):
     ) -> tuple[np.ndarray, tuple[str, ...]]:
         """As `spikes`, but returns the actions and the text of any warning, and does not warn."""
         actions, period = np.zeros((steps, len(self.names))), 1 / self.max_rate
-        waits: dict[str, np.ndarray] = {}
-        lost = 0
+        notes = []
         edges = CONTROL_DT * np.arange(steps + 1)
         for name, given in times.items():
             column = self.names.index(one_of("neuron", name, self.names))
-            train = np.ravel(given)
+            train = np.atleast_1d(in_unit(given, "s", f"A spike of {name}").squeeze())
+            if train.ndim > 1:
+                raise ValueError(f"{name} has spikes of shape {train.shape}. Give one trial's.")
             if train.dtype.kind not in "fiu" or not ((train >= 0) & (train < edges[-1])).all():
                 raise ValueError(
                     f"{name} has a spike that is not at a time from 0 to {edges[-1]:g} s. Give "
@@ -103,22 +111,19 @@ class MotorNeurons(Actions):
                 )
             train, busy = np.sort(train), period * np.arange(len(train))
             starts = np.maximum.accumulate(train - busy) + busy
-            if (waited := starts - train > 1e-6 * period).any():
-                waits[name] = (starts - train)[waited]
-                lost += int((starts >= edges[-1]).sum())
+            if (wait := (starts - train).max(initial=0)) > (_LONGEST_WAIT + 1e-6) * period:
+                raise ValueError(
+                    f"{name} fires above {self.max_rate:g} Hz until "
+                    f"{train[(starts - train).argmax()]:g} s. Give one trial of one neuron, or a "
+                    "table of neurons with a higher max_rate."
+                )
+            if wait > 1e-6 * period:
+                notes.append(
+                    f"A spike takes {1000 * period:g} ms, so closer ones of {name} waited their "
+                    f"turn, by up to {1000 * wait:.3g} ms."
+                )
             if len(train):  # the count of spikes so far rises by one over each period
                 ramps = np.column_stack([starts, starts + period]).ravel()
                 so_far = np.interp(edges, ramps, np.arange(1, len(ramps) + 1) // 2)
                 actions[:, column] = np.diff(so_far) / (self.max_rate * CONTROL_DT)
-        notes = (_queue_note(waits, lost, period),) if waits else ()
-        return actions.clip(0.0, 1.0), notes
-
-
-def _queue_note(waits: Mapping[str, np.ndarray], lost: int, period: float) -> str:
-    counts = ", ".join(f"{len(own)} of {name}" for name, own in waits.items())
-    longest = max(own.max() for own in waits.values())
-    beyond = f" That put {lost} beyond the end. Give a longer duration." if lost else ""
-    return (
-        f"A spike takes {1000 * period:g} ms, so closer ones waited their turn, by up to "
-        f"{1000 * longest:.3g} ms: {counts}.{beyond}"
-    )
+        return actions.clip(0.0, 1.0), tuple(notes)

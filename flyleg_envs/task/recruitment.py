@@ -1,6 +1,5 @@
 """Recruitment by size: the firing rates that hold each pool's muscles at a given activation."""
 
-import os
 from typing import Any, final
 
 import numpy as np
@@ -8,7 +7,8 @@ from numpy.typing import ArrayLike
 
 from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.files import PathLike
-from flyleg_envs.model.limb import CONTROL_DT, Limb, load_limb
+from flyleg_envs.model import DEFAULT_MODEL
+from flyleg_envs.model.limb import Limb, load_limb
 from flyleg_envs.tables.series import ACTIVATION, Series, read_series
 from flyleg_envs.task.actions import Actions
 from flyleg_envs.task.base import Episode
@@ -77,14 +77,14 @@ def like(values: Any, table: np.ndarray) -> Any:
 
 def firing_rates(
     activity: PathLike | Series | ArrayLike,
-    model: PathLike = "physiological",
+    model: PathLike = DEFAULT_MODEL,
     neurons: PathLike = "foreleg",
 ) -> Series:
     """Estimate the motor neurons' firing rates that would hold the muscles at given activations.
 
-    `activity` has activations from 0 to 1. It is a table such as `flyleg infer` writes, or an
-    array (frames, muscles) with a row for each 2 ms and a column for each muscle of `model`.
-    `neurons` is the name or path of a table of motor neurons.
+    `activity` has activations from 0 to 1. It is a file such as `flyleg infer` writes, a table in
+    Python such as a DataFrame, or an array with a row for each 2 ms and a column for each muscle
+    of `model`. `neurons` is the name or path of a table of motor neurons.
 
     The neurons of a pool are recruited by size. A pool of several muscles takes their mean
     activation, weighted by peak force. A pool that has no column in the table is left out.
@@ -93,7 +93,8 @@ def firing_rates(
     Hz. `control.simulate` takes it as `rates`, or the file that its `save` writes.
     """
     limb = load_limb(model)
-    stage, series = MotorNeurons(limb, neurons), _activations(activity, limb.muscles)
+    stage, series = MotorNeurons(limb, neurons), read_series(activity, "The activity")
+    series = series.of(limb.muscles, "muscle", "The activity", *ACTIVATION)
     series.check_excitations(margin=0.01)
     given = [limb.muscles.index(name) for name in series.columns]
     weights = (stage.wiring * limb.peak_force[:, None])[given]
@@ -103,17 +104,3 @@ def firing_rates(
     rates = stage.max_rate * Recruitment(stage)(drives)[:, known]
     names = tuple(stage.names[index] for index in known)
     return Series(series.time, names, rates, "Hz", series.notes, series.inputs)
-
-
-def _activations(activity: PathLike | Series | ArrayLike, muscles: tuple[str, ...]) -> Series:
-    if isinstance(activity, Series):
-        return activity.of(muscles, "muscle", "The activity", *ACTIVATION)
-    if isinstance(activity, str | os.PathLike):
-        return read_series(activity).of(muscles, "muscle", activity, *ACTIVATION)
-    values = np.atleast_2d(np.asarray(activity, dtype=float))
-    if values.shape[1:] != (len(muscles),):
-        raise ValueError(
-            f"The activity has shape {values.shape}. Give (frames, {len(muscles)}), with a column "
-            "for each muscle of `model`."
-        )
-    return Series(CONTROL_DT * np.arange(len(values)), muscles, values)

@@ -2,12 +2,16 @@
 
 from pathlib import Path
 
-HARMLESS = ("empty", "nan", "sentinel", "remarks", "repeat", "columns")
+BLANKS = ("empty", "nan", "sentinel")
+HARMLESS = (*BLANKS, "remarks", "repeat", "columns")
 HARMFUL = ("run of empties", "rows lost", "milliseconds", "swap", "word", "cut", "misspelled")
 
 
-def damaged(time, columns, rng):
-    """The file's name, and whether a reader must still get the right result from it."""
+def damaged(time, columns, rng, gaps=True):
+    """The file's name, and whether a reader must still get the right result from it.
+
+    Where a signal may have no `gaps`, as a drive may not, a blank may be refused.
+    """
     header = ["time", *columns]
     rows = [[f"{x:.8g}" for x in row] for row in zip(time, *columns.values(), strict=True)]
     fault = rng.choice(HARMLESS + HARMFUL)
@@ -35,4 +39,4 @@ def damaged(time, columns, rng):
     else:
         header[column] += "x"
     Path("damaged.csv").write_text("".join(",".join(row) + "\n" for row in [header, *rows]))
-    return "damaged.csv", fault in HARMLESS
+    return "damaged.csv", fault in HARMLESS and (gaps or fault not in BLANKS)

@@ -1,6 +1,5 @@
-"""A damaged table of activity gives the right result, a note or a refusal."""
+"""A damaged table of activity gives the right result or a refusal."""
 
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +9,7 @@ from flyleg_envs.activity.measured import read_measured
 from flyleg_envs.biomech import Activity, compare_timing
 from flyleg_envs.files import write_columns
 from flyleg_envs.motion.clip import Clip
+from flyleg_envs.tables.series import read_series
 from tests.activity.damage import damaged
 
 TIME = 0.002 * np.arange(200)
@@ -31,18 +31,32 @@ def phases(result):
 
 
 @pytest.mark.parametrize("seed", range(60))
-def test_measured_peaks_are_right_or_come_with_a_word(seed):
+def test_measured_peaks_are_right_or_refused(seed):
     rng = np.random.default_rng(seed)
     time = np.arange(0, 0.4, 1 / rng.choice([250, 1000, 5000]))
     path, harmless = damaged(time, bursts(time), rng)
     try:
-        with warnings.catch_warnings(record=True, action="always") as warned:
-            result = compare_timing(PREDICTED, MOTION, path)
+        result = compare_timing(PREDICTED, MOTION, path)
     except ValueError as error:
         assert not harmless and path in str(error)
         return
-    right = phases(result) == pytest.approx(PHASES, abs=0.03)
-    assert right or (not harmless and (warned or result["notes"]))
+    for name, phase in phases(result).items():
+        is_withheld = phase is None and not harmless
+        assert is_withheld or phase == pytest.approx(PHASES[name], abs=0.03)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_drive_is_right_or_refused(seed):
+    rng = np.random.default_rng(seed)
+    time = np.arange(0, 0.2, 1 / rng.choice([250, 1000, 5000]))
+    path, harmless = damaged(time, bursts(time), rng, gaps=False)
+    try:
+        drive = read_series(path).of(tuple(PHASES), "muscle", path)
+    except ValueError as error:
+        assert not harmless and path in str(error)
+        return
+    np.testing.assert_allclose(drive.time, time, atol=1e-8)
+    np.testing.assert_allclose(drive.values.T, list(bursts(time).values()), atol=1e-7)
 
 
 def test_an_empty_cell_is_a_gap_and_text_is_left_out():
@@ -60,13 +74,9 @@ def test_a_peak_that_every_cycle_hides_is_not_guessed():
     assert "of the cycle of front" in result["notes"][-1]
 
 
-def test_milliseconds_are_not_taken_for_seconds():
-    time = np.arange(0, 0.4, 1e-4)
-    columns = {"time": 1000 * time, **bursts(time)}
-    with pytest.raises(ValueError, match=r"name the column 'time \(ms\)'"):
-        compare_timing(PREDICTED, MOTION, write_columns("m.csv", columns))
-    start = {name: values[:300] for name, values in columns.items()}
-    assert (
-        "milliseconds"
-        in compare_timing(PREDICTED, MOTION, write_columns("m.csv", start))["notes"][0]
-    )
+@pytest.mark.parametrize("span", [0.4, 0.03])
+def test_milliseconds_are_not_taken_for_seconds(span):
+    time = np.arange(0, span, 1e-4)
+    path = write_columns("m.csv", {"time": 1000 * time, **bursts(time)})
+    with pytest.raises(ValueError, match=r"Name the column 'time \(ms\)'"):
+        compare_timing(PREDICTED, MOTION, path)

@@ -103,7 +103,7 @@ def test_spikes_in_any_order_and_closer_than_a_period(text):
     read = simulate(spikes="spikes.csv", **BRIEF)
     queued = simulate(spikes={FAST: [0.004, 0.009], SLOW: [0.004]}, **BRIEF)
     np.testing.assert_allclose(read.act, queued.act)
-    assert f"up to 3 ms: 1 of {FAST}" in read.notes[0] and not queued.notes
+    assert f"{FAST} waited their turn, by up to 3 ms" in read.notes[0] and not queued.notes
 
 
 def test_a_lone_spike_keeps_its_unit():
@@ -169,7 +169,7 @@ def test_the_command_and_the_figure_of_a_twitch(flyleg):
         (["--rate", f"{FAST}=10", "--spike", f"{FAST}=0.1"], "spikes and a rate"),
         (["--spike", f"{FAST}=0.1", "--constant", "tibia_flexor=1"], "either muscles or neurons"),
         (["--spike", f"{FAST}=-1"], "not negative"),
-        (["--spike-table", "times.csv"], "1 where it spikes"),
+        (["--spike-table", "times.csv"], "1 for yes"),
         (["--spike-table", "long.csv"], "'fast', which is no neuron"),
         (["--spike-table", "ms.csv"], "looks like milliseconds"),
         (["--set", 'perturbations=[{"type": "push", "strength": 1, "start": 5}]'], "no step"),

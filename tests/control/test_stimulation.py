@@ -8,7 +8,8 @@ from scipy.integrate import solve_ivp
 
 from flyleg_envs.biomech import build, convert
 from flyleg_envs.biomech.conversion.muscle_fit import length_curve, passive_curve, velocity_curve
-from flyleg_envs.control import Pulse, simulate
+from flyleg_envs.control import Probe, Pulse, simulate
+from flyleg_envs.files import write_columns
 from flyleg_envs.motion.library import load_clip
 from tests.motion.savings import SAVINGS
 
@@ -117,7 +118,7 @@ def test_a_table_is_read_however_it_was_saved(saving):
         (["--constant", "tibia_flexor=50"], "is 50 at 0 s"),
         (["--constant", "tibia_flexor=nan"], "from 0 to 1"),
         (["--pulse", "tibia_flexor=1,0"], "LEVEL,START,WIDTH"),
-        (["--pulse", "tibia_flexor=1,0,0.0001"], "at least 0.002 s"),
+        (["--pulse", "tibia_flexor=1,0,0"], "width is 0"),
         (["--pulse", "tibia_flexor=1,10,20"], "starts at 10 s"),
         (["--set", "model=calibrated"], "Choose from armature"),
         (["--duration", 1e4], "may last 600 s"),
@@ -144,8 +145,30 @@ def test_a_simulation_is_replayed_from_its_own_table():
     np.testing.assert_allclose(simulate(table=table, settle=0).qpos, first.qpos, atol=1e-9)
 
 
-def test_a_table_that_may_be_in_milliseconds_is_warned_of(tmp_path):
-    rows = "".join(f"{k / 10},0.5\n" for k in range(1000))
-    (tmp_path / "fast.csv").write_text(f"time,tibia_flexor\n{rows}")
-    with pytest.warns(UserWarning, match=r"span 99\.9 s.*milliseconds"):
-        simulate(table=tmp_path / "fast.csv", duration=0.01, settle=0)
+def test_the_default_leg_pulls_as_hard_as_a_fly():
+    run = simulate(excite={"tibia_flexor": 1}, probe=Probe(), hold="others", settle=0, duration=0.1)
+    assert run.probe_force.max() > 50
+
+
+def test_a_pulse_keeps_its_area_wherever_it_falls():
+    rng, time = np.random.default_rng(0), 0.002 * np.arange(101)
+    for start, width in rng.uniform(0.0001, 0.009, (50, 2)):
+        assert 0.002 * Pulse(0.5, start, width).at(time).sum() == pytest.approx(0.5 * width)
+        train = Pulse(0.5, start, width, period=0.01).at(time)
+        assert train[50:100].mean() == pytest.approx(0.5 * width / 0.01)
+
+
+@pytest.mark.parametrize("phase", [0, 1])
+def test_pulses_that_are_finer_than_a_step_are_averaged(phase):
+    time = 0.001 * np.arange(101)
+    write_columns("fine.csv", {"time": time, "tibia_flexor": np.arange(101) % 10 == phase + 2})
+    rig = {"probe": Probe(), "hold": "others", "settle": 0, "duration": 0.1}
+    run = simulate(table="fine.csv", **rig)
+    same_area = simulate(excite={"tibia_flexor": Pulse(0.5, 0.002, 0.002, 0.01)}, **rig)
+    assert 0.002 * run.excitations.sum() == pytest.approx(10 * 0.001)
+    assert run.probe_force.max() == pytest.approx(same_area.probe_force.max(), rel=0.3)
+
+
+def test_an_average_does_not_hide_a_level_above_1():
+    with pytest.raises(ValueError, match=r"tibia_flexor is 1.5 at 0.001 s"):
+        simulate(table={"time": [0, 0.001, 0.002], "tibia_flexor": [0, 1.5, 0]})

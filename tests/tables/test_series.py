@@ -3,9 +3,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from flyleg_envs.tables.checks import check_span, sentinels
+from flyleg_envs.tables.checks import sentinels
 from flyleg_envs.tables.names import match_columns
-from flyleg_envs.tables.series import ACTIVATION, EXCITATION, read_series
+from flyleg_envs.tables.series import ACTIVATION, EXCITATION, Series, read_series
 from flyleg_envs.tables.text import read_text
 
 MUSCLES = ("tibia_flexor", "sternal_adductor")
@@ -66,7 +66,7 @@ def test_a_misspelled_muscle_is_refused(ending):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_a_damaged_table_gives_its_own_values_with_a_note_on_each_loss(seed):
+def test_a_damaged_table_gives_its_own_values_and_fills_no_blank(seed):
     rng = np.random.default_rng(seed)
     time, values = np.arange(30) / 50, rng.random((30, 2)) * rng.choice([1, 3000])
     rows = [list(map(repr, row)) for row in np.column_stack((time, values)).tolist()]
@@ -79,12 +79,13 @@ def test_a_damaged_table_gives_its_own_values_with_a_note_on_each_loss(seed):
         rows.insert(row, rows[row])
     text = "\n".join(map(",".join, [["time", "a", "b", *texts], *rows]))
 
-    series, bridged = read(text, gaps=True), read(text)
+    series = read(text)
     assert np.array_equal(series.time, time) and series.columns == ("a", "b")
     assert np.array_equal(series.values, values, equal_nan=True)
-    assert len(series.notes) == len(bridged.notes) == int(bool(texts)) + np.isnan(values).any()
-    seen = np.isfinite(values[:, 0])
-    np.testing.assert_allclose(bridged["a"], np.interp(time, time[seen], values[seen, 0]))
+    assert len(series.notes) == bool(texts)
+    if np.isnan(values).any():
+        with pytest.raises(ValueError, match="is empty or marked as missing"):
+            series.of(("a", "b"), "muscle", "here")
 
 
 def test_a_typing_error_does_not_make_a_column_text():
@@ -92,22 +93,43 @@ def test_a_typing_error_does_not_make_a_column_text():
         read("time,a\n0,0.1\n0.1,0.2\n0.2,0.3x\n")
 
 
-def test_rows_that_are_missing_are_a_gap():
-    rows = "".join(f"{i / 100},1\n" for i in (*range(10), *range(30, 40)))
-    series = read(f"time,a\n{rows}", gaps=True)
-    assert np.isnan(series.at(np.array([0.05, 0.2]), 0)[:, 0]).tolist() == [False, True]
-    assert "lacks rows from 0.09 to" in series.notes[0]
-    assert "0.3 s. They were filled in" in read(f"time,a\n{rows}").notes[0]
+def test_rows_that_are_left_out_are_not_guessed_but_key_frames_are_read():
+    rows = "".join(f"{i / 1000},1\n" for i in (*range(10), *range(15, 25)))
+    with pytest.raises(ValueError, match=r"lacks rows from 0.009 to 0.015 s"):
+        read(f"time,a\n{rows}").of(["a"], "muscle", "here")
+    keys = "".join(f"{x + 0.1 * i:g},{x > 0:d}\n" for i in range(5) for x in (0, 0.001, 0.03))
+    assert len(read(f"time,a\n{keys}").of(["a"], "muscle", "here").time) == 15
+
+
+@pytest.mark.parametrize(
+    ("columns", "cause"),
+    [
+        ("tibia_flexor,sternal_adductor\n0,0,on\n0.1,1,off", "text for sternal_adductor"),
+        ("tibia_flexor activation,sternal_aductor\n0,0,0\n0.1,1,1", "which is no muscle"),
+    ],
+)
+def test_no_muscles_column_is_passed_over(columns, cause):
+    with pytest.raises(ValueError, match=cause):
+        read(f"time,{columns}").of(MUSCLES, "muscle", "here", *EXCITATION)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_mean_over_each_step_is_that_of_a_fine_sampling(seed):
+    rng = np.random.default_rng(seed)
+    time = np.sort(rng.uniform(0.003, 0.035, rng.choice([3, 20, 200])))
+    levels, fine = rng.random(len(time)), (np.arange(400_000) + 0.5) * 1e-7
+    means = Series(time, ("a",), levels[:, None]).per_step(0.002 * np.arange(20), 0.002)
+    expected = np.interp(fine, time, levels, left=0, right=0).reshape(20, -1).mean(axis=1)
+    np.testing.assert_allclose(means[:, 0], expected, atol=1e-4)
 
 
 def test_999_among_its_like_is_a_measurement():
     assert not sentinels(np.arange(900.0, 1000)[:, None]).any()
 
 
-def test_times_that_must_be_in_ms_are_refused_and_those_that_may_be_are_warned_of():
-    motion = np.linspace(0, 0.45, 226)
-    check_span(np.arange(0, 600, 1e-3), motion, "emg.csv")
-    with pytest.raises(ValueError, match=r"1,000 times .*time \(ms\)"):
-        check_span(np.arange(0, 450, 0.1), motion, "emg.csv")
-    with pytest.warns(UserWarning, match="222 times"):
-        check_span(np.arange(0, 100, 0.1), motion, "emg.csv")
+def test_times_that_may_be_in_ms_need_their_unit():
+    rows = "".join(f"{k / 10},0.5\n" for k in range(200))
+    with pytest.raises(ValueError, match=r"from 0 to 19.9.*time \(ms\)"):
+        read(f"time,a\n{rows}")
+    assert read(f"time (s),a\n{rows}").time[-1] == read(f"time,a\n{rows}", lasts=9).time[-1] == 19.9
+    assert read(f"time (ms),a\n{rows}").time[-1] == pytest.approx(0.0199)

@@ -84,11 +84,11 @@ def test_spikes_are_counted_whole_wherever_they_fall():
 
 
 def test_close_spikes_wait_their_turn():
-    with pytest.warns(UserWarning, match=f"up to 8 ms: 2 of {FAST}.$"):
+    with pytest.warns(UserWarning, match=f"{FAST} waited their turn, by up to 8 ms"):
         queued = STAGE.spikes({FAST: [0.01, 0.012, 0.012, 0.04]}, 30)
     np.testing.assert_allclose(queued, STAGE.spikes({FAST: [0.01, 0.015, 0.02, 0.04]}, 30))
-    with pytest.warns(UserWarning, match="put 1 beyond the end"):
-        STAGE.spikes({FAST: [0.057, 0.058]}, 30)
+    with pytest.raises(ValueError, match="fires above 200 Hz"):
+        STAGE.spikes({FAST: np.arange(0, 0.02, 0.002)}, 30)
 
 
 def test_the_slow_unit_still_rises_at_500_ms_and_the_fast_has_long_settled():
@@ -103,6 +103,7 @@ def test_the_slow_unit_still_rises_at_500_ms_and_the_fast_has_long_settled():
     ("times", "said"),
     [
         ({"tibia_flexor": [0]}, "Unknown neuron 'tibia_flexor'.*tibia_flexor_fast"),
+        ({FAST: [[0.01, 0.03], [0.02, 0.04]]}, "one trial"),
         *(({FAST: [x]}, "from 0 to 0.06 s") for x in (-1, 10, np.nan, "soon")),
     ],
 )
@@ -176,13 +177,13 @@ def test_a_bad_table_is_refused(old, new, said):
 def test_models_and_tables_that_do_not_match():
     names = MotorNeurons(load_limb("published")).names
     assert names == tuple(x for x in STAGE.names if not x.startswith("accessory_tibia"))
-    Path("typo.toml").write_text(TABLE.replace('["tibia_extensor"]', '["extensor"]'), "utf-8")
-    with pytest.warns(UserWarning, match="drives tibia_extensor, which will stay passive"):
-        MotorNeurons(LIMB, "typo.toml")
-    second = TABLE.replace('["tibia_extensor"]', '["tibia_extensor", "tibia_flexer"]')
-    Path("typo.toml").write_text(second, "utf-8")
-    with pytest.warns(UserWarning, match="lists tibia_flexer, which the model lacks"):
-        MotorNeurons(LIMB, "typo.toml")
+    for typo in '["extensor"]', '["tibia_extensr"]', '["tibia_extensor", "tibia_flexer"]':
+        Path("typo.toml").write_text(TABLE.replace('["tibia_extensor"]', typo), "utf-8")
+        with pytest.raises(ValueError, match=r"which the model lacks\. Correct it to tibia_"):
+            MotorNeurons(LIMB, "typo.toml")
+    wider = TABLE + '[[pools]]\nname = "ltm"\nmuscles = ["long_tendon"]\nsizes = { ltm_1 = 1 }\n'
+    Path("wider.toml").write_text(wider, "utf-8")
+    assert MotorNeurons(load_limb("published"), "wider.toml").names == names
     Path("other.toml").write_text(TABLE.replace('["', '["x'), "utf-8")
     with pytest.raises(ValueError, match=r"No neuron of other\.toml drives any of"):
         MotorNeurons(LIMB, "other.toml")

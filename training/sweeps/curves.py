@@ -11,7 +11,7 @@ from typing import Any
 
 from flyleg_envs.envs.registry import VARIANTS
 from flyleg_envs.tables import cells
-from flyleg_envs.tables.names import find_column
+from flyleg_envs.tables.names import REMARK, find_column
 from flyleg_envs.tables.text_table import TextTable, open_table
 from flyleg_envs.training.sweeps.legs import PROPERTIES, Level, leg_name
 
@@ -49,14 +49,32 @@ def read_curves(path: Path) -> list[Row]:
     """A row for each point, by run and then by steps. `done` is its share of the budget."""
     if not path.is_file():
         raise ValueError(f"There is no file {path}. Give curves= the path of a CSV.")
-    rows = list(_rows(open_table(path)))
+    rows = list(_rows(open_table(path, _NUMBERS["score"])))
+    _check_other_labels(rows)
+    if not rows:
+        raise ValueError(f"{path} has no scores. Add a row for each point.")
     scored = [row for row in rows if not math.isnan(row["score"])]
-    if not scored:
-        raise ValueError(f"{path} has no scores. Fill in that column.")
+    if lost := runs_of(rows).keys() - runs_of(scored).keys():
+        raise ValueError(f"{path} has no scores for the run {min(lost)}. Add them, or delete it.")
     if empty := [row["place"] for row in rows if math.isnan(row["score"])]:
         said = f"{empty[0]} has no score. Such rows are left out, {len(empty)} in all."
         warnings.warn(said, stacklevel=2)
     return [point for task in grouped(scored, "clip").values() for point in _with_shares(task)]
+
+
+def _check_other_labels(rows: list[Row]) -> None:
+    """Refuse an unknown column that splits a leg's runs into groups, which would be pooled."""
+    for own in grouped(rows, "clip", "condition", "variant").values():
+        runs = len(runs_of(own))
+        for name in own[0]["others"]:
+            pairs = {(row["seed"], row["others"][name]) for row in own}
+            labels = sorted({label for _, label in pairs})
+            shares_seeds = runs < len(pairs) <= len(own) / 2 and all(map(cells.is_text, labels))
+            if shares_seeds or 1 < len(labels) < len(pairs) == runs:
+                raise ValueError(
+                    f"{own[0]['place']}: this leg's rows have the {name} {labels[0]!r} and "
+                    f"{labels[1]!r}. Name that column condition or task, or delete it."
+                )
 
 
 def _with_shares(task: list[Row]) -> list[Row]:
@@ -100,10 +118,17 @@ def _rows(table: TextTable) -> Iterator[Row]:
     numbers, where = table.read([columns[name] for name in numeric])
     labels = {name: table.labels(columns[name]) for name in _LABELS if name in columns}
     passive = {name: table.labels(columns[name]) for name in PROPERTIES if name in columns}
+    others = {
+        name: column
+        for column, name in enumerate(table.columns)
+        if column not in columns.values() and not cells.key(name).startswith(REMARK)
+    }
+    raw = [row for _, row in table.rows()]
     spellings: dict[tuple[str, str], str] = {}
     for index, values in enumerate(numbers.tolist()):
         place = where(index)
         row: Row = {"place": place, "clip": "curves", **dict(zip(numeric, values, strict=True))}
+        row["others"] = {name: raw[index][column] for name, column in others.items()}
         if not 0 <= row["steps"] < math.inf or math.isinf(row["score"]):
             raise ValueError(
                 f"{place}: steps is {row['steps']:g} and score is {row['score']:g}. Give finite "
