@@ -160,8 +160,8 @@ def together() -> Iterator[None]:
 
 def remove_stale(path: Path) -> None:
     """Delete an earlier output that no longer belongs to the result, unless it is the user's."""
-    if not is_foreign(path):
-        path.unlink(missing_ok=True)
+    if path.is_file() and not is_foreign(path):
+        writable_file(path).unlink()
 
 
 @contextmanager

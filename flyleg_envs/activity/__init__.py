@@ -2,6 +2,6 @@
 
 from flyleg_envs.activity.cycles import CycleAverages, average_cycles
 from flyleg_envs.activity.estimate import Estimate
-from flyleg_envs.activity.run import estimate_activity, estimate_bouts
+from flyleg_envs.activity.study import estimate_activity, estimate_bouts
 
 __all__ = ["CycleAverages", "Estimate", "average_cycles", "estimate_activity", "estimate_bouts"]

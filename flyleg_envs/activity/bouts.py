@@ -1,7 +1,7 @@
 """From what a user names to bouts: stretches of one leg's motion, with their noise and load."""
 
-import hashlib
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,14 +10,16 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from flyleg_envs.activity.fitting.collocation import Stretch
-from flyleg_envs.activity.stance_table import bout_start, read_stance
-from flyleg_envs.control.inference import clip_or_file
+from flyleg_envs.activity.folders import default_fly
 from flyleg_envs.files import PathLike
 from flyleg_envs.model.limb import CONTROL_DT, Limb
 from flyleg_envs.motion.clip import LEG_JOINTS, Clip, Reference
-from flyleg_envs.motion.importer import import_bouts
+from flyleg_envs.motion.importer import Imported, Importer
+from flyleg_envs.motion.library import clip_names, is_named, load_clip
 from flyleg_envs.motion.retarget.leg_fit import Linkage, fit_angles
-from flyleg_envs.motion.stance import BODY_WEIGHT, find_contact
+from flyleg_envs.motion.stance import BODY_WEIGHT, find_contact, step_height
+from flyleg_envs.provenance import digest
+from flyleg_envs.tables.stance import read_stance
 from flyleg_envs.values import non_negative, positive
 
 LEAST_NOISE = 10.0  # µm, assumed. Filtered keypoints hide how far off they are.
@@ -54,34 +56,63 @@ class Bout:
     facts: dict[str, Any]  # the start of its report
 
 
-def read_bouts(source: Source, mjcf: PathLike, limb: Limb, show_progress: bool) -> list[Bout]:
-    """One for each leg, and for each stretch between gaps too long to fill."""
-    options = {name: value for name, value in source.options.items() if value is not None}
-    if (clip := clip_or_file(source.recording, options)) is not None:
-        return [_bout(source, limb, clip, {})]
-    assert not isinstance(source.recording, Clip)
-    sides = ("left", "right") if options.get("leg") == "both" else (options.get("leg", "left"),)
-    if len(sides) > 1 and source.stance:
+def read_bouts(sources: Sequence[Source], mjcf: PathLike, limb: Limb, show: bool) -> list[Bout]:
+    """One for each source and leg, and for each stretch between gaps too long to fill.
+
+    A file is read once, however many sources name it.
+    """
+    found: list[list[Bout]] = [[] for _ in sources]
+    files = defaultdict(list)
+    for source, own in zip(sources, found, strict=True):
+        if (clip := _named_clip(source)) is not None:
+            identity = digest(Reference.of(clip, limb).qpos.tobytes())
+            own.append(_bout(source, identity, limb, clip, {}))
+        else:
+            files[Path(str(source.recording)).expanduser()].append((source, own))
+    for path, naming in files.items():
+        # By content, since many flies' files have one name, and one file has many paths.
+        importer, identity = Importer(path, mjcf, show), digest(path)
+        for source, own in naming:
+            own += [_bout(source, identity, limb, x.clip, x.report) for x in _cut(source, importer)]
+    return [bout for own in found for bout in own]
+
+
+def _cut(source: Source, importer: Importer) -> Iterator[Imported]:
+    leg = source.options.get("leg")
+    if leg == "both" and source.stance:
         raise ValueError("The two legs stand at different times. Give each a row in --bouts.")
-    bouts = []
-    for side in sides:
-        options["leg"] = side
-        found = import_bouts(source.recording, model=mjcf, show_progress=show_progress, **options)
-        bouts += [_bout(source, limb, x.clip, x.report) for x in found]
-        if len(sides) > 1 and "leg" not in bouts[-1].facts["import"]:
+    for side in ("left", "right") if leg == "both" else (leg,):
+        bouts = importer.bouts(**{**source.options, "leg": side})
+        if leg == "both" and "leg" not in bouts[0].report:
             raise ValueError(f"{source.recording} has the angles of one leg. Leave out --leg both.")
-    return bouts
+        yield from bouts
 
 
-def _bout(source: Source, limb: Limb, clip: Clip, imported: dict[str, Any]) -> Bout:
+def _named_clip(source: Source) -> Clip | None:
+    """The clip that its recording is or names, or None for a file to import."""
+    recording = source.recording
+    if isinstance(recording, Clip) or is_named(recording):
+        if given := [name for name, value in source.options.items() if value not in (None, {})]:
+            which = "" if isinstance(recording, Clip) else f" for {recording}"
+            raise ValueError(
+                f"{given[0]} is for importing a file, and this is a clip. Leave it out{which}."
+            )
+        return load_clip(recording)
+    if not Path(recording).expanduser().exists():
+        raise ValueError(
+            f"There is no file {recording}. Give a recording, or one of {', '.join(clip_names())}."
+        )
+    return None
+
+
+def _bout(source: Source, identity: str, limb: Limb, clip: Clip, imported: dict[str, Any]) -> Bout:
     name = "clip" if isinstance(source.recording, Clip) else str(source.recording)
     reference, warnings = Reference.of(clip, limb), list(imported.get("warnings", ()))
     if reference.time[-1] < _SHORTEST:
         raise ValueError(f"{name} lasts {reference.time[-1]:g} s. Give at least {_SHORTEST:g} s.")
     if source.stance:
-        time = bout_start(imported, source.options) + reference.time
-        stance, doubts = read_stance(source.stance, time)
-        warnings += doubts
+        start, origin = (imported.get(x, clip.time[0]) for x in ("start_s", "file_start_s"))
+        stance = read_stance(source.stance, start + reference.time, origin)
     else:
         stance = find_contact(reference.landmarks[:, -1])
     if source.load and not stance.any():
@@ -94,29 +125,23 @@ def _bout(source: Source, limb: Limb, clip: Clip, imported: dict[str, Any]) -> B
     loads = np.pad(source.load * BODY_WEIGHT * bearing, (_LEAD_IN, 0), "edge")
     time = CONTROL_DT * np.arange(-_LEAD_IN, len(reference))
     stretch = Stretch(qpos, positions, loads, noise / 1000, time)
-    identity = _identity(imported, reference)
     facts = {
         "recording": name,
-        "recording_id": identity,
+        "recording_id": identity[:16],
         "leg": imported.get("leg"),
         "frames": imported.get("frames"),
-        "fly": source.fly or f"{Path(name).stem}-{identity[:6]}",
+        "fly": source.fly or default_fly({"recording": name, "recording_id": identity}),
         "group": source.group,
         "load": source.load,
         "stance": str(source.stance or "found from the claw's motion"),
+        "step_height_mm": None
+        if source.stance
+        else step_height(reference.landmarks[:, -1], stance),
         "noise_um": noise,
         **({"import": imported} if imported else {}),
         "warnings": warnings,
     }
     return Bout(reference, stretch, stance, facts)
-
-
-def _identity(imported: dict[str, Any], reference: Reference) -> str:
-    """By content, since many flies' files have one name, and one file has many paths."""
-    if not imported:
-        return hashlib.sha256(reference.qpos.tobytes()).hexdigest()[:16]
-    with Path(imported["file"]).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
 
 def _seen(limb: Limb, reference: Reference) -> tuple[np.ndarray, np.ndarray]:

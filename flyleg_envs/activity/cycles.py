@@ -9,18 +9,25 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import scipy  # which loads `signal` and `stats` only on use, and so saves `infer` a second
+import scipy  # which loads `stats` only on use, and so saves `infer` a second
 
 from flyleg_envs.activity.estimate import Estimate
-from flyleg_envs.activity.gathering import gather
-from flyleg_envs.activity.timing import PHASES, Cycles, peak_phases
+from flyleg_envs.activity.gathering import check_spelling, gather
+from flyleg_envs.activity.timing import PHASES, Cycles, find_strokes, peak_phases
 from flyleg_envs.activity.verdicts import FEWEST, Band, verdicts
-from flyleg_envs.files import PathLike, write_csv
+from flyleg_envs.files import (
+    PathLike,
+    output_folder,
+    remove_stale,
+    together,
+    writable_files,
+    write_csv,
+)
+from flyleg_envs.motion.stance import LEAST_LIFT
 from flyleg_envs.values import one_of
 
 STEPS = "stance"
 _WALKING = 0.25, 0.95  # the share of its time that a walking leg may be in stance
-_LEAST_STROKE = np.radians(5)
 _ODD = 2.0  # a cycle this many times longer or shorter than its group's median is left out
 
 
@@ -69,12 +76,14 @@ class CycleAverages:
         groups: By name. Each has `activations` (flies, 1 + repeats, phases, muscles) from 0 to 1
             at 50 phases, their `band` across flies, `flies`, and a cycle's length in `seconds`.
         notes: What was left out or assumed.
+        paired: Whether a fly's name in two groups is one animal.
     """
 
     model: str
     muscles: tuple[str, ...]
     groups: dict[str, Group]
     notes: list[str]
+    paired: bool = False
 
     @property
     def repeats(self) -> int:
@@ -119,6 +128,7 @@ class CycleAverages:
         """
         for (first, a), (second, b) in combinations(self.groups.items(), 2):
             band = Band.of(b.activations.mean(axis=(0, 2)) - a.activations.mean(axis=(0, 2)))
+            both = _in_both(a, b, self.paired)
             for index, muscle in enumerate(self.muscles):
                 yield {
                     "first": first,
@@ -127,19 +137,27 @@ class CycleAverages:
                     "difference": float(band.median[index]),
                     "low": float(band.low[index]) if self.repeats else None,
                     "high": float(band.high[index]) if self.repeats else None,
-                    **_across_flies(a, b, index)._asdict(),
+                    **_across_flies(a, b, both, index)._asdict(),
                 }
 
     def save(self, folder: PathLike) -> list[Path]:
         """Write `cycles.csv`, `muscles.csv` and any `differences.csv`, and give their paths."""
         tables = {"cycles": self.traces, "muscles": self.summary, "differences": self.differences}
-        Path(folder, "differences.csv").expanduser().unlink(missing_ok=True)  # of other groups
-        rows = {Path(folder, f"{name}.csv"): list(make()) for name, make in tables.items()}
-        return [write_csv(path, own) for path, own in rows.items() if own]
+        rows = {name: own for name, make in tables.items() if (own := list(make()))}
+        with output_folder(folder) as out:
+            files = writable_files(out, **{name: f"{name}.csv" for name in rows})
+            with together():
+                written = [write_csv(files[name], own) for name, own in rows.items()]
+            if "differences" not in rows:
+                remove_stale(out / "differences.csv")  # of other groups
+        return written
 
 
 def average_cycles(
-    results: Sequence[PathLike | Estimate] | PathLike, *, by: str | None = None
+    results: Sequence[PathLike | Estimate] | PathLike,
+    *,
+    by: str | None = None,
+    paired: bool = False,
 ) -> CycleAverages:
     """Average the cycles of each fly, whichever leg made them, and then the flies of each group.
 
@@ -148,6 +166,8 @@ def average_cycles(
         by: What starts a cycle: "stance" for the claw's touchdown, or a joint's name for a maximum
             of its angle. By default it is stance in a group that walks, and in all the others
             the one joint that moves furthest in them.
+        paired: Whether a fly's name in two groups is one animal. By default it is so only where
+            the two have a recording in common, since flies are often numbered within each group.
 
     Returns:
         Each group's activations (flies, 1 + repeats, phases, muscles), and tables made from them.
@@ -155,11 +175,9 @@ def average_cycles(
     estimates, notes = gather([results] if isinstance(results, str | os.PathLike) else results)
     first, named = estimates[0], defaultdict(list)
     for estimate in estimates:
-        if (estimate.report["model"], estimate.muscles) != (first.report["model"], first.muscles):
-            raise ValueError(
-                f"These are of different models: {first.title}; {estimate.title}. Give one model's."
-            )
         named[estimate.report["group"]].append(estimate)
+    for own in [estimates] if paired else named.values():
+        check_spelling("fly", [x.report["fly"] for x in own])
     if by is not None:
         one_of("start of a cycle", by, (STEPS, *first.joints))
     repeats = min(len(x.activations) for x in estimates)
@@ -171,12 +189,15 @@ def average_cycles(
     found = {name: _group(name, own, starts[name], repeats, notes) for name, own in named.items()}
     if not (groups := {name: group for name, group in found.items() if group}):
         raise ValueError("No bout has a whole cycle. Give longer bouts, or another --by.")
-    for (name, a), (other, b) in combinations(groups.items(), 2):
-        if both := ", ".join(fly for fly in a.flies if fly in b.flies):
-            notes.append(f"Taken to be the same animals in {name} and {other}: {both}.")
+    shared = {(x, y): _in_both(groups[x], groups[y], paired) for x, y in combinations(groups, 2)}
+    if paired and not any(shared.values()):
+        raise ValueError("No fly has cycles in two groups. Leave out --paired, or name the flies.")
+    for (name, other), both in shared.items():
+        if both:
+            notes.append(f"The same animals in {name} and {other}: {', '.join(both)}.")
     if doubted := sum(bool(x.report["warnings"]) for x in estimates):
         notes.append(f"{doubted} of {len(estimates)} bouts have warnings in their report.json.")
-    return CycleAverages(first.report["model"], first.muscles, groups, notes)
+    return CycleAverages(first.report["model"], first.muscles, groups, notes, paired)
 
 
 def _group(
@@ -218,17 +239,15 @@ def _usual_starts(groups: dict[str, list[Estimate]]) -> dict[str, str]:
 
 def _walks(estimates: list[Estimate]) -> bool:
     standing = np.concatenate([x.stance for x in estimates]).mean()
-    return bool(_WALKING[0] < standing < _WALKING[1])
+    heights = [h for x in estimates if (h := x.report.get("step_height_mm")) is not None]
+    is_lifted = not heights or np.median(heights) > LEAST_LIFT  # and not moved to and fro
+    return bool(is_lifted and _WALKING[0] < standing < _WALKING[1])
 
 
 def _starts(estimate: Estimate, by: str) -> np.ndarray:
     if by == STEPS:
         return estimate.time[1:][estimate.stance[1:] & ~estimate.stance[:-1]]
-    angle = estimate.recorded[:, estimate.joints.index(by)]
-    # A long bout may change its posture, so a stroke is measured against the usual swing.
-    swing = np.subtract(*np.percentile(angle, [90, 10]))
-    peaks, _ = scipy.signal.find_peaks(angle, prominence=max(swing / 4, _LEAST_STROKE))
-    return estimate.time[peaks]
+    return estimate.time[find_strokes(estimate.recorded[:, estimate.joints.index(by)])]
 
 
 def _sampled(estimate: Estimate, frames: np.ndarray, repeats: int) -> np.ndarray:
@@ -247,12 +266,18 @@ class _Test(NamedTuple):
     test: str = "too few flies"
 
 
-def _across_flies(a: Group, b: Group, muscle: int) -> _Test:
+def _in_both(a: Group, b: Group, paired: bool) -> list[str]:
+    """The flies that are known to be in both groups."""
+    first, second = ({(x["fly"], x["recording_id"]) for x in group.bouts} for group in (a, b))
+    known = b.flies if paired else {fly for fly, _ in first & second}
+    return [fly for fly in a.flies if fly in known]
+
+
+def _across_flies(a: Group, b: Group, both: list[str], muscle: int) -> _Test:
     """The difference with its 95% interval, from how much the flies differ."""
     first, second = (
         dict(zip(x.flies, x.by_fly[..., muscle].mean(axis=1), strict=True)) for x in (a, b)
     )
-    both = [fly for fly in first if fly in second]
     if len(both) >= 2:
         before, after = ([means[fly] for fly in both] for means in (first, second))
         name, flies, test = "paired t", len(both), scipy.stats.ttest_rel(after, before)

@@ -14,7 +14,10 @@ from flyleg_envs.files import (
     FIGURE_FORMATS,
     PathLike,
     atomic,
-    writable_file,
+    output_folder,
+    remove_stale,
+    together,
+    writable_files,
     write_columns,
     write_json,
 )
@@ -25,7 +28,9 @@ from flyleg_envs.task.recruitment import firing_rates
 FORMAT = 1
 TABLE, REPEATS, REPORT = "activity.csv", "repeats.npz", "report.json"
 RATES = {"median": "rates.csv", "low": "rates_low.csv", "high": "rates_high.csv"}
-FILES = (REPORT, TABLE, REPEATS, *RATES.values(), *(f"activity.{x}" for x in FIGURE_FORMATS))
+RESULT = {"report": REPORT, "table": TABLE, "repeats_file": REPEATS}
+EXTRAS = (*RATES.values(), *(f"activity.{x}" for x in FIGURE_FORMATS))
+FILES = (*RESULT.values(), *EXTRAS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,8 +105,8 @@ class Estimate:
     def save(self, folder: PathLike) -> dict[str, Path]:
         """Write `activity.csv`, `repeats.npz` and `report.json` in a folder, and give their paths.
 
-        They replace an earlier result there, with its rates and figures. The report is written
-        last, so a folder that has one is whole.
+        Once all are whole, they replace an earlier result there, with its rates and figures. A file
+        of the user's is never replaced.
         """
         folder, band, columns = Path(folder).expanduser(), self.band, {"time (s)": self.time}
         edges = [("low", band.low), ("high", band.high)] * (len(self.activations) > 1)
@@ -118,17 +123,21 @@ class Estimate:
             "stance": self.stance,
             "load (µN)": self.load,
         }
-        # Without an earlier result, a `rates.csv` or an `activity.pdf` is the user's own.
-        for name in FILES if (folder / REPEATS).exists() else (REPORT,):
-            writable_file(folder / name).unlink(missing_ok=True)
-        files = {"table": write_columns(folder / TABLE, columns), "repeats_file": folder / REPEATS}
-        with atomic(files["repeats_file"]) as temporary:
-            np.savez(temporary, allow_pickle=False, **{x: getattr(self, x) for x in _ARRAYS})
-        return files | {"report": write_json(folder / REPORT, self.report)}
+        with output_folder(folder):
+            files = writable_files(folder, **RESULT)
+            with together():
+                write_columns(files["table"], columns)
+                with atomic(files["repeats_file"]) as temporary:
+                    arrays = {name: getattr(self, name) for name in _ARRAYS}
+                    np.savez(temporary, allow_pickle=False, **arrays)
+                write_json(files["report"], self.report)
+            for name in EXTRAS:
+                remove_stale(folder / name)
+        return files
 
     @classmethod
     def open(cls, folder: PathLike) -> "Estimate":
-        """Read what `save` or `flyleg infer --model physiological` wrote in a bout's folder."""
+        """Read what `save` or `flyleg infer` wrote in a bout's folder."""
         folder = Path(folder).expanduser()
         try:
             report = json.loads((folder / REPORT).read_bytes())
@@ -138,8 +147,7 @@ class Estimate:
                 return cls(report, **{name: arrays[name] for name in _ARRAYS})
         except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
             raise ValueError(
-                f"{folder} holds no readable result with repeats ({error}). Make it with "
-                "`flyleg infer --model physiological`."
+                f"{folder} holds no readable result ({error}). Make it with `flyleg infer`."
             ) from None
 
 
@@ -152,12 +160,3 @@ def title(report: Mapping[str, Any]) -> str:
     load = report["load"] and f"load {report['load']:g} of the weight"
     parts = report["recording"], frames, leg, f"model {report['model']}", load
     return ", ".join(filter(None, parts))
-
-
-def find_estimates(folder: PathLike) -> list[Path]:
-    """The bouts' folders in this one, at any depth, or itself."""
-    if not (found := sorted(x.parent for x in Path(folder).expanduser().rglob(REPEATS))):
-        raise ValueError(
-            f"{folder} holds no result of `flyleg infer --model physiological`. Give its --out."
-        )
-    return found

@@ -1,67 +1,105 @@
-"""Gather the results that are to be averaged."""
+"""Gather the results that are to be averaged, and refuse any that would be counted wrongly."""
 
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 from pathlib import Path
-from typing import Any
 
-from flyleg_envs.activity.estimate import Estimate, find_estimates
-from flyleg_envs.activity.folders import UNFINISHED
+from flyleg_envs.activity.estimate import REPEATS, Estimate
+from flyleg_envs.activity.folders import UNFINISHED, are_other_animals
 from flyleg_envs.files import PathLike
 
 
 def gather(results: Sequence[PathLike | Estimate]) -> tuple[list[Estimate], list[str]]:
-    """Each bout once for its group, and notes on whatever may be missing or counted twice."""
-    given, notes = [], []
+    """Each bout once for its group, and notes on those that were given twice."""
+    given: list[Estimate] = []
     for result in results:
-        if isinstance(result, Estimate):
-            given.append(result)
-            continue
-        given += map(Estimate.open, find_estimates(result))
-        notes += [
-            f"{folder} is left from a `flyleg infer` that has not ended, so bouts may be missing "
-            "or out of date. Let it end, or delete that folder."
-            for folder in Path(result).expanduser().rglob(f"{UNFINISHED}/")
-        ]
+        given += [result] if isinstance(result, Estimate) else _opened(Path(result).expanduser())
     if not given:
-        raise ValueError("Give at least one result of `flyleg infer --model physiological`.")
-    estimates: dict[tuple[Any, ...], Estimate] = {}
+        raise ValueError("Give at least one result of `flyleg infer`.")
+    _check_models(given)
+    kept, notes = [], []
+    sources: dict[tuple[str, ...], list[Estimate]] = defaultdict(list)
     for estimate in given:
-        bout = *_source(estimate), *(estimate.report["frames"] or ())
-        if bout not in estimates:
-            estimates[bout] = estimate
-        elif all(estimates[bout].report[x] == estimate.report[x] for x in ("key", "fly")):
+        earlier = sources[tuple(estimate.report[x] for x in ("group", "recording_id", "leg"))]
+        if any(_is_copy(estimate, other) for other in earlier):
             notes.append(f"Given twice in its group, and counted once: {estimate.title}.")
         else:
+            earlier.append(estimate)
+            kept.append(estimate)
+    check_spelling("group", [x.report["group"] for x in kept])
+    return kept, notes
+
+
+def check_spelling(kind: str, names: Sequence[str]) -> None:
+    """Refuse names that may or may not be one, such as "WT" and "wt"."""
+    spellings: dict[str, str] = {}
+    for name in map(str, names):
+        plain = unicodedata.normalize("NFKC", name).casefold().strip(". ")
+        if (other := spellings.setdefault(plain, name)) != name:
             raise ValueError(
-                f"The group {estimate.report['group']} has one bout twice, with other options or "
-                f"as another fly: {estimate.title}. Leave one out, or give it another --group."
+                f"{other!r} and {name!r} may be one {kind}. Spell them alike, or more differently, "
+                "and give `flyleg infer` again. It renames results without redoing them."
             )
-    kept = list(estimates.values())
-    return kept, [*notes, *_overlaps(kept), *_alike_names(kept)]
 
 
-def _source(estimate: Estimate) -> tuple[str, str, str | None]:
-    return estimate.report["group"], estimate.report["recording_id"], estimate.report["leg"]
+def _opened(folder: Path) -> list[Estimate]:
+    found = list(_bout_folders(folder, set())) if folder.is_dir() else []
+    if not found:
+        raise ValueError(f"{folder} holds no result of `flyleg infer`. Give its --out.")
+    return [Estimate.open(x) for x in found]
 
 
-def _overlaps(estimates: list[Estimate]) -> Iterator[str]:
-    """As when a bout's frames were corrected, and the first result is still there."""
-    for a, b in combinations((x for x in estimates if x.report["frames"]), 2):
-        if _source(a) != _source(b):
-            continue
-        starts, ends = zip(a.report["frames"], b.report["frames"], strict=True)
-        if max(starts) < min(ends) - 1:
-            yield f"These overlap, so cycles may count twice: {a.title}; {b.title}. Delete one."
+def _bout_folders(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    """This one and those in it, at any depth and through links, each once."""
+    if folder.resolve() in seen:
+        return
+    seen.add(folder.resolve())
+    if (folder / REPEATS).exists():
+        yield folder
+    for path in sorted(folder.iterdir()):
+        if not path.exists() and not path.name.startswith("."):
+            raise ValueError(f"{path} is a link to nothing, so bouts may be missing. Mend it.")
+        if path.name == UNFINISHED and path.is_dir():
+            raise ValueError(
+                f"{path} is from a `flyleg infer` that has not ended, so bouts may be missing or "
+                "out of date. Let it end, give it again, or delete that folder."
+            )
+        if path.is_dir():
+            yield from _bout_folders(path, seen)
 
 
-def _alike_names(estimates: list[Estimate]) -> Iterator[str]:
-    for kind in "fly", "group":
-        spellings = defaultdict(set)
-        for name in (str(x.report[kind]) for x in estimates):
-            spellings[unicodedata.normalize("NFKC", name).casefold().strip(". ")].add(name)
-        for names in spellings.values():
-            if len(names) > 1:
-                yield f"Each counts as another {kind}: {', '.join(sorted(names))}. Are they one?"
+def _check_models(estimates: list[Estimate]) -> None:
+    """By content, and by name for a result from before reports had `model_ids`."""
+    kinds = {(x.report["model"], x.muscles, *x.report.get("model_ids", ())): x for x in estimates}
+    for a, b in combinations(kinds.values(), 2):
+        ids = list(zip(*(x.report.get("model_ids", ()) for x in (a, b)), strict=False))
+        pairs = [*(ids or [(a.report["model"], b.report["model"])]), (a.muscles, b.muscles)]
+        if any(first != second for first, second in pairs):
+            raise ValueError(
+                f"These are of different models, or of one that has been edited: {a.title}; "
+                f"{b.title}. Give one model's, or give `flyleg infer` again for the older."
+            )
+
+
+def _is_copy(first: Estimate, second: Estimate) -> bool:
+    """Of two results of one leg in one file. Those that otherwise share frames are refused."""
+    a, b = first.report, second.report
+    if all(a[x] == b[x] for x in ("frames", "key", "fly")):
+        return True
+    if a["fly"] != b["fly"] and are_other_animals(a, b):
+        return False
+    if a["frames"] == b["frames"]:
+        raise ValueError(
+            f"The group {a['group']} has one bout twice, with other options or as another fly: "
+            f"{first.title}. Leave one out, or give it another --group. Two animals in one file "
+            "each need a --fly."
+        )
+    starts, ends = zip(a["frames"], b["frames"], strict=True)
+    if max(starts) < min(ends) - 1:
+        raise ValueError(
+            f"These overlap, so cycles would count twice: {second.title}; {first.title}. Delete "
+            "the folder of one."
+        )
+    return False

@@ -17,6 +17,8 @@ from flyleg_envs.tables.series import Series
 TOLERANCE = 0.1  # of a cycle
 PHASES = np.arange(50) / 50
 _LEAST_SEEN = 0.75  # of a cycle. With more of it in gaps, the peak may lie there.
+_LEAST_STROKE = np.radians(5)
+_TOP = 0.1  # of its span: how far below its maximum a peak reaches
 _FLAT = 0.01  # a predicted activation that varies less over the cycle has no peak
 
 
@@ -41,7 +43,7 @@ class TimingComparison(TypedDict):
 
 @dataclass(frozen=True, eq=False)
 class Cycles:
-    """Phase runs evenly from 0 to 1 between each two maxima of one joint's angle."""
+    """Phase runs evenly from 0 to 1 between each two bounds, such as a joint's maxima."""
 
     joint: str
     bounds: np.ndarray  # s
@@ -51,8 +53,7 @@ class Cycles:
         """By default, of the joint that moves furthest."""
         names, spans = [plain_name(name) for name in clip.joints], np.ptp(clip.qpos, axis=0)
         index = names.index(choose(joint, names, "joint")[0]) if joint else int(spans.argmax())
-        peaks, _ = scipy.signal.find_peaks(clip.qpos[:, index], prominence=0.25 * spans[index])
-        if len(peaks) < 2:
+        if len(peaks := find_strokes(clip.qpos[:, index])) < 2:
             raise ValueError(
                 f"{names[index]} does not go through a whole cycle. Give a longer motion, or "
                 "another joint to count cycles by."
@@ -73,13 +74,20 @@ class Cycles:
         return self.bounds[:-1, None] + np.diff(self.bounds)[:, None] * PHASES
 
 
+def find_strokes(angle: np.ndarray) -> np.ndarray:
+    """The frames at which an angle (frames,) in rad has a maximum that starts a cycle."""
+    # A long bout may change its posture, so a stroke is measured against the usual swing.
+    swing = np.subtract(*np.percentile(angle, [90, 10]))
+    return scipy.signal.find_peaks(angle, prominence=max(swing / 4, _LEAST_STROKE))[0]
+
+
 def peak_phases(average: np.ndarray, flat: float = _FLAT) -> np.ndarray:
     """For each column, the middle of its highest stretch, or NaN if it is flat.
 
     A saturated muscle has a plateau, on which the very highest point is a matter of chance.
     """
     span = np.ptp(average, axis=0)
-    top = np.maximum(average - (average.max(axis=0) - 0.1 * span), 0.0)
+    top = np.maximum(average - (average.max(axis=0) - _TOP * span), 0.0)
     for column in top.T:  # keep only the heaviest stretch, which may run round the cycle's end
         stretch = np.cumsum(column == 0) % max(np.count_nonzero(column == 0), 1)
         column *= stretch == np.bincount(stretch, column).argmax()
@@ -118,15 +126,13 @@ def compare_timing(
     frames, own = slice(first, last + 1), [predicted.columns.index(x) for x in levels.columns]
     ours = cycles.average(predicted.time[frames], predicted.values[frames, own])
     theirs = cycles.average(levels.time[frames], levels.values[frames])
-    seen, notes = np.isfinite(theirs).mean(axis=0), [*predicted.notes, *levels.notes]
-    for name, share, cycle in zip(levels.columns, seen, theirs.T, strict=True):
-        if share < 1:
-            notes.append(
-                f"Gaps hide {1 - share:.0%} of the cycle of {name}, where its peak may be."
-            )
-            known = np.isfinite(cycle)
-            cycle[:] = np.interp(PHASES, PHASES[known], cycle[known], period=1) if share else 0.0
-    peaks = peak_phases(ours), np.where(seen < _LEAST_SEEN, np.nan, peak_phases(theirs, 1e-12))
+    hidden, notes = _may_hide_peak(theirs), [*predicted.notes, *levels.notes]
+    for name, is_hidden, cycle in zip(levels.columns, hidden, theirs.T, strict=True):
+        if not (known := np.isfinite(cycle)).all():
+            so = ", where its peak may be, so it has none" if is_hidden else ""
+            notes.append(f"Gaps hide {1 - known.mean():.0%} of the cycle of {name}{so}.")
+            cycle[:] = np.interp(PHASES, PHASES[known], cycle[known], period=1) if any(known) else 0
+    peaks = peak_phases(ours), np.where(hidden, np.nan, peak_phases(theirs, 1e-12))
     muscles: dict[str, MuscleTiming] = {
         predicted.columns[index]: {
             "predicted_phase": _number(peaks[0][k]),
@@ -145,6 +151,14 @@ def compare_timing(
         "cycle_averages": {"predicted": ours.T.tolist(), "measured": theirs.T.tolist()},
         "notes": notes,
     }
+
+
+def _may_hide_peak(average: np.ndarray) -> np.ndarray:
+    """For each column, whether its gaps are long, or border on its highest stretch."""
+    gaps, high, low = np.isnan(average), np.fmax.reduce(average), np.fmin.reduce(average)
+    beside = np.roll(gaps, 1, axis=0) | np.roll(gaps, -1, axis=0)
+    is_top = average >= high - _TOP * (high - low)
+    return (gaps.mean(axis=0) > 1 - _LEAST_SEEN) | (beside & is_top).any(axis=0)
 
 
 def _on_clock(predicted: Series, time: np.ndarray) -> Series:

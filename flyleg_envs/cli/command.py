@@ -1,6 +1,7 @@
 """How a subcommand is declared, and how its options reach the function that it calls."""
 
 import argparse
+import ast
 import inspect
 import json
 import pkgutil
@@ -93,12 +94,12 @@ def pair(text: str) -> tuple[str, str]:
 
 
 def setting(text: str) -> tuple[str, Any]:
-    """A pair whose value is JSON, or else text."""
+    """A pair whose value is JSON or a literal of Python, such as True, or else text."""
     name, value = pair(text)
-    try:
-        return name, json.loads(value)
-    except ValueError:
-        return name, value
+    for parse in json.loads, ast.literal_eval:
+        with suppress(ValueError, SyntaxError, TypeError):
+            return name, parse(value)
+    return name, value
 
 
 def _path(text: str) -> Path:

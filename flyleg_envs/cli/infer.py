@@ -6,22 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from flyleg_envs.cli.command import Collect, Commands, add_command, add_output, given, setting
-from flyleg_envs.cli.evaluate import score_rows
 from flyleg_envs.cli.import_ import IMPORTER, add_recording_options
-from flyleg_envs.cli.report import Report, table, warn
-from flyleg_envs.files import FIGURE_FORMATS, writable_file, writable_files, write_json
+from flyleg_envs.cli.report import Report, table
+from flyleg_envs.files import FIGURE_FORMATS, output_folder, together, writable_files
 
 if TYPE_CHECKING:
     from flyleg_envs.activity import Estimate
-
-_FAULTS = (
-    "The default leg, calibrated, fails these checks: tibia force, rise to half, fall to a tenth, "
-    "bears 3.3 µN in stance, armature's torque, and those of 7 muscles. Use --model physiological."
-)
-_COLLOCATION = "collocation"
-_COLLOCATIONS_OWN = (
-    *("bouts", "fly", "group", "repeats", "load", "stance", "noise", "rates", "workers", "slurm"),
-)
 
 
 def register(commands: Commands) -> None:
@@ -30,14 +20,10 @@ def register(commands: Commands) -> None:
     add = parser.add_argument
     files = "files that `flyleg import` reads, or clips' names"
     add("recordings", nargs="*", metavar="RECORDING", help=files)
-    legs = "use physiological, or another name, an anatomy table or an MJCF"
-    add("--model", default="", help=f"{legs}. Without it, the leg is calibrated")
-    methods = "default: policy for the calibrated leg, and collocation for any other"
-    add("--method", choices=(_COLLOCATION, "policy", "ilqg", "so"), help=methods)
+    add("--model", help="a name, an anatomy table or an MJCF")
+    add("--method", choices=("collocation",), default="collocation")
     add_output(parser, "--out", "FOLDER", "for the results (default: RECORDING-METHOD)")
     add("--format", choices=FIGURE_FORMATS, default="png", help="of the figures")
-
-    add = parser.add_argument_group("for collocation").add_argument
     add("--repeats", type=int, metavar="N", help="for the bands and the verdicts; 0 for none")
     share = "of the body's weight, on the claw in stance; a third if no share follows"
     add("--load", type=float, nargs="?", const=0.33, metavar="SHARE", help=share)
@@ -55,81 +41,31 @@ def register(commands: Commands) -> None:
     summary = "Average predicted activity over steps or strokes, and compare groups."
     parser = add_command(commands, "cycles", summary, _cycles)
     add = parser.add_argument
-    add("results", nargs="+", metavar="FOLDER", help="from `flyleg infer --model physiological`")
+    add("results", nargs="+", metavar="FOLDER", help="from `flyleg infer`")
     starts = "what starts a cycle (default: stance for walking, or the joint that moves furthest)"
     add("--by", metavar="stance|JOINT", help=starts)
+    add("--paired", action="store_true", help="a fly's name in two groups is one animal")
     add_output(parser, "--out", "FOLDER", "for the tables and the figure", required=True)
     add("--format", choices=FIGURE_FORMATS, default="png", help="of the figure")
 
 
 def _infer(options: Namespace) -> Report:
-    from flyleg_envs.activity.folders import UNFINISHED
-    from flyleg_envs.activity.run import MODEL
-
-    if not options.recordings and not options.bouts:
-        raise ValueError("Give a recording, or a table of them with --bouts.")
-    is_default = not options.model and options.method != _COLLOCATION
-    options.model = options.model or ("calibrated" if is_default else MODEL)
-    options.method = options.method or ("policy" if options.model == "calibrated" else _COLLOCATION)
-    if options.out is None:
-        folder = Path(f"{Path(options.bouts or options.recordings[0]).stem}-{options.method}")
-        if folder.exists() and not (folder / UNFINISHED).exists():
-            use = "bring it up to date" if options.method == _COLLOCATION else "replace it"
-            raise ValueError(f"{folder} exists. Give --out another folder, or that one to {use}.")
-        options.out = folder
-    if options.method == _COLLOCATION:
-        return _collocate(options)
-    report = _replay(options)
-    if is_default:
-        warn(_FAULTS)
-    return report
-
-
-def _replay(options: Namespace) -> Report:
-    """The methods whose activity drives the leg through one episode."""
-    from flyleg_envs.control.inference import POOR_UM, infer
-    from flyleg_envs.motion.importer import import_recording
-    from flyleg_envs.plots.experiments import inference_figure
-    from flyleg_envs.plots.saving import save_figure
-
-    asked = [f"--{name}" for name in _COLLOCATIONS_OWN if getattr(options, name) is not None]
-    asked += ["--leg both"] * (options.leg == "both")
-    if asked := asked + ["a second recording"] * (len(options.recordings) > 1):
-        raise ValueError(
-            f"The method {options.method} does not take {asked[0]}. Give --model physiological, "
-            "and no --method."
-        )
-    names = {"table": "activity.csv", "figure": f"activity.{options.format}"}
-    files = writable_files(options.out, **names, report="report.json")
-    if (options.out / "repeats.npz").exists():
-        raise ValueError(f"{options.out} holds a result with repeats. Give --out another folder.")
-    inference = infer(options.recordings[0], **given(options, infer, import_recording))
-    report = inference.report
-    inference.save(files["table"])
-    save_figure(inference_figure(inference), files["figure"])
-    write_json(files["report"], report)
-    rows = score_rows(inference.rollout.score().figures())
-    poor = f"{report['poorly_tracked_percent']:.0f}% of frames are over {POOR_UM:g} µm off"
-    rows.append(("poorly tracked", poor))
-    if "reserve_percent" in report:
-        rows.append(("missing torque", f"{report['reserve_percent']:.0f}% of what is needed"))
-    if "mean_error_um" in report.get("import", ()):
-        rows.append(("import error", f"{report['import']['mean_error_um']:.1f} µm"))
-    return Report(report, table(rows), files)
-
-
-def _collocate(options: Namespace) -> Report:
     from flyleg_envs.activity import estimate_bouts
     from flyleg_envs.motion.importer import import_recording
     from flyleg_envs.progress import progress
 
-    estimates, files = estimate_bouts(**given(options, estimate_bouts, import_recording)), []
-    with progress("Drawing", len(estimates)) as update:
-        for folder, estimate in estimates.items():
-            files.append(_write_extras(estimate, folder, options))
-            update(len(files))
-    if list(estimates) == [options.out]:
-        report = estimates[options.out].report
+    if not options.recordings and not options.bouts:
+        raise ValueError("Give a recording, or a table of them with --bouts.")
+    if options.out is None:
+        options.out = Path(f"{Path(options.bouts or options.recordings[0]).stem}-{options.method}")
+    with output_folder(options.out):
+        estimates, files = estimate_bouts(**given(options, estimate_bouts, import_recording)), []
+        with progress("Drawing", len(estimates)) as update:
+            for folder, estimate in estimates.items():
+                files.append(_write_extras(estimate, folder, options))
+                update(len(files))
+    if len(estimates) == 1 and not options.bouts:
+        report = next(iter(estimates.values())).report
         text = f"{table(_muscle_rows(report['muscles']))}\n\n{table(_fit_rows(report))}"
         return Report(report, text, files[0])
     rows: list[Any] = [("bout", "error", "effort", "determined", "warnings")]
@@ -148,11 +84,16 @@ def _write_extras(estimate: "Estimate", folder: Path, options: Namespace) -> dic
     from flyleg_envs.plots.estimates import estimate_figure
     from flyleg_envs.plots.saving import save_figure
 
-    figure = save_figure(estimate_figure(estimate), folder / f"activity.{options.format}")
-    files = {"table": folder / TABLE, "figure": figure, "report": folder / REPORT}
-    for name, rates in (estimate.firing_rates() if options.rates else {}).items():
-        files[Path(RATES[name]).stem] = rates.save(folder / RATES[name])
-    return files
+    rates = estimate.firing_rates() if options.rates else {}
+    names = {"figure": f"activity.{options.format}"} | {
+        Path(RATES[x]).stem: RATES[x] for x in rates
+    }
+    with output_folder(folder), together():
+        files = writable_files(folder, **names, report=REPORT)
+        save_figure(estimate_figure(estimate), files["figure"])
+        for edge, series in rates.items():
+            series.save(folder / RATES[edge])
+    return {"table": folder / TABLE} | files
 
 
 def _muscle_rows(muscles: dict[str, Any], heading: str = "muscle") -> Iterator[tuple[str, ...]]:
@@ -193,8 +134,9 @@ def _cycles(options: Namespace) -> Report:
     from flyleg_envs.plots.estimates import cycles_figure
     from flyleg_envs.plots.saving import save_figure
 
-    figure = writable_file(options.out / f"cycles.{options.format}")
-    averages = average_cycles(options.results, by=options.by)
+    figure = options.out / f"cycles.{options.format}"
+    writable_files(options.out, table="cycles.csv", muscles="muscles.csv", figure=figure.name)
+    averages = average_cycles(options.results, by=options.by, paired=options.paired)
     files = [*averages.save(options.out), save_figure(cycles_figure(averages), figure)]
     groups, muscles = {}, list(averages.summary())
     sizes: list[Any] = [("group", "by", "flies", "cycles", "length")]

@@ -1,23 +1,20 @@
 """Optimal control and virtual experiments. They need only the base install.
 
-`optimize` finds the excitations that track a clip, and `infer` predicts the muscle activity of a
-recording. `simulate` drives named muscles or motor neurons, and `lesion` silences each in turn.
+`optimize` finds the excitations that track a clip. `simulate` drives named muscles or motor
+neurons, and `lesion` silences each in turn.
 """
 
 from flyleg_envs.control.drives import Pulse
-from flyleg_envs.control.inference import Inference, infer
 from flyleg_envs.control.lesions import lesion
 from flyleg_envs.control.optimal import Solution, optimize
 from flyleg_envs.control.probe import Probe
 from flyleg_envs.control.stimulation import Simulation, simulate
 
 __all__ = [
-    "Inference",
     "Probe",
     "Pulse",
     "Simulation",
     "Solution",
-    "infer",
     "lesion",
     "optimize",
     "simulate",

@@ -1,7 +1,7 @@
 """Static optimisation on an engine, and the replay of its activations, for all members at once."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import mujoco
@@ -49,7 +49,6 @@ def frame_activations(
     demand: Demand,
     joints: Sequence[int],
     muscles: Sequence[int],
-    show: Callable[..., None] = lambda frame: None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Static optimisation of `muscles`, for the torques at `joints`.
 
@@ -72,7 +71,6 @@ def frame_activations(
         capacity = Capacity(arms, passive, -engine.muscle_force[:, muscles] - passive, *bounds)
         activations[:, frame, muscles] = levels = capacity.activations(torque, unit)
         reserves[:, frame] = torque - capacity.torques(capacity.forces(levels))
-        show(frame + 1)
     return activations, reserves
 
 
@@ -97,7 +95,6 @@ def replay(
     demand: Demand,
     excitations: np.ndarray,
     joints: Sequence[int],
-    show: Callable[..., None] = lambda step: None,
 ) -> np.ndarray:
     """The angles (members, frames, all joints) that excitations give, with no feedback.
 
@@ -114,6 +111,5 @@ def replay(
         engine.qpos[lost], engine.qvel[lost], engine.act[lost] = demand.qpos[step], 0.0, 0.0
         engine.qpos[:, others] = demand.qpos[step + 1, others]
         angles[:, step + 1] = engine.qpos
-        show(step + 1)
     angles[lost] = np.nan
     return angles

@@ -1,4 +1,4 @@
-"""Figures of virtual experiments: stimulation, lesions, and activity inferred from a recording."""
+"""Figures of virtual experiments: stimulation and lesions."""
 
 from collections.abc import Mapping, Sequence
 from itertools import compress
@@ -10,11 +10,10 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure, SubFigure
 
-from flyleg_envs.control.inference import POOR_UM
-from flyleg_envs.plots.episodes import LEG, draw_activations, draw_angles
+from flyleg_envs.plots.episodes import LEG
 
 if TYPE_CHECKING:
-    from flyleg_envs.control import Inference, Simulation
+    from flyleg_envs.control import Simulation
 
 _POSES = 13
 _COLORS = colormaps["tab20"](np.r_[0:20:2, 1:20:2])
@@ -110,24 +109,4 @@ def lesion_figure(lesions: Mapping[str, Any]) -> Figure:
     bars.set(title=f"Score lost, of {lesions['score']:.3f}", ylim=(len(muscles) - 0.5, -0.5))
     bars.ticklabel_format(axis="x", scilimits=(-2, 3))
     figure.suptitle(f"Each silenced in turn, on {lesions['env']}")
-    return figure
-
-
-def inference_figure(inference: "Inference") -> Figure:
-    """The predicted activity, with the tracking that says how far to trust it."""
-    report, time_ms = inference.report, 1000 * inference.time
-    figure = Figure(figsize=(14, 9), layout="constrained")
-    figure.suptitle(
-        f"Activity predicted by {report['method']}: joint RMSE {report['joint_rmse_deg']:.1f}°, "
-        f"landmark error {report['landmark_error_um']:.0f} µm"
-    )
-    left, right = figure.subfigures(1, 2, squeeze=False)[0]
-    draw_angles(left, inference.rollout)
-    upper, lower = right.subplots(2, sharex=True, height_ratios=(3, 1))
-    draw_activations(upper, time_ms, inference.activations, inference.rollout.task.limb.muscles)
-    upper.set_xlabel("")
-    lower.plot(time_ms, inference.error_um, color=LEG)
-    lower.axhline(POOR_UM, color="gray", linestyle=":", label="poorly tracked above")
-    lower.set(xlabel="time (ms)", ylabel="landmark error (µm)", ylim=(0, None))
-    lower.legend(frameon=False)
     return figure

@@ -7,18 +7,17 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from flyleg_envs import check, load_clip
+from flyleg_envs import load_clip
 from flyleg_envs.activity import Estimate, average_cycles, estimate_bouts
 from flyleg_envs.activity.bout_table import read_bout_table
 from flyleg_envs.activity.bouts import Source
 from flyleg_envs.activity.fitting.pieces import Piece
 from flyleg_envs.biomech import Activity
-from flyleg_envs.cli import main
 from flyleg_envs.model.limb import load_limb
 from tests.activity.truth import save_keypoints
 from tests.slurm import needs_slurm
 
-QUICK = ["--model", "physiological", "--fps", 500, "--axes", "forward,left,up", "--repeats", 1]
+QUICK = ["--fps", 500, "--axes", "forward,left,up", "--repeats", 1]
 ONCE = {"fps": 500, "axes": "forward,left,up", "repeats": 0, "workers": 1}
 
 
@@ -38,7 +37,7 @@ def test_one_bout_writes_a_table_a_figure_a_report_and_rates(flyleg, fly):
     words = ["infer", fly, *QUICK, "--frames", "0:50"]
     report = json.loads(flyleg(*words, "--rates", "--format", "svg", "--json"))
     folder = Path("fly-collocation")
-    assert {x.name for x in folder.iterdir()} == {
+    assert {x.name for x in folder.glob("[!.]*")} == {
         *("activity.csv", "activity.svg", "report.json", "repeats.npz"),
         *("rates.csv", "rates_low.csv", "rates_high.csv"),
     }
@@ -46,9 +45,7 @@ def test_one_bout_writes_a_table_a_figure_a_report_and_rates(flyleg, fly):
     assert title in Path(report["figure"]).read_text(encoding="utf-8")
     table, saved = Activity.of_file(report["table"]), Estimate.open(folder)
     assert table.muscles == saved.muscles and table.values == pytest.approx(saved.band.median)
-    assert "fly-collocation exists" in flyleg(*words, fails=True)
-    assert "a result with repeats" in flyleg("infer", "walk", "--out", folder, fails=True)
-    flyleg(*words, "--load", "--out", folder)
+    flyleg(*words, "--load")
     assert Estimate.open(folder).load.max() > 3 and not (folder / "rates.csv").exists()
 
 
@@ -99,8 +96,6 @@ def test_a_study_can_grow_from_one_bout_and_be_moved_with_no_work_lost(fly, monk
     shutil.move(fly, "lab")
     monkeypatch.chdir("lab")
     assert list(estimate_bouts([fly], "o", frames=(0, 30), **ONCE)) == [Path("o")]
-    with pytest.raises(ValueError, match=r"holds the result of fly\.npz, frames 0:30, left"):
-        estimate_bouts([fly], "o", frames=(0, 30), leg="right", **ONCE)
     solve, solved = Piece.solve, []
     monkeypatch.setattr(Piece, "solve", lambda *arguments: solved.append(solve(*arguments)))
     folders = list(estimate_bouts([fly], "o", frames=(0, 30), leg="both", **ONCE))
@@ -137,7 +132,7 @@ def test_the_users_own_files_stay_beside_a_result(fly):
 
 
 def test_a_fly_may_be_named_by_a_number_sign_and_na_is_an_empty_cell():
-    text = "fly,recording,group,load\n#3,walk,na,NA\n# 4,walk,,\nNA,groom,none,NaN\n"
+    text = "fly,recording,group,load\n#3,walk,na,NA\n# a remark\nNA,groom,none,NaN\n"
     Path("b.csv").write_text(text, encoding="utf-8")
     sources, _ = read_bout_table("b.csv", Source(""))
     assert sources == [Source("walk", "#3", "na"), Source("groom", None, "none")]
@@ -175,28 +170,12 @@ def test_a_table_of_bouts_reads_however_it_was_saved(text):
     [
         ("file\na.csv", "no column named recording"),
         ("recording,fly\n,1", "line 2: It names no recording"),
-        ("recording,load\nwalk,\nwalk,heavy", "line 3: load is 'heavy'"),
+        ("recording,load\nwalk,\nwalk,heavy", "line 3: load .*is 'heavy'"),
         ("recording,frames\na.csv,12", "START:END"),
-        ("recording,axes\na.csv,forward,left,up", "more cells"),
+        ("recording,axes\na.csv,forward,left,up", "the row has 4 cells"),
     ],
 )
 def test_a_bad_table_of_bouts_is_refused(text, cause):
     Path("b.csv").write_text(text, encoding="utf-8")
     with pytest.raises(ValueError, match=cause):
         read_bout_table("b.csv", Source(""))
-
-
-def test_the_default_leg_is_named_with_the_checks_that_it_fails(capsys):
-    assert main(["infer", "groom"]) == 0
-    (line,) = [x for x in capsys.readouterr().err.splitlines() if "--model physiological" in x]
-    failed = [x for x in check("calibrated").findings if x.verdict == "FAILS"]
-    muscles = {x.subject for x in failed if x.kind == "muscle"}
-    assert f"{len(muscles)} muscles" in line
-    assert [
-        x.check for x in failed if x.kind != "muscle" and x.check.split(",")[0] not in line
-    ] == []
-
-
-@pytest.mark.parametrize("words", [["--load"], ["--rates"], ["--leg", "both"], ["groom"]])
-def test_the_other_methods_refuse_what_they_would_ignore(flyleg, words):
-    assert "Give --model physiological" in flyleg("infer", "walk", *words, fails=True)

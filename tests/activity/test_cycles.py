@@ -10,6 +10,7 @@ import pytest
 from scipy import stats
 
 from flyleg_envs.activity import Estimate, average_cycles
+from flyleg_envs.files import write_text
 
 PHASES = np.arange(50) / 50
 
@@ -49,14 +50,16 @@ def test_each_fly_counts_once_however_many_cycles_it_has(walks):
     assert a["peak_phase"] == pytest.approx(0.3, abs=0.02)
 
 
-@pytest.mark.parametrize(("others", "test"), [("xyz", "paired t"), ("uvw", "Welch")])
+@pytest.mark.parametrize(
+    ("others", "test"), [("xyz", "paired t"), ("xyz", "Welch"), ("Xvw", "Welch")]
+)
 def test_groups_are_compared_across_flies(others, test):
     first, second = [0.1, 0.2, 0.15], [0.22, 0.29, 0.3]
     bouts = [planted(fly, "walk", x) for fly, x in zip("xyz", first, strict=True)]
     bouts += [planted(fly, "groom", x, walks=False) for fly, x in zip(others, second, strict=True)]
-    row, _ = average_cycles(bouts).differences()
+    row, _ = average_cycles(bouts, paired=test == "paired t").differences()
     paired, apart = stats.ttest_rel(second, first), stats.ttest_ind(second, first, equal_var=False)
-    interval = (paired if others == "xyz" else apart).confidence_interval()
+    interval = (paired if test == "paired t" else apart).confidence_interval()
     assert (row["flies_low"], row["flies_high"]) == pytest.approx(tuple(interval), abs=1e-3)
     assert row["test"] == test and row["difference"] == pytest.approx(0.12, abs=1e-3)
 
@@ -70,7 +73,7 @@ def test_flies_that_a_test_cannot_take_are_left_out_of_its_difference(
 ):
     bouts = [planted(fly, "a", x) for fly, x in zip("xyz", [0.1, 0.2, 0.15], strict=True)]
     bouts += [planted(fly, "b", x) for fly, x in zip(others, [0.22, 0.29, 0.3], strict=True)]
-    averages = average_cycles(bouts)
+    averages = average_cycles(bouts, paired=True)
     row, _ = averages.differences()
     assert (row["test"], row["flies"]) == (test, flies)
     middle = (row["flies_low"] + row["flies_high"]) / 2
@@ -89,18 +92,71 @@ def test_without_repeats_there_is_no_band_and_not_one_of_no_width(flyleg):
     assert "no band. No muscle has a verdict" in Path("o/cycles.svg").read_text(encoding="utf-8")
 
 
-def test_results_that_may_be_out_of_date_or_misnamed_are_pointed_out():
+def test_flies_are_paired_by_a_recording_in_common_or_by_the_users_word(flyleg):
+    bouts = [planted(fly, g, x * fly) for fly in (1, 2, 3) for g, x in (("a", 0.1), ("b", 0.13))]
+    for k, bout in enumerate(bouts):
+        bout.report["fly"] = str(bout.report["fly"])
+        bout.save(f"bouts/{k}")
+    for words, test in ([], "Welch"), (["--paired"], "paired t"):
+        report = json.loads(flyleg("cycles", "bouts", "--out", "o", "--json", *words))
+        assert report["differences"][0]["test"] == test
+    with pytest.raises(ValueError, match="No fly has cycles in two groups"):
+        average_cycles([bouts[0], bouts[3]], paired=True)
+    for bout in bouts:
+        bout.report["recording_id"] = bout.report["fly"]
+    assert next(average_cycles(bouts).differences())["test"] == "paired t"
+
+
+def test_results_that_would_be_counted_wrongly_are_refused():
     first, second = planted("x", "g", 0.1), planted("x", "g", 0.1)
     first.save("o/first")
     second.report["frames"] = [10, 400]
+    for other, cause in (
+        (second, "These overlap"),
+        (planted("X", "g", 0.2), "'x' and 'X' may be one fly"),
+        (planted("y", "G ", 0.2), "may be one group"),
+    ):
+        with pytest.raises(ValueError, match=cause):
+            average_cycles(["o", other])
     Path("o/unfinished").mkdir()
-    notes = " ".join(average_cycles(["o", second, planted("X", "g", 0.2)]).notes)
-    assert all(x in notes for x in ("These overlap", "has not ended", "another fly: X, x"))
+    with pytest.raises(ValueError, match="has not ended"):
+        average_cycles("o")
     second.report["frames"] = [first.report["frames"][1], 800]
     assert average_cycles([first, second]).notes == []
     second.report.update(frames=first.report["frames"], key="with a load")
     with pytest.raises(ValueError, match="one bout twice, with other options"):
         average_cycles([first, second])
+
+
+def test_links_are_followed_once_and_a_broken_one_is_refused():
+    for fly in "xyz":
+        planted(fly, "g", 0.1).save(f"all/{fly}")
+    Path("chosen").mkdir()
+    for name, target in {"1": "../all/x", "2": "../all/z", "again": "1", "loop": "."}.items():
+        Path("chosen", name).symlink_to(target)
+    assert average_cycles("chosen").groups["g"].flies == ("x", "z")
+    Path("all/z").rename("all/w")
+    with pytest.raises(ValueError, match="2 is a link to nothing"):
+        average_cycles("chosen")
+
+
+@pytest.mark.parametrize("name", ["muscles.csv", "differences.csv", "cycles.csv", "cycles.png"])
+def test_the_users_own_tables_are_kept(flyleg, name):
+    for group in "ab":
+        planted("x", group, 0.1).save(f"bouts/{group}")
+    mine = write_text(f"o/{name}", "mine")
+    assert f"{name} was not written" in flyleg("cycles", "bouts", "--out", "o", fails=True)
+    assert list(Path("o").iterdir()) == [mine] and mine.read_text() == "mine"
+
+
+def test_differences_of_other_groups_are_removed_unless_the_user_has_edited_them():
+    bouts, path = [planted("x", group, 0.1) for group in "ab"], Path("o/differences.csv")
+    assert path in average_cycles(bouts).save("o")
+    average_cycles(bouts[:1]).save("o")
+    assert not path.exists()
+    path.write_text("mine")
+    average_cycles(bouts[:1]).save("o")
+    assert path.read_text() == "mine"
 
 
 def test_groups_that_do_not_walk_are_cut_by_one_joint():

@@ -11,9 +11,8 @@ from flyleg_envs import Clip, load_clip
 from flyleg_envs.activity import estimate_activity
 from flyleg_envs.activity.fitting import pieces
 from flyleg_envs.activity.fitting.least_squares import LeastSquares, Terms
-from flyleg_envs.activity.stance_table import read_stance
 from flyleg_envs.activity.verdicts import verdicts
-from flyleg_envs.control import infer, simulate
+from flyleg_envs.control import simulate
 from flyleg_envs.files import asset
 from flyleg_envs.model.limb import load_limb
 from flyleg_envs.motion.stance import find_contact
@@ -171,6 +170,7 @@ def test_contact_is_found_in_walking_and_standing_and_not_in_grooming():
     contact = find_contact(walk)
     assert 0.5 < contact.mean() < 0.8 and np.count_nonzero(np.diff(contact.astype(int)) > 0) == 3
     assert np.diff(walk[:, 0])[contact[1:]].mean() < 0 and not find_contact(groom).any()
+    assert np.array_equal(find_contact(walk[::-1]), contact[::-1])  # walking backward
     tremor = np.random.default_rng(0).normal(0, 0.003, (200, 3))
     assert find_contact(walk[contact][0] + tremor).all()
 
@@ -199,12 +199,6 @@ def test_dropped_frames_before_a_bout_do_not_shift_its_stance(clock):
     assert estimate.time[estimate.stance][[0, -1]] == pytest.approx([0.02, 0.038])
 
 
-def test_a_table_of_frames_that_ends_before_its_bout_gets_a_warning():
-    Path("s.csv").write_text("time,stance\n0,0\n0.01,1\n0.02,1\n", encoding="utf-8")
-    assert read_stance("s.csv", np.arange(15) * 0.002)[1] == []
-    assert "last row is taken to hold" in read_stance("s.csv", np.arange(99) * 0.002)[1][0]
-
-
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
@@ -221,15 +215,13 @@ def test_bad_options_are_refused(options, cause):
         estimate_activity(WALK, **options)
 
 
-def test_a_floor_is_refused_by_the_methods_that_would_ignore_it():
+def test_a_floor_is_refused():
     text = asset("models", "physiological.xml").read_text(encoding="utf-8")
     floor = '<geom type="plane" size="5 5 1" contype="1" conaffinity="1"/></worldbody>'
     text = text.replace('contact="disable" ', "").replace('contype="0"', 'contype="1"')
     Path("floor.xml").write_text(text.replace("</worldbody>", floor), encoding="utf-8")
     with pytest.raises(ValueError, match="contacts, which this method would ignore"):
         estimate_activity(WALK, model="floor.xml")
-    with pytest.raises(ValueError, match="contacts, which static optimisation would ignore"):
-        infer(WALK, "so", model="floor.xml")
 
 
 def test_a_table_is_a_model_and_the_tables_beside_it_are_its_fits():

@@ -12,9 +12,10 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from flyleg_envs import load_clip
-from flyleg_envs.activity import estimate_activity, run
+from flyleg_envs.activity import estimate_activity, study
 from flyleg_envs.activity.fitting.repeats import load_fits
-from flyleg_envs.control import infer
+from flyleg_envs.control import optimize
+from flyleg_envs.model.mjcf import mjcf_file
 
 CLIPS = {
     "walking": (
@@ -56,7 +57,10 @@ def simulated(model, qpos, excitations, activations=0.0):
 
 def planned(fit, clip):
     """A start, and iLQG's excitations for a clip, smoothed."""
-    actions = infer(clip, "ilqg", model=fit).rollout.actions[0].astype(float)
+    with mjcf_file(fit) as model:
+        task = {"model": model, "clip": clip, "init_noise": 0.0, "match": "positions"}
+        plan = optimize("FlyLegTrack-Library-v0", horizon=24, iterations=6, effort=0.01, **task)
+    actions = plan.rollout.actions[0].astype(float)
     return load_clip(clip).qpos[0], gaussian_filter1d(actions, 4, axis=0, mode="nearest")
 
 
@@ -75,7 +79,7 @@ def trial(fit, start, excitations, folder, seed=0):
     fits = load_fits("physiological")
     qpos, truth = simulated(model := fits.pop(fit), start, excitations)
     path = save_keypoints(Path(folder, "fly.npz"), model, qpos[::2], 0.005, seed)
-    with mock.patch.object(run, "load_fits", lambda _: fits):
+    with mock.patch.object(study, "load_fits", lambda _: fits):
         estimate = estimate_activity(path, fps=250, axes="forward,left,up", workers=1)
     band, truth = estimate.band, truth[1 : 1 + len(estimate.time)]
     correlations = [

@@ -3,7 +3,6 @@
 So time and memory grow in step with the length, and the work can be shared and resumed.
 """
 
-import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,6 +17,7 @@ from flyleg_envs.activity.fitting.collocation import Collocation, Fitted, Stretc
 from flyleg_envs.activity.fitting.repeats import assumptions
 from flyleg_envs.engines.base import fingerprint
 from flyleg_envs.files import atomic
+from flyleg_envs.provenance import digest
 
 _FRAMES = 500
 _FADE, _EDGE = 20, 50  # frames: in which two pieces are mixed, and beyond those, which are dropped
@@ -40,7 +40,7 @@ class Piece:
         arrays = (np.asarray(x).tobytes() for x in vars(self.stretch).values())
         settings = f"{flyleg_envs.__version__} {self.repeats}".encode()
         parts = [settings, *arrays, *map(fingerprint, self.fits)]
-        return hashlib.sha256(b"".join(parts)).hexdigest()[:24]
+        return digest(b"".join(parts))[:24]
 
     def path(self, folder: Path) -> Path:
         return folder / f"{self.key}.npz"

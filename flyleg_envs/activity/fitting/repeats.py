@@ -9,10 +9,11 @@ import mujoco
 import numpy as np
 
 from flyleg_envs.engines.compiled.support import unsupported_features
-from flyleg_envs.files import PathLike, asset
+from flyleg_envs.files import PathLike, asset, find
 from flyleg_envs.model import columns
 from flyleg_envs.model.limb import load_limb
 from flyleg_envs.model.mjcf import mjcf_file
+from flyleg_envs.provenance import digest
 
 DEFAULT_REPEATS = 27  # three for each fit of the physiological leg
 _SMOOTHING = 0.015  # s
@@ -73,6 +74,14 @@ def load_fits(model: PathLike) -> dict[str, mujoco.MjModel]:
     return fits
 
 
+def model_id(model: PathLike) -> str:
+    """It stands for the model's content, whatever its name, its comments or the machine."""
+    with mjcf_file(model) as path:
+        spec = mujoco.MjSpec.from_file(str(find(path, "model", "models", ".xml")))
+        spec.modelname, spec.comment = "", ""
+        return digest(spec.to_xml())[:16]
+
+
 def _load(model: PathLike) -> mujoco.MjModel:
     with mjcf_file(model) as path:
         compiled = load_limb(path).model
@@ -80,7 +89,7 @@ def _load(model: PathLike) -> mujoco.MjModel:
     if ignored := unsupported_features(compiled, stepped=False) + smooth:
         raise ValueError(
             f"{model} has {'; '.join(ignored)}, which this method would ignore. Take that out of "
-            "the model, or use --method ilqg. For the ground's push, give --load."
+            "the model. For the ground's push, give --load."
         )
     return compiled
 

@@ -9,11 +9,11 @@ from flyleg_envs.activity.bouts import Bout
 from flyleg_envs.activity.estimate import FORMAT, Estimate
 from flyleg_envs.activity.fitting.pieces import Results
 from flyleg_envs.activity.verdicts import FEWEST, Band, verdicts
-from flyleg_envs.control.inference import POOR_UM
 from flyleg_envs.model.limb import Limb
 
 METHOD = "collocation"
 SATURATED = 0.95
+POOR_UM = 100.0  # a frame whose landmarks are further off, on average, is not to be trusted
 _AT_LIMIT = 0.01  # rad
 # Above these, a figure gets a warning.
 _MOST_SATURATED, _MOST_RESERVE, _MOST_AT_LIMIT = 1.0, 5.0, 2.0  # %
