@@ -8,6 +8,7 @@ from typing import Any
 from flyleg_envs.cli.command import Collect, Commands, add_command, add_output, given, pair
 from flyleg_envs.cli.report import Report, table
 from flyleg_envs.files import atomic, check_figure_name, writable_file
+from flyleg_envs.provenance import is_foreign, record
 
 IMPORTER = "motion.importer:import_recording"
 
@@ -20,7 +21,8 @@ def register(commands: Commands) -> None:
         type=Path,
         metavar="FILE",
         help="keypoints from Anipose, DeepLabCut, sleap-anipose, DeepFly3D, df3dPostProcessing, "
-        "SeqIKPy or Spotlight, or in .trc; or joint angles in .mot, .sto or CSV",
+        "SeqIKPy, Spotlight or JARVIS, or in NWB, .trc or CSV; or joint angles in .mot, .sto or "
+        "CSV",
     )
     add_output(parser, "--out", "CLIP.csv", "clip to write, or one for each bout", required=True)
     add_output(parser, "--figure", "FILE", "also draw it: PNG, PDF or SVG")
@@ -44,12 +46,16 @@ def add_recording_options(parser: argparse.ArgumentParser, *more_legs: str) -> N
         metavar="OURS=THEIRS",
         help="the file's name for a keypoint or joint, as in femur_tibia=knee",
     )
-    add("--axes", metavar="X,Y,Z", help="where the file's axes point, as in forward,left,up")
+    add(
+        "--axes",
+        metavar="X,Y,Z",
+        help="where the file's axes point, as in forward,left,up; or left-handed",
+    )
     unit = group.add_mutually_exclusive_group().add_argument
     unit("--degrees", action="store_const", const=True, help="the angles are in degrees")
     unit("--radians", action="store_const", const=False, dest="degrees", help="or in radians")
     add("--lowpass", type=float, metavar="HZ", help="cutoff; 0 for none (default: by the noise)")
-    add("--max-gap", type=float, metavar="S", help="longest gap to fill")
+    add("--max-gap", type=float, metavar="S", help="fill gaps up to this long, even by a guess")
     add("--min-score", type=float, metavar="P", help="take less certain keypoints as missing")
     add("--first-side", choices=("left", "right"), help="the side of DeepFly3D's first 19 points")
 
@@ -65,34 +71,31 @@ def _run(options: argparse.Namespace) -> Report:
     # A bout's files are named after its frames, so none is mistaken for an earlier run's.
     spans = [bout.report["frames"] for bout in bouts]
     tags = [f"-{start}-{end}" for start, end in spans] if len(bouts) > 1 else [""]
-    clips = [_replaceable(options.out.with_stem(options.out.stem + tag)) for tag in tags]
+    clips = [options.out.with_stem(options.out.stem + tag) for tag in tags]
+    figures = [options.figure and options.figure.with_stem(options.figure.stem + x) for x in tags]
+    for path in filter(None, clips + figures):
+        if is_foreign(writable_file(path)) and path.stat().st_size:
+            raise ValueError(
+                f"{path} exists and is no clip or figure as `flyleg import` left it, so it may be "
+                "your own work. Give another name, or delete that file first."
+            )
     reports: list[dict[str, Any]] = []
-    for bout, tag, clip in zip(bouts, tags, clips, strict=True):
-        report = bout.report | {"clip": write_clip(bout.clip, clip)}
-        if options.figure:
+    for bout, clip, figure in zip(bouts, clips, figures, strict=True):
+        reports.append(bout.report | {"clip": write_clip(bout.clip, clip)})
+        record(clip, clip)
+        if figure:
             from flyleg_envs.plots.recording import plot_import
 
-            report["figure"] = options.figure.with_stem(options.figure.stem + tag)
-            with atomic(report["figure"]) as temporary:
+            with atomic(figure) as temporary:
                 plot_import(bout).savefig(temporary, dpi=150)
-        reports.append(report)
+            record(figure, figure)
+            reports[-1]["figure"] = figure
     text = "\n\n".join(table(_rows(report)) for report in reports)
     if len(reports) == 1:
         return Report(reports[0], text)
     split, *_ = reports[0]["warnings"]  # every bout's first warning says that the file was split
     warnings = [f"{x['clip']}: {warning}" for x in reports for warning in x["warnings"][1:]]
     return Report({"bouts": reports, "warnings": [split, *warnings]}, text)
-
-
-def _replaceable(path: Path) -> Path:
-    from flyleg_envs.motion.clip_file import is_clip_file
-
-    if writable_file(path).is_file() and path.stat().st_size and not is_clip_file(path):
-        raise ValueError(
-            f"{path} exists and is no clip, so it may be a recording. Give --out another name, or "
-            "delete that file first."
-        )
-    return path
 
 
 def _rows(report: dict[str, Any]) -> Iterator[tuple[str, str]]:

@@ -19,6 +19,7 @@ LEG_JOINTS = (
     "trochanter_roll",
     "tibia_pitch",
 )
+_WRAP = 1.5 * np.pi  # A larger step is a wrap. Half a turn is a flip.
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,24 +63,35 @@ class Clip:
         """The velocities in rad/s, as (frames, joints): central differences, but for the ends."""
         return _frozen(np.gradient(self.qpos, self.time, axis=0))
 
-    def resampled(self, dt: float = CONTROL_DT) -> "Clip":
+    def resampled(self, dt: float = CONTROL_DT, span: tuple[float, float] | None = None) -> "Clip":
         """A clip that starts at time 0 and has a frame every `dt` s, by default every 2 ms.
 
-        A cubic spline gives the angles, unless this clip has those steps already.
+        A cubic spline gives the angles, unless this clip has those steps already. `span` is the
+        first and last time to take, in s.
         """
-        elapsed = self.time - self.time[0]
-        if not 0 < dt <= elapsed[-1] * (1 + 1e-4):
+        start, end = span or self.time[[0, -1]]
+        elapsed = self.time - start
+        if not 0 < dt <= (end - start) * (1 + 1e-4):
             raise ValueError(
-                f"A clip of {elapsed[-1]:g} s cannot be sampled every {dt:g} s. The step must be "
+                f"A clip of {end - start:g} s cannot be sampled every {dt:g} s. The step must be "
                 "positive, and the clip at least one step long."
             )
-        time = dt * np.arange(int(elapsed[-1] / dt + 1e-4) + 1)
-        if len(time) == len(self) and np.allclose(time, elapsed, rtol=0, atol=1e-4 * dt):
-            return Clip(time, self.qpos, self.joints, self.source)
+        time = dt * np.arange(int((end - start) / dt + 1e-4) + 1)
+        own = (self.time >= start) & (self.time <= end)
+        if len(time) == own.sum() and np.allclose(time, elapsed[own], rtol=0, atol=1e-4 * dt):
+            return Clip(time, self.qpos[own], self.joints, self.source)
         check_no_hole(self.time, lambda row: f"The clip, frame {row}")
         from scipy.interpolate import CubicSpline
 
         return Clip(time, CubicSpline(elapsed, self.qpos)(time), self.joints, self.source)
+
+    def unwrapped(self, limb: Limb) -> "Clip":
+        """The same poses, with each of the limb's joints in the turn in which its range lies."""
+        qpos, ranges = self.qpos.copy(), dict(zip(limb.joints, limb.model.jnt_range, strict=True))
+        for joint, column in match_columns(self.joints, limb.joints, "The clip").items():
+            if 0 < np.ptp(ranges[joint]) < _WRAP:  # a freer joint may really step so far
+                qpos[:, column] = unwrap(qpos[:, column], *ranges[joint])
+        return Clip(self.time, qpos, self.joints, self.source)
 
     def of_joints(self, joints: Sequence[str]) -> "Clip":
         """A clip of the joints that are named, in that order, with a frame every 2 ms."""
@@ -105,9 +117,17 @@ class Reference(Clip):
 
     @classmethod
     def of(cls, clip: Clip, limb: Limb) -> "Reference":
-        clip = clip.of_joints(limb.joints)
+        clip = clip.unwrapped(limb).of_joints(limb.joints)
         landmarks = _frozen(limb.forward_kinematics(clip.qpos))
         return cls(clip.time, clip.qpos, limb.joints, clip.source, landmarks=landmarks)
+
+
+def unwrap(angles: np.ndarray, low: float, high: float) -> np.ndarray:
+    """Undo steps of about a turn, and bring a limited joint to the turn in which its range lies."""
+    angles = np.unwrap(angles, discont=_WRAP)
+    if high - low < 2 * np.pi and np.ptp(angles) < 2 * np.pi:
+        return angles - 2 * np.pi * np.round((np.median(angles) - (low + high) / 2) / (2 * np.pi))
+    return angles
 
 
 def _frozen(values: np.ndarray) -> np.ndarray:

@@ -1,7 +1,12 @@
-"""Turn a lab's recording, of keypoints or of joint angles, into a clip."""
+"""Turn a lab's recording, of keypoints or of joint angles, into a clip.
+
+Axes, outliers, gaps and the filter are judged on the whole file. Only then are the frames that were
+asked for cut out, so a frame has the same pose whichever others come with it.
+"""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,24 +14,24 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from flyleg_envs.files import PathLike
-from flyleg_envs.model.limb import CONTROL_DT, Limb, load_limb
+from flyleg_envs.model import DEFAULT_MODEL
+from flyleg_envs.model.limb import load_limb
 from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.readers.formats import open_recording
 from flyleg_envs.motion.readers.recording import Recording
 from flyleg_envs.motion.retarget import doubts
+from flyleg_envs.motion.retarget.gaps import Filled, Gaps
 from flyleg_envs.motion.retarget.joint_angles import find_angles, read_angles
 from flyleg_envs.motion.retarget.keypoints import list_keypoints
 from flyleg_envs.motion.retarget.leg_fit import Linkage, fit_angles, joint_ranges
 from flyleg_envs.motion.retarget.leg_segments import read_segments
-from flyleg_envs.motion.retarget.options import MAX_GAP, Options
-from flyleg_envs.motion.retarget.smoothing import choose_cutoff, smooth
-from flyleg_envs.motion.retarget.timeline import Gap, Measured, even_tracks, find_bouts
+from flyleg_envs.motion.retarget.options import Options
 from flyleg_envs.progress import progress
 
-__all__ = ["Imported", "import_bouts", "import_recording"]
+__all__ = ["Imported", "Importer", "import_bouts", "import_recording"]
 
 _AT_LIMIT = 1e-6  # rad
-_SHORTEST_BOUT = 0.1  # s, about one step or stroke
+_CONTEXT = 20  # frames on each side of a bout, which shape the spline inside it
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,10 +58,10 @@ def import_recording(
     axes: str | ArrayLike | None = None,
     degrees: bool | None = None,
     lowpass: float | None = None,
-    max_gap: float = MAX_GAP,
+    max_gap: float | None = None,
     min_score: float = 0.0,
     first_side: str | None = None,
-    model: PathLike = "published",
+    model: PathLike = DEFAULT_MODEL,
     show_progress: bool = False,
 ) -> Imported:
     """Read a recording and make a clip of it at the control rate.
@@ -68,10 +73,11 @@ def import_recording(
         frames: The rows to take, as (start, end), counted from 0 with the end left out.
         names: From a keypoint's or joint's name here to its name in the file.
         axes: Where the file's x, y and z point on the fly: three words such as
-            "forward,left,up", or three rows of unit vectors. By default they are measured.
+            "forward,left,up", or three rows of unit vectors. By default they are measured on the
+            thorax, and "left-handed" measures them as a mirror image.
         degrees: Whether angles are in degrees. By default the file or the joint ranges tell.
         lowpass: The filter's cutoff in Hz, or 0 for none. By default it suits the noise.
-        max_gap: The longest gap to fill, in s.
+        max_gap: The longest gap to fill, in s. By default up to 0.05, if the leg is slow enough.
         min_score: A keypoint with a lower score or likelihood counts as missing.
         first_side: The side, "left" or "right", of a DeepFly3D result's first 19 points.
         model: The model whose segment lengths and joint ranges to use: a name or an MJCF file.
@@ -79,13 +85,14 @@ def import_recording(
 
     Raises:
         ValueError: If the file is damaged or ambiguous. The message names the option to give.
-            For a recording with gaps longer than `max_gap`, use `import_bouts`.
+            For a recording with gaps that cannot be filled, use `import_bouts`.
     """
-    options = Options(
+    (imported,) = Importer(path, model, show_progress).bouts(
+        split=False,
         fps=fps,
         leg=leg,
         frames=frames,
-        names=names or {},
+        names=names,
         axes=axes,
         degrees=degrees,
         lowpass=lowpass,
@@ -93,136 +100,116 @@ def import_recording(
         min_score=min_score,
         first_side=first_side,
     )
-    return _import(path, options, model, show_progress, split=False)[0]
+    return imported
 
 
 def import_bouts(
-    path: PathLike, *, model: PathLike = "published", show_progress: bool = False, **options: Any
+    path: PathLike, *, model: PathLike = DEFAULT_MODEL, show_progress: bool = False, **options: Any
 ) -> list[Imported]:
     """As `import_recording`, with its options, but one clip for each stretch between long gaps.
 
     A stretch of under 0.1 s is left out. `report["frames"]` says where each bout lies in the file.
     """
-    options["names"] = options.get("names") or {}
-    return _import(path, Options(**options), model, show_progress, split=True)
+    return Importer(path, model, show_progress).bouts(**options)
 
 
-def _import(
-    path: PathLike, options: Options, model: PathLike, show: bool, split: bool
-) -> list[Imported]:
-    limb = load_limb(model)
-    recording = open_recording(Path(path).expanduser(), show, options.first_side)
-    angles = find_angles(recording, limb.joints, options.names)
-    leg = Linkage.of(limb) if len(angles) < len(limb.joints) and list_keypoints(recording) else None
-    if leg:
-        measured = read_segments(recording, leg, options)
-    else:
-        measured = read_angles(recording, angles, limb, options)
-    stretches, gaps = find_bouts(measured, options.max_gap)
-    time = measured.rows.time
-    bouts = [x for x in stretches if not gaps or np.ptp(time[x]) >= _SHORTEST_BOUT - 1e-9]
-    if gaps and not (split and bouts):
-        raise ValueError(_long_gap(measured, gaps[0], stretches, options.max_gap, bool(bouts)))
-    imported = []
-    with progress("Fitting the leg", len(time), show and bool(leg)) as update:
-        for bout in bouts:
+class Importer:
+    """One reading of a recording, from which any number of bouts can be cut."""
 
-            def advance(frames: int, start: int = bout.start) -> None:
-                update(start + frames)
+    def __init__(
+        self,
+        path: PathLike | Recording,
+        model: PathLike = DEFAULT_MODEL,
+        show_progress: bool = False,
+    ) -> None:
+        self._limb = load_limb(model)
+        self._show_progress = show_progress
+        if not isinstance(path, Recording):
+            path = open_recording(Path(path).expanduser(), show_progress)
+        self._recording = path
+        self._judged: dict[str, Gaps] = {}
 
-            imported.append(
-                _convert(recording, measured, bout, limb, leg, options.lowpass, advance)
-            )
-    if gaps:
-        share = sum(np.ptp(time[bout]) for bout in bouts) / time[-1]
-        split_up = (
-            f"Gaps of over {options.max_gap:g} s split the recording. Bouts of {_SHORTEST_BOUT:g} "
-            f"s or more are kept: {len(bouts)}, with {share:.0%} of its time."
-        )
-        for each in imported:
-            each.report["warnings"].insert(0, split_up)
-    return imported
+    def bouts(self, *, split: bool = True, **given: Any) -> list[Imported]:
+        """As `import_bouts`. Unless it may `split`, a gap that cannot be filled is refused."""
+        options = Options(**{name: value for name, value in given.items() if value is not None})
+        gaps = self._judge(options)
+        bouts, notes = gaps.bouts(options.frames, split)
+        imported: list[Imported] = []
+        total = sum(len(bout.frames) for bout in bouts)
+        with progress("Importing", total, self._show_progress) as update:
+            for bout in bouts:
+                done = sum(len(each.time) for each in imported)
+                advance = partial(lambda done, frames: update(done + frames), done)
+                imported.append(self._convert(bout, options, advance))
+                imported[-1].report["warnings"][:0] = notes
+        return imported
 
+    def _judge(self, options: Options) -> Gaps:
+        key = repr(replace(options, frames=None))
+        if key not in self._judged or not self._judged[key].measured.rows.has(options.frames):
+            recording, limb = self._recording, self._limb
+            angles = find_angles(recording, limb.joints, options.names)
+            if len(angles) < len(limb.joints) and list_keypoints(recording):
+                measured = read_segments(recording, Linkage.of(limb), options)
+            else:
+                measured = read_angles(recording, angles, limb, options)
+            self._judged[key] = Gaps(measured, options.max_gap, options.lowpass)
+        return self._judged[key]
 
-def _long_gap(
-    measured: Measured, gap: Gap, stretches: list[slice], max_gap: float, has_bouts: bool
-) -> str:
-    frames = measured.rows.frames
-    sides = " or ".join(
-        f"--frames {frames[x.start]}:{frames[x.stop - 1] + 1}" for x in stretches[:2]
-    )
-    fault = "wrongly tracked" if measured.outliers[gap.before + 1 : gap.after].any() else "missing"
-    bouts = " `flyleg import` and `import_bouts` make a clip of each bout." if has_bouts else ""
-    return (
-        f"{measured.rows.where(gap.before)}: after this, {measured.labels[gap.track]} is {fault} "
-        f"for {gap.seconds:.3g} s, and gaps are filled up to {max_gap:g} s. Import one side with "
-        f"{sides}, or raise --max-gap.{bouts}"
-    )
+    def _convert(self, bout: Filled, options: Options, update: Callable[[int], None]) -> Imported:
+        """Fit and resample one bout."""
+        measured, joints, ranges = bout.measured, self._limb.joints, joint_ranges(self._limb)
+        rows, facts, frames = measured.rows, measured.facts, bout.frames
+        warnings = [*doubts.of_tracking(bout, options.frames), *doubts.of_gaps(bout)]
+        wide = np.arange(frames[0] - _CONTEXT, frames[-1] + _CONTEXT + 1)
+        wide = wide[(wide >= 0) & (wide < len(bout.smoothed))]
+        error_um = None
+        if "leg" in facts:
+            leg = Linkage.of(self._limb)
+            targets = leg.retarget(bout.smoothed)
+            angles, reached = fit_angles(leg, targets, rows.fps, update, wide)
+            qpos, reached = angles[frames - wide[0]], reached[frames - wide[0]]
+            # Against the keypoints as measured, so that what the filter took out counts too.
+            error_um = 1000 * np.linalg.norm(reached - leg.retarget(bout.even[frames]), axis=2)
+            facts = facts | {
+                "mean_error_um": float(np.nanmean(error_um)),
+                "max_error_um": float(np.nanmax(error_um)),
+            }
+            warnings += doubts.of_fit(bout, reached - targets[frames])
+        else:
+            angles, qpos = bout.smoothed[wide, :, 0], bout.smoothed[frames, :, 0]
+            warnings += doubts.of_ranges(bout, qpos, ranges, options.degrees is not None)
+        warnings += doubts.of_rate(bout, qpos, joints, options.fps is not None)
 
+        time = np.arange(len(frames)) / rows.fps
+        start, end = bout.span
+        part = f"{facts['leg']} foreleg, " if "leg" in facts else ""
+        origin = f"Imported from {rows.path.name}: {part}frames {start}:{end} at {rows.fps:g} Hz."
+        source = f"{self._recording.notes}\n{origin}".strip()
+        even = Clip((wide - frames[0]) / rows.fps, angles, joints).resampled(span=(0, time[-1]))
+        # A spline overshoots where a fitted angle meets its limit.
+        angles = np.clip(even.qpos, *ranges.T) if "leg" in facts else even.qpos
+        clip = Clip(even.time.round(12), angles, joints, source)
 
-def _convert(
-    recording: Recording,
-    measured: Measured,
-    bout: slice,
-    limb: Limb,
-    leg: Linkage | None,
-    lowpass: float | None,
-    update: Callable[[int], None],
-) -> Imported:
-    """Fill, filter, fit and resample one bout."""
-    fps, facts, ranges = measured.rows.fps, measured.facts, joint_ranges(limb)
-    tracks = even_tracks(measured, bout)
-    cutoff = _cutoff(tracks.values, fps) if lowpass is None else lowpass
-    smoothed = smooth(tracks.values, fps, cutoff)
-    qpos, error_um = smoothed[..., 0], None
-    if leg:
-        qpos, reached = fit_angles(leg, leg.retarget(smoothed), fps, update)
-        # Against the keypoints as measured, so that what the filter took out counts too.
-        error_um = 1000 * np.linalg.norm(reached - leg.retarget(tracks.values), axis=2)
-        facts = facts | {
-            "mean_error_um": float(np.nanmean(error_um)),
-            "max_error_um": float(np.nanmax(error_um)),
+        filled = np.isnan(bout.even[frames]).any(axis=(1, 2))
+        outliers = np.isin(frames, bout.places[measured.outliers[bout.rows]])
+        at_limit = (qpos <= ranges[:, 0] + _AT_LIMIT) | (qpos >= ranges[:, 1] - _AT_LIMIT)
+        counts = dict(zip(joints, at_limit.sum(axis=0).tolist(), strict=True))
+        report = {
+            "file": str(rows.path),
+            "format": self._recording.format,
+            "fps": float(rows.fps),
+            "frames": [start, end],
+            "start_s": float(rows.clock[bout.rows.start]),
+            "file_start_s": float(rows.clock[0]),
+            **facts,
+            "outlier_frames": int(outliers.sum()),
+            "filled_frames": int(filled.sum()),
+            "lowpass_hz": float(bout.cutoff),
+            "frames_at_limit": int(at_limit.any(axis=1).sum()),
+            "joints_at_limit": {joint: count for joint, count in counts.items() if count},
+            "clip_frames": len(clip),
+            "duration_s": float(clip.time[-1]),
+            "warnings": warnings,
         }
-
-    time = np.arange(len(qpos)) / fps
-    start, end = tracks.frames
-    part = f"{facts['leg']} foreleg, " if leg else ""
-    origin = f"Imported from {recording.path.name}: {part}frames {start}:{end} at {fps:g} Hz."
-    even = Clip(time, qpos, limb.joints, f"{recording.notes}\n{origin}".strip()).resampled()
-    # A spline overshoots where a fitted angle meets its limit.
-    angles = np.clip(even.qpos, *ranges.T) if leg else even.qpos
-    clip = Clip(even.time.round(12), angles, even.joints, even.source)
-
-    filled = np.isnan(tracks.values).any(axis=(1, 2))
-    outliers = np.isin(np.arange(len(time)), tracks.places[measured.outliers[bout]])
-    at_limit = (qpos <= ranges[:, 0] + _AT_LIMIT) | (qpos >= ranges[:, 1] - _AT_LIMIT)
-    warnings = [*doubts.of_tracking(measured, bout), *doubts.of_gaps(tracks, smoothed, fps)]
-    if error_um is None:
-        warnings += doubts.of_ranges(qpos, ranges, limb.joints)
-    else:
-        warnings += doubts.of_fit(error_um)
-    warnings += doubts.of_rate(qpos, fps, limb.joints)
-    counts = dict(zip(limb.joints, at_limit.sum(axis=0).tolist(), strict=True))
-    report = {
-        "file": str(recording.path),
-        "format": recording.format,
-        "fps": float(fps),
-        "frames": [start, end],
-        **facts,
-        "outlier_frames": int(outliers.sum()),
-        "filled_frames": int(filled.sum()),
-        "lowpass_hz": float(cutoff),
-        "frames_at_limit": int(at_limit.any(axis=1).sum()),
-        "joints_at_limit": {joint: count for joint, count in counts.items() if count},
-        "clip_frames": len(clip),
-        "duration_s": float(clip.time[-1]),
-        "warnings": warnings,
-    }
-    return Imported(clip, report, time, filled, at_limit, error_um, ranges, outliers)
-
-
-def _cutoff(tracks: np.ndarray, fps: float) -> float:
-    cutoff = choose_cutoff(tracks, fps)
-    if fps > 1.001 / CONTROL_DT:  # what is too fast for the clip would come back as noise
-        return min(cutoff or np.inf, 0.5 / CONTROL_DT)
-    return cutoff
+        return Imported(clip, report, time, filled, at_limit, error_um, ranges, outliers)

@@ -1,6 +1,5 @@
 """Clips by name: those that ship, and bouts of a recording that is downloaded on first use."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -10,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from flyleg_envs.files import PathLike, asset, asset_names, find
-from flyleg_envs.model.limb import CONTROL_DT
+from flyleg_envs.model.limb import CONTROL_DT, load_limb
 from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.clip_file import clip_of, read_clip
 from flyleg_envs.motion.download import RemoteFile, fetch
+from flyleg_envs.tables.checks import Where
 from flyleg_envs.tables.text_table import parse_table
 
 Motion = PathLike | Clip  # a clip, its name, or the path of a .csv, .mot or .sto file
@@ -33,6 +33,7 @@ CLEAN_SPLITS = tuple(f"clean-{part}" for part in _PARTS)  # and so are these
 GROOMING_SPLITS = tuple(f"clean-groom-{part}" for part in _PARTS)
 ALL_SPLITS = SPLITS + CLEAN_SPLITS + GROOMING_SPLITS
 FRAMES = 250  # in a clip of a split
+PAPER_MODEL = "published"  # whose joints the named clips have, and whose ranges the older ones
 CLEAN_MODEL = "physiological"  # whose joint ranges the clean clips are fitted in
 _CREDIT = (
     "Recorded by Özdil, Ijspeert and Ramdya (SeqIKPy, Apache-2.0), doi:10.5281/zenodo.12601316."
@@ -82,7 +83,7 @@ def load_clip(clip: Motion) -> Clip:
         return clip
     if isinstance(clip, str) and clip in _BOUTS:
         bout = _BOUTS[clip]
-        return _import(bout, (bout.start, bout.end), "left", "published")
+        return _import(bout, (bout.start, bout.end), "left", PAPER_MODEL)
     if isinstance(clip, str) and clip in _CLEAN_GROOMING:
         return _load_clean_grooming(clip)
     path = _find(clip)
@@ -127,14 +128,13 @@ def _find(clip: PathLike) -> Path:
 
 
 def _load_own(path: Path) -> Clip:
-    clip = read_clip(path)
+    clip = read_clip(path).unwrapped(load_limb(PAPER_MODEL))
     steps = np.abs(np.diff(clip.qpos, axis=0))
     if len(jumps := np.argwhere((steps > _JUMP) & (np.diff(clip.time)[:, None] < _INSTANT))):
         row, joint = jumps[0]
-        warnings.warn(
+        raise ValueError(
             f"{path}: {clip.joints[joint]} jumps by {np.degrees(steps[row, joint]):.0f}° after "
-            f"{clip.time[row]:g} s. Run `flyleg import` on it, which undoes wrapping and outliers.",
-            stacklevel=3,
+            f"{clip.time[row]:g} s. Run `flyleg import` on it, which takes out outliers."
         )
     return clip
 
@@ -151,9 +151,18 @@ def _load_clean_grooming(name: str) -> Clip:
 
 
 def _import(bout: _Bout, frames: tuple[int, int], leg: str, model: str) -> Clip:
-    from flyleg_envs.motion.importer import import_recording
+    from flyleg_envs.motion.importer import Importer
+    from flyleg_envs.motion.readers.formats import open_recording
 
-    clip = import_recording(
-        fetch(RECORDING), fps=RECORDING_FPS, frames=frames, leg=leg, model=model
-    ).clip
-    return replace(clip, source=f"{bout.behaviour} (model-labelled).\n{_CREDIT}\n{clip.source}")
+    # A named clip is made of its own frames alone, so that its numbers never change.
+    whole = open_recording(fetch(RECORDING))
+
+    def read(columns: Sequence[int]) -> tuple[np.ndarray, Where]:
+        values, where = whole.read(columns)
+        kept = np.full_like(values, np.nan)
+        kept[slice(*frames)] = values[slice(*frames)]
+        return kept, where
+
+    (imported,) = Importer(replace(whole, read=read), model).bouts(fps=RECORDING_FPS, leg=leg)
+    source = f"{bout.behaviour} (model-labelled).\n{_CREDIT}\n{imported.clip.source}"
+    return replace(imported.clip, source=source)

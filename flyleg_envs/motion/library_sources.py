@@ -20,13 +20,13 @@ from flyleg_envs.model.limb import CONTROL_DT, load_limb
 from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.clip_file import write_clip
 from flyleg_envs.motion.importer import import_recording
-from flyleg_envs.motion.library import CLEAN_MODEL, FRAMES, load_clip
+from flyleg_envs.motion.library import CLEAN_MODEL, FRAMES, PAPER_MODEL, load_clip
 from flyleg_envs.motion.readers.plain_pickle import load_plain
 from flyleg_envs.motion.retarget.leg_fit import Linkage
 
 # The importer's options for each library. Filming at 100 Hz shows nothing above 50 Hz.
 _LIBRARIES: dict[str, dict[str, Any]] = {
-    "library": {},
+    "library": {"model": PAPER_MODEL},
     "clean": {"model": CLEAN_MODEL, "lowpass": 50.0},
 }
 # Where each clip starts in its recording, in ms. More than 100 ms lie between two splits. The
@@ -86,7 +86,7 @@ def make_library(wheels: Path) -> Iterator[tuple[str, Clip]]:
 def _clean_walk(file: Path) -> Clip:
     """`walk`, imported again from the positions of its joints."""
     walk = load_clip("walk")
-    joints, _ = Linkage.of(load_limb("published")).locate(walk.qpos)
+    joints, _ = Linkage.of(load_limb(PAPER_MODEL)).locate(walk.qpos)
     points = np.insert(joints, 0, 0.0, axis=1).swapaxes(0, 1)  # the first joint is the origin
     named = {f"LF_{name}": track for name, track in zip(_POINTS.values(), points, strict=True)}
     np.savez(file, allow_pickle=False, **named)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.signal import find_peaks
 
-from flyleg_envs.motion.importer import import_recording
+from flyleg_envs.motion.importer import Importer, import_recording
 from flyleg_envs.motion.library import clip_names, load_clip
 from tests.motion.labs import joint_positions
 
@@ -46,18 +46,27 @@ def test_the_mean_stroke_is_the_groom_clips(recording):
     assert np.linalg.norm(apart, axis=2).max() < 0.05
 
 
+@pytest.mark.parametrize("leg", ["left", "right"])
+def test_each_behaviour_needs_only_a_rate_and_frames(recording, leg):
+    importer = Importer(recording)
+    for frames in (460, 660), (4080, 4210), (2400, 3000):
+        (bout,) = importer.bouts(fps=100, frames=frames, leg=leg)
+        assert (bout.report["frames"], bout.report["warnings"]) == (list(frames), [])
+        assert bout.report["mean_error_um"] < 1
+
+
 def test_every_named_clip_loads(recording):
     durations = {name: load_clip(name).time[-1] for name in clip_names() if "groom-" in name}
     assert list(durations.values()) == [1.99, 0.99, 3.49, 0.99, 1.29]
 
 
 def test_leg_rubbing_meets_the_limit_of_coxa_roll(recording):
-    report = import_recording(recording, fps=100, frames=(3880, 4300)).report
+    report = import_recording(recording, fps=100, frames=(3880, 4300), model="published").report
     assert report["mean_error_um"] == pytest.approx(29, abs=1)
     assert max(report["joints_at_limit"], key=report["joints_at_limit"].get) == "coxa_roll"
 
 
 def test_poses_far_out_of_reach_do_not_flip_the_trochanter(recording):
-    imported = import_recording(recording, fps=100, frames=(3200, 3400))
+    imported = import_recording(recording, fps=100, frames=(3200, 3400), model="published")
     assert imported.report["max_error_um"] > 400
     assert np.abs(np.diff(imported.clip.qpos[::5], axis=0)).max() < 0.6  # a flip is 1.47 rad

@@ -133,10 +133,10 @@ def test_opensims_files_are_in_seconds_and_say_their_unit():
     assert (clip.joints, clip.time[1], clip.qpos[1, 0]) == (("elbow",), 1, math.radians(9))
 
 
-def test_a_jump_in_a_clip_is_warned_of():
+def test_a_jump_in_a_clip_is_refused():
     qpos = NUMBERS[:, 1:].copy()
     qpos[100, 6] += math.pi
-    with pytest.warns(UserWarning, match=r"tibia_pitch jumps by 1\d\d° after 0.198 s"):
+    with pytest.raises(ValueError, match=r"tibia_pitch jumps by 1\d\d° after 0.198 s"):
         load_clip(write_clip(Clip(NUMBERS[:, 0], qpos), "clip.csv"))
 
 

@@ -1,4 +1,4 @@
-"""Damage at random ends in the right clip, a warning that it may be wrong, or a refusal."""
+"""Damage at random ends in the right clip or a refusal. No warning excuses a wrong one."""
 
 import pickle
 from functools import cache
@@ -72,7 +72,7 @@ def damaged(values, faults, rng):
 
 
 def outcome(importer, clean, truth, faults, step, seed):
-    """The worst error in µm of what came with no other warning than a list of outliers."""
+    """The worst error in µm of any bout, or None for a refusal."""
     values, frames = damaged(clean, faults, np.random.default_rng(seed))
     try:
         bouts = importer(values, frames)
@@ -80,13 +80,10 @@ def outcome(importer, clean, truth, faults, step, seed):
         return None
     errors = []
     for bout in bouts:
-        if all(x.startswith(("Outliers", "Gaps of")) for x in bout.report["warnings"]):
-            got = LEG.locate(bout.clip.qpos)[0]
-            wanted = LEG.locate(truth.qpos)[0][step * frames[bout.report["frames"][0]] :][
-                : len(got)
-            ]
-            errors.append(1000 * np.linalg.norm(got - wanted, axis=2).max())
-    return max(errors, default=None)
+        got = LEG.locate(bout.clip.qpos)[0]
+        wanted = LEG.locate(truth.qpos)[0][step * frames[bout.report["frames"][0]] :][: len(got)]
+        errors.append(1000 * np.linalg.norm(got - wanted, axis=2).max())
+    return max(errors)
 
 
 def test_damaged_keypoints():
@@ -170,18 +167,19 @@ def test_angles_written_as_zero_are_gaps(joints):
     np.testing.assert_allclose(imported.clip.qpos, groom, atol=1e-3)
 
 
-def test_rows_saved_twice_with_no_clock_to_show_it_are_warned_of():
+def test_rows_saved_twice_with_no_clock_to_show_it_are_refused():
     rows = np.sort(np.r_[:113, 30, 70])
-    (imported,) = from_points(keypoints("walk", False)[rows], np.arange(115))
-    assert "repeated exactly, in mid-motion, in 2 frames (31, 72)" in str(imported.report)
+    with pytest.raises(ValueError, match=r"repeated in mid-motion, in 2 frames \(31, 72\)"):
+        from_points(keypoints("walk", False)[rows], np.arange(115))
 
 
-def test_a_lasting_jump_is_warned_of_and_a_wrong_stretch_is_left_out():
+def test_a_lasting_jump_is_refused_and_a_wrong_stretch_is_left_out():
     walk, frames = load_clip("walk").qpos, np.arange(450)
-    (joined,) = from_angles(
-        np.concatenate([walk, load_clip("groom").qpos[:225]])[..., None], frames
-    )
-    assert "jumps after frame 224" in joined.report["warnings"][-1]
+    joined = np.concatenate([walk, load_clip("groom").qpos[:225]])[..., None]
+    with pytest.raises(ValueError, match=r"motion jumps.*--frames 0:225 or --frames 225:450"):
+        from_angles(joined, frames)
+    (first,) = import_bouts("angles.npz", fps=500, frames=(0, 225))
+    np.testing.assert_allclose(first.clip.qpos, walk, atol=1e-12)
     points = keypoints("groom", False).copy()
     points[40:80, [1, 2]] = points[40:80, [2, 1]]
     assert [x.report["frames"] for x in from_points(points, frames[:125])] == [[0, 40], [80, 125]]

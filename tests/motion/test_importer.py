@@ -177,25 +177,32 @@ def test_long_gaps_split_a_recording_into_bouts():
 
 
 @pytest.mark.parametrize(("points", "rows"), [(WALKING, 3), (WALKING, 24), (GROOMING, 10)])
-def test_a_filled_gap_is_called_a_guess_when_it_is_far_off(points, rows):
+def test_a_gap_is_filled_only_if_that_comes_out_right(points, rows):
     table = labs.anipose_table(points, FORELEGS_AND_HIND)
     table.loc[80 : 79 + rows, "L1C_x"] = np.nan
-    imported = from_table(table)
-    is_off = labs.miss_um(imported.clip, WALK if points is WALKING else GROOM) > 30
-    assert is_off == (rows == 24) == ("is a guess" in "".join(imported.report["warnings"]))
+    forced = from_table(table, max_gap=0.05)
+    is_off = labs.miss_um(forced.clip, WALK if points is WALKING else GROOM) > 30
+    assert is_off == (rows == 24) == ("is a guess" in "".join(forced.report["warnings"]))
+    spans = [bout.report["frames"] for bout in import_bouts("pose.pkl", fps=500)]
+    assert spans == ([[0, 80], [104, 225]] if is_off else [[0, len(table)]])
 
 
 @pytest.mark.parametrize(("fps", "cause"), [(25, "too low"), (5000, "faster than a fly")])
-def test_an_implausible_rate_is_warned_of(fps, cause):
+def test_an_implausible_rate_is_taken_only_from_the_user(fps, cause):
     (warning,) = from_points(WALKING, fps=fps, lowpass=0).report["warnings"]
     assert cause in warning and "--fps" in warning
+    table = labs.anipose_table(WALKING).assign(time=np.arange(225) / fps)
+    with pytest.raises(ValueError, match=f"{cause}.*--fps {fps}"):
+        from_table(table, fps=None, lowpass=0)
 
 
-def test_a_poor_fit_is_warned_of():
+def test_poses_that_only_a_narrower_model_misses_are_kept_and_impossible_ones_refused():
     qpos = GROOM.qpos.copy()
-    qpos[:, 6] = np.linspace(2.3, 3.0, 250)
-    (warning,) = from_points(labs.fly(qpos)).report["warnings"]
+    qpos[:, 6] = np.linspace(2.65, 2.75, 250)
+    (warning,) = from_points(labs.fly(qpos), model="published").report["warnings"]
     assert "fit is poor" in warning
+    with pytest.raises(ValueError, match="outside a foreleg's joint ranges"):
+        from_points(WALKING, ["LF"], axes="forward,left,down")
 
 
 def test_missing_ends_are_cut_and_not_made_up():
@@ -225,7 +232,7 @@ def test_noise_is_filtered_and_counts_in_the_reported_error():
 def test_a_pose_out_of_range_is_held_at_the_limit_and_reported():
     qpos = GROOM.qpos.copy()
     qpos[:, 6] = np.linspace(2.3, 2.7, 250)
-    imported = from_points(labs.fly(qpos))
+    imported = from_points(labs.fly(qpos), model="published")
     beyond = qpos[:, 6] > 2.502
     assert imported.clip.qpos[:, 6].max() == 2.502
     assert abs(imported.report["joints_at_limit"]["tibia_pitch"] - beyond.sum()) <= 1

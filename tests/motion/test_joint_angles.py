@@ -76,7 +76,7 @@ def test_another_models_angles_may_need_their_unit_given():
 def test_angles_past_a_range_are_kept_and_counted_and_wrapping_is_undone():
     qpos = WALK.qpos.copy()
     qpos[:, 4] = np.linspace(-2.9, -3.35, 225)
-    result = imported(WALK.time, (qpos + np.pi) % (2 * np.pi) - np.pi)
+    result = imported(WALK.time, (qpos + np.pi) % (2 * np.pi) - np.pi, model="published")
     np.testing.assert_allclose(result.clip.qpos, qpos, atol=1e-12)
     assert result.report["joints_at_limit"] == {"trochanter_pitch": (qpos[:, 4] < -3.242).sum()}
 

@@ -14,7 +14,9 @@ def test_the_figure_shows_angles_limits_gaps_and_errors_under_the_files_own_name
     qpos[:, 6] = np.linspace(2.3, 2.7, 250)
     points = labs.fly(qpos)
     points["LF"][50:55, 2] = np.nan
-    imported = import_recording(labs.seqikpy(points).rename("fly $^{$.pkl"), fps=500)
+    imported = import_recording(
+        labs.seqikpy(points).rename("fly $^{$.pkl"), fps=500, model="published"
+    )
     figure = plot_import(imported)
     *_, tibia, error = figure.axes
     angle, limited = tibia.lines

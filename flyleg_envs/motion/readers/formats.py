@@ -9,9 +9,7 @@ from flyleg_envs.motion.readers.text import read_table
 from flyleg_envs.tables import limits
 
 
-def open_recording(
-    path: Path, show_progress: bool = False, first_side: str | None = None
-) -> Recording:
+def open_recording(path: Path, show_progress: bool = False) -> Recording:
     limits.check_file(path)
     with path.open("rb") as file:
         start = file.read(8)
@@ -22,5 +20,5 @@ def open_recording(
     if start.startswith(b"PK\x03\x04"):
         return read_npz(path)
     if start.startswith(b"\x80") or path.suffix.casefold() in (".pkl", ".pickle"):
-        return read_pickle(path, first_side)
+        return read_pickle(path)
     return read_table(path, show_progress)

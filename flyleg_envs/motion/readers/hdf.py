@@ -1,21 +1,25 @@
-"""HDF5 files: DeepLabCut's, which is a pandas table, and sleap-anipose's.
+"""HDF5 files: DeepLabCut's, which is a pandas table, sleap-anipose's and NWB.
 
 They are read with h5py, because pandas would unpickle the file's attributes and so run its code.
 """
 
 import io
+import posixpath
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import h5py
 import numpy as np
 
-from flyleg_envs.motion.readers.deeplabcut import deeplabcut_names
+from flyleg_envs.motion.readers.headers import flat_names
 from flyleg_envs.motion.readers.plain_pickle import load_plain
-from flyleg_envs.motion.readers.recording import Recording, from_arrays
+from flyleg_envs.motion.readers.recording import Recording, from_arrays, on_one_clock
 from flyleg_envs.tables import limits
 
 Columns = list[tuple[Any, np.ndarray]]  # each column's label and values
+# To (frames, flies, nodes, 3), from sleap-anipose's order, MATLAB's and SLEAP's own.
+_SLEAP_AXES = ((0, 1, 2, 3), (3, 2, 1, 0), (3, 0, 2, 1))
 
 
 def read_hdf(path: Path) -> Recording:
@@ -23,6 +27,8 @@ def read_hdf(path: Path) -> Recording:
         with h5py.File(path, "r") as file:
             if isinstance(file.get("tracks", getlink=True), h5py.HardLink):
                 return _sleap(path, file)
+            if "nwb_version" in file.attrs:
+                return _nwb(path, file)
             groups = [_member(path, file, name) for name in file]
             frames = [group for group in groups if "pandas_type" in group.attrs]
             if len(frames) != 1:
@@ -37,7 +43,7 @@ def read_hdf(path: Path) -> Recording:
             f"{path} cannot be read ({error}). Save it again, with zlib or no "
             "compression, or as CSV."
         ) from None
-    names = deeplabcut_names([_levels(label) for label, _ in columns])
+    names = flat_names([_levels(label) for label, _ in columns])
     arrays = {name: values for name, (_, values) in zip(names, columns, strict=True)}
     if index is not None:
         arrays.setdefault("frame" if index.dtype.kind in "iu" else "time", index)
@@ -51,17 +57,20 @@ def _levels(label: object) -> list[str]:
 
 
 def _sleap(path: Path, file: h5py.File) -> Recording:
-    """`tracks` is (frames, flies, nodes, 3). The nodes have names only if a user has added them."""
-    tracks = _member(path, file, "tracks")[:]
-    if tracks.ndim != 4 or tracks.shape[3] != 3:
-        raise ValueError(
-            f"{path}: tracks is {tracks.shape}, where 3-D points are (frames, flies, nodes, 3). "
-            "Triangulate SLEAP's 2-D tracks with sleap-anipose first."
-        )
-    _, flies, count, _ = tracks.shape
-    nodes = [f"node{node}" for node in range(count)]
+    """The nodes have names only if a user has added them."""
+    stored = _member(path, file, "tracks")[:]
+    nodes = []
     if "node_names" in file:
         nodes = [name.decode() for name in _member(path, file, "node_names")[:].astype(bytes)]
+    layouts = [stored.transpose(order) for order in _SLEAP_AXES if stored.ndim == 4]
+    if not (layouts := [x for x in layouts if x.shape[3] == 3]):
+        raise ValueError(
+            f"{path}: tracks is {stored.shape}, where 3-D points are (frames, flies, nodes, 3). "
+            "Triangulate SLEAP's 2-D tracks with sleap-anipose first."
+        )
+    tracks = next((x for x in layouts if x.shape[2] == len(nodes)), layouts[0])
+    _, flies, count, _ = tracks.shape
+    nodes = nodes or [f"node{node}" for node in range(count)]
     if len(set(nodes)) != count or len(nodes) != count:
         raise ValueError(f"{path}: node_names needs {count} different names. Save them again.")
     named = {
@@ -70,6 +79,42 @@ def _sleap(path: Path, file: h5py.File) -> Recording:
         for node, name in enumerate(nodes)
     }
     return from_arrays(path, "sleap-anipose H5", named)
+
+
+def _nwb(path: Path, file: h5py.File) -> Recording:
+    """ndx-pose has a time series for each point, and a group of them for each fly or camera."""
+    paths: list[str] = []
+    file.visit(paths.append)
+    poses = [file[x] for x in paths if _text(file[x], "neurodata_type") == "PoseEstimationSeries"]
+    if not (spatial := [x for x in poses if _member(path, x, "data").shape[1:] == (3,)]):
+        raise ValueError(
+            f"{path} has {len(poses)} PoseEstimationSeries, and none is in 3-D. Save triangulated "
+            "keypoints with ndx-pose."
+        )
+    shared = posixpath.commonpath([group.parent.name for group in spatial])
+    series = {}
+    for group in spatial:
+        name, data = posixpath.relpath(group.name, shared), _member(path, group, "data")
+        if "timestamps" in group:
+            time = _member(path, group, "timestamps")[:]
+        else:
+            start = _member(path, group, "starting_time")
+            time = start[()] + np.arange(len(data)) / float(start.attrs["rate"])
+        if len(time) != len(data):
+            raise ValueError(f"{path}: {name} has {len(data)} frames, and {len(time)} timestamps.")
+        scale, offset = data.attrs.get("conversion", 1), data.attrs.get("offset", 0)
+        series[name] = time, data[:].astype(float) * scale + offset
+        if "confidence" in group:
+            series[f"{name}_score"] = time, _member(path, group, "confidence")[:]
+    unit = _text(data, "unit").replace("meters", "m").replace("milli", "m")
+    return replace(
+        from_arrays(path, "NWB", on_one_clock(path, "time (s)", series)), length_unit=unit
+    )
+
+
+def _text(member: h5py.HLObject, attribute: str) -> str:
+    value = member.attrs.get(attribute, "")
+    return value.decode() if isinstance(value, bytes) else str(value)
 
 
 def _table(path: Path, group: h5py.Group) -> tuple[np.ndarray | None, Columns]:
@@ -106,9 +151,13 @@ def _fixed(path: Path, group: h5py.Group) -> tuple[np.ndarray | None, Columns]:
 def _member(path: Path, group: h5py.Group, name: str) -> Any:
     """A member that lies in this file and within the limits."""
     link = group.get(name, getlink=True)
-    member = group[name] if link is None or isinstance(link, h5py.HardLink) else None
+    member = None if isinstance(link, h5py.ExternalLink) else group[name]
     is_data = isinstance(member, h5py.Dataset)
-    if member is None or (is_data and (member.external or member.is_virtual)):
+    if (
+        member is None
+        or member.file != group.file
+        or (is_data and (member.external or member.is_virtual))
+    ):
         raise ValueError(f"{path}: {name} is a link to other data. Save the table itself.")
     if is_data:
         limits.check_length(path, max(member.shape or (), default=0))

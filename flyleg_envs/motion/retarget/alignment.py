@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.ndimage import uniform_filter1d
 
 from flyleg_envs.tables import cells
 
@@ -33,7 +35,9 @@ _GROOMING = _pairs(F=(0.33, 0.17, 1.07))
 _ON_TEMPLATE = 0.04  # mm
 _LIKE_TEMPLATE = 0.03  # as `shape_error`, which is 0.2 for the model's thorax
 _NARROWEST = 0.12  # mm. Points nearer to one line than this, like one side's legs, fix no frame.
-_MOVING = 5.0  # The thorax moves if its points stray this many times more than their shape does.
+_MOVING = 6.0  # The thorax moves if its points stray this many times more than their shape does.
+_AVERAGED = 15  # frames, over which jitter is averaged before that is judged
+LEFT_HANDED = "left-handed"
 _DIRECTIONS = {
     "forward": (1, 0, 0),
     "back": (-1, 0, 0),
@@ -59,7 +63,8 @@ def parse_axes(axes: str | ArrayLike) -> np.ndarray:
     raise ValueError(
         f"The axes are {axes!r}. Say where the file's x, y and z point on the fly, with one each "
         "of forward or back, left or right, and up or down, as in 'forward,left,up'; or give "
-        "three perpendicular unit vectors as nine numbers."
+        "three perpendicular unit vectors as nine numbers. To measure mirrored axes on the "
+        f"thorax, give {LEFT_HANDED}."
     )
 
 
@@ -79,7 +84,7 @@ def is_on_template(body: Mapping[str, np.ndarray]) -> bool:
     places = {name: np.nanmedian(track, axis=0) for name, track in body.items()}
     for template in (_WALKING, _GROOMING):
         apart = [np.linalg.norm(places[x] - template[x]) for x in template if x in places]
-        if apart and (max(apart) < _ON_TEMPLATE or min(apart[:2]) < 1e-5):
+        if apart and (np.median(apart) < _ON_TEMPLATE or min(apart[:2]) < 1e-5):
             return True
     return False
 
@@ -94,13 +99,30 @@ def thorax_axes(body: np.ndarray, names: Sequence[str]) -> np.ndarray:
     shape = np.median(centred @ to_first, axis=0)
     to_shape = _rotation(centred, shape)
     goal = _template(names)
-    if len(names) > 4 and set(names) <= set(_WALKING):  # perhaps the template, moved or rescaled
-        walking = _template(names, _WALKING)
-        if _unlikeness(shape @ _rotation(shape, walking), walking) < _LIKE_TEMPLATE:
-            goal = walking
-    if _spread(centred) > _MOVING * _spread(centred @ to_shape) + 1e-6 * np.linalg.norm(shape):
+    legs = [i for i, name in enumerate(names) if name in _WALKING]
+    # Perhaps the template, moved or rescaled. Any five of its points show it.
+    for size in range(len(legs), 4, -1):
+        for some in map(list, combinations(legs, size)):
+            own = shape[some] - shape[some].mean(axis=0)
+            walking = _template([names[i] for i in some], _WALKING)
+            if _unlikeness(own @ (turn := _rotation(own, walking)), walking) < _LIKE_TEMPLATE:
+                goal = shape @ turn
+    still = np.median(centred, axis=0)
+    strays, bends = (
+        np.linalg.norm(uniform_filter1d(x, _AVERAGED, axis=0), axis=(1, 2))
+        for x in (centred - still, centred @ to_shape - shape)
+    )
+    floor = np.median(bends) + 1e-4 * np.linalg.norm(shape)
+    if (strays > _MOVING * np.maximum(bends, floor)).any():
         return to_shape @ _rotation(shape, goal)
-    return _rotation(np.median(centred, axis=0), goal)
+    return _rotation(still, goal)
+
+
+def turn_from_thorax(places: np.ndarray, names: Sequence[str]) -> float:
+    """The angle in rad between points (n, 3), which may lie in a line, and the thorax's own."""
+    shape, template = places - places.mean(axis=0), _template(names)
+    size = np.linalg.norm(shape) * np.linalg.norm(template)
+    return float(np.arccos(np.clip(np.sum(shape * template) / size, -1, 1))) if size else 0.0
 
 
 def shape_error(body: np.ndarray, axes: np.ndarray, names: Sequence[str]) -> float:
@@ -126,7 +148,3 @@ def _rotation(points: np.ndarray, goal: np.ndarray) -> np.ndarray:
     left, _, right = np.linalg.svd(points.swapaxes(-1, -2) @ goal)
     left[..., -1] *= np.linalg.det(left @ right)[..., None]
     return left @ right
-
-
-def _spread(points: np.ndarray) -> float:
-    return float(np.sqrt(points.var(axis=0).sum()))

@@ -1,119 +1,113 @@
-"""Reasons to doubt an imported clip, each as a sentence for the user."""
+"""Check an imported bout: refuse what may be wrong, and tell the user what was mended.
+
+A doubt is only a warning where the user has overruled it with an option.
+"""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from flyleg_envs.model import DEFAULT_MODEL
+from flyleg_envs.model.limb import load_limb
 from flyleg_envs.motion.clip import LEG_JOINTS
-from flyleg_envs.motion.retarget.outliers import runs
-from flyleg_envs.motion.retarget.timeline import Measured, Tracks, whole_rows
+from flyleg_envs.motion.retarget.gaps import Filled
+from flyleg_envs.motion.retarget.leg_fit import Linkage, fit_angles
+from flyleg_envs.motion.retarget.timeline import Span, whole_rows
 
-_GUESS = 0.03  # mm or rad: a filled gap that may be further off is a guess
-_MOVING = 0.02  # mm or rad from one frame to the next, which is over a degree
-_BRIEF = 0.015  # s. A longer gap is a guess too, if there are too few frames around it to tell.
-_AROUND = 0.3  # s, on each side of a gap, in which the leg is taken to move as it does there
-_POOR_MEAN_UM, _POOR_UM, _POOR_SHARE = 40.0, 100.0, 0.01
+_POOR_MEAN, _POOR, _POOR_SHARE = 0.04, 0.1, 0.1  # mm, mm, and the share of frames that miss so
 _FAR_OUTSIDE = 0.5  # rad
 _LOWEST_RATE = 50.0  # Hz. A fly steps or strokes about ten times a second.
 _FASTEST = 250.0  # rad/s, three times the fastest joint of `walk`
 
 
-def of_tracking(measured: Measured, bout: slice) -> Iterator[str]:
-    frames = measured.rows.frames
+def of_tracking(bout: Filled, asked: Span | None) -> Iterator[str]:
+    measured, rows, (start, end) = bout.measured, bout.measured.rows, bout.span
+    if len(jumps := bout.rows.start + np.flatnonzero(measured.jumps[bout.rows][:-1])):
+        after = rows.frames[jumps[0] + 1]
+        raise ValueError(
+            f"{rows.where(jumps[0])}: after this the motion jumps, and does not soon come back. "
+            "Points may be swapped, or two trials joined. Correct the tracking, or import the side "
+            f"that is right with --frames {start}:{after} or --frames {after}:{end}."
+        )
+    if len(repeats := bout.rows.start + np.flatnonzero(measured.repeats[bout.rows])):
+        raise ValueError(
+            f"{rows.where(repeats[0])}: the pose is repeated in mid-motion, in "
+            f"{_listed(rows.frames[repeats])}. If rows were saved twice, delete them, or give the "
+            "file the camera's times or frame numbers."
+        )
     # An outlier at an end is cut off, and so lies outside the bout.
     seen = np.flatnonzero(whole_rows(measured.values))
-    first = seen[seen < bout.start].max(initial=-1) + 1
-    last = seen[seen >= bout.stop].min(initial=len(frames))
-    if len(found := frames[first:last][measured.outliers[first:last]]):
+    first = seen[seen < bout.rows.start].max(initial=-1) + 1
+    last = seen[seen >= bout.rows.stop].min(initial=len(rows.frames))
+    if len(found := rows.frames[first:last][(measured.outliers & rows.within(asked))[first:last]]):
         yield f"Outliers were taken as gaps in {_listed(found)}."
-    if len(found := frames[bout][measured.jumps[bout]]):
+
+
+def of_gaps(bout: Filled) -> Iterator[str]:
+    if bout.guesses:
+        frames = np.unique(bout.measured.rows.frames[[gap.before for gap in bout.guesses]])
         yield (
-            f"The motion jumps after {_listed(found)}, and does not soon come back. Points may be "
-            "swapped, or two trials joined. Check the tracking, or import one side with --frames."
-        )
-    steps = np.pad(np.abs(np.diff(measured.values[bout], axis=0)).max(axis=(1, 2)), 1)
-    # Rounded values repeat too, but between small steps.
-    repeats = [b - 1 for a, b in runs(steps == 0)[1:-1] if steps[[a - 1, b]].min() > _MOVING]
-    if repeats and len(measured.labels) > 1:
-        yield (
-            f"The pose is repeated exactly, in mid-motion, in {_listed(frames[bout][repeats])}. If "
-            "rows were saved twice, delete them, or give the file a time or frame column."
+            f"The leg is too fast for the gap after {_listed(frames)}, so its filling is a guess. "
+            "Leave out --max-gap to split the recording there."
         )
 
 
-def of_gaps(tracks: Tracks, smoothed: np.ndarray, fps: float) -> Iterator[str]:
-    guesses: dict[int, int] = {}
-    for index, track in enumerate(smoothed.swapaxes(0, 1)):
-        missing = np.isnan(tracks.values[:, index, 0])
-        for start, end in runs(missing):
-            error = _filling_error(track, missing, start, end, round(_AROUND * fps))
-            if error > _GUESS or (np.isnan(error) and end - start > _BRIEF * fps):
-                guesses[start] = max(guesses.get(start, 0), end - start)
-    if guesses:
-        start = max(guesses, key=guesses.__getitem__)
-        others = f" So are {len(guesses) - 1} more." if len(guesses) > 1 else ""
-        yield (
-            f"The gap of {1000 * guesses[start] / fps:.3g} ms at {start / fps:.3g} s into the clip "
-            f"is long for a leg this fast, so its filling is a guess.{others} Lower "
-            "--max-gap to split the recording at such gaps."
-        )
+def of_fit(bout: Filled, misses: np.ndarray) -> Iterator[str]:
+    """`misses` (frames, 3, 3) lead from the filtered keypoints to the fitted joints."""
+    rows = bout.measured.rows
+    far = np.linalg.norm(misses, axis=2).max(axis=1)[bout.places - bout.places[0]] > _POOR
+    if not (far.any() or _is_poor(misses)):
+        return
+    mean = 1000 * np.linalg.norm(misses, axis=2).mean()
+    doubt = f"The fit is poor: {mean:.0f} µm off on average"
+    if far.any():
+        frames = _listed(rows.frames[bout.rows][far])
+        doubt = f"The fit is poor: over {1000 * _POOR:g} µm off in {frames}"
+    if _is_poor(misses):  # which a narrower model than the default may be the cause of
+        leg = Linkage.of(load_limb(DEFAULT_MODEL))
+        targets = leg.retarget(bout.smoothed[bout.frames])
+        if _is_poor(fit_angles(leg, targets, rows.fps)[1] - targets):
+            raise ValueError(
+                f"{rows.path}: {doubt}. The poses are outside a foreleg's joint ranges. Check the "
+                "tracking, --leg, --map and --axes, or choose other --frames."
+            )
+    yield f"{doubt}. There the clip has the nearest pose inside the model's joint ranges."
 
 
-def of_fit(error_um: np.ndarray) -> Iterator[str]:
-    mean, share = np.nanmean(error_um), (error_um > _POOR_UM).any(axis=1).mean()
-    if mean > _POOR_MEAN_UM or share > _POOR_SHARE:
-        yield (
-            f"The fit is poor: {mean:.0f} µm off on average, and over {_POOR_UM:g} µm in "
-            f"{share:.0%} of the frames. The leg leaves the model's joint ranges, or the tracking, "
-            "the names or the axes are wrong. --figure shows where."
-        )
-
-
-def of_ranges(qpos: np.ndarray, ranges: np.ndarray, joints: Sequence[str]) -> Iterator[str]:
+def of_ranges(bout: Filled, qpos: np.ndarray, ranges: np.ndarray, stated: bool) -> Iterator[str]:
     beyond = np.maximum(ranges[:, 0] - qpos, qpos - ranges[:, 1]).max(axis=0)
     beyond[np.ptp(ranges, axis=1) >= 2 * np.pi] = 0
     if beyond.max() > _FAR_OUTSIDE:
-        yield (
-            f"{joints[beyond.argmax()]} goes {np.degrees(beyond.max()):.0f}° outside its range, "
-            "where the model cannot follow. Check its unit and sign, and that it is this model's."
+        doubt = (
+            f"{bout.measured.labels[beyond.argmax()]} goes {np.degrees(beyond.max()):.0f}° outside "
+            "its range, where the model cannot follow. Check its unit and sign, and that it is "
+            "this model's."
         )
+        yield _overruled(bout, doubt, stated, "--degrees or --radians")
 
 
-def of_rate(qpos: np.ndarray, fps: float, joints: Sequence[str]) -> Iterator[str]:
-    if tuple(joints) != LEG_JOINTS:
-        return
+def of_rate(bout: Filled, qpos: np.ndarray, joints: Sequence[str], stated: bool) -> Iterator[str]:
+    fps = bout.measured.rows.fps
     speed = fps * np.quantile(np.abs(np.diff(qpos, axis=0)).max(axis=1), 0.9)
-    if fps < _LOWEST_RATE or speed > _FASTEST:
+    if tuple(joints) == LEG_JOINTS and (fps < _LOWEST_RATE or speed > _FASTEST):
         cause = (
             "is too low to follow a fly's leg"
             if fps < _LOWEST_RATE
             else f"turns joints at {speed:.0f} rad/s, faster than a fly does"
         )
-        yield (
-            f"A frame rate of {fps:g} Hz {cause}. If it is not the camera's, or the times are not "
-            "in seconds, pass the right one as --fps."
-        )
+        doubt = f"A frame rate of {fps:g} Hz {cause}. Pass the camera's own as --fps."
+        yield _overruled(bout, doubt, stated, f"--fps {fps:g}")
 
 
-def _filling_error(
-    track: np.ndarray, missing: np.ndarray, start: int, end: int, reach: int
-) -> float:
-    """How far off the middle of a gap this long would be in the measured frames around it."""
-    # The smoother bridges a gap with the polynomial through three frames on each side, or fewer.
-    first, middle = max(start - reach, 0), (start + end) // 2
-    seen = first + np.flatnonzero(~missing[first : end + reach])
-    known = np.concatenate((seen[seen < start][-3:], seen[seen >= end][:3])) - middle
-    if len(known) < 2:
-        return np.nan
-    weights = np.linalg.inv(np.vander(known / np.ptp(known)))[-1]
-    places = np.arange(start - reach + known[0], end + reach + known[-1])[:, None]
-    needed = places + np.append(known, 0)
-    needed = needed[((needed >= 0) & (needed < len(track))).all(axis=1)]
-    needed = needed[~missing[needed].any(axis=1)]
-    if not len(needed):
-        return np.nan
-    errors = np.linalg.norm(weights @ track[needed[:, :-1]] - track[needed[:, -1]], axis=1)
-    return float(np.quantile(errors, 0.9))
+def _overruled(bout: Filled, doubt: str, stated: bool, option: str) -> str:
+    if not stated:
+        raise ValueError(f"{bout.measured.rows.path}: {doubt} If it is right, pass {option}.")
+    return doubt
+
+
+def _is_poor(misses: np.ndarray) -> bool:
+    sizes = np.linalg.norm(misses, axis=2)
+    return bool(sizes.mean() > _POOR_MEAN or (sizes > _POOR).any(axis=1).mean() > _POOR_SHARE)
 
 
 def _listed(frames: np.ndarray) -> str:

@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from flyleg_envs.model.limb import Limb
+from flyleg_envs.motion.clip import unwrap
 from flyleg_envs.motion.clip_file import ANGLE, is_clip_file
 from flyleg_envs.motion.readers.recording import Recording
 from flyleg_envs.motion.retarget.leg_fit import joint_ranges
 from flyleg_envs.motion.retarget.options import Options
-from flyleg_envs.motion.retarget.outliers import find_outliers, frozen, zeroed
+from flyleg_envs.motion.retarget.outliers import find_outliers, frozen, repeated, zeroed
 from flyleg_envs.motion.retarget.timeline import Measured, Rows, column_medians, read_rows
 from flyleg_envs.tables import cells
 from flyleg_envs.tables.names import find_column, match_columns
@@ -69,17 +70,10 @@ def read_angles(
     radians[outliers] = np.nan
     for angles, limits in zip(radians.T, ranges, strict=True):
         if (seen := np.isfinite(angles)).any():
-            angles[seen] = _unwrapped(angles[seen], *limits)
+            angles[seen] = unwrap(angles[seen], *limits)
     found, leaps = outliers.any(axis=1) | rows.marked, np.asarray(jumps.any(axis=1))
-    return Measured(rows, radians[..., None], names, found, leaps, {"unit": unit})
-
-
-def _unwrapped(angles: np.ndarray, low: float, high: float) -> np.ndarray:
-    """Undo steps of about a turn, and bring a limited joint to the turn in which its range lies."""
-    angles = np.unwrap(angles, discont=1.5 * np.pi)  # half a turn is a flip, and no wrap
-    if high - low < 2 * np.pi and np.ptp(angles) < 2 * np.pi:
-        return angles - 2 * np.pi * np.round((np.median(angles) - (low + high) / 2) / (2 * np.pi))
-    return angles
+    repeats = repeated(radians[:, None]) & (len(names) > 1)
+    return Measured(rows, radians[..., None], names, found, leaps, repeats, {"unit": unit})
 
 
 def _in_radians(
@@ -107,10 +101,15 @@ def _recognise(recording: Recording, rows: Rows, names: Sequence[str], ranges: n
     angles, medians = np.ma.masked_invalid(rows.values), column_medians(rows.values, empty=np.nan)
 
     def outside(degrees: bool) -> np.ndarray:
-        radians = np.radians(medians) if degrees else medians
-        return np.nan_to_num(np.maximum(ranges[:, 0] - radians, radians - ranges[:, 1]))
+        radians = np.radians(rows.values) if degrees else rows.values
+        apart = np.abs(radians - ranges.mean(axis=1))
+        # An angle may have been wrapped into a turn from 0, or from -180°.
+        apart = np.where(np.abs(radians) < 6.3, np.minimum(apart, np.abs(apart - 2 * np.pi)), apart)
+        return column_medians(apart, empty=0) - np.ptp(ranges, axis=1) / 2
 
-    likely = [degrees for degrees in _UNITS if outside(degrees).max() <= _MARGIN]
+    worst = {degrees: max(outside(degrees).max(), 0) for degrees in _UNITS}
+    allowed = min(_MARGIN, min(worst.values()) + _MARGIN / 2)
+    likely = [degrees for degrees in _UNITS if worst[degrees] <= allowed]
     if recording.degrees is not None and (recording.degrees in likely or not likely):
         return recording.degrees
     if recording.degrees is None and len(likely) == 1:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 
-from flyleg_envs.motion.readers.recording import AXES, DEEPFLY3D, LEG_POINTS, Recording
+from flyleg_envs.motion.readers.recording import AXES, DEEPFLY3D, LEG_POINTS, SCORES, Recording
 from flyleg_envs.tables import cells
 
 FORELEGS = {"left": "LF", "right": "RF"}
@@ -23,8 +24,8 @@ _PAIR_NAMES = {
     "M": ("m", "2", "mid", "middle"),
     "H": ("h", "3", "hind"),
 }
-_SCORES = ("score", "likelihood")
-_SUFFIX = re.compile(r"(.*?)[\W_]*(x|y|z|score|likelihood)", re.IGNORECASE)
+_OTHER_SIDE = {"l": "r", "r": "l"}
+_SUFFIX = re.compile(rf"(.*?)[\W_]*(x|y|z|{'|'.join(SCORES)})", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def list_keypoints(recording: Recording) -> dict[str, Keypoint]:
         key: Keypoint(
             names[key],
             tuple(found[axis] for axis in AXES),
-            next((found[score] for score in _SCORES if score in found), None),
+            next((found[score] for score in SCORES if score in found), None),
         )
         for key, found in parts.items()
         if found.keys() >= set(AXES)
@@ -56,10 +57,21 @@ def list_keypoints(recording: Recording) -> dict[str, Keypoint]:
 
 
 def choose_keypoints(
-    recording: Recording, leg: str, names: Mapping[str, str]
-) -> tuple[list[Keypoint], dict[str, Keypoint]]:
-    """The leg's four keypoints, and those of BODY_POINTS that the file has."""
+    recording: Recording, leg: str, names: Mapping[str, str], first_side: str | None
+) -> tuple[list[Keypoint], list[Keypoint], dict[str, Keypoint]]:
+    """The leg's four keypoints, and what its fly has of the other foreleg's and of BODY_POINTS."""
     listed = list_keypoints(recording)
+    if recording.format == DEEPFLY3D:
+        if first_side is None:
+            raise ValueError(
+                f"{recording.path} is DeepFly3D's, which does not say which side of the fly its "
+                "first 19 points are. Pass --first-side right (the usual camera order) or left."
+            )
+        if first_side == "left":  # its reader has named them as the right
+            listed = {_OTHER_SIDE.get(key[0], key[0]) + key[1:]: x for key, x in listed.items()}
+            listed = {
+                key: replace(x, name=key[:2].upper() + x.name[2:]) for key, x in listed.items()
+            }
     own = FORELEGS[leg]
     have = ", ".join(point.name for point in list(listed.values())[:40])
     mapped = {}
@@ -71,31 +83,45 @@ def choose_keypoints(
             raise ValueError(f"{recording.path} has no keypoint {theirs!r}. It has {have}.")
         name = choices[cells.stem(ours)]
         mapped[f"{own}_{name}" if name in LEG_POINTS else name] = listed[cells.stem(theirs)]
+    fly = _individual(listed, mapped.get(FIRST_JOINTS[own]))
 
     def find(leg: str, joint: int, sideless: bool = False) -> Keypoint | None:
         keys = (*_usual_keys(leg, joint), *(_JOINT_NAMES[joint] if sideless else ()))
-        usual = next((listed[key] for key in keys if key in listed), None)
+        usual = next((listed[fly + key] for key in keys if fly + key in listed), None)
         return mapped.get(f"{leg}_{LEG_POINTS[joint]}", usual)
 
     joints = range(len(LEG_POINTS))
     points = [point for joint in joints if (point := find(own, joint, sideless=True))]
+    other = "right" if leg == "left" else "left"
+    twins = [point for joint in joints if (point := find(FORELEGS[other], joint))]
+    twins = twins if len(twins) == len(LEG_POINTS) else []
     if len(points) < len(LEG_POINTS):
-        if recording.format == DEEPFLY3D:
-            raise ValueError(
-                f"{recording.path} is DeepFly3D's, which does not say which side of the fly its "
-                "first 19 points are. Pass --first-side right (the usual camera order) or left."
-            )
         missing = [LEG_POINTS[joint] for joint in joints if not find(own, joint, sideless=True)]
-        other = "right" if leg == "left" else "left"
-        has_other = all(find(FORELEGS[other], joint) for joint in joints)
         raise ValueError(
             f"{recording.path}: found no keypoint for the {leg} foreleg's {', '.join(missing)}. "
             f"The file has {have}. Say which is which, as in --map {missing[0]}=NAME"
-            + (f", or pass --leg {other}." if has_other else ".")
+            + (f", or pass --leg {other}." if twins else ".")
         )
     body = {name: find(each, 0) for each, name in FIRST_JOINTS.items()}
-    body |= {FIRST_JOINTS[own]: points[0], "neck": mapped.get("neck", listed.get("neck"))}
-    return points, {name: point for name, point in body.items() if point}
+    body |= {FIRST_JOINTS[own]: points[0], "neck": mapped.get("neck", listed.get(f"{fly}neck"))}
+    for each, (joint, point) in product(FIRST_JOINTS.keys() - {own}, enumerate(points)):
+        if point == find(each, joint):
+            raise ValueError(
+                f"{recording.path}: by its name, {point.name} is on the leg {each}, and --map "
+                f"puts it on {own}. Map the {leg} foreleg's own points, or pass the right --leg."
+            )
+    return points, twins, {name: point for name, point in body.items() if point}
+
+
+def _individual(listed: Mapping[str, Keypoint], mapped: Keypoint | None) -> str:
+    """What the keys of one fly's points start with: the mapped fly's, or the only one's."""
+    usual = {key for leg in FIRST_JOINTS for key in _usual_keys(leg, 0)}
+    keys = [cells.stem(mapped.name)] if mapped else listed
+    flies = {
+        min((key.removesuffix(end) for end in usual if key.endswith(end)), key=len, default=None)
+        for key in keys
+    } - {None}
+    return str(flies.pop()) if len(flies) == 1 else ""
 
 
 def _usual_keys(leg: str, joint: int) -> Iterator[str]:
@@ -103,6 +129,6 @@ def _usual_keys(leg: str, joint: int) -> Iterator[str]:
     for name in _JOINT_NAMES[joint]:
         for side_name in (side, "left" if side == "l" else "right"):
             for pair_name in _PAIR_NAMES[pair]:
-                yield f"{side_name}{pair_name}{name}"
-                yield f"{name}{side_name}{pair_name}"
+                for leg_name in (side_name + pair_name, pair_name + side_name):
+                    yield from (leg_name + name, name + leg_name)
     yield f"{side}{'FMH'.index(pair) + 1}{'abcd'[joint]}"  # L1A, from Anipose's fly data

@@ -113,22 +113,32 @@ def joint_ranges(limb: Limb) -> np.ndarray:
 
 
 def fit_angles(
-    leg: Linkage, targets: np.ndarray, fps: float, update: Callable[[int], None] = lambda done: None
+    leg: Linkage,
+    targets: np.ndarray,
+    fps: float,
+    update: Callable[[int], None] = lambda done: None,
+    frames: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The angles (frames, 7) for `targets` (frames, 3, 3), and the positions that they reach.
 
     It goes window by window, each starting from the last frame of the one before, so that time
-    and memory grow only in step with the length.
+    and memory grow only in step with the length. The windows lie alike whichever consecutive
+    `frames` are asked for.
     """
-    qpos, reached = np.empty((len(targets), len(leg.axes))), np.empty_like(targets)
-    for start in range(0, len(targets), _WINDOW):
-        kept = slice(start, start + _WINDOW)
-        window = targets[start : kept.stop + _LOOK_AHEAD]
-        before = qpos[start - 1] if start else None
-        qpos[kept] = _fit_window(leg, window, fps, before)[:_WINDOW]
-        reached[kept] = leg.locate(qpos[kept])[0]
-        update(min(kept.stop, len(targets)))
-    return qpos, reached
+    frames = np.arange(len(targets)) if frames is None else frames
+    first = frames[0] - frames[0] % _WINDOW
+    before = None
+    if first:
+        lead_in = targets[first - _LOOK_AHEAD : first + _LOOK_AHEAD]
+        before = _fit_window(leg, lead_in, fps, None)[_LOOK_AHEAD - 1]
+    qpos, reached = [], []
+    for start in range(first, frames[-1] + 1, _WINDOW):
+        window = targets[start : start + _WINDOW + _LOOK_AHEAD]
+        qpos.append(_fit_window(leg, window, fps, before)[:_WINDOW])
+        reached.append(leg.locate(qpos[-1])[0])
+        before = qpos[-1][-1]
+        update(min(start + _WINDOW - frames[0], len(frames)))
+    return np.concatenate(qpos)[frames - first], np.concatenate(reached)[frames - first]
 
 
 def _fit_window(

@@ -8,8 +8,6 @@ from numpy.typing import ArrayLike
 
 from flyleg_envs.values import non_negative, one_of, positive
 
-MAX_GAP = 0.05  # s
-
 
 def frame_span(text: str) -> tuple[int, int]:
     try:
@@ -21,7 +19,7 @@ def frame_span(text: str) -> tuple[int, int]:
 
 @dataclass(frozen=True)
 class Options:
-    """The arguments of `import_recording`, checked before the file is read."""
+    """The arguments of `import_recording`."""
 
     fps: float | None = None
     leg: str = "left"
@@ -30,7 +28,7 @@ class Options:
     axes: str | ArrayLike | None = None
     degrees: bool | None = None
     lowpass: float | None = None
-    max_gap: float = MAX_GAP
+    max_gap: float | None = None
     min_score: float = 0.0
     first_side: str | None = None
 
@@ -40,10 +38,9 @@ class Options:
             one_of("first_side", self.first_side, ("left", "right"))
         if self.fps is not None:
             positive("fps", self.fps)
-        non_negative("max_gap", self.max_gap)
-        non_negative("min_score", self.min_score)
-        if self.lowpass is not None:
-            non_negative("lowpass", self.lowpass)
+        for name in ("max_gap", "min_score", "lowpass"):
+            if getattr(self, name) is not None:
+                non_negative(name, getattr(self, name))
         if self.frames is not None and not (
             isinstance(self.frames, tuple | list)
             and len(self.frames) == 2

@@ -20,6 +20,8 @@ _NEARBY = 31  # rows
 _FEW = 4  # rows. So few between two jumps are never trusted.
 _LONGEST = 0.2  # s. Of two longer stretches with a jump between, either may be the right one.
 _ORDER = 4  # of the differences in which a spike stands out
+_SAME = 2e-4  # mm or rad. A smaller step is a repeat that was rounded another way.
+_NOISE_SPREADS = 6.0  # of a track's noise: the step that ends a freeze
 _STEP = np.repeat([0.0, 1.0], _ORDER)[:, None]
 
 
@@ -56,16 +58,25 @@ def frozen(tracks: np.ndarray) -> np.ndarray:
     found = np.zeros(tracks.shape[:2], bool)
     all_steps = np.linalg.norm(np.diff(tracks, axis=0), axis=2)
     for index, steps in enumerate(all_steps.T):
-        # Coarsely rounded values repeat too, and then move on by one digit.
-        least = max(_SMALLEST, 3 * steps.min(where=steps > 0, initial=np.inf))
-        for start, end in runs(steps == 0):
-            if not start or not steps[start - 1] > 0:
+        least = _least_step(tracks[:, index])
+        for start, end in runs(steps < _SAME):
+            if not start or not steps[start - 1] >= _SAME:
                 continue
             if end + 1 < len(steps):
                 stuck = steps[end] > max(1.3 * steps[end + 1], least)
             else:  # it stops dead until the end, while other points go on
                 stuck = steps[start - 1] > least / 3 and (all_steps[start:end] > least).any()
             found[start + 1 : end + 1, index] = stuck
+    return found
+
+
+def repeated(tracks: np.ndarray) -> np.ndarray:
+    """The rows in which every track repeats itself, between two steps that are more than noise."""
+    found = np.zeros(len(tracks), bool)
+    steps = np.linalg.norm(np.diff(tracks, axis=0), axis=2)
+    moves = np.pad((steps > [*map(_least_step, tracks.swapaxes(0, 1))]).any(axis=1), 1)
+    for start, end in runs((steps < _SAME).all(axis=1)):
+        found[end] = moves[start] and moves[end + 1] and end - start < _FEW
     return found
 
 
@@ -84,6 +95,13 @@ def zeroed(angles: np.ndarray) -> np.ndarray:
 def runs(mask: np.ndarray) -> np.ndarray:
     """The (start, end) of each run of true values, the end left out."""
     return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+
+
+def _least_step(track: np.ndarray) -> float:
+    """Values from whole pixels or few digits repeat too, and then move on by less than this."""
+    bends = np.linalg.norm(np.diff(track, _ORDER, axis=0), axis=1) / np.sqrt(70)  # as white noise
+    bends = bends[bends > _SAME]
+    return max(_SMALLEST, _NOISE_SPREADS * np.median(bends) if len(bends) else 0)
 
 
 def _stretched(track: np.ndarray) -> np.ndarray:

@@ -36,8 +36,9 @@ def smooth(tracks: np.ndarray, fps: float, cutoff: float) -> np.ndarray:
 
 def choose_cutoff(tracks: np.ndarray, fps: float) -> float:
     """The cutoff in Hz with the least generalised cross-validation error, or 0 for clean data."""
-    middle = max(len(tracks) - _LONGEST_SAMPLE, 0) // 2
-    tracks = tracks[middle : middle + _LONGEST_SAMPLE]
+    # The liveliest sample, since a cutoff that suits rest would blunt the movements.
+    samples = np.array_split(tracks, len(tracks) // _LONGEST_SAMPLE + 1)
+    tracks = max(samples, key=lambda sample: np.nanvar(sample, axis=0).sum())
     if len(tracks) < 5 * _ORDER:
         return 0.0
     # The eigenvalues of the penalty, near enough: none for the parabolas, the rest over the band.

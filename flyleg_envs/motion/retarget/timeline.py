@@ -1,37 +1,41 @@
-"""Put a recording's frames on an even clock, and decide which gaps may be filled."""
+"""Read a recording's rows, and put them on the clock that the file gives."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.interpolate import CubicSpline
 
-from flyleg_envs.motion.readers.recording import Recording
-from flyleg_envs.tables import checks, limits, names
+from flyleg_envs.motion.readers.recording import Recording, find_clocks
+from flyleg_envs.tables import cells, checks, limits, names
+
+Span = tuple[int, int]  # rows of a file, counted from 0, with the end left out
 
 _JITTER = 0.35  # of a frame: times this close to an even clock were rounded from it
+_ROUNDING = 1e-3  # of the widest column's range: a row that differs by less is a repeat
 
 
 @dataclass(frozen=True)
 class Rows:
-    """The chosen rows and columns of a recording."""
+    """Some columns of a recording. If its clock starts again, only one trial's rows."""
 
+    path: Path
     values: np.ndarray  # (rows, columns), NaN where missing
     time: np.ndarray  # s, from the first of these rows
+    clock: np.ndarray  # s, as the file counts
     fps: float
     frames: np.ndarray  # each row's place in the file, counted from 0
     marked: np.ndarray  # (rows,): whether a sentinel such as -999 stood for a value
     where: checks.Where
 
+    def has(self, frames: Span | None) -> bool:
+        return bool(frames and self.frames[0] <= frames[0] < frames[1] - 1 <= self.frames[-1])
 
-@dataclass(frozen=True)
-class Tracks:
-    """Evenly spaced frames. A track is a keypoint or an angle."""
-
-    values: np.ndarray  # (frames, tracks, width), NaN where missing
-    frames: tuple[int, int]  # the rows of the file that they span, the end left out
-    places: np.ndarray  # the frame that is nearest to each of those rows
+    def within(self, frames: Span | None) -> np.ndarray:
+        start, end = frames or (0, np.inf)
+        return (self.frames >= start) & (self.frames < end)
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,7 @@ class Measured:
     labels: list[str]
     outliers: np.ndarray  # (rows,): whether anything was taken out
     jumps: np.ndarray  # (rows,): whether something leaps after it, and stays there
+    repeats: np.ndarray  # (rows,): whether the pose stands still for it, in mid-motion
     facts: dict[str, Any]  # for the report
 
 
@@ -57,118 +62,123 @@ def column_medians(values: np.ndarray, empty: float) -> np.ndarray:
 
 
 def read_rows(
-    recording: Recording, columns: Sequence[int], fps: float | None, frames: tuple[int, int] | None
+    recording: Recording, columns: Sequence[int], fps: float | None, frames: Span | None
 ) -> Rows:
+    """All the rows through which the clock rises, which must include `frames`."""
     path = recording.path
-    time = names.find_column(recording.columns, names.TIME, path)
-    count = names.find_column(recording.columns, names.FRAME, path)
     if fps is None and recording.fps is not None and not 0 < recording.fps < np.inf:
         raise ValueError(f"{path} gives its frame rate as {recording.fps:g}. Pass --fps.")
-    rate = fps or recording.fps
-    if rate is None and time is None:
-        raise ValueError(f"{path} has neither a frame rate nor a time column. Pass --fps.")
-    clock = count if time is None or (fps and count is not None) else time
-    values, place = recording.read(columns if clock is None else [*columns, clock])
+    values, place = recording.read(columns)
     start, stop = frames or (0, len(values))
     if not 0 <= start <= stop - 2 or stop > len(values):
         raise ValueError(
             f"{path} has {len(values)} frames, and {start}:{stop} does not name two or more of "
             "them. Frames count from 0, and the end is left out."
         )
-    values, kept = values[start:stop], np.arange(start, stop)
-    if clock is not None:
-        kept = kept[checks.changed_rows(values)]
-        values = values[kept - start]
+    name, times, counts = _clocks(recording, fps, len(values))
+    is_numbered = counts is not None
+    counts = np.arange(len(values), dtype=float) if counts is None else counts
+    stamps = counts if times is None else times
+    marks = checks.sentinels(values)
+    values = np.where(marks, np.nan, values)
+    kept = _without_repeats(values, stamps)
+    stalls = kept[1:][~(np.diff(stamps[kept]) > 0)]
+    kept = kept[kept >= stalls.max(where=stalls <= start, initial=0)]
+    kept = kept[kept < stalls.min(where=stalls >= stop, initial=len(values))]
 
     def where(row: int) -> str:
         return f"{place(kept[row])}, frame {kept[row]}"
 
-    ticks = np.arange(len(values), dtype=float)
-    if clock is not None:
-        name = recording.columns[clock]
-        checks.check_rising(values[:, -1], name, where)
-        ticks, values = values[:, -1], values[:, :-1]
-        if clock == time:
-            if not fps:
-                ticks = checks.in_seconds(ticks, name, where, recording.is_opensim, "pass --fps")
-            ticks, step = _count_frames(ticks - ticks[0])
-            if not fps and rate and abs(rate * step - 1) > 0.01 + 1 / ticks[-1]:
-                raise ValueError(
-                    f"{path} gives its frame rate as {rate:g}, but its times make it "
-                    f"{1 / step:.4g}. Pass the right one as --fps."
-                )
-            rate = rate or float(f"{1 / step:.10g}")
-    assert rate is not None
-    ticks = ticks - ticks[0]
+    stamps, counts, rate = stamps[kept], counts[kept], fps or recording.fps
+    checks.check_rising(stamps, name, where)
+    if times is None:
+        if rate is None:
+            raise ValueError(f"{path} has neither a frame rate nor a time column. Pass --fps.")
+        step = np.median(np.diff(counts))
+        if step > 1 and np.isclose(step * rate, [1e3, 1e6, 1e9], rtol=0.2).any():
+            raise ValueError(
+                f"{where(1)}: {name} steps by {step:g}, so it may count frames or be a clock. Name "
+                "it as in 'time (ms)', or number the rows 0, 1, 2 and pass their rate as --fps."
+            )
+        ticks, clock = counts - counts[0], counts / rate
+    else:
+        if not fps:
+            stamps = checks.in_seconds(stamps, name, where, recording.is_opensim, "pass --fps")
+        elif cells.unit(name) in cells.PER_SECOND:
+            stamps = checks.in_seconds(stamps, name, where, True, "")
+        ticks, own_rate = _count_frames(stamps - stamps[0])
+        skips = np.diff(counts)
+        # Beside a rate, frame numbers space the rows, unless only the times show lost frames.
+        if (
+            fps
+            and is_numbered
+            and skips.min() > 0
+            and (skips.max() > 1 or np.diff(ticks).max() < 1.5)
+        ):
+            own_rate *= skips.sum() / ticks[-1]
+            ticks = counts - counts[0]
+        elif skips.min() == 1 < skips.max() and ticks[-1] == len(skips):
+            ticks = counts - counts[0]  # the times were made from the rows' places
+        if not fps and rate and abs(rate / own_rate - 1) > 0.01 + 1 / ticks[-1]:
+            raise ValueError(
+                f"{path} gives its frame rate as {rate:g}, but its times make it "
+                f"{own_rate:.4g}. Pass the right one as --fps."
+            )
+        rate = rate or own_rate
+        clock = stamps if abs(rate / own_rate - 1) < 0.05 else stamps * own_rate / rate
     limits.check_length(path, ticks[-1], ticks[-1] / rate)
-    marks = checks.sentinels(values)
-    marked = np.asarray(marks.any(axis=1))
-    return Rows(np.where(marks, np.nan, values), ticks / rate, rate, kept, marked, where)
+    return Rows(path, values[kept], ticks / rate, clock, rate, kept, marks[kept].any(axis=1), where)
 
 
-@dataclass(frozen=True)
-class Gap:
-    """A stretch of one track that is too long to fill, between two rows that it has."""
+def _clocks(
+    recording: Recording, fps: float | None, rows: int
+) -> tuple[str, np.ndarray | None, np.ndarray | None]:
+    """The name of the file's best clock, and its times and frame numbers if it has them."""
 
-    track: int
-    before: int
-    after: int
-    seconds: float
+    def read(candidates: list[int], sure: Sequence[str]) -> tuple[str, np.ndarray | None]:
+        for column in candidates:
+            name = recording.columns[column]
+            if cells.key(name) in sure:
+                return name, recording.read([column])[0][:, 0]
+            with suppress(ValueError):  # as `exposure_time` or an index of file names is no clock
+                values = recording.read([column])[0][:, 0]
+                if len(values) == rows and np.mean(np.diff(values) > 0) > 0.5:
+                    return name or "the index", values
+        return "", None
 
-
-def find_bouts(measured: Measured, max_gap: float) -> tuple[list[slice], list[Gap]]:
-    """The stretches of rows between long gaps, and those gaps in order.
-
-    Each starts and ends with a row that has every track.
-    """
-    rows, labels = measured.rows, measured.labels
-    seen = np.isfinite(measured.values).all(axis=2)
-    full = np.flatnonzero(seen.all(axis=1))
-    if len(full) < 2:
-        raise ValueError(
-            f"{rows.where(0)} and later: fewer than two frames have all of {', '.join(labels)}. "
-            f"{labels[seen.sum(axis=0).argmin()]} is missing most. Choose other --frames, or "
-            "another --map or --min-score."
-        )
-    gaps = []
-    for track in range(len(labels)):
-        own = full[0] + np.flatnonzero(seen[full[0] : full[-1] + 1, track])
-        lengths = np.diff(rows.time[own]) - 1 / rows.fps
-        long = np.flatnonzero(lengths > max_gap + 1e-9)
-        gaps += [Gap(track, int(own[i]), int(own[i + 1]), lengths[i]) for i in long]
-    parts = np.split(full, np.unique(np.searchsorted(full, [gap.after for gap in gaps])))
-    bouts = [slice(int(part[0]), int(part[-1]) + 1) for part in parts]
-    return bouts, sorted(gaps, key=lambda gap: gap.before)
+    of_time, of_frames = find_clocks(recording.columns, recording.path)
+    counter, counts = read(of_frames, names.FRAME)
+    numbered = counts is not None and not (np.abs(counts - counts.round()) > 1e-6).any()
+    is_spare = bool(fps and numbered)
+    name, times = read(of_time, () if is_spare else names.TIME)
+    if counts is None or not numbered:  # an index that is not whole is a time
+        return name or counter, counts if times is None else times, None
+    if times is not None and is_spare and ((np.diff(counts) > 0) & ~(np.diff(times) > 0)).any():
+        return counter, None, counts.round()  # the times have too few digits
+    return name or counter, times, counts.round()
 
 
-def even_tracks(measured: Measured, bout: slice) -> Tracks:
-    """Lay one bout on an even clock."""
-    rows, values = measured.rows, measured.values[bout]
-    ticks = (rows.time[bout] - rows.time[bout.start]) * rows.fps
-    is_even = np.allclose(ticks, ticks.round(), rtol=0, atol=1e-3)
-    laid = np.full((int(ticks[-1] + 1e-3) + 1, *values.shape[1:]), np.nan)
-    for track, seen in enumerate(np.isfinite(values).all(axis=2).T):
-        own = ticks[seen]
-        if is_even:
-            laid[own.round().astype(int), track] = values[seen, track]
-        else:
-            clock = np.arange(len(laid))
-            after = np.searchsorted(own, clock).clip(1, len(own) - 1)
-            nearest = np.minimum(clock - own[after - 1], own[after] - clock)
-            near = (nearest < 1) | (clock == clock[-1])
-            laid[near, track] = CubicSpline(own, values[seen, track])(clock[near])
-    first, last = rows.frames[bout][[0, -1]].tolist()
-    return Tracks(laid, (first, last + 1), ticks.round().astype(int).clip(max=len(laid) - 1))
+def _without_repeats(values: np.ndarray, stamps: np.ndarray) -> np.ndarray:
+    """The rows that do not repeat the one before, both in their clock and to within rounding."""
+    steps = np.abs(np.diff(stamps))
+    twice = np.flatnonzero(steps <= _ROUNDING * np.median(steps[steps > 0].tolist() or [0]))
+    spread = np.fmax.reduce(values, initial=-np.inf) - np.fmin.reduce(values, initial=np.inf)
+    close = np.isclose(values[twice], values[twice + 1], 0, _ROUNDING * spread.max(initial=0), True)
+    return np.delete(np.arange(len(values)), twice[close.all(axis=1)] + 1)
 
 
 def _count_frames(elapsed: np.ndarray) -> tuple[np.ndarray, float]:
-    """Times as counts of a frame, which are whole if the clock is even, and that frame's length."""
+    """Times as counts of a frame, which are whole if the clock is even, and the frame rate."""
     steps = np.diff(elapsed)
     typical = np.median(steps)
+    usual = steps[steps < 1.5 * typical].mean()
     # Rounded times can step by 0.003 and 0.004 in turn, so first see if no frame is left out.
-    for counts in (np.ones(len(steps)), np.round(steps / typical).clip(1)):
-        ticks = np.concatenate(([0], np.cumsum(counts)))
-        step = elapsed[-1] / ticks[-1]
-        if np.abs(elapsed / step - ticks).max() < _JITTER:
-            return ticks, step
-    return elapsed / typical, float(typical)
+    for counts in (np.ones(len(steps)), np.round(steps / usual), np.round(steps / typical)):
+        ticks = np.concatenate(([0], np.cumsum(counts.clip(1))))
+        rate = ticks[-1] / elapsed[-1]
+        if (jitter := np.abs(elapsed * rate - ticks).max()) < _JITTER:
+            # The roundest rate that the times allow, so that their last digit does not count.
+            slack = rate * (2 * jitter / ticks[-1] + 1e-12)
+            rounded = (round(float(rate), digits) for digits in range(16))
+            return ticks, next(x for x in rounded if abs(x - rate) <= slack)
+    return elapsed / typical, float(f"{1 / typical:.10g}")

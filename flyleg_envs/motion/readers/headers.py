@@ -1,13 +1,14 @@
-"""DeepLabCut's labels, which have a row each for scorer, individual, body part and axis."""
+"""Headers of several rows: DeepLabCut's, or names in one row above axes in the next."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
-from flyleg_envs.motion.readers.recording import AXES
+from flyleg_envs.motion.readers.recording import AXES, SCORES
 from flyleg_envs.tables import cells
 from flyleg_envs.tables.text_table import TextTable
 
 
-def deeplabcut_names(labels: Sequence[Sequence[str]]) -> list[str]:
+def flat_names(labels: Sequence[Sequence[str]]) -> list[str]:
     """Flat names for labels of ([individual,] body part, axis). A sole individual is left out."""
     several = len({tuple(label[:-2]) for label in labels if label[-1].casefold() in AXES}) > 1
     return ["_".join(label if several else label[-2:]) for label in labels]
@@ -24,6 +25,17 @@ def deeplabcut_columns(table: TextTable) -> tuple[str, ...]:
             "of bodyparts above it. Export the file again."
         )
     rows = [levels[level] for level in ("individuals", "bodyparts") if level in levels]
-    names = deeplabcut_names(list(zip(*rows, table.columns, strict=False)))
+    names = flat_names(list(zip(*rows, table.columns, strict=False)))
     names[index] = "frame"
     return tuple(names)
+
+
+def stacked_columns(table: TextTable) -> tuple[str, ...]:
+    """A point's name stands above each of its axes or, as in merged cells, above only the first."""
+    upper = table.split(table.above[-1])[: len(table.columns)]
+    upper += [""] * (len(table.columns) - len(upper))
+    points = accumulate(upper, lambda before, name: name or before)
+    return tuple(
+        f"{point}_{lower}" if cells.key(lower) in (*AXES, *SCORES) else f"{own} {lower}".strip()
+        for own, point, lower in zip(upper, points, table.columns, strict=True)
+    )
