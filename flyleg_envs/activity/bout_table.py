@@ -63,7 +63,8 @@ def _source(
     try:
         if "recording" not in given:
             raise ValueError("It names no recording. Give one, or delete the row.")
-        values = {key: _PARSERS.get(key, str)(text) for key, text in given.items()} | numbers
+        values = {key: _PARSERS.get(key, str)(text) for key, text in given.items()}
+        values.update(numbers)
         for key in given.keys() & {"recording", "stance"}:
             if key == "stance" or not is_named(given[key]):
                 values[key] = table.path.parent / Path(given[key]).expanduser()

@@ -23,6 +23,7 @@ from flyleg_envs.task.neuron_table import load_neurons
 from flyleg_envs.values import non_negative, one_of, positive
 
 DURATION = 0.2  # s, without a table, and after the last spike
+_MARGIN = 1e-6  # by which a level may be out of range, as single precision leaves it
 _RATE = re.compile(r"[\W_]+((firing[\W_]+)?rate([\W_]+hz)?|hz)\W*$", re.IGNORECASE)
 
 
@@ -126,7 +127,7 @@ class Drives:
         for place, given in self._tables:
             quantities = () if self.neural else EXCITATION
             series = (_rates(given) if self.neural else given).of(parts, kind, place, *quantities)
-            self._check_range(series, most)
+            series.check_excitations(_MARGIN, most)
             if len(series.time) < 2:
                 raise ValueError(f"{place} has one row. Give more, or a level for each name.")
             _check_start(place, series.time[0], time)
@@ -134,22 +135,13 @@ class Drives:
         for name, drive in self._levels.items():
             pulse = drive if isinstance(drive, Pulse) else Pulse(drive, 0, time[-1] + CONTROL_DT)
             level = in_unit(pulse.level, self._unit, name).astype(float)
-            self._check_range(Series(np.zeros(1), (name,), level.reshape(1, 1)), most)
+            Series(time[:1], (name,), level.reshape(1, 1)).check_excitations(_MARGIN, most)
             found.append((one_of(kind, name, parts), replace(pulse, level=float(level)).at(time)))
         driven = [name for name, _ in found]
         if twice := [name for name in driven if driven.count(name) > 1]:
             raise ValueError(f"{twice[0]} is also in a table. Drive each {kind} in one way.")
         levels = dict(found)
         return np.column_stack([levels.get(name, np.zeros(len(time))) for name in parts])
-
-    def _check_range(self, series: Series, most: float) -> None:
-        if len(wrong := np.argwhere(~(np.abs(series.values / most - 0.5) <= 0.5 + 1e-6))):
-            frame, column = wrong[0]
-            raise ValueError(
-                f"{series.columns[column]} is {series.values[frame, column]:g} at "
-                f"{series.time[frame]:g} s. Give {'rates in Hz,' if self.neural else 'levels'} "
-                f"from 0 to {most:g}."
-            )
 
 
 def _is_given(drive: object) -> bool:

@@ -1,7 +1,6 @@
 """Checks on the times and angles of a file. Each refusal names the place, value and remedy."""
 
 import math
-import warnings
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -16,7 +15,6 @@ LARGEST_ANGLE = 6 * math.pi  # A simulated joint can wind past a turn, but hardl
 
 _SENTINELS = [999, 999.9, 999.99, 999.999, 9999, 9999.9, 9999.99, 99999, 999999, 9999999]
 _HUGE = 1e30  # no measurement, but infinity or a program's mark for a missing value
-_LONG = 30.0
 _COARSE = 0.005  # No one saves rows that are fewer ms apart than this.
 _SHORTEST_HOLE = 0.011  # s. A spline across less is as good as the rows that were lost.
 
@@ -42,7 +40,7 @@ def sentinels(values: np.ndarray) -> np.ndarray:
 def changed_rows(values: np.ndarray) -> np.ndarray:
     """The rows that differ from the one before. With a clock among the values, the rest repeat."""
     same = np.isclose(values[1:], values[:-1], rtol=0, atol=1e-8, equal_nan=True)
-    return np.flatnonzero(np.concatenate(([True], ~same.all(axis=1))))
+    return np.flatnonzero(np.concatenate(([len(values) > 0], ~same.all(axis=1))))
 
 
 def without_repeats(values: np.ndarray, where: Where) -> tuple[np.ndarray, Where]:
@@ -76,30 +74,6 @@ def check_no_hole(time: np.ndarray, where: Where) -> None:
         )
 
 
-def check_span(time: np.ndarray, motion: np.ndarray, place: object) -> None:
-    """Refuse times that are those of `motion` in ms, and warn of any that may be in ms."""
-    span, wanted = np.ptp(time), np.ptp(motion)
-    if span < 100 * wanted or np.median(np.diff(time)) < _COARSE:
-        return
-    message = (
-        f"{place} spans {span:g} s, which is {span / wanted:,.0f} times the motion's {wanted:g} s. "
-        "If its times are milliseconds, name the column 'time (ms)'. If not, cut it to the motion."
-    )
-    if 800 < span / wanted < 1250:
-        raise ValueError(message)
-    warnings.warn(message, stacklevel=2)
-
-
-def warn_if_slow(time: np.ndarray, place: object) -> None:
-    """For excitations that have no motion to be held against, and so may be in ms unseen."""
-    if np.ptp(time) > _LONG and np.median(np.diff(time)) >= _COARSE:
-        warnings.warn(
-            f"{place} is taken to span {np.ptp(time):g} s. If its times are milliseconds, name the "
-            "column 'time (ms)'.",
-            stacklevel=3,
-        )
-
-
 def check_finite(values: np.ndarray, names: Sequence[str], where: Where, remedy: str) -> None:
     if len(bad := np.argwhere(~np.isfinite(values))):
         row, column = bad[0]
@@ -123,14 +97,17 @@ def doubtful_time(time: np.ndarray) -> bool:
     return bool(np.median(np.diff(time)) >= LONGEST_STEP)
 
 
-def seconds_unless(doubt: bool, time: np.ndarray, name: str, place: object) -> np.ndarray:
+def seconds_unless(
+    doubt: bool, time: np.ndarray, name: str, place: object, remedy: str = ""
+) -> np.ndarray:
     """Times in s, by the unit in their `name`. With none, they are refused if there is `doubt`."""
     if (unit := cells.unit(name)) in cells.PER_SECOND:
         return time / cells.PER_SECOND[unit]
     if doubt and (np.ptp(time) == 0 or np.median(np.diff(np.unique(time))) >= _COARSE):
         raise ValueError(
-            f"{place}: {name} runs from {time.min():g} to {time.max():g}, which looks like "
-            "milliseconds or frame numbers. Name the column 'time (ms)' or 'time (s)'."
+            f"{place}: {name} goes from {time.min():.10g} to {time.max():.10g}, which looks like "
+            "milliseconds or frame numbers. Name the column 'time (ms)' or 'time (s)'"
+            + (f", or {remedy}." if remedy else ".")
         )
     return time
 
@@ -138,13 +115,5 @@ def seconds_unless(doubt: bool, time: np.ndarray, name: str, place: object) -> n
 def in_seconds(
     time: np.ndarray, name: str, where: Where, stated: bool, fps_remedy: str
 ) -> np.ndarray:
-    """A rising time column in s, by the unit in its name. Its format may have `stated` s."""
-    if (unit := cells.unit(name)) in cells.PER_SECOND:
-        return time / cells.PER_SECOND[unit]
-    if not stated and doubtful_time(time):
-        raise ValueError(
-            f"{where(1)}: {name} goes from {time[0]:.10g} to {time[1]:.10g}, which looks like "
-            f"milliseconds or frame numbers. Name the column 'time (ms)' or 'time (s)', or "
-            f"{fps_remedy}."
-        )
-    return time
+    """A recording's rising times in s. Its format may have `stated` s."""
+    return seconds_unless(not stated and doubtful_time(time), time, name, where(1), fps_remedy)

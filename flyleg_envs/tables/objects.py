@@ -19,16 +19,16 @@ Columns = list[tuple[str, Any]]
 
 def in_unit(value: Any, unit: str, place: object) -> np.ndarray:
     """Numbers in `unit`, from any that carry their own, as those of quantities and pint do."""
-    if isinstance(value, list | tuple) and any(_has_unit(x) or isinstance(x, list) for x in value):
+    if isinstance(value, list | tuple) and any(has_unit(x) or isinstance(x, list) for x in value):
         return np.array([in_unit(x, unit, place) for x in value])
-    if _has_unit(value) and (convert := getattr(value, "rescale", getattr(value, "to", None))):
+    if has_unit(value) and (convert := getattr(value, "rescale", getattr(value, "to", None))):
         try:
             value = convert(unit or "dimensionless")
         except (TypeError, ValueError):
             wanted = f"in {unit}" if unit else "without a unit"
             raise ValueError(f"{place} is in another kind of unit. Give it {wanted}.") from None
         return np.asarray(getattr(value, "magnitude", value))
-    values = value.astype(float).filled(np.nan) if np.ma.isMA(value) else np.asarray(value)
+    values = np.ma.filled(value.astype(float), np.nan) if np.ma.isMA(value) else np.asarray(value)
     return values / np.timedelta64(1, "s") if values.dtype.kind == "m" else values
 
 
@@ -59,14 +59,14 @@ def table_of(columns: Columns, place: str) -> TextTable:
     return TextTable(Path(place), text.getvalue(), ",", (), header, header_line=0, sample=())
 
 
-def _has_unit(value: object) -> bool:
+def has_unit(value: object) -> bool:
     return hasattr(value, "units") or hasattr(value, "unit")
 
 
 def _plain(name: str, values: Any, place: str, unit: str) -> tuple[str, np.ndarray]:
     if not names.is_time(name):
         return name, in_unit(values, unit, f"{name} in {place}")
-    is_stated = _has_unit(values) or np.asarray(values).dtype.kind == "m"
+    is_stated = has_unit(values) or np.asarray(values).dtype.kind == "m"
     return "time (s)" if is_stated else name, in_unit(values, "s", f"The time of {place}")
 
 

@@ -41,6 +41,10 @@ class Series:
     inputs: tuple[Path, ...] = ()
     texts: tuple[str, ...] = field(default=(), kw_only=True)
 
+    def __post_init__(self) -> None:
+        if any(hasattr(x, "columns") or objects.has_unit(x) for x in (self.time, self.values)):
+            raise ValueError("Names and units would be lost. Give plain arrays, with time in s.")
+
     def __getitem__(self, column: str) -> np.ndarray:
         if column not in self.columns:
             raise KeyError(f"Unknown column {column!r}. Choose from {', '.join(self.columns)}.")
@@ -113,13 +117,13 @@ class Series:
         parts = [part for part, own in split if own in quantities] or [part for part, _ in split]
         return tuple(dict.fromkeys(names.plain_name(part).lower() for part in parts))
 
-    def check_excitations(self, margin: float) -> None:
-        """Refuse a value that is further than `margin` outside 0 to 1."""
-        if len(wrong := np.argwhere(~(np.abs(self.values - 0.5) <= 0.5 + margin))):
+    def check_excitations(self, margin: float, most: float = 1.0) -> None:
+        """Refuse a value that is outside 0 to `most` by more than the share `margin` of that."""
+        if len(wrong := np.argwhere(~(np.abs(self.values / most - 0.5) <= 0.5 + margin))):
             frame, column = wrong[0]
             raise ValueError(
-                f"The excitation of {self.columns[column]} is {self.values[frame, column]:g} at "
-                f"{self.time[frame]:g} s. Give levels from 0 to 1."
+                f"{self.columns[column]} is {self.values[frame, column]:g} at {self.time[frame]:g} "
+                f"s. Give {'levels' if most == 1 else 'rates in Hz,'} from 0 to {most:g}."
             )
 
     def spread(self, parts: Sequence[str], fill: float) -> np.ndarray:

@@ -49,7 +49,7 @@ def read_spikes(source: Any) -> SpikeTable:
     trains = [trains] if hasattr(trains, "t_stop") and hasattr(trains, "name") else trains
     if np.iterable(trains) and all(hasattr(x, "t_stop") for x in trains):
         source = {str(x.name): x for x in trains}
-        if len(source) < len(trains):
+        if len(source) < len(list(trains)):
             raise ValueError(f"Two trains in {place} have one name. Give one trial's, by neuron.")
     if isinstance(source, Mapping) and not any(map(names.is_time, source)):
         return SpikeTable(place, {str(x): objects.in_unit(t, "s", x) for x, t in source.items()})
@@ -93,7 +93,7 @@ def _table_spikes(table: TextTable) -> SpikeTable:
     time = values[:, 0]
     # No neuron keeps up one spike a ms, so intervals that are mostly under 1 are in s.
     intervals = np.concatenate([np.diff(np.unique(time[rows])) for rows in fired.values()])
-    doubt = time.max() >= _LATE and 2 * np.sum(intervals < 1) <= len(intervals)
+    doubt = bool(time.max() >= _LATE and 2 * np.sum(intervals < 1) <= len(intervals))
     time = checks.seconds_unless(doubt and not table.is_opensim, time, header[clock], path)
     note = f"Left out of {path.name}: {', '.join(header[column] for column in left_out)}."
     trains = {name: time[rows] for name, rows in fired.items()}

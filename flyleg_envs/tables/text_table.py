@@ -31,7 +31,7 @@ _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _IN_DEGREES = re.compile(r"indegrees\W+(yes|no)\b", re.IGNORECASE)
 _BLANK = re.compile(r"[\s,;|\"]*|```\w*\s*")
 # A row that starts with a spreadsheet's error, such as #DIV/0! or ####, is no comment.
-_COMMENT = re.compile(r"[\s,;\"]*#(?!(N/A|[A-Z/0]+[!?]|#+)\"?[,;\t]+\"?[-\d#])")
+_COMMENT = re.compile(r"[\s,;\"]*#(?!(N/A|[A-Z/0]+[!?]|#+)\"?[,;\t]+\"?[-\w#])")
 _FLAGS = dict.fromkeys(("true", "yes"), 1) | dict.fromkeys(("false", "no"), 0)
 _CLOCKS = (*names.TIME, *names.FRAME)
 

@@ -145,6 +145,12 @@ def test_a_simulation_is_replayed_from_its_own_table():
     np.testing.assert_allclose(simulate(table=table, settle=0).qpos, first.qpos, atol=1e-9)
 
 
+def test_the_users_own_table_is_not_overwritten(flyleg):
+    Path("simulation.csv").write_text("mine")
+    assert "simulation.csv" in flyleg("simulate", "--out", ".", fails=True)
+    assert Path("simulation.csv").read_text() == "mine"
+
+
 def test_the_default_leg_pulls_as_hard_as_a_fly():
     run = simulate(excite={"tibia_flexor": 1}, probe=Probe(), hold="others", settle=0, duration=0.1)
     assert run.probe_force.max() > 50

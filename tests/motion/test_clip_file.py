@@ -85,7 +85,7 @@ def test_any_clip_comes_back_bit_for_bit(seed):
     ("content", "message"),
     [
         ("time,a\n0,1\n\n0.1,118.2\n", r"clip.csv, line 4: a is 118.2, .*degrees.*--degrees"),
-        ("time,a\n0,1\n2,1\n4,1\n", r"line 3: time goes from 0 to 2, .*milliseconds.*--fps"),
+        ("time,a\n0,1\n2,1\n4,1\n", r"line 3: time goes from 0 to 4, .*milliseconds.*--fps"),
         ("time,a\n0,1\n0.1,NaN\n", r"line 3: a is empty or NaN. .*flyleg import"),
         ("time,a\n0,1\n0.1,\n", "line 3: a is empty"),
         ("time,a\n0,1\n0.1,1\n#DIV/0!,1\n0.3,1\n", "line 4: time .* is '#DIV/0!'"),

@@ -142,6 +142,7 @@ def test_stance_is_on_the_one_clock_that_fits():
     ("rows", "cause"),
     [
         ("0,\n0.1,1\n0.2,\n0.5,1", "line 2: stance is empty"),
+        ("0,0\n#REF!,true\n0.5,false", "line 3: time"),
         ("0,0\n0.01,1\n0.02,1", "Cover the whole bout"),
         ("0,0\n62.5,1\n130,0", "milliseconds"),
         ("0,0\n3,1\n6,0", "frame numbers"),

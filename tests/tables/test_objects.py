@@ -8,6 +8,7 @@ import pytest
 from flyleg_envs import firing_rates, with_synergies
 from flyleg_envs.control import simulate
 from flyleg_envs.model.limb import load_limb
+from flyleg_envs.tables.series import Series
 
 FAST, SLOW = "tibia_flexor_fast", "accessory_tibia_flexor_slow"
 BRIEF = {"settle": 0, "duration": 0.02}
@@ -91,6 +92,11 @@ def test_levels():
 def test_a_doubtful_object_is_refused(drive, cause):
     with pytest.raises(ValueError, match=cause):
         simulate(**drive, **BRIEF)
+
+
+def test_a_series_takes_no_arrays_whose_names_it_would_lose():
+    with pytest.raises(ValueError, match="would be lost"):
+        Series(MS / 1000, (FAST, SLOW), pd.DataFrame(RATES))
 
 
 def test_activations_and_weights_in_another_order():

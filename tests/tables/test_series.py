@@ -104,6 +104,7 @@ def test_rows_that_are_left_out_are_not_guessed_but_key_frames_are_read():
 @pytest.mark.parametrize(
     ("columns", "cause"),
     [
+        ("tibia_flexor", "two or more rows"),
         ("tibia_flexor,sternal_adductor\n0,0,on\n0.1,1,off", "text for sternal_adductor"),
         ("tibia_flexor activation,sternal_aductor\n0,0,0\n0.1,1,1", "which is no muscle"),
     ],
