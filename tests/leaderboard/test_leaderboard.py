@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from flyleg_envs.leaderboard.ranked_task import model_hash
 from flyleg_envs.leaderboard.ranking import render
 from flyleg_envs.leaderboard.tape import open_loop_tape
 from flyleg_envs.scoring.network import Layer, Network
+from flyleg_envs.scoring.rollout import Player
 from flyleg_envs.training.run import train
 
 WALK = "FlyLegTrack-Walk-v0"
@@ -97,7 +99,9 @@ def test_entries_are_ranked_within_one_id_and_observation():
         (lambda x: x.update(extra_obs=[]), "the entry says"),
         (lambda x: x.update(evidence="actions"), "the entry says"),
         (lambda x: x.update(model_sha256="0"), "model is not"),
-        (lambda x: x.update(arguments={"init_noise": 0}), "changes the task"),
+        (lambda x: x.update(arguments={"damping": 0}), "model is not"),
+        (lambda x: x.update(arguments={"velocity_scale": 10}), "score is"),
+        (lambda x: x.update(format=1), "only format 2"),
         (lambda x: x.update(format=3), "upgrade"),
     ],
 )
@@ -108,6 +112,19 @@ def test_an_altered_entry_fails(flyleg, change, message):
     path.write_text(json.dumps(content))
     assert message in flyleg("leaderboard", "verify", "--board", "board", fails=True)
     assert not Path("ran").exists()
+
+
+def test_a_new_entry_on_a_papers_id_is_checked_for_tuned_seeds(monkeypatch):
+    assert read_entry(leaderboard.add("mine", [constant(0.1)], **FACTS)).format == 2
+    monkeypatch.setattr(Player, "episode_scores", lambda self, _, seeds, places: np.zeros(20))
+    assert "on seeds from its hash" in leaderboard.verify(board="board")["mine"][0]
+
+
+def test_an_entry_of_format_1_cannot_change_its_task():
+    shutil.copytree(OWN_BOARD / "entries/gradient-walk", "board/entries/old")
+    path = Path("board/entries/old/entry.json")
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"arguments": {"init_noise": 0}}))
+    assert "changes the task" in leaderboard.verify(board="board")["old"][0]
 
 
 def test_a_run_enters_with_its_own_facts(flyleg):

@@ -10,6 +10,7 @@ from onnx import TensorProto, helper
 
 import flyleg_envs
 from flyleg_envs import load_policy
+from flyleg_envs.envs.registry import DEFAULT_ID
 from flyleg_envs.scoring import onnx_policy
 from tests.scoring.graphs import linear, node, save, tensor, value
 
@@ -18,7 +19,7 @@ def test_a_model_scores_as_the_same_function_in_numpy(flyleg):
     weight = np.random.default_rng(0).normal(0, 0.01, (86, 15))
     linear("p.onnx", weight, np.full(15, 0.1))
     expected = flyleg_envs.evaluate(lambda x: x @ weight + 0.1, seeds=[0, 1]).score
-    said = json.loads(flyleg("evaluate", "p.onnx", "--seeds", 0, 2, "--json"))
+    said = json.loads(flyleg("evaluate", "p.onnx", "--env", DEFAULT_ID, "--seeds", 0, 2, "--json"))
     assert said["score"] == pytest.approx(expected, abs=1e-5)
 
 

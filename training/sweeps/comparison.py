@@ -87,10 +87,7 @@ def rank_tests(samples: Mapping[str, np.ndarray]) -> list[dict[str, Any]]:
     """
     tests = []
     for (first, a), (second, b) in itertools.combinations(samples.items(), 2):
-        # With ties SciPy would take a normal approximation, whose p is too low for a few seeds.
-        has_ties = len({*a, *b}) < len(a) + len(b)
-        method = stats.PermutationMethod(_PERMUTATIONS, rng=0) if has_ties else "auto"
-        u, p = map(float, stats.mannwhitneyu(a, b, alternative="two-sided", method=method))
+        u, p = map(float, stats.mannwhitneyu(a, b, alternative="two-sided", method=_method(a, b)))
         tests.append(
             {
                 "first": first,
@@ -102,6 +99,13 @@ def rank_tests(samples: Mapping[str, np.ndarray]) -> list[dict[str, Any]]:
             }
         )
     return corrected(tests)
+
+
+def _method(a: np.ndarray, b: np.ndarray) -> Any:
+    """With ties SciPy would take a normal approximation, whose p is too low for a few seeds."""
+    if len({*a, *b}) == len(a) + len(b):
+        return "auto"
+    return stats.PermutationMethod(_PERMUTATIONS, rng=0) if min(len(a), len(b)) > 1 else "exact"
 
 
 def corrected(tests: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
