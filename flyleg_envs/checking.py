@@ -28,7 +28,7 @@ def check(
 
     `table` declares which way each muscle should turn its joints, by the muscle's name, and need
     hold nothing else. By default that is the model's own table if it declares any actions, or else
-    `physiological`. `show_progress` shows progress on standard error.
+    the default leg's. `show_progress` shows progress on standard error.
     """
     if isinstance(model, Anatomy):
         name = model.name

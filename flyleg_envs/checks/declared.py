@@ -6,13 +6,13 @@ import msgspec
 import numpy as np
 
 from flyleg_envs.files import PathLike, find
+from flyleg_envs.model import DEFAULT_MODEL
 from flyleg_envs.model.anatomy import FORMAT, Anatomy, Record, load_anatomy
 from flyleg_envs.model.limb import Limb
 from flyleg_envs.tables.names import plain_name
 from flyleg_envs.tables.text import read_toml
 from flyleg_envs.values import one_of
 
-_DECLARING = "physiological"
 Actions = dict[str, dict[str, int]]  # by plain names: the sign of a muscle's torque at a joint
 
 
@@ -32,7 +32,7 @@ def declared_signs(
     """(muscles, joints): 1 where a muscle must raise an angle, -1 where it must lower it."""
     given = table is not None
     if table is None:
-        table = own if own and any(x.action for x in own.muscles) else _DECLARING
+        table = own if own and any(x.action for x in own.muscles) else DEFAULT_MODEL
     name, actions = _read(table, limb)
     muscles, joints = _plain_names(limb)
     signs = np.array([[actions.get(m, {}).get(j, 0) for j in joints] for m in muscles])

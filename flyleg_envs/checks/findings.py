@@ -16,7 +16,7 @@ WANG = "Wang et al. 2025"  # eLife reviewed preprint 107390
 ACTION = "acts as declared"
 
 Basis = Literal["fitted to", "set from", "held out"]
-Verdict = Literal["passes", "FAILS", "agrees", "differs", "undeclared"]
+Verdict = Literal["passes", "FAILS", "agrees", "differs", "untested", "undeclared"]
 
 
 @dataclass(frozen=True)
@@ -55,10 +55,11 @@ class Finding:
     def verdict(self) -> Verdict:
         """`passes` or `FAILS`, or for a comparison `agrees` or `differs`.
 
-        The action of a muscle that declares none is `undeclared`.
+        A comparison that could not be made is `untested`, and the action of a muscle that declares
+        none is `undeclared`.
         """
-        if self.value is None and not self.required and self.check == ACTION:
-            return "undeclared"
+        if self.value is None and not self.required:
+            return "undeclared" if self.check == ACTION else "untested"
         within = (
             self.value is not None
             and (self.least is None or self.value >= self.least)

@@ -1,6 +1,5 @@
 """Run every check that applies to a model."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -24,6 +23,7 @@ from flyleg_envs.files import PathLike, asset_names, write_text
 from flyleg_envs.model.anatomy import Anatomy, load_anatomy
 from flyleg_envs.model.limb import Limb, load_limb
 from flyleg_envs.model.mjcf import to_mjcf
+from flyleg_envs.model.units import is_in_metres, own_unit
 from flyleg_envs.motion.clip import LEG_JOINTS
 from flyleg_envs.motion.library import Motion, load_clips
 from flyleg_envs.progress import progress
@@ -31,7 +31,6 @@ from flyleg_envs.task.episodes import DivergenceError
 from flyleg_envs.task.neuron_table import load_neurons
 
 Clips = Motion | Sequence[Motion]
-_EARTH = 9.81  # m/s²
 _RANDOM_POSES, _SWEEP = 2000, 181
 
 
@@ -53,7 +52,7 @@ def check_model(
 
     `table` is an anatomy table, or a table of only names and actions, that declares what each
     muscle must do. By default it is the `Anatomy` itself if that declares any action, or else
-    `physiological`.
+    the default leg's.
     """
     notes: list[str] = []
     with TemporaryDirectory() as folder:
@@ -84,11 +83,9 @@ def _check(
     show_progress: bool,
 ) -> Checked:
     limb = load_limb(path)
-    if math.isclose(gravity := math.hypot(*limb.model.opt.gravity), _EARTH, rel_tol=0.03):
-        notes.append(
-            f"Its gravity is {gravity:.3g}, so it seems to be in m and kg. The figures assume mm "
-            "and g: for such a model, read µm as mm, µN as N, and µN mm as N m."
-        )
+    gravity = limb.model.opt.gravity
+    if is_in_metres(gravity):
+        notes.append("By its gravity it is in m and kg, and the figures have units to match.")
     default = default_pose(limb)
     signs = declared_signs(limb, own, table, notes)
     ranges = _ranges(limb, notes)
@@ -113,7 +110,7 @@ def _check(
     findings: list[Finding] = []
     with progress("Checking", len(parts), show_progress) as update:
         for done, part in enumerate(parts, start=1):
-            findings += part
+            findings += (replace(x, unit=own_unit(x.unit, gravity)) for x in part)
             update(done)
     if missing := [limb.muscles[k] for k in np.flatnonzero(~signs.any(axis=1))]:
         notes.append(

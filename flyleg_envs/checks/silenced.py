@@ -20,6 +20,8 @@ from flyleg_envs.task.episodes import DivergenceError
 
 STANDING_LOAD = BODY_WEIGHT / 6  # µN, on each of six legs
 LOWEST_STANCE = 0.1  # mm, the least height at which those flies stood
+_HUNG = 1.86  # µN, the 0.19 mg that hung from the tarsus while they timed its coming to rest
+_SINKING = 0.05, 0.25  # mm nearer the body, between which the claw's speed is taken
 _LINEAR = np.radians(40)  # each side of rest, over which they found a linear spring
 _TILT = 30.0  # degrees, each way
 _SETTLE, _COLLAPSE = 1.0, 0.4  # s
@@ -48,13 +50,19 @@ def silenced_findings(limb: Limb, stance: Statics) -> Iterator[Finding]:
     time = _median(_times_to_rest_ms(limb, stance))
     yield _held_out("leg", "silenced, comes to rest", time, "ms", 175, 700, fly="about 350")
     speed = _median(_sinking_speeds(limb, stance))
-    yield _held_out("leg", "silenced, sinks", speed, "mm/s", 0.65, 2.6, fly="1.3")
+    detail = "" if speed is not None else "it does not stay up even when it is not silenced"
+    yield _held_out("leg", "silenced, sinks", speed, "mm/s", 0.65, 2.6, fly="1.3", detail=detail)
 
 
 def _stiffness(limb: Limb, rest: np.ndarray) -> Iterator[Finding]:
     """The springs are the model's own figures. What was measured includes the silent muscles."""
     stiffness = partial(
-        _measured, unit="µN mm/rad", least=0.1, most=1, kind="joint", fly="0.1 to 1"
+        _measured,
+        unit="µN mm/rad",
+        least=0.1,
+        most=1,
+        kind="joint",
+        fly="0.11 to 0.97 in a foreleg",
     )
     for joint, name in enumerate(limb.joints):
         spring = limb.model.jnt_stiffness[joint]
@@ -77,19 +85,26 @@ def _tilted(limb: Limb, rest: np.ndarray, degrees: float) -> np.ndarray:
 
 
 def _times_to_rest_ms(limb: Limb, stance: Statics) -> Iterator[float]:
-    """Until the claw stays within a tenth of its way to where it ends."""
-    for qpos, act in _held(limb, stance, 0.0):
-        claw = _claw(limb, _release(limb, qpos, _SETTLE, act))
+    """Until the weighted claw stays within a tenth of its way to where it ends."""
+    for qpos, act in _held(limb, stance, -_HUNG):
+        claw = _claw(limb, _release(limb, qpos, _SETTLE, act, -_HUNG))
         left = np.linalg.norm(claw - claw[-1], axis=1)
         yield 1e3 * (_SETTLE - CONTROL_DT * first_reach(left[::-1], left[0] / 10))
 
 
 def _sinking_speeds(limb: Limb, stance: Statics) -> Iterator[float]:
-    """While the loaded claw comes from 0.05 to 0.25 mm nearer the body, or 0 if it never does."""
+    """Of the loaded claw, or 0 if it never sinks so far.
+
+    Only a pose counts that the leg keeps under its excitation. Otherwise the speed would be that of
+    the leg's instability, and not of its silencing.
+    """
     for qpos, act in _held(limb, stance, STANDING_LOAD):
+        kept = _claw(limb, _release(limb, qpos, _COLLAPSE, act, STANDING_LOAD, excitation=act))
+        if np.abs(kept[:, 2] - kept[0, 2]).max() >= _SINKING[0]:
+            continue
         height = _claw(limb, _release(limb, qpos, _COLLAPSE, act, STANDING_LOAD))[:, 2]
-        begun, done = (CONTROL_DT * first_reach(height - height[0], x) for x in (0.05, 0.25))
-        yield float(np.nan_to_num(0.2 / (done - begun)))
+        begun, done = (CONTROL_DT * first_reach(height - height[0], x) for x in _SINKING)
+        yield float(np.nan_to_num(np.ptp(_SINKING) / (done - begun)))
 
 
 def _held(limb: Limb, stance: Statics, load: float) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -110,16 +125,21 @@ def _median(values: Iterator[float]) -> float | None:
 
 
 def _release(
-    limb: Limb, qpos: np.ndarray, seconds: float, act: np.ndarray | float = 0.0, load: float = 0.0
+    limb: Limb,
+    qpos: np.ndarray,
+    seconds: float,
+    act: np.ndarray | float = 0.0,
+    load: float = 0.0,
+    excitation: np.ndarray | float = 0.0,
 ) -> np.ndarray:
-    """The angles at each control step with no excitation, and this load in µN on the claw."""
+    """The angles at each control step under this excitation, and this load in µN up on the claw."""
     engine = SingleEngine(limb.model)
     engine.qpos[:], engine.act[:] = qpos, act
     engine.forward()
     angles = [qpos]
     for _ in range(round(seconds / CONTROL_DT)):
         engine.torque[:] = load * load_torque(limb, engine.data)
-        if engine.step(0.0).any():
+        if engine.step(excitation).any():
             raise DivergenceError("The silenced leg diverged.")
         angles.append(engine.qpos[0].copy())
     return np.array(angles)

@@ -8,6 +8,7 @@ from typing import TypedDict
 import numpy as np
 
 from flyleg_envs.files import PathLike
+from flyleg_envs.model import DEFAULT_MODEL
 from flyleg_envs.model.anatomy import (
     MILLIMETRES,
     Anatomy,
@@ -58,7 +59,7 @@ class MusclePath:
 
 def muscle_path(
     mesh: PathLike,
-    table: PathLike | Anatomy = "published",
+    table: PathLike | Anatomy = DEFAULT_MODEL,
     *,
     name: str | None = None,
     units: str = "mm",

@@ -9,6 +9,8 @@ from matplotlib.colors import TABLEAU_COLORS, to_rgba_array
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 
+from flyleg_envs.model.units import own_unit
+
 if TYPE_CHECKING:
     from flyleg_envs.checks import Checked, Finding
 
@@ -59,8 +61,9 @@ def _draw_sweeps(figure: SubFigure, checked: "Checked") -> None:
         top = max(passive.get_ylim()[1], 25)
         passive.set_ylim(-0.03 * top, top)
         torque.set_xlabel(f"{limb.joints[joint]} (°)", parse_math=False)
-    labels = "moment arm (µm)", "active force (% of peak)", "passive force (% of peak)"
-    for axes, label in zip(grid[:, 0], (*labels, "torque (µN mm)"), strict=True):
+    arm_unit, torque_unit = (own_unit(x, limb.model.opt.gravity) for x in ("µm", "µN mm"))
+    labels = f"moment arm ({arm_unit})", "active force (% of peak)", "passive force (% of peak)"
+    for axes, label in zip(grid[:, 0], (*labels, f"torque ({torque_unit})"), strict=True):
         axes.set_ylabel(label)
     _draw_legend(figure, limb.muscles, colors)
 

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Ellipse
 
 from flyleg_envs.files import PathLike
+from flyleg_envs.model import DEFAULT_MODEL
 from flyleg_envs.model.limb import Limb, load_limb
 from flyleg_envs.plots.video.sketch import BONE, Sketch, moved_body
 
@@ -38,7 +39,7 @@ _SIDE = _VIEWS[1][1]
 _TURN = np.radians(30)
 
 
-def leg_figure(model: PathLike = "physiological") -> Figure:
+def leg_figure(model: PathLike = DEFAULT_MODEL) -> Figure:
     """A leg with the fly's seven joints, in its default pose."""
     limb = load_limb(model)
     pose = limb.model.key("default").qpos

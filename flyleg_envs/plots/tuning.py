@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import StrMethodFormatter
 
 from flyleg_envs.files import PathLike
+from flyleg_envs.model import DEFAULT_MODEL
 from flyleg_envs.model.limb import load_limb
 from flyleg_envs.task.proprioceptors import Cell, Proprioceptors
 
@@ -17,7 +18,7 @@ _STYLES = ("-", "--", ":")
 _COLUMNS = 3
 
 
-def tuning_figure(model: PathLike = "physiological") -> Figure:
+def tuning_figure(model: PathLike = DEFAULT_MODEL) -> Figure:
     """A panel for each population and joint, with a line for each cell."""
     limb, panels = load_limb(model), defaultdict(list)
     for cell in Proprioceptors(limb).cells:

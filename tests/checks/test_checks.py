@@ -222,7 +222,9 @@ def test_an_ordinary_mjcf_in_metres_is_checked_with_notes(step, used):
     assert checked.limb.model.opt.timestep == used and checked.limb.muscles[1] == "muscle_1"
     assert checked.limb.forward_kinematics(np.zeros((1, 1)))[0, 0] == pytest.approx([0, 0, -0.15])
     assert values(checked.findings)["flex-1", "moment arm"] == pytest.approx(30, rel=0.1)
-    for words in "no site named landmark_", f"its own {step} s", "read µm as mm":
+    assert {x.unit for x in checked.findings if x.check == "moment arm"} == {"mm"}
+    assert {x.unit for x in checked.of_kind("joint")} == {"N m"}
+    for words in "no site named landmark_", f"its own {step} s", "in m and kg":
         assert any(words in note for note in checked.notes)
 
 
@@ -289,3 +291,13 @@ def test_the_figure_shows_both_of_two_muscles_with_one_path():
         assert (np.abs(pixels - to_rgb(color)).max(axis=-1) < 0.02).sum() > 50
     labels = figure.axes[-1].child_axes[0].get_yticklabels()
     assert all(x.get_text().endswith("passes") for x in labels)  # with no basis
+
+
+def test_sinking_is_timed_only_where_the_leg_stands_unless_it_is_silenced():
+    def sinking(**springs):
+        limb = load_limb("physiological", **springs)
+        stance = Statics.of(limb, stance_poses(limb, [flyleg_envs.load_clip("clean-walk")]))
+        return next(x for x in silenced_findings(limb, stance) if x.check == "silenced, sinks")
+
+    assert sinking().verdict == "untested"
+    assert sinking(stiffness=8).value is not None

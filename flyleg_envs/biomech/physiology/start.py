@@ -26,7 +26,8 @@ DEACTIVATION_TIME = round(0.1 / (2 * math.log(3.25)), 4)
 PROBE_FORCES = {"tibia_flexor": 75.0, "accessory_tibia_flexor": 15.0}
 
 # Range and rest angle in rad, stiffness in µN mm/rad, and armature in g mm². The fit keeps the leg
-# stable with that armature, and then lowers it as far as it can.
+# stable with that armature, and then lowers it as far as it can. The stiffness is assumed: 0.57 is
+# from a worked example of Wang et al., and no joint's measurement.
 _JOINTS = {
     "coxa_yaw": ((-0.85, 0.65), -0.3, 0.57, 4e-5),
     "coxa_pitch": ((-0.7, 1.0), 0.35, 0.1, 4e-5),
