@@ -87,14 +87,19 @@ def run_jobs(
     logs = (folder / "jobs").resolve()
     options = {"timeout_min": 120, "name": "flyleg", "cpus_per_task": workers or 1, **parameters}
     cluster = options.pop("cluster", "slurm")
-    cpus = options.get("slurm_cpus_per_task", options["cpus_per_task"])
-    workers = workers or whole_number("cpus_per_task", cpus)
+    cpus = whole_number(
+        "cpus_per_task", options.get("slurm_cpus_per_task", options["cpus_per_task"])
+    )
+    workers = workers or cpus
     queue = _empty_queue(logs) if cluster == "slurm" else None
     # The queue knows these jobs by their working directory.
     extra = {**options.get("slurm_additional_parameters", {}), "chdir": str(logs)}
+    # In Slurm 22.05 to 23.02, srun does not inherit the job's cores, and would give the work one.
+    setup = [f"export SRUN_CPUS_PER_TASK={cpus}", *options.get("slurm_setup", ())]
+    options |= {"slurm_additional_parameters": extra, "slurm_setup": setup}
     executor = submitit.AutoExecutor(logs, cluster, slurm_max_num_timeout=_REQUEUES)
     try:
-        executor.update_parameters(**options | {"slurm_additional_parameters": extra})
+        executor.update_parameters(**options)
     except (NameError, AssertionError) as error:
         raise ValueError(f"submitit refuses a parameter: {error}") from None
 

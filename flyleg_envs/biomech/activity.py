@@ -3,12 +3,12 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from tempfile import TemporaryDirectory
+from typing import Any, Self
 
-import numpy as np
 from msgspec.structs import replace
 
-from flyleg_envs.activity import Estimate
+from flyleg_envs.activity import Estimate, estimate_activity
 from flyleg_envs.files import PathLike
 from flyleg_envs.model.anatomy import PASSIVE, Anatomy, load_anatomy
 from flyleg_envs.model.limb import CONTROL_DT
@@ -18,7 +18,7 @@ from flyleg_envs.tables.series import ACTIVATION, Series, read_series
 from flyleg_envs.values import one_of
 
 
-@dataclass(frozen=True, eq=False, init=False)
+@dataclass(frozen=True, eq=False)
 class Activity(Series):
     """Muscle activity over time, for `find_synergies` and `compare_timing`.
 
@@ -30,15 +30,11 @@ class Activity(Series):
     give. `notes` say what was left out or found doubtful.
     """
 
-    muscles: tuple[str, ...] = ()
     reserve_percent: float | None = None
-    # The same names, but no field, so that `dataclasses.replace` and `asdict` see only `muscles`.
-    columns: ClassVar[tuple[str, ...]]  # type: ignore[misc]
 
-    def __init__(self, time: np.ndarray, muscles: tuple[str, ...], values: np.ndarray, **rest: Any):
-        object.__setattr__(self, "reserve_percent", rest.pop("reserve_percent", None))
-        super().__init__(time, muscles, values, **rest)
-        object.__setattr__(self, "muscles", muscles)
+    @property
+    def muscles(self) -> tuple[str, ...]:
+        return self.columns
 
     @classmethod
     def of_motion(
@@ -59,19 +55,41 @@ class Activity(Series):
         if passive is not None:
             model = _with_only(model, passive)
         result = static_optimization(model, motion, **options)
-        levels, notes = result["activations"], result.notes
-        if failed := len(result.failed_frames):
-            notes += (f"Static optimisation failed in {failed} of {len(levels.time)} frames.",)
+        levels = result["activations"]
+        if failed := result.failed_frames:
+            raise ValueError(
+                f"Static optimisation failed in {len(failed)} of {len(levels.time)} frames, first "
+                f"at {levels.time[failed[0]]:g} s. Use the fast solver, or smooth the motion."
+            )
         reserves = result.summary()["reserve_torques"]
         reserve = reserves.get("percent_of_needed") if reserves else None
-        facts = {"notes": notes, "inputs": result.inputs, "reserve_percent": reserve}
-        return cls(levels.time, levels.columns, levels.values, **facts)
+        return cls(
+            levels.time,
+            levels.columns,
+            levels.values,
+            notes=result.notes,
+            inputs=result.inputs,
+            reserve_percent=reserve,
+        )
+
+    @classmethod
+    def of_collocation(cls, model: PathLike, motion: Motion, *, load: float = 0.0) -> Self:
+        """The activations that `flyleg infer` predicts with no repeats. An `.osim` is converted."""
+        with TemporaryDirectory() as folder:
+            if _is_osim(model):
+                from flyleg_envs.biomech.conversion.run import convert  # loads OpenSim
+
+                model = convert(model).save(Path(folder, "converted.xml"))[0]
+            return cls.of_estimate(estimate_activity(motion, model=model, repeats=0, load=load))
 
     @classmethod
     def of_estimate(cls, estimate: Estimate) -> Self:
         """The median activations of `flyleg_envs.activity.estimate_activity`."""
         report = estimate.report
-        facts = {"notes": tuple(report["warnings"]), "reserve_percent": report["reserve_percent"]}
+        facts: dict[str, Any] = {
+            "notes": tuple(report["warnings"]),
+            "reserve_percent": report["reserve_percent"],
+        }
         return cls(estimate.time, estimate.muscles, estimate.band.median, **facts)
 
     @classmethod
@@ -91,8 +109,26 @@ class Activity(Series):
         )
 
 
+def suited_solver(model: PathLike) -> str:
+    """`fast` static optimisation if the muscles follow within a control step, or `collocation`."""
+    if Path(model).suffix.lower() == ".xml":  # which OpenSim cannot read
+        return "collocation"
+    if _is_osim(model):
+        from flyleg_envs.biomech.osim.rig import Rig  # loads OpenSim
+
+        slowest = Rig(model).slowest_muscle()
+    else:
+        muscles = load_anatomy(model).muscles
+        slowest = max(max(x.activation_time, x.deactivation_time) for x in muscles)
+    return "fast" if slowest < CONTROL_DT else "collocation"
+
+
+def _is_osim(model: PathLike) -> bool:
+    return Path(model).suffix.lower() == ".osim"
+
+
 def _with_only(model: PathLike | Anatomy, passive: Collection[str]) -> Anatomy:
-    if not isinstance(model, Anatomy) and Path(model).suffix.lower() == ".osim":
+    if not isinstance(model, Anatomy) and _is_osim(model):
         raise ValueError(f"{model} keeps its passive properties. Give a name or an anatomy table.")
     table = model if isinstance(model, Anatomy) else load_anatomy(model)
     kept = {one_of("passive property", name, PASSIVE) for name in passive}

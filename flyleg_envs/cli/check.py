@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from flyleg_envs.cli.command import Commands, add_command, add_output, given
 from flyleg_envs.cli.report import Report, table
-from flyleg_envs.files import writable_files
+from flyleg_envs.files import together, writable_files
+from flyleg_envs.model import DEFAULT_MODEL
 
 if TYPE_CHECKING:
     from flyleg_envs.checks import Checked, Finding
@@ -19,7 +20,7 @@ def register(commands: Commands) -> None:
     add("model", metavar="MODEL", help="a shipped name, or a .toml, .xml or .osim file")
     poses = "whose poses the muscles are tested in (default: the shipped clean walking, and groom)"
     add("--clips", nargs="+", action="extend", metavar="CLIP", help=poses)
-    actions = "a TOML of the muscles' names and actions (default: the model's, or physiological)"
+    actions = f"a TOML of muscles' names and actions (default: the model's, or {DEFAULT_MODEL})"
     add("--table", help=actions)
     add_output(parser, "--out", "FOLDER", "for the table and the figure")
 
@@ -30,11 +31,13 @@ def _check(options: argparse.Namespace) -> Report:
     files = writable_files(options.out, table="checks.csv", figure="checks.png")
     checked = check(**given(options, check))
     if files:
+        from flyleg_envs.biomech.earlier import keeping_earlier
         from flyleg_envs.plots.checks import check_figure
         from flyleg_envs.plots.saving import save_figure
 
-        checked.save(files["table"])
-        save_figure(check_figure(checked), files["figure"])
+        with keeping_earlier(options.out, "checks"), together():
+            checked.save(files["table"])
+            save_figure(check_figure(checked), files["figure"])
     return Report(checked.summary(), _text(checked), files, failed=not checked.passed)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 import flyleg_envs
 from flyleg_envs import biomech
-from flyleg_envs.files import PathLike, writable_folder, write_text
+from flyleg_envs.files import PathLike, output_folder, write_text
 from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.clip_file import write_clip
 from flyleg_envs.motion.download import fetch
@@ -71,9 +71,16 @@ def reproduce(out: PathLike = "runs/paper", *, quick: bool = False) -> Reproduct
     Called again, it goes on with the calibration and the ablation, and repeats the short steps.
     `quick` only shows that every step runs, and keeps to a folder `quick` inside `out`.
     """
-    folder, budget = writable_folder(Path(out, "quick") if quick else out), QUICK if quick else FULL
+    with output_folder(Path(out, "quick") if quick else out) as folder:
+        return _reproduce(folder, quick)
+
+
+def _reproduce(folder: Path, quick: bool) -> Reproduction:
+    budget = QUICK if quick else FULL
     _say(1, "importing the recording")
-    imported = import_recording(fetch(RECORDING), fps=RECORDING_FPS, frames=_GROOMING)
+    imported = import_recording(
+        fetch(RECORDING), model="published", fps=RECORDING_FPS, frames=_GROOMING
+    )
     write_clip(imported.clip, folder / "grooming.csv")
     save_figure(plot_import(imported), folder / "grooming.png")
     found = [claims.of_recording(imported.report)]
@@ -121,7 +128,9 @@ def _calibrate(clips: dict[str, Clip], budget: Budget, out: Path) -> list[Claim]
         for x in clips.values()
     )
     sizes: dict[str, Any] = {"population": budget.population, "generations": budget.generations}
-    done = biomech.calibrate(out=out, clips=fitted, unseen=[unseen], show_progress=True, **sizes)
+    done = biomech.calibrate(
+        "published", out=out, clips=fitted, unseen=[unseen], show_progress=True, **sizes
+    )
     report = done.report.copy()  # which knows these clips only by their numbers
     report["replays"] = dict(zip(clips, report["replays"].values(), strict=True))
     report["clips"] = list(clips)[: len(fitted)]

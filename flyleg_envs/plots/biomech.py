@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from flyleg_envs.files import PathLike
+from flyleg_envs.model.units import own_unit
 from flyleg_envs.plots.saving import save_figure
 
 if TYPE_CHECKING:
@@ -73,8 +74,9 @@ def plot_conversion(conversion: "Conversion", out: PathLike | None = None) -> Fi
             got = getattr(conversion.mujoco, condition)[:, index]
             panel.plot(wanted, got, ".", color=color, markersize=2, label=condition)
         panel.axline((0, 0), slope=1, color=_GUIDE, linewidth=0.7, zorder=0)
-    figure.supxlabel("force in OpenSim (µN)", fontsize=10)
-    figure.supylabel("force in MuJoCo (µN)", fontsize=10)
+    unit = own_unit("µN", conversion.anatomy.gravity)
+    figure.supxlabel(f"force in OpenSim ({unit})", fontsize=10)
+    figure.supylabel(f"force in MuJoCo ({unit})", fontsize=10)
     handles = panels[0].get_legend_handles_labels()
     figure.legend(*handles, loc="outside upper right", ncols=3, frameon=False, markerscale=5)
     if out is not None:

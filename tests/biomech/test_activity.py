@@ -1,6 +1,5 @@
 """Synergies, their sensitivity, and measured activity."""
 
-import dataclasses
 import json
 import pickle
 import pydoc
@@ -23,6 +22,7 @@ from flyleg_envs.biomech import (
     sensitivity,
     static_optimization,
 )
+from flyleg_envs.biomech.activity import suited_solver
 from flyleg_envs.files import write_columns
 from flyleg_envs.model.anatomy import save_anatomy
 from flyleg_envs.motion.clip_file import write_clip
@@ -85,11 +85,8 @@ def test_comparing_tells_the_same_synergies_from_others():
 
 
 def test_from_each_source_to_an_agent_that_acts_on_synergies(flyleg):
-    report = json.loads(
-        flyleg(
-            "biomech", "synergies", "--motion", "groom", "--policy", "ppo", "--out", "o", "--json"
-        )
-    )
+    sources = "--model", "calibrated", "--motion", "groom", "--policy", "ppo"
+    report = json.loads(flyleg("biomech", "synergies", *sources, "--out", "o", "--json"))
     assert list(report["compared"]) == ["groom against policy_walk"]
     weights = np.loadtxt("o/groom_weights.csv", delimiter=",", skiprows=2)[:, 1:]
     plain, wrapped = gym.make(ID), flyleg_envs.with_synergies(gym.make(ID), "o/groom_weights.csv")
@@ -207,15 +204,6 @@ def test_help_and_editors_see_every_name():
         assert f" {name} as {name}" in source
 
 
-def test_activities_and_tables_are_dataclasses():
-    activity, table = planted(0)[0], biomech.Table(("a",), np.ones((2, 1)), "mm")
-    fewer = dataclasses.replace(activity, muscles=("a",), values=activity.values[:, :1])
-    assert Activity(**dataclasses.asdict(fewer)).columns == fewer.muscles == ("a",)
-    assert np.array_equal(fewer["a"], activity["a"])
-    renamed = biomech.Table(**dataclasses.asdict(dataclasses.replace(table, columns=("b",))))
-    assert (renamed["b"].tolist(), renamed.unit) == ([1, 1], "mm")
-
-
 def test_synergies_are_not_saved_over_their_activity():
     activity = planted(0)[0]
     path = write_columns("a_courses.csv", {"time": TIME} | {x: activity[x] for x in "abc"})
@@ -250,3 +238,10 @@ def test_the_physiological_legs_synergies_come_from_each_fit(flyleg):
     report = json.loads(flyleg("biomech", "synergies", *words))
     assert len({x["centred"][0] for x in report["variance"].values()}) == 9
     assert len(report["compared"]) == 8 and max(report["reserve_percent"].values()) < 5
+
+
+def test_the_solver_goes_by_the_muscles_and_not_by_the_files_name(pendulum, brisk):
+    assert suited_solver(save_anatomy(brisk, "physiological_copy.toml")) == "fast"
+    assert suited_solver(save_anatomy(pendulum, "mine.toml")) == "collocation"
+    assert suited_solver(biomech.build(brisk, "physiological.osim")) == "fast"
+    assert suited_solver(biomech.build(pendulum, "mine.osim")) == "collocation"

@@ -26,7 +26,7 @@ def _words(path):
 def test_the_shipped_model_is_what_the_table_builds(tmp_path):
     fresh = list(_words(build("published", tmp_path / "fresh.osim")))
     assert list(_words(asset("models", "published.osim"))) == pytest.approx(fresh, abs=1e-14), (
-        "Run: flyleg biomech build --out assets/models/published.osim"
+        "Run: flyleg biomech build published --out assets/models/published.osim"
     )
 
 

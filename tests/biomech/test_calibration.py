@@ -34,7 +34,7 @@ def motions(brisk):
     """What the true pendulum does in OpenSim under strong drives, at two rates."""
     time = 0.002 * np.arange(31)
     drives = (0.3 + 0.3 * np.cos(rate * time[:, None] + [0, np.pi]) for rate in (110, 160))
-    moved = (forward_dynamics(brisk, (time, Table(("front", "back"), x))) for x in drives)
+    moved = (forward_dynamics(brisk, Table(time, ("front", "back"), x)) for x in drives)
     return tuple(result.clip for result in moved)
 
 
@@ -150,6 +150,9 @@ def test_the_command_sends_each_joint_off_as_a_job(flyleg, planted, motions):
     assert "Choose from link" in flyleg(*words, "--joints", "knee", fails=True)
     assert "two or more" in flyleg(*words, "--clips", clips[0], fails=True)
     assert "would replace" in flyleg(*words, "--out", ".", "--name", "t", fails=True)
+    Path("o/calibrated.toml").write_text("edited")
+    assert "has been edited" in flyleg(*words, fails=True)
+    assert not list(Path("o").glob("*.kept"))
 
 
 @needs_slurm
@@ -172,6 +175,7 @@ def test_on_slurm_jobs_are_requeued_outlive_a_failure_and_are_cancelled():
         wait_until(Path("o/search_tibia.npz").exists)
         coxa, tibia = sorted(own_jobs(), key=int)
         assert slurm("squeue", "--noheader", "--format=%C", "--job", tibia).strip() == "1"
+        assert "SRUN_CPUS_PER_TASK=1" in Path(f"o/jobs/{tibia}_submission.sh").read_text()
         slurm("scancel", coxa)
         slurm("scancel", "--signal=USR2", tibia)  # what comes before the time limit
         wait_until(lambda: own_jobs() == {tibia: "PENDING"})

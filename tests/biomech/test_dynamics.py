@@ -70,7 +70,8 @@ def test_the_released_legs_torques_are_mujocos_without_passive_properties(releas
 def test_a_locked_joint_is_held_at_its_mean_and_reported():
     whole = Trial.of("published", "groom", end=0.02)
     trial = Trial.of("published", "groom", end=0.02, lock=["tibia_pitch"])
-    whole.qpos[:, 6], whole.qvel[:, 6], whole.qacc[:, 6] = whole.qpos[:, 6].mean(), 0, 0
+    mean = Trial.of("published", "groom").qpos[:, 6].mean()
+    whole.qpos[:, 6], whole.qvel[:, 6], whole.qacc[:, 6] = mean, 0, 0
     assert trial.torques() == pytest.approx(whole.torques()[:, :6], abs=1e-9)
     assert (trial.rig.joints, trial.rig.locked) == (LEG_JOINTS[:6], ("tibia_pitch",))
 
@@ -102,7 +103,7 @@ def test_the_joint_load_is_what_newtons_law_leaves(pendulum, swing):
 
 
 def _constant(time, **levels):
-    return time, Table(tuple(levels), np.tile(list(levels.values()), (len(time), 1)))
+    return Table(time, tuple(levels), np.tile(list(levels.values()), (len(time), 1)))
 
 
 def test_a_limp_pendulum_swings_as_its_equation_says(pendulum, swing):
@@ -173,7 +174,7 @@ def test_the_frames_after_a_divergence_have_failed(pendulum, swing, monkeypatch)
     [
         ({"side": 0.1}, {}, "column 'side'.*front, back"),
         ({"back": 40.0}, {}, "back is 40 at 0 s"),
-        ({"back": np.nan}, {}, "not numbers"),
+        ({"back": np.nan}, {}, "back is empty or marked as missing"),
         ({"back": 0.1}, {"follow": ["swing"]}, "no motion for swing"),
         ({"back": 0.1}, {"lock": ["swing"]}, "No joint of pendulum is free"),
         ({"back": 0.1}, {"lock": ["elbow"]}, "Unknown joint 'elbow'. Choose from swing"),

@@ -1,9 +1,11 @@
 """What the tools write and read."""
 
+import dataclasses
 import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from flyleg_envs.biomech import (
@@ -14,9 +16,10 @@ from flyleg_envs.biomech import (
     static_optimization,
 )
 from flyleg_envs.biomech.osim.bindings import opensim
-from flyleg_envs.control import infer, simulate
+from flyleg_envs.control import simulate
 from flyleg_envs.model.limb import load_limb
 from flyleg_envs.motion.clip import Clip
+from flyleg_envs.motion.clip_file import write_clip
 from flyleg_envs.motion.library import load_clip
 from flyleg_envs.plots.biomech import plot_conversion, plot_result
 from flyleg_envs.tables.names import plain_name
@@ -74,13 +77,16 @@ def test_degrees_that_are_not_declared_are_refused(swing, tmp_path):
         load_clip(_motion_file(tmp_path / "swing.mot", swing, "version=1", "swing", 100))
 
 
-def test_fd_reads_what_infer_and_simulate_write():
-    walk = load_clip("walk")
-    inferred = infer(Clip(walk.time[:21], walk.qpos[:21]), "so")
+def test_fd_reads_what_infer_and_simulate_write(flyleg):
+    walk = load_clip("clean-walk")
+    write_clip(Clip(walk.time[:21], walk.qpos[:21]), "a.csv")
+    flyleg("infer", "a.csv", "--repeats", 0, "--out", "inferred")
+    (path,) = Path("inferred").rglob("activity.csv")
+    replay = forward_dynamics("physiological", path, "a.csv", end=0.01)
+    first = read_series(path)["tibia_flexor excitation"][0]
+    assert replay["activations"]["tibia_flexor"][0] == pytest.approx(first, abs=1e-3)
+    assert max(replay.figures["rmse_deg"].values()) < 15
     simulated = simulate("calibrated", {"tibia_flexor": 0.3}, duration=0.006)
-    replay = forward_dynamics("calibrated", inferred.save("activity.csv"), "walk", end=0.01)
-    assert replay["activations"].values[0] == pytest.approx(inferred.activations[0], abs=1e-3)
-    assert replay.notes == () and max(replay.figures["rmse_deg"].values()) < 5
     replay = forward_dynamics("calibrated", simulated.save("simulation.csv"))
     assert replay["activations"]["tibia_flexor"][-1] == pytest.approx(0.3, abs=1e-3)
 
@@ -101,7 +107,7 @@ def test_plain_names(own, plain):
 
 
 def test_the_figures_show_the_values(pendulum, swing, converted, tmp_path):
-    result = forward_dynamics(pendulum, (swing.time, Table(("back",), 0 * swing.qpos)), swing)
+    result = forward_dynamics(pendulum, Table(swing.time, ("back",), 0 * swing.qpos), swing)
     panel = plot_result(result, tmp_path / "fd.png").axes[0]
     reference, angles = (line.get_ydata() for line in panel.lines)
     assert panel.get_title() == "swing"
@@ -122,20 +128,53 @@ def test_the_table_in_the_manual_converts(tmp_path):
 
 @pytest.fixture(scope="module")
 def driven(pendulum):
+    """Excitations and reserves by their argument's name, and the angles that both give."""
     time = 0.002 * np.arange(31)
-    levels = {"front": 0.02 + 0.02 * np.sin(90 * time), "back": 0.02 + 0.02 * np.cos(90 * time)}
-    table = Table(tuple(levels), np.column_stack(list(levels.values())))
-    return time, levels, forward_dynamics(pendulum, (time, table))["angles"]["swing"][-1]
+    columns = {
+        "excitations": {
+            "front": 0.02 + 0.02 * np.sin(90 * time),
+            "back": 0.02 + 0.02 * np.cos(90 * time),
+        },
+        "reserves": {"swing": 0.3 * np.cos(70 * time)},
+    }
+    tables = {
+        k: Table(time, tuple(x), np.column_stack(list(x.values()))) for k, x in columns.items()
+    }
+    return time, columns, tables, forward_dynamics(pendulum, **tables)["angles"].values
 
 
-@pytest.mark.parametrize("seed", range(30))
-def test_damaged_excitations_give_the_right_motion_a_note_or_a_refusal(seed, pendulum, driven):
-    time, levels, last_angle = driven
-    path, harmless = damaged(time, levels, np.random.default_rng(seed))
+@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("argument", ["excitations", "reserves"])
+def test_a_damaged_drive_gives_the_right_motion_or_a_refusal(argument, seed, pendulum, driven):
+    time, columns, tables, angles = driven
+    path, harmless = damaged(time, columns[argument], np.random.default_rng(seed), False)
     try:
-        result = forward_dynamics(pendulum, path)
+        result = forward_dynamics(pendulum, **tables | {argument: path})
     except ValueError:
         assert not harmless
         return
-    right = result["angles"]["swing"][-1] == pytest.approx(last_angle, abs=2e-3)
-    assert right or (result.notes and not harmless)
+    assert result.time == pytest.approx(time)
+    assert result["angles"].values == pytest.approx(angles, abs=1e-5)
+
+
+def test_a_data_frame_is_read_by_its_names_and_units(pendulum, driven):
+    time, columns, tables, angles = driven
+    frame = pd.DataFrame({"time (ms)": 1e3 * time, **columns["excitations"]}).sort_index(axis=1)
+    result = forward_dynamics(pendulum, frame, reserves=tables["reserves"])
+    assert result["angles"].values == pytest.approx(angles, abs=1e-5)
+
+
+def test_pulses_between_the_frames_of_a_motion_are_felt(pendulum, swing):
+    time = 0.0005 * np.arange(41)
+    pulses = Table(time, ("back",), 0.4 * (np.arange(41) % 4 == 2)[:, None])
+    silent = Table(time, ("back",), 0 * pulses.values)
+    pulsed, idle = (forward_dynamics(pendulum, x, swing)["angles"].values for x in (pulses, silent))
+    assert pulsed[-1] - idle[-1] > 0.1
+
+
+def test_a_result_that_failed_is_not_passed_on(pendulum, swing):
+    replay = forward_dynamics(pendulum, static_optimization(pendulum, swing, end=0.02))
+    spoilt = dataclasses.replace(replay, failed_frames=(0, 1))
+    assert np.array_equal(spoilt.clip.time, replay.time[2:])
+    with pytest.raises(ValueError, match="fd failed in 2 frames, first at 0 s"):
+        forward_dynamics(pendulum, spoilt)

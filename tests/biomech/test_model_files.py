@@ -108,7 +108,7 @@ def test_a_disabled_muscle_stays_idle_whatever_is_asked_of_it(switch, limb, moti
         guided["forces"].values, static_optimization(path, motion)["forces"].values
     )
     driven, idle = (
-        forward_dynamics(path, (motion.time, Table(("side",), np.full((6, 1), level))))
+        forward_dynamics(path, Table(motion.time, ("side",), np.full((6, 1), level)))
         for level in (1.0, 0.0)
     )
     assert np.array_equal(driven["angles"].values, idle["angles"].values)
@@ -124,7 +124,7 @@ def test_a_muscles_greatest_control_is_kept_to(pendulum, swing):
     for muscle in model.getMuscles():
         muscle.set_max_control(0.01)
     assert static_optimization(saved(model), swing)["activations"].values.max() == 0.01
-    driven = forward_dynamics("edited.osim", (swing.time, Table(("back",), 1 + 0 * swing.qpos)))
+    driven = forward_dynamics("edited.osim", Table(swing.time, ("back",), 1 + 0 * swing.qpos))
     assert driven["activations"].values.max() == pytest.approx(0.01)
     with pytest.raises(ValueError, match="max_control"):
         convert("edited.osim")
@@ -158,3 +158,18 @@ def test_a_reversed_joint_is_refused_where_the_chain_matters(pendulum):
     tree.write("leg.osim")
     with pytest.raises(ValueError, match="link_joint is reversed"):
         convert("leg.osim")
+
+
+def test_a_model_in_metres_has_true_units(pendulum, swing):
+    """The same numbers, read as m and kg: one of its torques is 1e9 µN mm."""
+    result = static_optimization(replace(pendulum, gravity=(0.0, 0.0, -9.81)), swing)
+    assert (result["forces"].unit, result["torques"].unit) == ("N", "N m")
+    peak = result.summary()["reserve_torques"]["peak_uN_mm"]["swing"]
+    assert peak == pytest.approx(1e9 * np.abs(result["reserves"].values).max())
+
+
+def test_a_converted_table_does_not_rebuild_a_pennate_muscle_without_its_pennation(pendulum):
+    model = assemble(pendulum)
+    model.getMuscles().get("front").set_pennation_angle_at_optimal(0.3)
+    with pytest.raises(ValueError, match="front has no `opensim` block"):
+        biomech.build(convert(saved(model)).anatomy, "again.osim")

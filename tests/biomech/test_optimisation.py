@@ -112,7 +112,7 @@ def test_cmc_that_stops_early_keeps_the_frames_it_reached(pendulum, swing, monke
         """Leave what OpenSim does when its optimiser gives up, here after 5 ms."""
         real(work, *arguments)
         states = work.folder / "cmc_states.sto"
-        kept = re.split(r"\n\s+0\.03[5-9]", states.read_text())[0]
+        kept = re.split(r"\n\s+0\.00[5-9]", states.read_text())[0]
         for file in work.folder.glob("cmc_*"):
             file.unlink()
         states.write_text(kept)

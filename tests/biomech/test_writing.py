@@ -1,4 +1,4 @@
-"""No function replaces its input, or leaves a file that was cut short."""
+"""No function replaces its input or the user's file, loses a result, or leaves a file cut short."""
 
 import resource
 from contextlib import contextmanager
@@ -8,6 +8,7 @@ import pytest
 
 from flyleg_envs import biomech
 from flyleg_envs.biomech.osim.jobs import Job
+from flyleg_envs.tables.series import read_series
 
 
 @contextmanager
@@ -70,4 +71,37 @@ def test_no_function_replaces_its_input(pendulum, swing):
     ):
         with pytest.raises(ValueError, match="which is an input"):
             write()
+    assert contents() == before
+
+
+def test_another_result_in_one_folder_keeps_the_first(pendulum, swing):
+    first, second = (biomech.inverse_dynamics(pendulum, swing, end=x) for x in (0.02, 0.04))
+    written = {path.name: path.read_bytes() for path in first.save("o")}
+    first.save("o")
+    assert not Path("o/earlier").exists()
+    second.save("o")
+    (kept,) = Path("o/earlier").iterdir()
+    assert {path.name: path.read_bytes() for path in kept.iterdir()} == written
+    assert len(read_series("o/id_torques.sto").time) == 21
+
+
+def test_a_folder_never_mixes_two_results_or_loses_the_users_file(pendulum, swing):
+    optimised = biomech.static_optimization(pendulum, swing, end=0.01)
+    biomech.forward_dynamics(pendulum, optimised, swing).save("o")
+    for name in "fd_notes.txt", "fd_forces.sto":
+        Path("o", name).write_text("mine")
+    with pytest.warns(UserWarning, match="may be your own"):
+        biomech.forward_dynamics(pendulum, optimised).save("o")
+    assert not Path("o/fd_reference.sto").exists()
+    assert list(contents().values()).count(b"mine") == 2
+
+
+def test_a_result_stays_until_the_next_is_whole(pendulum, swing):
+    def no_room(result, path):
+        raise OSError("No space left on device")
+
+    biomech.inverse_dynamics(pendulum, swing, end=0.02).save("o")
+    before = contents()
+    with pytest.raises(OSError, match="No space"):
+        biomech.inverse_dynamics(pendulum, swing).save("o", no_room)
     assert contents() == before

@@ -93,6 +93,8 @@ def test_the_entry_joins_the_table_on_the_right_segments(flyleg, suffix, flipped
         "biomech",
         "path",
         f"new flexor.{suffix}",
+        "--table",
+        "published",
         "--pose",
         "tibia_pitch=2.2",
         "--out",
@@ -119,8 +121,8 @@ def test_a_belly_without_its_tendon_needs_the_insertion():
     origin, end = (data.site(f"tibia_extensor_{k}").xpos - [0, 0, 4] for k in (0, 2))
     tube(np.linspace(origin, 0.25 * origin + 0.75 * end, 20), np.full(20, 0.02)).export("m.stl")
     with pytest.raises(ValueError, match="ends on the femur"):
-        muscle_path("m.stl", segments=["femur", "tibia"])
-    path = muscle_path("m.stl", segments=["femur", "tibia"], insertion=end).muscle.path
+        muscle_path("m.stl", "published", segments=["femur", "tibia"])
+    path = muscle_path("m.stl", "published", segments=["femur", "tibia"], insertion=end).muscle.path
     assert [point.segment for point in path] == ["femur", "femur", "tibia"]
     assert path[-1].position == pytest.approx([0.035, 0.002, 0.0009], abs=1e-3)
 

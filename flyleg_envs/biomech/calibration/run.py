@@ -16,7 +16,15 @@ from flyleg_envs.biomech.calibration.slurm import Work, run_as_jobs
 from flyleg_envs.biomech.conversion.run import convert
 from flyleg_envs.biomech.osim.builder import build
 from flyleg_envs.engines import ENGINES, cores
-from flyleg_envs.files import PathLike, writable_file, writable_folder, write_json, write_text
+from flyleg_envs.files import (
+    PathLike,
+    output_folder,
+    together,
+    writable_file,
+    writable_files,
+    write_json,
+    write_text,
+)
 from flyleg_envs.model.anatomy import Anatomy, checked_name, load_anatomy, save_anatomy
 from flyleg_envs.model.mjcf import to_mjcf
 from flyleg_envs.model.names import choose
@@ -75,7 +83,7 @@ def calibrate(
     - `slurm` holds parameters for submitit, and makes each joint a job. A job asks for `workers`
       cores, by default one.
     """
-    began, folder = time.monotonic(), writable_folder(out)
+    began = time.monotonic()
     one_of("engine", engine, (*ENGINES, "opensim"))
     checked_name(name)
     population, seed = whole_number("population", population, 4), whole_number("seed", seed, 0)
@@ -84,13 +92,13 @@ def calibrate(
         whole_number("workers", workers)
     start = table if isinstance(table, Anatomy) else load_anatomy(table)
     names = f"{name}.toml", f"{name}.osim", f"{name}.xml", "report.json", "report.md"
-    files = [writable_file(folder / x, table, clips, unseen) for x in names]
+    files = [writable_file(Path(out, x), table, clips, unseen) for x in names]
     toml, osim, mjcf, report_json, report_md = files
     motions = _named([*clips, *unseen], start)
     if len(clips) < 2:
         raise ValueError("The search weighs clips against each other. Give two or more.")
     before, available = convert(start).anatomy, genomes(start)
-    paths = {joint: folder / f"search_{joint}.npz" for joint in available}
+    paths = {joint: Path(out, f"search_{joint}.npz").expanduser() for joint in available}
     chosen = choose(joints, list(available), "joint") or available
     searched = list(motions)[: len(clips)]
     objectives = tuple(motions[clip] for clip in searched)
@@ -101,46 +109,48 @@ def calibrate(
     }
     for joint, search in searches.items():  # before any work, so that a wrong folder wastes none
         read_population(search, paths[joint])
-    folder.mkdir(parents=True, exist_ok=True)
     # A joint that the folder holds stays in the model, as far as it has come.
     work = {
         joint: Work(search, generations if joint in chosen else 1, paths[joint])
         for joint, search in searches.items()
     }
-    if slurm is not None:
-        run_as_jobs(work, folder, slurm, workers, show_progress)
-    workers = workers or cores()
-    populations = {
-        joint: evolve(x.search, x.generations, x.path, workers, show_progress)
-        for joint, x in work.items()
-    }
+    with output_folder(out) as folder:
+        writable_files(folder, **{x: x for x in names})
+        if slurm is not None:
+            run_as_jobs(work, folder, slurm, workers, show_progress)
+        workers = workers or cores()
+        populations = {
+            joint: evolve(x.search, x.generations, x.path, workers, show_progress)
+            for joint, x in work.items()
+        }
 
-    credit = f"{start.credit} Muscles calibrated by flyleg-envs.".strip()
-    anatomy = replace(start, name=name, credit=credit)
-    for joint, found in populations.items():
-        anatomy = searches[joint].genome.express(found.genes[found.chosen()], onto=anatomy)
-    conversion = convert(anatomy)
-    anatomy = conversion.onto(anatomy)
-    save_anatomy(anatomy, toml)
-    build(anatomy, osim)
-    write_text(mjcf, to_mjcf(anatomy))
+        credit = f"{start.credit} Muscles calibrated by flyleg-envs.".strip()
+        anatomy = replace(start, name=name, credit=credit)
+        for joint, found in populations.items():
+            anatomy = searches[joint].genome.express(found.genes[found.chosen()], onto=anatomy)
+        conversion = convert(anatomy)
+        anatomy = conversion.onto(anatomy)
 
-    replays = confirm(before, anatomy, motions, workers, show_progress)
-    in_opensim = (replays[clip]["OpenSim"] for clip in searched)
-    report: CalibrationReport = {
-        "format": 1,
-        "clips": searched,
-        "population": population,
-        "seed": seed,
-        "engine": engine,
-        "joints": {joint: describe(searches[joint], x) for joint, x in populations.items()},
-        "replays": replays,
-        "confirmed": all(x["after"]["error"] < x["before"]["error"] for x in in_opensim),
-        "conversion": {key: x for key, x in conversion.report.items() if key != "muscles"},
-        "seconds": time.monotonic() - began,
-    }
-    write_json(report_json, report)
-    write_text(report_md, to_markdown(report))
+        replays = confirm(before, anatomy, motions, workers, show_progress)
+        in_opensim = (replays[clip]["OpenSim"] for clip in searched)
+        report: CalibrationReport = {
+            "format": 1,
+            "clips": searched,
+            "population": population,
+            "seed": seed,
+            "engine": engine,
+            "joints": {joint: describe(searches[joint], x) for joint, x in populations.items()},
+            "replays": replays,
+            "confirmed": all(x["after"]["error"] < x["before"]["error"] for x in in_opensim),
+            "conversion": {key: x for key, x in conversion.report.items() if key != "muscles"},
+            "seconds": time.monotonic() - began,
+        }
+        with together():
+            save_anatomy(anatomy, toml)
+            build(anatomy, osim)
+            write_text(mjcf, to_mjcf(anatomy))
+            write_json(report_json, report)
+            write_text(report_md, to_markdown(report))
     return Calibration(anatomy, populations, report, files)
 
 

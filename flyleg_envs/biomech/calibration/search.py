@@ -25,6 +25,7 @@ from flyleg_envs.biomech.calibration.replays import engine_for, replay_in_opensi
 from flyleg_envs.biomech.stamped import read_stamped, write_stamped
 from flyleg_envs.motion.clip import Clip
 from flyleg_envs.progress import progress
+from flyleg_envs.provenance import is_foreign, record
 
 FORMAT = 2  # format 1 has errors from a static optimisation that was solved between the frames
 GOOD_WITHIN = 0.05  # of the starting error
@@ -107,6 +108,8 @@ def evolve(search: Search, generations: int, path: Path, workers: int, show: boo
     """Go on from the file at `path`, if there is one. Where it stopped makes no difference."""
     population = read_population(search, path)
     done = 0 if population is None else len(population.history)
+    if population is not None and is_foreign(path):  # a job wrote it, and its stamp vouches for it
+        record(path, path)
     label = f"Calibrating the {search.genome.name}"
     with progress(label, generations, show) as update, Parallel(workers) as parallel:
 

@@ -38,13 +38,18 @@ def _table_like(anatomy: Anatomy, like: PathLike | Anatomy | None) -> Anatomy | 
     shipped = map(load_anatomy, asset_names("anatomy", ".toml"))
     joints = {joint.name for joint in anatomy.joints}
     fitting = [table for table in shipped if joints <= {joint.name for joint in table.joints}]
-    muscles = {muscle.name for muscle in anatomy.muscles}
+    forces = _peak_forces(anatomy)
 
-    def likeness(table: Anatomy) -> tuple[bool, int, bool]:
-        shared = sum(muscle.name in muscles for muscle in table.muscles)
-        return table.name == anatomy.name, shared, table.name == "published"
+    def likeness(table: Anatomy) -> tuple[int, float]:
+        """By the muscles that it shares, and then by their strength."""
+        ratios = [x / forces[name] for name, x in _peak_forces(table).items() if name in forces]
+        return len(ratios), -np.abs(np.log(ratios)).sum()
 
     return max(fitting, key=likeness, default=None)
+
+
+def _peak_forces(anatomy: Anatomy) -> dict[str, float]:
+    return {muscle.name: muscle.opensim.force for muscle in anatomy.muscles if muscle.opensim}
 
 
 def _with_actions(anatomy: Anatomy, table: Anatomy) -> tuple[Muscle, ...]:

@@ -1,7 +1,6 @@
 """Convert an OpenSim model to MJCF, with each muscle's curves fitted to OpenSim's forces."""
 
 from dataclasses import dataclass, field
-from itertools import compress
 from pathlib import Path
 from typing import TypedDict, cast
 
@@ -15,7 +14,7 @@ from flyleg_envs.biomech.conversion.reader import read_anatomy
 from flyleg_envs.biomech.conversion.survey import Survey, errors, survey_mujoco, survey_opensim
 from flyleg_envs.biomech.osim.results import paths_among, rms
 from flyleg_envs.biomech.osim.rig import Rig, Source
-from flyleg_envs.files import PathLike, writable_file, write_json, write_text
+from flyleg_envs.files import PathLike, together, writable_file, write_json, write_text
 from flyleg_envs.model.anatomy import Anatomy
 from flyleg_envs.model.limb import ByJoint, by_joint
 from flyleg_envs.model.mjcf import to_mjcf
@@ -45,7 +44,8 @@ class ConversionReport(TypedDict):
 class Conversion:
     """What `convert` made: a model for MuJoCo, and how far it is from OpenSim's.
 
-    - `anatomy` is the converted table, whose muscles have both `opensim` and `mujoco` blocks.
+    - `anatomy` is the converted table, whose muscles have `mujoco` blocks and, unless they are
+      pennate, `opensim` blocks.
     - `report` has the largest errors of length and moment arm in µm, and the RMS errors of force in
       percent of peak force, for the whole model and for each of its `muscles`.
     - `opensim` and `mujoco` have each simulator's `passive`, `isometric` and `moving` forces in µN,
@@ -69,7 +69,8 @@ class Conversion:
             raise ValueError(f"MuJoCo would not open {out}. Give a name that ends in .xml.")
         model = writable_file(out, self.inputs)
         report = writable_file(Path(out).with_suffix(".report.json"), self.inputs)
-        return [write_text(model, to_mjcf(self.anatomy)), write_json(report, self.report)]
+        with together():
+            return [write_text(model, to_mjcf(self.anatomy)), write_json(report, self.report)]
 
 
 def convert(
@@ -111,11 +112,12 @@ def convert(
     speed = _usual_speed(rig, qpos[:20]) if speed is None else positive("speed", speed)
     qvel = rng.normal(0, speed, qpos.shape)
     fitted = survey_opensim(rig, qpos[:_POSES], qvel[:_POSES])
-    muscles = [
-        replace(muscle, mujoco=fit_muscle(fitted.of_muscle(index), muscle.opensim))
-        for index, muscle in enumerate(anatomy.muscles)
-        if muscle.opensim
-    ]
+    muscles = []
+    for index, (muscle, own) in enumerate(zip(anatomy.muscles, rig.actuators, strict=True)):
+        assert muscle.opensim
+        curves = fit_muscle(fitted.of_muscle(index), muscle.opensim)
+        hill = None if own.get_pennation_angle_at_optimal() else muscle.opensim
+        muscles.append(replace(muscle, mujoco=curves, opensim=hill))
     anatomy = replace(anatomy, muscles=tuple(muscles))
 
     compiled = mujoco.MjModel.from_xml_string(to_mjcf(anatomy))
@@ -155,19 +157,13 @@ def _cautions(anatomy: Anatomy, rig: Rig, forces: Survey) -> list[str]:
     pull = (forces.isometric - forces.passive).max(axis=0) / rig.peak_force
     if weak := [name for name, share in zip(rig.muscles, pull, strict=True) if share < 0.5]:
         notes.append(f"Under half their peak force in every pose: {', '.join(weak)}.")
-    angles = [muscle.get_pennation_angle_at_optimal() for muscle in rig.actuators]
-    if pennate := list(compress(rig.muscles, angles)):
+    if pennate := [muscle.name for muscle in anatomy.muscles if not muscle.opensim]:
         notes.append(
-            f"An anatomy table has no pennation, so a model built from it would differ in "
-            f"{', '.join(pennate)}. The MJCF was fitted with it."
+            "The MJCF was fitted with pennation, which an anatomy table lacks. So the table has no "
+            f"`opensim` block for {', '.join(pennate)}."
         )
     if bare := [joint.name for joint in anatomy.joints if not anatomy.passive_of(joint).armature]:
         notes.append(
             f"There is no armature at {', '.join(bare)}. If the simulation diverges, add some."
-        )
-    if 9 < np.linalg.norm(anatomy.gravity) < 11:
-        notes.append(
-            "Gravity suggests metres and kilograms. The figures were copied as they are, so read "
-            "m for mm, and mm for µm."
         )
     return notes

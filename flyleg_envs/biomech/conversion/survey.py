@@ -9,6 +9,7 @@ import numpy as np
 from flyleg_envs.biomech.conversion.muscle_fit import MuscleSamples
 from flyleg_envs.biomech.osim.results import rms
 from flyleg_envs.biomech.osim.rig import Rig
+from flyleg_envs.model.units import factor_to
 
 CONDITIONS = ("passive", "isometric", "moving")
 
@@ -57,9 +58,10 @@ def survey_mujoco(model: mujoco.MjModel, qpos: np.ndarray, qvel: np.ndarray) -> 
 
 def errors(wanted: Survey, got: Survey, rig: Rig) -> dict[str, Any]:
     """The largest errors of geometry and the RMS errors of force, in all and muscle by muscle."""
+    um = 1e3 * factor_to("µm", rig.gravity)
     worst = {
-        "length_error_um": 1e3 * np.abs(got.length - wanted.length).max(axis=0),
-        "moment_arm_error_um": 1e3 * np.abs(got.moment_arms - wanted.moment_arms).max(axis=(0, 2)),
+        "length_error_um": um * np.abs(got.length - wanted.length).max(axis=0),
+        "moment_arm_error_um": um * np.abs(got.moment_arms - wanted.moment_arms).max(axis=(0, 2)),
     }
     typical = {}
     for condition in CONDITIONS:

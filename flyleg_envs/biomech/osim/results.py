@@ -9,8 +9,17 @@ from typing import Any, NotRequired, TypedDict, cast
 
 import numpy as np
 
+from flyleg_envs.biomech.earlier import keeping_earlier
 from flyleg_envs.biomech.osim.rig import Rig
-from flyleg_envs.files import PathLike, writable_file, write_json, write_text
+from flyleg_envs.files import (
+    PathLike,
+    remove_stale,
+    together,
+    writable_file,
+    write_json,
+    write_text,
+)
+from flyleg_envs.model.units import factor_to, own_unit
 from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.clip_file import write_clip
 from flyleg_envs.tables.series import Series
@@ -21,14 +30,9 @@ TORQUE = "µN mm"
 class Table(Series):
     """Named columns over time, such as one of a `Result`'s tables.
 
-    `values` is (frames, columns), in `unit`. `columns` names the joints or muscles, and
-    `table["tibia_flexor"]` is one column. In a result, `time` has the frames' times in s. To drive
-    `forward_dynamics` with a table of your own, give it as a pair `(time, table)`.
+    `values` is (frames, columns), in `unit`, at the times `time` in s. `columns` names the joints
+    or muscles, and `table["tibia_flexor"]` is one column.
     """
-
-    def __init__(self, columns: tuple[str, ...], values: np.ndarray, unit: str = "", **rest: Any):
-        rest.setdefault("time", np.arange(len(values)))
-        super().__init__(columns=columns, values=values, unit=unit, **rest)
 
 
 class ReserveTorques(TypedDict):
@@ -88,6 +92,7 @@ class Result:
     notes: tuple[str, ...] = ()
     own_names: Mapping[str, str] = field(default_factory=dict, repr=False)  # for saved columns
     inputs: tuple[Path, ...] = field(default=(), repr=False)  # which `save` will not replace
+    torque_factor: float = field(default=1.0, repr=False)  # from the tables' unit to µN mm
 
     @classmethod
     def of(
@@ -106,14 +111,15 @@ class Result:
         """
         for table in tables.values():
             failed = failed | ~np.isfinite(table.values).all(axis=1)
-        muscles, timed = tuple(rig.own_muscles), {}
+        muscles, labelled = tuple(rig.own_muscles), {}
         for name, table in tables.items():
             if name in ("excitations", "activations", "forces"):  # zero for a disabled muscle
-                table = Table(muscles, table.spread(muscles, 0.0), table.unit)
-            timed[name] = replace(table, time=time)
+                table = Table(time, muscles, table.spread(muscles, 0.0), table.unit)
+            labelled[name] = replace(table, unit=own_unit(table.unit, rig.gravity))
         frames = tuple(np.flatnonzero(failed).tolist())
         notes, inputs = rig.notes + notes, paths_among(rig.inputs)
-        return cls(tool, time, timed, frames, rig.locked, figures, notes, rig.own_names(), inputs)
+        names, factor = rig.own_names(), factor_to(TORQUE, rig.gravity)
+        return cls(tool, time, labelled, frames, rig.locked, figures, notes, names, inputs, factor)
 
     def __getitem__(self, name: str) -> Table:
         if name not in self.tables:
@@ -122,10 +128,10 @@ class Result:
 
     @property
     def clip(self) -> Clip:
-        """The joint angles, without the frames that have none."""
+        """The joint angles, without the frames that have failed."""
         angles = self["angles"]
-        known = np.isfinite(angles.values).all(axis=1)
-        return Clip(self.time[known], angles.values[known], angles.columns, f"OpenSim {self.tool}")
+        time, qpos = (np.delete(x, self.failed_frames, axis=0) for x in (self.time, angles.values))
+        return Clip(time, qpos, angles.columns, f"OpenSim {self.tool}")
 
     def summary(self) -> ToolSummary:
         """The figures that the command prints, as a dict.
@@ -152,30 +158,43 @@ class Result:
             return None
         values = reserves.values[known]
         figures: ReserveTorques = {
-            "rms_uN_mm": by_name(reserves.columns, rms(values, axis=0)),
-            "peak_uN_mm": by_name(reserves.columns, np.abs(values).max(axis=0)),
+            "rms_uN_mm": by_name(reserves.columns, self.torque_factor * rms(values, axis=0)),
+            "peak_uN_mm": by_name(
+                reserves.columns, self.torque_factor * np.abs(values).max(axis=0)
+            ),
         }
         if "torques" in self.tables and (needed := rms(self["torques"].values[known])):
             figures["percent_of_needed"] = float(100 * rms(values) / needed)
         return figures
 
-    def save(self, folder: PathLike) -> list[Path]:
+    def save(
+        self, folder: PathLike, draw: Callable[["Result", Path], object] | None = None
+    ) -> list[Path]:
         """Write each table as `.sto`, the angles as a clip too, and the summary as JSON.
 
-        Their names in the folder begin with the tool's. Returns their paths.
+        Their names in the folder begin with the tool's. `draw`, such as `plot_result`, adds a
+        figure. Another result of this tool moves to the folder's `earlier/`. Returns the paths.
         """
-        writers: dict[str, Callable[[Path], Path]] = {}
+        tool = self.tool
+        writers: dict[str, Callable[[Path], object]] = {}
         for name, table in self.tables.items():
             # OpenSim matches angles and controls to a model by that model's own names.
             own = {} if name == "reserves" else self.own_names
             columns = tuple(own.get(column, column) for column in table.columns)
-            named = replace(table, time=self.time, columns=columns)
-            writers[f"{name}.sto"] = partial(write_sto, named)
-        if "angles" in self.tables and np.isfinite(self["angles"].values).all(axis=1).sum() > 1:
-            writers["clip.csv"] = partial(write_clip, self.clip)
-        writers["summary.json"] = partial(write_json, content=self.summary())
-        paths = [writable_file(Path(folder, f"{self.tool}_{x}"), self.inputs) for x in writers]
-        return [write(path) for write, path in zip(writers.values(), paths, strict=True)]
+            writers[f"{tool}_{name}.sto"] = partial(write_sto, replace(table, columns=columns))
+        if "angles" in self.tables and len(self.time) - len(self.failed_frames) > 1:
+            writers[f"{tool}_clip.csv"] = partial(write_clip, self.clip)
+        writers[f"{tool}_summary.json"] = partial(write_json, content=self.summary())
+        if draw:
+            writers[f"{tool}.png"] = partial(draw, self)
+        with keeping_earlier(folder, tool) as out:
+            paths = [writable_file(out / name, self.inputs) for name in writers]
+            with together():
+                for write, path in zip(writers.values(), paths, strict=True):
+                    write(path)
+            for other in set(out.glob(f"{tool}[._]*")) - set(paths):
+                remove_stale(other)
+        return paths
 
 
 def paths_among(inputs: Iterable[object]) -> tuple[Path, ...]:

@@ -75,6 +75,7 @@ class Rig:
                     f"The {joint.getConcreteClassName()} {joint.getName()} is not made of hinges: "
                     f"{coordinate.getName()} does not simply turn. Lock it, or use hinges."
                 )
+        self.gravity = model.getGravity().to_numpy()
         self.default = np.array([c.getDefaultValue() for c in self.coordinates])
         self.ranges = np.array([(c.getRangeMin(), c.getRangeMax()) for c in self.coordinates])
         self.peak_force = np.array([m.getMaxIsometricForce() for m in self.actuators])
@@ -153,6 +154,12 @@ class Rig:
                 "ignore_activation_dynamics to false."
             )
         return [f"{muscle.getAbsolutePathString()}/activation" for muscle in self.actuators]
+
+    def slowest_muscle(self) -> float:
+        """The longest time constant of activation or deactivation, in s."""
+        names = "activation_time_constant", "deactivation_time_constant"
+        found = [x.getPropertyByName(y) for x in self.actuators for y in names if x.hasProperty(y)]
+        return max((float(x.toString()) for x in found), default=0.0)
 
     def by_muscle(self, series: Series, fill: float) -> np.ndarray:
         """(frames, muscles), without the disabled ones, and `fill` for any that has no column."""

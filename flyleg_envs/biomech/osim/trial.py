@@ -18,6 +18,7 @@ from flyleg_envs.tables.names import match_columns
 from flyleg_envs.tables.series import Series
 
 REFINEMENT = 8
+_FORGOTTEN = 5  # time constants
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,8 @@ class Trial:
     qpos: np.ndarray
     qvel: np.ndarray
     qacc: np.ndarray
-    curve: BSpline  # through the whole motion, of which `time` may be a part
+    all_times: np.ndarray  # of the whole motion, of which `time` may be a part
+    curve: BSpline  # through the whole motion
 
     @classmethod
     def of(
@@ -40,7 +42,7 @@ class Trial:
         end: float | None = None,
         lock: Sequence[str] = (),
     ) -> "Trial":
-        """Differentiate the whole motion, cut it, and lock joints at their mean angle."""
+        """Differentiate the whole motion, lock joints at their mean angle in it, and cut it."""
         rig, clip = Rig(model), load_clip(motion)
         check_no_hole(clip.time, lambda row: f"The motion, frame {row}")
         rig.keep_only_muscles()
@@ -48,7 +50,7 @@ class Trial:
         columns = match_columns(clip.joints, rig.joints, "The motion")
         frames = window(clip.time, start, end)
         if lock:
-            rig.lock(lock, {name: clip.qpos[frames, i].mean() for name, i in columns.items()})
+            rig.lock(lock, {name: clip.qpos[:, i].mean() for name, i in columns.items()})
         if missing := [name for name in rig.joints if name not in columns]:
             raise ValueError(
                 f"The motion has no angles for {', '.join(missing)}. It has "
@@ -57,7 +59,7 @@ class Trial:
         qpos = clip.qpos[:, [columns[name] for name in rig.joints]]
         curve = spline_through(clip.time, qpos)
         time = clip.time[frames]
-        return cls(rig, time, qpos[frames], curve(time, 1), curve(time, 2), curve)
+        return cls(rig, time, qpos[frames], curve(time, 1), curve(time, 2), clip.time, curve)
 
     @property
     def span(self) -> tuple[float, float]:
@@ -67,12 +69,17 @@ class Trial:
     @property
     def step(self) -> float:
         """The usual time between frames."""
-        return float(np.median(np.diff(self.time)))
+        return float(np.median(np.diff(self.all_times)))
 
     def at(self, time: np.ndarray) -> "Trial":
         """The same motion at other times, up to about a frame beyond its ends."""
         qpos, qvel, qacc = (self.curve(time, order) for order in range(3))
-        return Trial(self.rig, time, qpos, qvel, qacc, self.curve)
+        return Trial(self.rig, time, qpos, qvel, qacc, self.all_times, self.curve)
+
+    @property
+    def memory(self) -> float:
+        """The time in s after which the muscles have forgotten how a solver started them."""
+        return _FORGOTTEN * self.rig.slowest_muscle()
 
     def refined(self) -> "Trial":
         """With `REFINEMENT` samples a frame, and one more frame at each end.

@@ -4,7 +4,9 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from joblib import Parallel, delayed
@@ -20,11 +22,19 @@ from flyleg_envs.biomech.physiology.search import Budget, Fit
 from flyleg_envs.biomech.physiology.start import NAME, starting_table
 from flyleg_envs.checks import check_model
 from flyleg_envs.engines import cores
-from flyleg_envs.files import PathLike, writable_file, write_json, write_text
+from flyleg_envs.files import (
+    PathLike,
+    output_folder,
+    together,
+    writable_files,
+    write_json,
+    write_text,
+)
 from flyleg_envs.model.anatomy import Anatomy, save_anatomy
 from flyleg_envs.model.mjcf import to_mjcf
 from flyleg_envs.motion.library import CLEAN_SPLITS, GROOMING_SPLITS, load_clips
 from flyleg_envs.progress import progress
+from flyleg_envs.provenance import digest
 from flyleg_envs.values import whole_number
 
 _AS_GOOD = 1.5  # times the chosen fit's loss on the movements
@@ -80,11 +90,11 @@ def fit_physiological(
     seed = whole_number("seed", seed, 0)
     workers = cores() if workers is None else whole_number("workers", workers)
     names = f"{NAME}.toml", f"{NAME}.osim", f"{NAME}.xml", "report.json", "report.md"
-    toml, osim, mjcf, report_json, report_md = (writable_file(folder / name) for name in names)
+    toml, osim, mjcf, report_json, report_md = (folder / name for name in names)
     jobs = [
         Job(folder, seed, doubted, number, budget)
-        for doubted, count in ((False, starts), (True, others))
-        for number in range(1, count + 1)
+        for doubted, fits_wanted in ((False, starts), (True, others))
+        for number in range(1, fits_wanted + 1)
     ]
     for job in jobs:  # before any work, so that a wrong folder wastes none
         job.read()
@@ -99,41 +109,60 @@ def fit_physiological(
                 update(len(found))
         return found
 
-    found = each("Fitting", Job.run, jobs)
-    fits: dict[str, Fit] = {job.name: x for job, x in zip(jobs, found, strict=True)}
-    began, genes = time.monotonic(), Genes(starting_table())
-    best = min((job.name for job in jobs if not job.doubted), key=lambda name: fits[name].loss)
-    most = _AS_GOOD * fits[best].movement_loss
-    good = [best, *(x.name for x in jobs if x.doubted and fits[x.name].movement_loss < most)]
-    unfinished = [genes.table(fits[name].genes) for name in good]
-    tables = with_least_armature(each("Converting", converted, unfinished))
-    failed_checks, *failures = each("Checking", _failures, tables)
-    anatomy, *rest = tables
-    kept: dict[str, Anatomy] = {}
-    for name, table, failed in zip(good[1:], rest, failures, strict=True):
-        if not failed:
-            kept[name] = replace(table, name=f"{NAME}_{len(kept) + 1}")
+    with output_folder(folder):
+        writable_files(folder, **{x: x for x in names})
+        found = each("Fitting", Job.run, jobs)
+        fits: dict[str, Fit] = {job.name: x for job, x in zip(jobs, found, strict=True)}
+        began, genes = time.monotonic(), Genes(starting_table())
+        best = min((job.name for job in jobs if not job.doubted), key=lambda name: fits[name].loss)
+        most = _AS_GOOD * fits[best].movement_loss
+        good = [best, *(x.name for x in jobs if x.doubted and fits[x.name].movement_loss < most)]
+        unfinished = [genes.table(fits[name].genes) for name in good]
+        tables = with_least_armature(each("Converting", converted, unfinished))
+        failed_checks, *failures = each("Checking", _failures, tables)
+        anatomy, *rest = tables
+        kept: dict[str, Anatomy] = {}
+        for name, table, failed in zip(good[1:], rest, failures, strict=True):
+            if not failed:
+                kept[name] = replace(table, name=f"{NAME}_{len(kept) + 1}")
 
-    files = [save_anatomy(anatomy, toml), build(anatomy, osim), write_text(mjcf, to_mjcf(anatomy))]
-    for stale in folder.glob(f"{NAME}_[0-9]*.toml"):
-        stale.unlink()
-    files += [save_anatomy(x, folder / f"{x.name}.toml", base=anatomy) for x in kept.values()]
-
-    followed = each("Confirming", partial(follow, anatomy, mjcf), UNSEEN)
-    kept_as = {name: table.name for name, table in {best: anatomy, **kept}.items()}
-    report = PhysiologyReport(
-        format=FORMAT,
-        seed=seed,
-        fits=[describe(name, x, kept_as.get(name)) for name, x in fits.items()],
-        failed_checks=failed_checks,
-        unseen=dict(zip(UNSEEN, followed, strict=True)),
-        confirmed=all(x["opensim_error_um"] < _CONFIRMED * x["still_error_um"] for x in followed),
-        workers=workers,
-        seconds_after_the_fits=time.monotonic() - began,
-    )
-    page = to_markdown(report, genes.start, anatomy, list(kept.values()))
-    files += [write_json(report_json, report), write_text(report_md, page)]
+        with TemporaryDirectory() as scratch:
+            trial = write_text(Path(scratch, mjcf.name), to_mjcf(anatomy))
+            followed = each("Confirming", partial(follow, anatomy, trial), UNSEEN)
+        kept_as = {name: table.name for name, table in {best: anatomy, **kept}.items()}
+        report = PhysiologyReport(
+            format=FORMAT,
+            seed=seed,
+            fits=[describe(name, x, kept_as.get(name)) for name, x in fits.items()],
+            failed_checks=failed_checks,
+            unseen=dict(zip(UNSEEN, followed, strict=True)),
+            confirmed=all(
+                x["opensim_error_um"] < _CONFIRMED * x["still_error_um"] for x in followed
+            ),
+            workers=workers,
+            seconds_after_the_fits=time.monotonic() - began,
+        )
+        page = to_markdown(report, genes.start, anatomy, list(kept.values()))
+        with together():
+            files = [
+                save_anatomy(anatomy, toml),
+                build(anatomy, osim),
+                write_text(mjcf, to_mjcf(anatomy)),
+            ]
+            files += [
+                save_anatomy(x, folder / f"{x.name}.toml", base=anatomy) for x in kept.values()
+            ]
+            files += [write_json(report_json, report), write_text(report_md, page)]
+        _retire_other_fits(folder, len(kept))
     return Physiology(anatomy, list(kept.values()), report, files)
+
+
+def _retire_other_fits(folder: Path, kept: int) -> None:
+    """Tables that are numbered on from the `kept` ones would be read as more fits of this leg."""
+    for number in count(kept + 1):
+        if not (path := folder / f"{NAME}_{number}.toml").is_file():
+            return
+        path.replace(path.with_name(f"{path.name}.{digest(path)[:8]}.kept"))
 
 
 def _failures(table: Anatomy) -> list[str]:

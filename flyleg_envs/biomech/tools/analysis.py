@@ -11,6 +11,7 @@ from flyleg_envs.biomech.osim.rig import Source
 from flyleg_envs.biomech.osim.tree import parent_joints, with_gimbals
 from flyleg_envs.biomech.osim.trial import Trial
 from flyleg_envs.control.static import RESERVE
+from flyleg_envs.model.units import factor_to
 from flyleg_envs.motion.library import Motion
 from flyleg_envs.progress import progress
 from flyleg_envs.tables.names import plain_name
@@ -69,16 +70,19 @@ def analyze(
 
     components = tuple(f"{segment}_{axis}" for segment in joints for axis in "xyz")
     tables = {
-        "lengths": Table(rig.muscles, np.array(lengths), "mm"),
-        "fiber_lengths": Table(rig.muscles, np.array(fibers), "optimal lengths"),
+        "lengths": Table(trial.time, rig.muscles, np.array(lengths), "mm"),
+        "fiber_lengths": Table(trial.time, rig.muscles, np.array(fibers), "optimal lengths"),
         **{
-            f"moment_arms_{joint}": Table(rig.muscles, capacity.moment_arms[..., index], "mm")
+            f"moment_arms_{joint}": Table(
+                trial.time, rig.muscles, capacity.moment_arms[..., index], "mm"
+            )
             for index, joint in enumerate(rig.joints)
         },
-        "joint_forces": Table(components, pulls.reshape(len(pulls), -1), "µN"),
-        "joint_moments": Table(components, twists.reshape(len(twists), -1), TORQUE),
-        "torques": Table(rig.joints, torques, TORQUE),
-        "reserves": Table(rig.joints, reserves, TORQUE),
+        "joint_forces": Table(trial.time, components, pulls.reshape(len(pulls), -1), "µN"),
+        "joint_moments": Table(trial.time, components, twists.reshape(len(twists), -1), TORQUE),
+        "torques": Table(trial.time, rig.joints, torques, TORQUE),
+        "reserves": Table(trial.time, rig.joints, reserves, TORQUE),
     }
-    peak = by_name(tuple(joints), np.linalg.norm(pulls, axis=2).max(axis=0))
+    factor = factor_to("µN", rig.gravity)
+    peak = by_name(tuple(joints), factor * np.linalg.norm(pulls, axis=2).max(axis=0))
     return Result.of("analyze", rig, trial.time, tables, peak_joint_force_uN=peak)

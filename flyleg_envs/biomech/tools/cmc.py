@@ -6,20 +6,21 @@ from pathlib import Path
 
 import numpy as np
 
-from flyleg_envs.biomech.osim.bindings import opensim, parts
+from flyleg_envs.biomech.osim.bindings import opensim
 from flyleg_envs.biomech.osim.jobs import MODEL, MOTION, complaint, job
 from flyleg_envs.biomech.osim.model_file import write_xml
 from flyleg_envs.biomech.osim.reserves import add_reserves, reserve_torque
 from flyleg_envs.biomech.osim.results import TORQUE, Result, Table, tracking_error
 from flyleg_envs.biomech.osim.rig import Rig, Source
 from flyleg_envs.biomech.osim.trial import Trial
+from flyleg_envs.biomech.osim.window import window
 from flyleg_envs.control.static import RESERVE
 from flyleg_envs.motion.library import Motion
 from flyleg_envs.values import positive
 
 _CMC_LEAD = 0.03  # s that CMC spends settling its muscles, and leaves out of its results
-_TIMED_LOADS = ("PrescribedForce", "ExternalForce")
 _CMC_GAIN = 0.3  # the natural frequency of its feedback, in rad per look-ahead window
+_SETTLING = 5  # time constants of that feedback
 
 
 def computed_muscle_control(
@@ -47,11 +48,12 @@ def computed_muscle_control(
     torques, unit = trial.torques(), reserve_torque(rig, reserve)
     states = rig.activation_states()
     ahead = trial.step if look_ahead is None else positive("look_ahead", look_ahead)
-    # CMC gets a motion that starts earlier, at time 0, so that no frame is lost to its lead.
-    shift = _CMC_LEAD - trial.time[0]
-    time = trial.time + shift
-    padded = np.arange(0, time[-1] + 3 * max(ahead, trial.step), trial.step / 2)
-    kinematics = replace(_extended(trial, padded - shift).states(), time=padded)
+    # It starts early enough to forget its start, and its lead comes before that.
+    time = trial.time
+    early = time[0] - max(trial.memory, _SETTLING * ahead / _CMC_GAIN)
+    began = trial.all_times[window(trial.all_times, early, None)[0]] - _CMC_LEAD
+    padded = np.arange(began, time[-1] + 3 * max(ahead, trial.step), trial.step / 2)
+    kinematics = _extended(trial, padded).states()
     limit = 100 * max(np.abs(torques).max() / unit, 1 / reserve)  # its root finder needs one
     reserves = [actuator.getName() for actuator in add_reserves(rig, unit, limit)]
 
@@ -61,23 +63,23 @@ def computed_muscle_control(
     tool.setDesiredKinematicsFileName(MOTION)
     tool.setTaskSetFileName("tasks.xml")
     tool.setOutputPrecision(12)
-    tool.setInitialTime(0.0)
+    tool.setInitialTime(began)
     tool.setFinalTime(time[-1] + ahead)
     tool.setTimeWindow(ahead)
     tool.setUseFastTarget(False)  # the fast one finds the same controls, but gives up at times
     with job(rig.model, kinematics) as work:
         _write_tasks(rig, _CMC_GAIN / ahead, work.folder / "tasks.xml")
         step = r"computeControls.*t = ([-\d.e]*\d)"
-        log = work.run(tool, "Computed muscle control", step, (time[0], time[-1]), show_progress)
+        log = work.run(tool, "Computed muscle control", step, (began, time[-1]), show_progress)
         muscles = [muscle.getName() for muscle in rig.actuators]
         values = [f"{c.getAbsolutePathString()}/value" for c in rig.coordinates]
         angles = work.read("cmc_states.sto", values, time, log)
         activations = work.read("cmc_states.sto", states, time, log)
         tables = {
-            "angles": Table(rig.joints, angles, "rad"),
-            "reference": Table(rig.joints, trial.qpos, "rad"),
-            "activations": Table(rig.muscles, activations),
-            "torques": Table(rig.joints, torques, TORQUE),
+            "angles": Table(time, rig.joints, angles, "rad"),
+            "reference": Table(time, rig.joints, trial.qpos, "rad"),
+            "activations": Table(time, rig.muscles, activations),
+            "torques": Table(time, rig.joints, torques, TORQUE),
         }
         for name, file, own, columns, unit_name in (
             ("excitations", "cmc_controls.sto", muscles, rig.muscles, ""),
@@ -85,14 +87,12 @@ def computed_muscle_control(
             ("reserves", "cmc_Actuation_force.sto", reserves, rig.joints, TORQUE),
         ):
             if (work.folder / file).is_file():  # a run that stops early leaves only its states
-                tables[name] = Table(columns, work.read(file, own, time, log), unit_name)
+                tables[name] = Table(time, columns, work.read(file, own, time, log), unit_name)
     notes: tuple[str, ...] = ()
     if not np.isfinite(angles).all() or "reserves" not in tables:
         notes += (f"CMC stopped early, and gave only its states. {complaint(log)}",)
-    if loads := [x.getName() for kind in _TIMED_LOADS for x in parts(rig.model, kind)]:
-        notes += (f"CMC's clock starts at {_CMC_LEAD} s, and {loads[0]} was applied on that one.",)
     error = tracking_error(rig, angles, trial.qpos)
-    return Result.of("cmc", rig, trial.time, tables, False, notes, rmse_deg=error)
+    return Result.of("cmc", rig, time, tables, False, notes, rmse_deg=error)
 
 
 def _extended(trial: Trial, time: np.ndarray) -> Trial:

@@ -1,6 +1,7 @@
 """Forward dynamics: the motion that muscle excitations give."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,14 +14,14 @@ from flyleg_envs.biomech.osim.trial import Trial
 from flyleg_envs.biomech.osim.window import window
 from flyleg_envs.files import PathLike
 from flyleg_envs.model.names import choose
+from flyleg_envs.model.units import own_unit
 from flyleg_envs.motion.library import Motion
 from flyleg_envs.progress import progress
-from flyleg_envs.tables.checks import check_span, warn_if_slow
 from flyleg_envs.tables.series import EXCITATION, Series, read_series
 from flyleg_envs.values import positive
 
-# A result that has activations or excitations, a file, a series, or times with a table of them.
-Controls = PathLike | Result | Series | tuple[np.ndarray, Table]
+# A result that has activations or excitations, a file, or a table in memory such as a DataFrame.
+Controls = PathLike | Result | Series | Any
 
 _STOP_DEPTH_DEG = 1.0  # how far into a stop all of a joint's muscles together could push it
 _STEPS_A_FRAME = 20_000  # at most, so that a model that is too stiff diverges and does not hang
@@ -43,14 +44,14 @@ def forward_dynamics(
 ) -> Result:
     """Simulate the motion that muscle excitations give.
 
-    `excitations` are from 0 to 1, and linear between their times. Give another tool's `Result`, a
-    file of `time` and a column a muscle, or a pair of times in s and a `Table`. A muscle with no
-    column gets none.
+    `excitations` are from 0 to 1, and linear between their times. Give another tool's `Result`, or
+    a file, `Table` or DataFrame of `time` and a column a muscle. A muscle with no column gets none.
 
-    With a `motion`, the limb starts on it and is compared with it, and the joints in `follow` are
-    made to stay on it. Without one, it starts at rest in the default pose. `reserves` adds joint
-    torques in µN mm, in the same forms as the excitations. `stops` makes clamped joints stop at
-    their range, which OpenSim's clamps do not do. `accuracy` is the integrator's.
+    With a `motion`, the limb starts on it at `start` and is compared with it, and the joints in
+    `follow` are made to stay on it. Without one, it starts at the first row, at rest in the default
+    pose. `reserves` adds joint torques in µN mm, in the same forms as the excitations. `stops`
+    makes clamped joints stop at their range, which OpenSim's clamps do not do. `accuracy` is the
+    integrator's.
 
     The result has `angles` in rad, `activations` and `forces` in µN, and the `reference` and
     `reserves` if those were given. A frame has failed if the integration did not reach it.
@@ -58,12 +59,10 @@ def forward_dynamics(
     positive("accuracy", accuracy)
     given = _controls(excitations, ("excitations", "activations"))
     time = given.time
-    frames = window(time, start, end)
+    asked = window(time, start, end)
+    # Without a motion, only the first row's state is known, so the simulation starts there.
+    frames = np.arange(asked[-1] + 1) if motion is None else asked
     rig, reference = _limb_and_reference(model, motion, time[frames], lock)
-    if reference is None:
-        warn_if_slow(time, "The table of excitations")
-    else:
-        check_span(time, np.array(reference.span), "The table of excitations")
     follow = choose(follow, rig.joints, "joint")
     if follow and reference is None:
         raise ValueError(f"There is no motion for {follow[0]} to follow. Give one.")
@@ -91,14 +90,16 @@ def forward_dynamics(
     states, notes = _integrate(rig, time, accuracy, show_progress)
     angles, activations, forces = np.hsplit(states, np.cumsum([len(rig.joints), len(rig.muscles)]))
     tables = {
-        "angles": Table(rig.joints, angles, "rad"),
-        "activations": Table(rig.muscles, activations),
-        "forces": Table(rig.muscles, forces, "µN"),
+        "angles": Table(time, rig.joints, angles, "rad"),
+        "activations": Table(time, rig.muscles, activations),
+        "forces": Table(time, rig.muscles, forces, "µN"),
         **tables,
     }
+    time, kept = time[-len(asked) :], slice(-len(asked), None)
+    tables = {name: replace(x, time=time, values=x.values[kept]) for name, x in tables.items()}
     figures: dict[str, Any] = {"following_joints": list(follow)}
     if reference is not None:
-        tables["reference"] = Table(rig.joints, reference.qpos, "rad")
+        tables["reference"] = Table(time, rig.joints, reference.qpos, "rad")
         figures["rmse_deg"] = tracking_error(rig, angles, reference.qpos)
     prescribed = zip(rig.joints, rig.coordinates, strict=True)
     if driven := [name for name, x in prescribed if x.get_prescribed() and name not in follow]:
@@ -110,20 +111,18 @@ def forward_dynamics(
     return Result.of("fd", rig, time, tables, False, notes, **figures)
 
 
-def _controls(controls: Controls, names: tuple[str, ...]) -> Series:
-    if isinstance(controls, Result):
-        if not (present := [name for name in names if name in controls.tables]):
-            raise ValueError(f"A result of {controls.tool} has no {names[0]}. Give one that has.")
-        controls = controls.time, controls[present[0]]
-    if isinstance(controls, tuple):
-        controls = Series(np.asarray(controls[0], float), controls[1].columns, controls[1].values)
-    series = controls if isinstance(controls, Series) else read_series(controls)
-    time = series.time
-    if np.shape(series.values) != (len(time), len(series.columns)) or not (np.diff(time) > 0).all():
-        raise ValueError(f"The {names[0]} need rising times, and a value for each time and column.")
-    if not np.isfinite(series.values).all():
-        raise ValueError(f"Some {names[0]} are not numbers. Fill them in, or cut those frames.")
-    return series
+def _controls(controls: Controls, names: tuple[str, ...], unit: str = "") -> Series:
+    if not isinstance(controls, Result):
+        return read_series(controls, f"`{names[0]}`", unit)
+    if not (present := [name for name in names if name in controls.tables]):
+        raise ValueError(f"A result of {controls.tool} has no {names[0]}. Give one that has.")
+    if failed := controls.failed_frames:
+        raise ValueError(
+            f"{controls.tool} failed in {len(failed)} frames, first at "
+            f"{controls.time[failed[0]]:g} s, so its {names[0]} cannot be replayed. Run it again "
+            "on a stretch where it succeeds."
+        )
+    return controls[present[0]]
 
 
 def _limb_and_reference(
@@ -153,7 +152,8 @@ def _drive(controller: Any, actuator: Any, time: np.ndarray, values: np.ndarray)
 
 
 def _add_torques(rig: Rig, controller: Any, given: Controls, time: np.ndarray) -> dict[str, Table]:
-    table = _controls(given, ("reserves",)).of(rig.joints, "joint", "The table of reserves")
+    table = _controls(given, ("reserves",), own_unit(TORQUE, rig.gravity))
+    table = table.of(rig.joints, "joint", "The table of reserves")
     own_time = table.time
     rig.notes += table.notes
     if time[0] < own_time[0] - 1e-9 or time[-1] > own_time[-1] + 1e-9:
@@ -162,7 +162,7 @@ def _add_torques(rig: Rig, controller: Any, given: Controls, time: np.ndarray) -
     for coordinate, values in zip(rig.coordinates, torques, strict=True):
         _drive(controller, add_actuator(rig.model, coordinate.getName(), 1.0), own_time, values)
     applied = np.column_stack([np.interp(time, own_time, values) for values in torques])
-    return {"reserves": Table(rig.joints, applied, TORQUE)}
+    return {"reserves": Table(time, rig.joints, applied, TORQUE)}
 
 
 def _add_stops(rig: Rig) -> None:

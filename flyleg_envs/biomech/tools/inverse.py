@@ -7,6 +7,7 @@ import numpy as np
 from flyleg_envs.biomech.osim.results import TORQUE, Result, Table, by_name
 from flyleg_envs.biomech.osim.rig import Source
 from flyleg_envs.biomech.osim.trial import Trial
+from flyleg_envs.model.units import factor_to
 from flyleg_envs.motion.library import Motion
 
 
@@ -25,6 +26,7 @@ def inverse_dynamics(
     to the joints' springs and dampers.
     """
     trial = Trial.of(model, motion, start, end, lock)
-    torques = Table(trial.rig.joints, trial.torques(show_progress), TORQUE)
-    peak = by_name(torques.columns, np.abs(torques.values).max(axis=0))
+    torques = Table(trial.time, trial.rig.joints, trial.torques(show_progress), TORQUE)
+    factor = factor_to(TORQUE, trial.rig.gravity)
+    peak = by_name(torques.columns, factor * np.abs(torques.values).max(axis=0))
     return Result.of("id", trial.rig, trial.time, {"torques": torques}, peak_torque_uN_mm=peak)

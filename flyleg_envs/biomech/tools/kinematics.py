@@ -64,8 +64,10 @@ def inverse_kinematics(
     typical = np.sqrt(np.nansum(distances**2, axis=1) / np.maximum(seen.sum(axis=1), 1))
     typical[np.isnan(worst)] = np.nan
     tables = {
-        "angles": Table(rig.joints, angles, "rad"),
-        "marker_errors": Table(("rms", "largest"), np.column_stack([typical, worst]), "µm"),
+        "angles": Table(recorded.time, rig.joints, angles, "rad"),
+        "marker_errors": Table(
+            recorded.time, ("rms", "largest"), np.column_stack([typical, worst]), "µm"
+        ),
     }
     failed = typical > tolerance
     advice = "Most frames fit badly. Scale the model, and give markers in its ground frame."

@@ -3,15 +3,23 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
 from flyleg_envs.biomech.osim.bindings import opensim
 from flyleg_envs.biomech.osim.jobs import MODEL, MOTION, job
 from flyleg_envs.biomech.osim.reserves import add_actuator, add_reserves, reserve_torque
 from flyleg_envs.biomech.osim.results import TORQUE, Result, Table
 from flyleg_envs.biomech.osim.rig import Source
 from flyleg_envs.biomech.osim.trial import Trial
+from flyleg_envs.biomech.osim.window import window
 from flyleg_envs.control.static import RESERVE
 from flyleg_envs.motion.library import Motion
 from flyleg_envs.values import positive
+
+# Of an excitation's slope, which the solver sees times the mesh interval. With Moco's default of
+# 1e-3, that is within tolerance from the start, and it returns its first guess as a success.
+_TOLERANCE = 1e-4
+_MARGIN = 3  # mesh intervals, at least
 
 
 def direct_collocation(
@@ -39,7 +47,8 @@ def direct_collocation(
     torques, unit = trial.torques(), reserve_torque(rig, reserve)
     states = rig.activation_states()
     interval = 2 * trial.step if mesh_interval is None else positive("mesh_interval", mesh_interval)
-    kinematics = trial.refined().states()
+    solved = trial.at(_with_margins(trial, interval))
+    kinematics = solved.refined().states()
     reserves = [actuator.getAbsolutePathString() for actuator in add_reserves(rig, unit)]
     # Moco takes no locks. The motion holds those joints still, and torque that costs nothing helps.
     for coordinate in list(rig.model.getCoordinateSet()):
@@ -56,9 +65,10 @@ def direct_collocation(
     tool = opensim.MocoInverse()
     tool.setModel(processor)
     tool.setKinematics(opensim.TableProcessor(MOTION))
-    tool.set_initial_time(time[0])
-    tool.set_final_time(time[-1])
+    tool.set_initial_time(solved.time[0])
+    tool.set_final_time(solved.time[-1])
     tool.set_mesh_interval(interval * (1 + 1e-9))  # so that rounding adds no interval
+    tool.set_convergence_tolerance(_TOLERANCE * interval)
     tool.set_max_iterations(int(positive("max_iterations", max_iterations)))
     with job(rig.model, kinematics) as work:
         step = r"^ *(\d+)r? +\d\.\d+e"
@@ -69,13 +79,24 @@ def direct_collocation(
         activations = work.read("solution.sto", states, time, log)
         reserve_controls = work.read("solution.sto", reserves, time, log)
     tables = {
-        "excitations": Table(rig.muscles, excitations),
-        "activations": Table(rig.muscles, activations),
-        "torques": Table(rig.joints, torques, TORQUE),
-        "reserves": Table(rig.joints, unit * reserve_controls, TORQUE),
+        "excitations": Table(time, rig.muscles, excitations),
+        "activations": Table(time, rig.muscles, activations),
+        "torques": Table(time, rig.joints, torques, TORQUE),
+        "reserves": Table(time, rig.joints, unit * reserve_controls, TORQUE),
     }
     status = "".join(re.findall(r"Moco status: (\w+)", log))
     failed = status not in ("Solve_Succeeded", "Solved_To_Acceptable_Level")
     advice = "The solver did not converge. Allow more iterations, or cheaper reserves."
     notes = (advice,) if failed else ()
     return Result.of("moco", rig, time, tables, failed, notes, status=status)
+
+
+def _with_margins(trial: Trial, interval: float) -> np.ndarray:
+    """The frames to solve on, so that those asked for come out as in the whole motion.
+
+    The solution is free at its ends, so they lie well outside, on the whole motion's mesh.
+    """
+    times, margin = trial.all_times, max(trial.memory, _MARGIN * interval)
+    ends = np.array([trial.time[0] - margin, trial.time[-1] + margin])
+    first, last = times[0] + interval * np.round((ends - times[0]) / interval)
+    return times[window(times, first, last)]

@@ -18,7 +18,7 @@ from flyleg_envs.motion.library import Motion
 from flyleg_envs.values import non_negative, one_of
 
 MEASURED_WEIGHT = 10.0
-_IMBALANCE = 0.02  # of the largest torque, above which a frame has failed
+_IMBALANCE = 0.02  # of the frame's largest torque, above which a frame has failed
 
 
 def static_optimization(
@@ -61,8 +61,9 @@ def static_optimization(
     levels = np.array(np.nan)
     notes: tuple[str, ...] = ()
     if measured is not None:
-        guide = read_measured(measured, tuple(rig.own_muscles), trial.time, trial.span, delay)
-        levels, notes = rig.by_muscle(guide, np.nan), guide.notes
+        guide = read_measured(measured, tuple(rig.own_muscles), trial.all_times, trial.span, delay)
+        levels = rig.by_muscle(guide, np.nan)[np.isin(trial.all_times, trial.time)]
+        notes = guide.notes
         rig.inputs.append(measured)
     capacity = trial.capacity(show_progress)
     passive = solver == "fast" and passive_force is not False
@@ -75,12 +76,12 @@ def static_optimization(
         activations, forces, reserves = _run_opensim(trial, unit, show_progress)
     # OpenSim reports success whatever happened, so the balance of torques is checked here.
     imbalance = np.abs(torques - capacity.torques(forces) - reserves).max(axis=1)
-    failed = imbalance > _IMBALANCE * max(np.abs(torques).max(), unit)
+    failed = imbalance > _IMBALANCE * np.abs(torques).max(axis=1).clip(min=unit)
     tables = {
-        "activations": Table(rig.muscles, activations),
-        "forces": Table(rig.muscles, forces, "µN"),
-        "torques": Table(rig.joints, torques, TORQUE),
-        "reserves": Table(rig.joints, reserves, TORQUE),
+        "activations": Table(trial.time, rig.muscles, activations),
+        "forces": Table(trial.time, rig.muscles, forces, "µN"),
+        "torques": Table(trial.time, rig.joints, torques, TORQUE),
+        "reserves": Table(trial.time, rig.joints, reserves, TORQUE),
     }
     figures = {"solver": solver, "passive_force": passive}
     return Result.of("so", rig, trial.time, tables, failed, notes, **figures)

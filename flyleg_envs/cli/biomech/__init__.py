@@ -6,7 +6,8 @@ from flyleg_envs.cli.biomech import activity, motion, muscles, synergies
 from flyleg_envs.cli.biomech.options import MOTION, add_marker_options, add_model, add_window
 from flyleg_envs.cli.command import Commands, add_command, add_output, given, pair
 from flyleg_envs.cli.report import Report, outline
-from flyleg_envs.files import writable_file
+from flyleg_envs.files import together, writable_file
+from flyleg_envs.model import DEFAULT_MODEL
 
 _JOINTS = "of every joint, or of some as JOINT=NUMBER,JOINT=NUMBER"
 
@@ -17,7 +18,7 @@ def register(commands: Commands) -> None:
     tools = group.add_subparsers(title="tools", metavar="TOOL", required=True)
 
     parser = add_command(tools, "build", "Write an anatomy table as an OpenSim model.", _build)
-    parser.add_argument("table", nargs="?", default="published", help="a name or a .toml file")
+    parser.add_argument("table", nargs="?", default=DEFAULT_MODEL, help="a name or a .toml file")
     add_output(parser, "--out", "MODEL.osim", required=True)
     passive = "leave out armature, damping and stiffness"
     parser.add_argument("--no-passive", dest="passive", action="store_false", help=passive)
@@ -75,10 +76,11 @@ def _convert(options: Namespace) -> Report:
     writable_file(options.out.with_suffix(".report.json"))
     figure = writable_file(options.out.with_suffix(".report.png"))
     conversion = convert(**given(options, convert))
-    files = [*conversion.save(options.out), figure]
-    plot_conversion(conversion, figure)
-    if options.table:
-        files.append(save_anatomy(conversion.anatomy, options.table))
+    with together():
+        files = [*conversion.save(options.out), figure]
+        plot_conversion(conversion, figure)
+        if options.table:
+            files.append(save_anatomy(conversion.anatomy, options.table))
     return Report(conversion.report, outline(conversion.report, "muscles"), files)
 
 

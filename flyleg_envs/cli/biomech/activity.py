@@ -19,7 +19,7 @@ def register(tools: Commands) -> None:
     parser = add_command(tools, "compare", summary, _compare, "biomech:compare_timing")
     _add_cycles(parser)
     add_measured_options(parser, "measured")
-    other = "a table, as from `flyleg infer` (default: by static optimisation)"
+    other = "a table, as from `flyleg infer` (default: predicted as for `synergies`)"
     parser.add_argument("--predicted", metavar="FILE", help=other)
 
 
@@ -46,11 +46,14 @@ def _sensitivity(options: Namespace) -> Report:
 
 
 def _compare(options: Namespace) -> Report:
-    from flyleg_envs.biomech import Activity, compare_timing
+    from flyleg_envs.biomech import compare_timing
+    from flyleg_envs.biomech.activity import Activity, suited_solver
     from flyleg_envs.plots.activity import timing_figure
 
     if options.predicted:
         options.predicted = Activity.of_file(options.predicted)
+    elif suited_solver(options.model) == "collocation":
+        options.predicted = Activity.of_collocation(options.model, options.motion)
     else:
         options.predicted = Activity.of_motion(options.model, options.motion, show_progress=True)
     result = compare_timing(**given(options, compare_timing))

@@ -81,7 +81,6 @@ def _run(function: str, options: Namespace) -> Report:
     if options.out:
         from flyleg_envs.plots.biomech import plot_result
 
-        files = [*result.save(options.out), options.out / f"{result.tool}.png"]
-        plot_result(result, files[-1])
+        files = result.save(options.out, plot_result)
     failed = len(result.failed_frames) == len(result.time)
     return Report(result.summary(), files=files, failed=failed)

@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from flyleg_envs.cli.command import Collect, Parser, pair
-from flyleg_envs.files import write_json
+from flyleg_envs.files import together, write_json
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from flyleg_envs.activity.synergies import Synergies
 
 MOTION = "a clip's name, or a .csv, .mot or .sto file of joint angles"
 
@@ -37,14 +39,22 @@ def add_marker_options(parser: Parser) -> None:
 
 
 def save_study(
-    folder: Path | None, name: str, figures: Mapping[str, Any], draw: Callable[[], "Figure"]
+    folder: Path | None,
+    name: str,
+    figures: Mapping[str, Any],
+    draw: Callable[[], "Figure"],
+    synergies: Mapping[str, "Synergies"] | None = None,
 ) -> list[Path]:
-    """Write the figures as JSON and draw them, if there is a folder."""
+    """Write the figures as JSON and draw them, with any synergies' tables, if there is a folder."""
+    from flyleg_envs.biomech.earlier import keeping_earlier
     from flyleg_envs.plots.saving import save_figure
 
     if not folder:
         return []
-    return [
-        write_json(folder / f"{name}.json", figures),
-        save_figure(draw(), folder / f"{name}.png"),
-    ]
+    tables = ("*_weights.csv", "*_courses.csv") if synergies else ()
+    with keeping_earlier(folder, name, *tables), together():
+        return [
+            write_json(folder / f"{name}.json", figures),
+            save_figure(draw(), folder / f"{name}.png"),
+            *(file for source, x in (synergies or {}).items() for file in x.save(folder, source)),
+        ]

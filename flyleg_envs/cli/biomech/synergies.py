@@ -11,6 +11,7 @@ from flyleg_envs.cli.command import Commands, add_command, add_output, given
 from flyleg_envs.cli.evaluate import origin_of
 from flyleg_envs.cli.report import Report, table
 from flyleg_envs.envs.registry import suite_name
+from flyleg_envs.model import DEFAULT_MODEL
 
 if TYPE_CHECKING:
     from flyleg_envs.biomech import Activity
@@ -21,8 +22,8 @@ def register(tools: Commands) -> None:
     parser = add_command(tools, "synergies", summary, _synergies, "biomech:find_synergies")
     add = parser.add_argument
     add("--motion", nargs="+", help="to predict from (default, if nothing else: walk groom)")
-    add("--model", default="calibrated", help="for --motion")
-    solvers = "default: collocation for physiological, or else fast static optimisation"
+    add("--model", default=DEFAULT_MODEL, help="for --motion")
+    solvers = "default: collocation, or for muscles faster than 2 ms fast static optimisation"
     add("--solver", choices=("fast", "opensim", "collocation"), help=solvers)
     kept = "for static optimisation, the joints' properties to keep (default: all)"
     add("--passive", nargs="+", choices=("none", "armature", "damping", "stiffness"), help=kept)
@@ -54,9 +55,7 @@ def _synergies(options: Namespace) -> Report:
         "compared": {f"{first} against {k}": compare_synergies(own, x) for k, x in alike.items()},
         "notes": notes,
     }
-    files = save_study(options.out, "synergies", figures, lambda: synergy_figure(found))
-    if options.out:
-        files += [file for name, x in found.items() for file in x.save(options.out, name)]
+    files = save_study(options.out, "synergies", figures, lambda: synergy_figure(found), found)
     return Report(figures, _synergy_tables(figures, len(own.weights)), files)
 
 
@@ -97,23 +96,20 @@ def _activities(options: Namespace) -> dict[str, "Activity"]:
 
 
 def _predicted(options: Namespace, motion: str) -> Iterator[tuple[str, "Activity"]]:
-    from flyleg_envs.activity import estimate_activity
     from flyleg_envs.activity.fitting.repeats import fit_names
-    from flyleg_envs.biomech import Activity
+    from flyleg_envs.biomech.activity import Activity, suited_solver
 
-    is_slow = Path(options.model).stem.startswith("physiological")
-    solver = options.solver or ("collocation" if is_slow and not options.passive else "fast")
+    solver = options.solver or ("fast" if options.passive else suited_solver(options.model))
     misplaced = options.passive if solver == "collocation" else options.load
     if misplaced is not None:
         raise ValueError("--passive is for static optimisation, and --load for collocation.")
     models = fit_names(options.model) if options.fits else [options.model]
     if options.fits and len(models) == 1:
-        raise ValueError(f"{options.model} has no other fits. Use --model physiological.")
+        raise ValueError(f"{options.model} has no other fits. Use --model {DEFAULT_MODEL}.")
     for model in models:
         name = f"{Path(motion).stem}_{Path(model).stem}" if options.fits else Path(motion).stem
         if solver == "collocation":
-            made = estimate_activity(motion, model=model, repeats=0, load=options.load or 0.0)
-            yield name, Activity.of_estimate(made)
+            yield name, Activity.of_collocation(model, motion, load=options.load or 0.0)
         else:
             passive = options.passive and [x for x in options.passive if x != "none"]
             yield name, Activity.of_motion(model, motion, passive=passive, solver=solver)

@@ -1,0 +1,74 @@
+"""A stretch of a motion gives what the whole motion gives there."""
+
+import numpy as np
+import pytest
+
+from flyleg_envs import biomech
+from flyleg_envs.biomech.osim.bindings import opensim
+from flyleg_envs.biomech.osim.builder import assemble
+from flyleg_envs.biomech.osim.model_file import write_xml
+from flyleg_envs.files import write_columns
+from flyleg_envs.motion.clip import Clip
+from flyleg_envs.motion.library import load_clip
+
+
+def gap(tool, table, *arguments, start, end, **options):
+    """The largest difference, as a share of the whole result's largest value."""
+    whole = tool(*arguments, **options)
+    part = tool(*arguments, start=start, end=end, **options)
+    assert part.time[[0, -1]] == pytest.approx([start, end]) and not part.failed_frames
+    expected = whole[table].values[np.isin(whole.time, part.time)]
+    return np.abs(part[table].values - expected).max() / np.abs(whole[table].values).max()
+
+
+def test_a_joint_is_locked_at_one_angle():
+    options = {"start": 0.02, "end": 0.04, "lock": ["tibia_pitch"]}
+    assert gap(biomech.inverse_dynamics, "torques", "published", "walk", **options) < 1e-12
+
+
+def test_a_measured_signal_has_one_scale(pendulum, swing):
+    emg = write_columns("emg.csv", {"time": swing.time, "back": 50 * swing.time})
+    options = {"start": 0.02, "end": 0.04, "measured": emg}
+    assert gap(biomech.static_optimization, "activations", pendulum, swing, **options) < 1e-9
+
+
+def test_a_simulation_from_rest_starts_at_its_first_row(pendulum, swing):
+    pull = biomech.Table(swing.time, ("back",), 0.02 + 0 * swing.qpos)
+    assert gap(biomech.forward_dynamics, "angles", pendulum, pull, start=0.02, end=0.04) < 1e-9
+
+
+def test_markers_give_the_same_angles():
+    walk = load_clip("walk")
+    markers = biomech.write_markers("published", Clip(walk.time[:16], walk.qpos[:16]), "m.trc")
+    options = {"start": 0.02, "end": 0.026}
+    assert gap(biomech.inverse_kinematics, "angles", "published", markers, **options) < 1e-3
+
+
+def test_cmc_forgets_where_it_started(pendulum, swing):
+    early, late = (
+        biomech.computed_muscle_control(pendulum, swing, start=x, end=0.046)["activations"].values
+        for x in (0.0, 0.042)
+    )
+    assert late == pytest.approx(early[-3:], abs=5e-4)
+
+
+def test_collocation_has_no_ends_and_adds_no_co_contraction(pendulum, swing):
+    whole = biomech.direct_collocation(pendulum, swing)["activations"].values
+    part = biomech.direct_collocation(pendulum, swing, start=0.042, end=0.05)["activations"].values
+    assert part == pytest.approx(whole[21:26], abs=1e-3)
+    least = biomech.static_optimization(pendulum, swing)["activations"].values
+    assert whole.mean() == pytest.approx(least.mean(), rel=0.3)
+
+
+def test_cmc_applies_a_load_on_the_motions_clock(pendulum, swing, tmp_path):
+    model = assemble(pendulum)
+    load = opensim.PrescribedForce("load", model.getBodySet().get("link"))
+    load.setTorqueFunctions(*(opensim.LinearFunction(x, 0.0) for x in (0.0, 0.0, 100.0)))
+    load.thisown = False
+    model.addForce(load)
+    model.finalizeConnections()
+    path = write_xml(model, tmp_path / "loaded.osim")
+    tools = biomech.computed_muscle_control, biomech.static_optimization
+    tracked, static = (np.diff(x(path, swing, end=0.03)["forces"].values).mean() for x in tools)
+    unloaded = np.diff(biomech.static_optimization(pendulum, swing, end=0.03)["forces"].values)
+    assert abs(tracked - static) < 0.3 * abs(unloaded.mean() - static)
