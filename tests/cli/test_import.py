@@ -6,6 +6,7 @@ import pytest
 
 from flyleg_envs.cli import main
 from flyleg_envs.motion.clip import LEG_JOINTS, Clip
+from flyleg_envs.motion.clip_file import write_clip
 from flyleg_envs.motion.library import load_clip
 from tests.motion import labs
 
@@ -51,6 +52,18 @@ def test_each_bout_gets_a_clip_which_a_second_run_replaces(capsys):
     report = json.loads(run(capsys, "pose.csv --out clip.csv --fps 500 --json")[1])
     assert [bout["clip"] for bout in report["bouts"]] == ["clip-0-80.csv", "clip-80-175.csv"]
     assert labs.miss_um(load_clip("clip-80-175.csv"), Clip(WALK.time[130:], WALK.qpos[130:])) < 2
+
+
+def test_a_clip_or_figure_that_the_user_made_or_edited_is_kept(capsys):
+    labs.spotlight(labs.fly(WALK.qpos[:12]))
+    write_clip(WALK, "own.csv")
+    Path("own.svg").write_text("<svg/>")
+    assert run(capsys, "pose.npz --out edited.csv")[0] == 0
+    Path("edited.csv").write_text(Path("edited.csv").read_text().replace("0.002,", "0.0021,"))
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    for outputs in "own.csv", "edited.csv", "new.csv --figure own.svg":
+        assert "may be your own work" in run(capsys, f"pose.npz --out {outputs}")[2]
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
 @pytest.mark.parametrize(("flag", "factor"), [("--degrees", np.pi / 180), ("--radians", 1)])

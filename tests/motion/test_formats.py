@@ -6,6 +6,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.spatial.transform import Rotation
 
@@ -80,6 +81,12 @@ def test_several_flies_need_a_mapping():
     path = labs.deeplabcut_h5(SHORT, individuals=("ann", "bo"))
     with pytest.raises(ValueError, match=r"ann_thorax_coxa_L, .*--map"):
         import_recording(path, fps=500)
+    turned = labs.moved(SHORT, Rotation.from_euler("y", 15, degrees=True).as_matrix())
+    table = labs.deeplabcut_table(SHORT, ("ann", "bo"))
+    table.iloc[:, 33:] = labs.deeplabcut_table(turned).to_numpy()
+    table.to_csv("pose.csv")
+    imported = import_recording("pose.csv", fps=500, names={"thorax_coxa": "bo_thorax_coxa_L"})
+    assert labs.miss_um(imported.clip, FIRST) < 2
 
 
 @pytest.mark.parametrize("labels", ["\t\tX5\tY5\tZ5", "\t\t\tX1\tY1\tZ1", "x\ty\tz", ""])
@@ -104,9 +111,10 @@ def test_df3dpostprocessings_nested_legs_and_seqikpys_nine_points():
 
 
 @pytest.mark.parametrize(("side", "order"), [("right", "RL"), ("left", "LR")])
-def test_deepfly3d_needs_its_side(side, order):
+@pytest.mark.parametrize("hand", [1, -1])
+def test_deepfly3d_needs_its_side_and_may_be_left_handed(side, order, hand):
     parts = [[*(SHORT[x + pair] for pair in "FMH"), np.ones((12, 4, 3))] for x in order]
-    points = np.concatenate(parts[0] + parts[1], axis=1)
+    points = np.concatenate(parts[0] + parts[1], axis=1) * (1, 1, hand)
     content = {0: {"R": np.eye(3)}, "points3d": 0 * points, "points3d_wo_procrustes": points}
     with pytest.raises(ValueError, match="--first-side"):
         import_recording(labs.save_pickle(content), fps=500)
@@ -121,6 +129,74 @@ def test_sleap_anipose_with_and_without_names():
     with h5py.File("points3d.h5", "a") as file:
         file["node_names"] = ["L1A", "L1B", "L1C", "L1D"]
     assert labs.miss_um(import_recording("points3d.h5", fps=500).clip, WALK) < 2
+
+
+def tracks(points):
+    joints = ("ThC", "CTr", "FTi", "TiTa")
+    return {f"{leg}_{x}": points[leg][:, i] for leg in labs.LEGS for i, x in enumerate(joints)}
+
+
+@pytest.mark.parametrize("order", [(3, 2, 1, 0), (1, 3, 2, 0)])
+def test_sleaps_tracks_in_other_orders(order):
+    named = tracks(SHORT)
+    with h5py.File("points3d.h5", "w") as file:
+        file["tracks"] = np.stack(list(named.values()), axis=1)[:, None].transpose(order)
+        file["node_names"] = list(named)
+    assert labs.miss_um(import_recording("points3d.h5", fps=500).clip, FIRST) < 2
+
+
+def test_nwb_with_linked_timestamps_a_lost_frame_and_a_camera_in_two_dimensions():
+    kept = np.delete(np.arange(40), 17)
+    with h5py.File("pose.nwb", "w") as file:
+        file.attrs["nwb_version"] = "2.7.0"
+        file["acquisition/video/timestamps"] = 12.5 + WALK.time[kept]
+        for index, (name, track) in enumerate(tracks(FLY).items()):
+            for container, width in ("camera", 2), ("fly", 3):
+                group = file.create_group(f"processing/behavior/{container}/{name}")
+                group.attrs["neurodata_type"] = "PoseEstimationSeries"
+                group["data"] = (index + 1) * track[kept, :width]
+                group["data"].attrs.update(conversion=1e-3 / (index + 1), unit="meters")
+                group["timestamps"] = h5py.SoftLink("/acquisition/video/timestamps")
+    imported = import_recording("pose.nwb")
+    assert labs.miss_um(imported.clip, Clip(WALK.time[:40], WALK.qpos[:40])) < 5
+    assert [imported.report[x] for x in ("start_s", "fps", "filled_frames")] == [12.5, 500, 1]
+    assert open_recording(Path("pose.nwb")).length_unit == "m"
+    with h5py.File("pose.nwb", "a") as file:
+        del file["processing/behavior/fly"]
+    with pytest.raises(ValueError, match="24 PoseEstimationSeries, and none is in 3-D"):
+        import_recording("pose.nwb")
+
+
+@pytest.mark.parametrize("merged", [False, True])
+def test_names_in_one_header_row_and_axes_in_the_next(merged):
+    named = tracks(SHORT)
+    upper = [name * (not (merged and i)) for name in named for i in range(4)]
+    header = ",".join(["time", *upper]) + "\ns" + ",X,Y,Z,confidence" * len(named)
+    values = [np.column_stack((track, np.ones(12))) for track in named.values()]
+    rows = np.column_stack((FIRST.time, *values))
+    np.savetxt("pose.csv", rows, delimiter=",", header=header, comments="")
+    assert labs.miss_um(import_recording("pose.csv", min_score=0.5).clip, FIRST) < 2
+
+
+@pytest.mark.parametrize("melted", [False, True])
+def test_a_long_table_in_any_order(melted):
+    table = pd.concat(
+        pd.DataFrame(track, columns=list("xyz")).assign(frame=range(12), bodypart=name)
+        for name, track in tracks(SHORT).items()
+    )
+    if melted:
+        table = table.melt(["frame", "bodypart"], var_name="axis")
+    table = table.sample(frac=1, random_state=0)
+    assert labs.miss_um(import_recording(labs.save_table(table), fps=500).clip, FIRST) < 2
+    trials = pd.concat([table, table.assign(frame=11 - table["frame"])])
+    with pytest.raises(ValueError, match=r"two values at frame .*each trial"):
+        import_recording(labs.save_table(trials), fps=500)
+
+
+def test_a_long_table_of_angles():
+    table = pd.DataFrame(np.degrees(FIRST.qpos), columns=LEG_JOINTS).assign(time=FIRST.time)
+    path = labs.save_table(table.melt("time", var_name="joint", value_name="angle (deg)"))
+    np.testing.assert_allclose(import_recording(path).clip.qpos, FIRST.qpos, atol=1e-12)
 
 
 def test_an_anipose_dict_in_a_pickle_named_h5():

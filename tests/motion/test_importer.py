@@ -198,7 +198,7 @@ def test_an_implausible_rate_is_taken_only_from_the_user(fps, cause):
 
 def test_poses_that_only_a_narrower_model_misses_are_kept_and_impossible_ones_refused():
     qpos = GROOM.qpos.copy()
-    qpos[:, 6] = np.linspace(2.65, 2.75, 250)
+    qpos[:, 6] = np.linspace(2.75, 2.85, 250)
     (warning,) = from_points(labs.fly(qpos), model="published").report["warnings"]
     assert "fit is poor" in warning
     with pytest.raises(ValueError, match="outside a foreleg's joint ranges"):

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 from flyleg_envs.files import asset
-from flyleg_envs.motion.clip import LEG_JOINTS
+from flyleg_envs.model.limb import load_limb
+from flyleg_envs.motion.clip import LEG_JOINTS, Clip, Reference
+from flyleg_envs.motion.clip_file import write_clip
 from flyleg_envs.motion.importer import import_recording
 from flyleg_envs.motion.library import load_clip
 
@@ -79,6 +81,20 @@ def test_angles_past_a_range_are_kept_and_counted_and_wrapping_is_undone():
     result = imported(WALK.time, (qpos + np.pi) % (2 * np.pi) - np.pi, model="published")
     np.testing.assert_allclose(result.clip.qpos, qpos, atol=1e-12)
     assert result.report["joints_at_limit"] == {"trochanter_pitch": (qpos[:, 4] < -3.242).sum()}
+
+
+@pytest.mark.parametrize(("turn", "low"), [(2 * np.pi, 0), (360, 0), (360, -360)])
+def test_angles_wrapped_into_any_turn_are_the_same_motion(turn, low):
+    wrapped = WALK.qpos * turn / (2 * np.pi) % turn + low
+    np.testing.assert_allclose(imported(WALK.time, wrapped).clip.qpos, WALK.qpos, atol=1e-12)
+    clip = Clip(WALK.time, wrapped * 2 * np.pi / turn)
+    for same in load_clip(write_clip(clip, "clip.csv")), Reference.of(clip, load_limb()):
+        np.testing.assert_allclose(same.qpos, WALK.qpos, atol=1e-12)
+
+
+def test_an_angle_of_the_wrong_sign_is_refused():
+    with pytest.raises(ValueError, match=r"coxa_pitch goes \d+° outside its range"):
+        imported(WALK.time, WALK.qpos * [1, -2.5, 1, 1, 1, 1, 1])
 
 
 def test_times_in_ms_are_refused_until_the_rate_is_given():

@@ -12,7 +12,7 @@ from flyleg_envs.motion.retarget.smoothing import choose_cutoff, smooth
 from flyleg_envs.motion.retarget.timeline import Measured, Span
 
 _LONGEST = 0.05  # s
-_GUESS = 0.05  # mm or rad: a filled gap that may be further off is a guess
+_GUESS = 0.03  # mm or rad: a filled gap that may be further off is a guess
 _BRIEF = 0.015  # s. A longer gap is a guess too, if there are too few frames around it to tell.
 _AROUND = 0.3  # s, on each side of a gap, in which the leg is taken to move as it does there
 _SHORTEST_BOUT = 0.1  # s, about one step or stroke

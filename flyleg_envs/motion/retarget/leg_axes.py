@@ -21,10 +21,11 @@ from flyleg_envs.motion.retarget.timeline import whole_rows
 MIRROR = np.diag([1, -1, 1])
 
 _WORST_SHAPE = 0.4
-# As `_oddness`. Other flies' walking, rest and grooming have 8 to 20°, and rubbing up to 36°.
+# As `_oddness`. Other flies' walking, rest and grooming have up to 19°, and rubbing 33°.
 _ODDEST_ASSUMED, _ODDEST_MEASURED = np.radians(18), np.radians(42)
 _WORST_TURN = np.radians(10)  # of the thorax's points, from the axes that are assumed
 _OPENSIM = ("forward,up,right", "TRC")
+_KNOWN = ("walk", "groom", "spotlight-0-left", "tethered-7460-left")  # two more flies walk
 _SAMPLE = 100  # frames
 _SQUARE_AXES = np.array(
     [np.eye(3)[list(p)] * s for p in permutations(range(3)) for s in product((1, -1), repeat=3)]
@@ -112,7 +113,7 @@ def _oddness(segments: np.ndarray) -> float:
 
 @cache
 def _known_poses() -> np.ndarray:
-    qpos = np.concatenate([clip.qpos for clip in load_clips(["walk", "groom"])])
+    qpos = np.concatenate([clip.qpos for clip in load_clips(_KNOWN)])
     joints, _ = Linkage.of(load_limb(PAPER_MODEL)).locate(qpos)
     return _directions(np.diff(joints, axis=1, prepend=0))
 

@@ -10,7 +10,7 @@ from flyleg_envs.motion.retarget.keypoints import Keypoint, choose_keypoints
 from flyleg_envs.motion.retarget.leg_axes import MIRROR, assume_axes, measure_axes
 from flyleg_envs.motion.retarget.leg_fit import Linkage
 from flyleg_envs.motion.retarget.options import Options
-from flyleg_envs.motion.retarget.outliers import find_outliers, frozen, repeated
+from flyleg_envs.motion.retarget.outliers import find_outliers, frozen, grain, repeated
 from flyleg_envs.motion.retarget.timeline import (
     Measured,
     Rows,
@@ -48,9 +48,14 @@ def read_segments(recording: Recording, leg: Linkage, options: Options) -> Measu
     if twins:
         _check_sides(recording, points[:, : len(own)], opposite, names, twins)
     vectors *= (leg.lengths / typical)[:, None]
-    scaled = points * leg.lengths.sum() / typical.sum()
+    scale = leg.lengths.sum() / typical.sum()
+    scaled = points * scale
     stuck = frozen(scaled)
-    outliers, jumps = _faults(vectors, stuck[:, : len(own)], rows)
+    # Where most values repeat, each step of a pixel would stand out. Dither makes it plain noise.
+    scaled += grain(scaled) * np.random.default_rng(0).uniform(-0.5, 0.5, scaled.shape)
+    dithered = np.diff(scaled[:, : len(own)], axis=1) * (leg.lengths / typical / scale)[:, None]
+    dithered[np.isnan(vectors)] = np.nan
+    outliers, jumps = _faults(dithered, stuck[:, : len(own)], rows)
     vectors[outliers] = np.nan  # all three, since either end of a segment may be the wrong one
     if whole_rows(vectors).sum() < 2:
         raise ValueError(f"{recording.path}: {', '.join(names)} jump about. Check the tracking.")
@@ -148,8 +153,8 @@ def _check_sides(
     if (swapped := (crossed < length) & (spread > 3 * crossed_spread + 1e-3 * length)).any():
         upper = int(swapped.argmax())
         raise ValueError(
-            f"{recording.path}: {names[upper]} keeps its distance from {twins[upper + 1].name}, and "
-            f"not from {names[upper + 1]}, so left and right are swapped in some names. Rename them."
+            f"{recording.path}: {names[upper]} keeps its distance from {twins[upper + 1].name}, "
+            f"and not from {names[upper + 1]}, so left and right are swapped. Rename them."
         )
 
 

@@ -5,6 +5,8 @@ missing. Each test has a floor, and a limit relative to how rough the track is n
 lie above everything in SeqIKPy's and Spotlight's recordings, and in the shipped clips.
 """
 
+from itertools import pairwise
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import maximum_filter1d, median_filter
@@ -21,7 +23,7 @@ _FEW = 4  # rows. So few between two jumps are never trusted.
 _LONGEST = 0.2  # s. Of two longer stretches with a jump between, either may be the right one.
 _ORDER = 4  # of the differences in which a spike stands out
 _SAME = 2e-4  # mm or rad. A smaller step is a repeat that was rounded another way.
-_NOISE_SPREADS = 6.0  # of a track's noise: the step that ends a freeze
+_COARSEST, _GRAINS = 0.04, 4.0  # the largest grain in mm or rad, and the step that ends a freeze
 _STEP = np.repeat([0.0, 1.0], _ORDER)[:, None]
 
 
@@ -47,36 +49,57 @@ def find_outliers(
         jumps[rows[:-1], index] &= ~bad[:-1] & ~bad[1:]
         for width in (*range(1, _FEW), 1):
             bad |= _spikes(track, ticks, bad, width)
-        bad[: _loose_end(track, ticks, bad)] = True
-        bad[len(bad) - _loose_end(track[::-1], -ticks[::-1], bad[::-1]) :] = True
+        good = np.flatnonzero(~bad)
+        for part in np.split(good, np.flatnonzero(np.diff(ticks[good]) > _END) + 1):
+            for ends in (part, part[::-1]):
+                bad[ends[: _loose_end(track[ends], ticks[ends])]] = True
+        # Among many outliers, a few rows may agree by chance.
+        for (start, end), (later, last) in pairwise(runs(bad)):
+            bad[end:later] |= later - end < min(end - start, last - later, _END)
         outliers[rows, index] = bad
     return outliers, jumps
+
+
+def grain(tracks: np.ndarray) -> float:
+    """The step of values that come from whole pixels or few digits, and so often repeat, or 0."""
+    moves, sizes = np.diff(tracks, axis=0), [0.0]
+    # Triangulation makes whole points repeat, and rounding makes single coordinates do so.
+    for steps, fewest in (np.linalg.norm(moves, axis=2), _END), (np.abs(moves), _NEARBY):
+        hops = steps[1:][(steps[:-1] < _SAME) & (steps[1:] >= _SAME)]
+        if len(hops) > fewest:
+            sizes.append(float(np.median(hops)))
+    return min(max(sizes), _COARSEST)
 
 
 def frozen(tracks: np.ndarray) -> np.ndarray:
     """Where (rows, tracks) a tracker has repeated its last value, most often to catch up later."""
     found = np.zeros(tracks.shape[:2], bool)
     all_steps = np.linalg.norm(np.diff(tracks, axis=0), axis=2)
+    coarse = _GRAINS * grain(tracks)
+    least = max(_SMALLEST, coarse)
     for index, steps in enumerate(all_steps.T):
-        least = _least_step(tracks[:, index])
         for start, end in runs(steps < _SAME):
-            if not start or not steps[start - 1] >= _SAME:
+            if start and np.isnan(steps[start - 1]):
                 continue
             if end + 1 < len(steps):
                 stuck = steps[end] > max(1.3 * steps[end + 1], least)
+                if end - start == 1 and start:  # A point may really pause where it turns back.
+                    before, after = np.diff(tracks[start - 1 : end + 2, index], axis=0)[::2]
+                    stuck &= before @ after > least**2 / 2
             else:  # it stops dead until the end, while other points go on
-                stuck = steps[start - 1] > least / 3 and (all_steps[start:end] > least).any()
+                was_moving = start > 0 and steps[start - 1] > max(_SMALLEST / 3, coarse / 2)
+                stuck = was_moving and (all_steps[start:end] > least).any()
             found[start + 1 : end + 1, index] = stuck
     return found
 
 
 def repeated(tracks: np.ndarray) -> np.ndarray:
-    """The rows in which every track repeats itself, between two steps that are more than noise."""
+    """The rows in which every track repeats itself, between two large steps in one direction."""
     found = np.zeros(len(tracks), bool)
-    steps = np.linalg.norm(np.diff(tracks, axis=0), axis=2)
-    moves = np.pad((steps > [*map(_least_step, tracks.swapaxes(0, 1))]).any(axis=1), 1)
-    for start, end in runs((steps < _SAME).all(axis=1)):
-        found[end] = moves[start] and moves[end + 1] and end - start < _FEW
+    steps, least = np.diff(tracks, axis=0), max(_SMALLEST, _GRAINS * grain(tracks))
+    for start, end in runs((np.linalg.norm(steps, axis=2) < _SAME).all(axis=1)):
+        if start > 0 and end < len(steps) and end - start < _FEW:
+            found[end] = np.sum(steps[start - 1] * steps[end], axis=1).max() > least**2
     return found
 
 
@@ -95,13 +118,6 @@ def zeroed(angles: np.ndarray) -> np.ndarray:
 def runs(mask: np.ndarray) -> np.ndarray:
     """The (start, end) of each run of true values, the end left out."""
     return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
-
-
-def _least_step(track: np.ndarray) -> float:
-    """Values from whole pixels or few digits repeat too, and then move on by less than this."""
-    bends = np.linalg.norm(np.diff(track, _ORDER, axis=0), axis=1) / np.sqrt(70)  # as white noise
-    bends = bends[bends > _SAME]
-    return max(_SMALLEST, _NOISE_SPREADS * np.median(bends) if len(bends) else 0)
 
 
 def _stretched(track: np.ndarray) -> np.ndarray:
@@ -173,10 +189,10 @@ def _spikes(track: np.ndarray, ticks: np.ndarray, bad: np.ndarray, width: int) -
     return np.convolve(starts, np.ones(width))[: len(track)] > 0
 
 
-def _loose_end(track: np.ndarray, ticks: np.ndarray, bad: np.ndarray) -> int:
+def _loose_end(track: np.ndarray, ticks: np.ndarray) -> int:
     """How many rows at the start do not lead into the rest. A spike there has only one side."""
-    uneven = np.abs(np.diff(ticks, prepend=ticks[0] - 1) - 1) > 0.01
-    head = np.where((bad | uneven)[:, None], np.nan, track)[:_NEARBY]
+    uneven = np.abs(np.abs(np.diff(ticks[:_NEARBY])) - 1) > 0.01
+    head = np.where(np.append(False, uneven)[:, None], np.nan, track[:_NEARBY])
     count = 0
     for order in (2, _ORDER):  # the lower one is less troubled by noise, the higher by speed
         bends = np.linalg.norm(np.diff(head, order, axis=0), axis=1)

@@ -76,9 +76,7 @@ def read_rows(
             "them. Frames count from 0, and the end is left out."
         )
     name, times, counts = _clocks(recording, fps, len(values))
-    is_numbered = counts is not None
-    counts = np.arange(len(values), dtype=float) if counts is None else counts
-    stamps = counts if times is None else times
+    stamps = next(x for x in (times, counts, np.arange(len(values), dtype=float)) if x is not None)
     marks = checks.sentinels(values)
     values = np.where(marks, np.nan, values)
     kept = _without_repeats(values, stamps)
@@ -89,36 +87,32 @@ def read_rows(
     def where(row: int) -> str:
         return f"{place(kept[row])}, frame {kept[row]}"
 
-    stamps, counts, rate = stamps[kept], counts[kept], fps or recording.fps
+    stamps, rate = stamps[kept], fps or recording.fps
     checks.check_rising(stamps, name, where)
     if times is None:
         if rate is None:
             raise ValueError(f"{path} has neither a frame rate nor a time column. Pass --fps.")
-        step = np.median(np.diff(counts))
+        step = np.median(np.diff(stamps))
         if step > 1 and np.isclose(step * rate, [1e3, 1e6, 1e9], rtol=0.2).any():
             raise ValueError(
                 f"{where(1)}: {name} steps by {step:g}, so it may count frames or be a clock. Name "
                 "it as in 'time (ms)', or number the rows 0, 1, 2 and pass their rate as --fps."
             )
-        ticks, clock = counts - counts[0], counts / rate
+        ticks, clock = stamps - stamps[0], stamps / rate
     else:
-        if not fps:
-            stamps = checks.in_seconds(stamps, name, where, recording.is_opensim, "pass --fps")
-        elif cells.unit(name) in cells.PER_SECOND:
-            stamps = checks.in_seconds(stamps, name, where, True, "")
+        stated = recording.is_opensim or bool(fps)
+        stamps = checks.in_seconds(stamps, name, where, stated, "pass --fps")
         ticks, own_rate = _count_frames(stamps - stamps[0])
-        skips = np.diff(counts)
+        skips = np.zeros(1) if counts is None else np.diff(counts)[kept[1:] - 1]
         # Beside a rate, frame numbers space the rows, unless only the times show lost frames.
-        if (
-            fps
-            and is_numbered
-            and skips.min() > 0
-            and (skips.max() > 1 or np.diff(ticks).max() < 1.5)
-        ):
+        if fps and skips.min() > 0 and (skips.max() > 1 or np.diff(ticks).max() < 1.5):
             own_rate *= skips.sum() / ticks[-1]
-            ticks = counts - counts[0]
+            ticks = np.append(0, np.cumsum(skips))
         elif skips.min() == 1 < skips.max() and ticks[-1] == len(skips):
-            ticks = counts - counts[0]  # the times were made from the rows' places
+            raise ValueError(
+                f"{where(int(skips.argmax()))}: after this the frame numbers skip, and {name} does "
+                "not. Pass --fps to go by the frame numbers, or delete them to go by the times."
+            )
         if not fps and rate and abs(rate / own_rate - 1) > 0.01 + 1 / ticks[-1]:
             raise ValueError(
                 f"{path} gives its frame rate as {rate:g}, but its times make it "
@@ -143,15 +137,16 @@ def _clocks(
             with suppress(ValueError):  # as `exposure_time` or an index of file names is no clock
                 values = recording.read([column])[0][:, 0]
                 if len(values) == rows and np.mean(np.diff(values) > 0) > 0.5:
-                    return name or "the index", values
+                    return name or "index", values
         return "", None
 
     of_time, of_frames = find_clocks(recording.columns, recording.path)
     counter, counts = read(of_frames, names.FRAME)
     numbered = counts is not None and not (np.abs(counts - counts.round()) > 1e-6).any()
-    is_spare = bool(fps and numbered)
+    is_spare = bool(fps and numbered)  # then times that cannot be read are not needed
     name, times = read(of_time, () if is_spare else names.TIME)
-    if counts is None or not numbered:  # an index that is not whole is a time
+    is_index = times is not None and cells.key(counter) in names.ROW
+    if counts is None or is_index or not numbered:  # numbers that are not whole are times
         return name or counter, counts if times is None else times, None
     if times is not None and is_spare and ((np.diff(counts) > 0) & ~(np.diff(times) > 0)).any():
         return counter, None, counts.round()  # the times have too few digits
@@ -178,7 +173,7 @@ def _count_frames(elapsed: np.ndarray) -> tuple[np.ndarray, float]:
         rate = ticks[-1] / elapsed[-1]
         if (jitter := np.abs(elapsed * rate - ticks).max()) < _JITTER:
             # The roundest rate that the times allow, so that their last digit does not count.
-            slack = rate * (2 * jitter / ticks[-1] + 1e-12)
+            slack = rate * (2 * jitter / ticks[-1] + 1e-7)
             rounded = (round(float(rate), digits) for digits in range(16))
             return ticks, next(x for x in rounded if abs(x - rate) <= slack)
     return elapsed / typical, float(f"{1 / typical:.10g}")
