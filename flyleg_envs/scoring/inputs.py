@@ -55,8 +55,8 @@ def task_inputs(env_id: str) -> Inputs:
 def code_digest(module: str, file: Path | None = None) -> str | None:
     """Of a module's file, and of the user's other files that this imports."""
     package = module.partition(".")[0]
-    source = file or getattr(sys.modules.get(module), "__file__", "")
-    if package == "flyleg_envs" or not str(source).endswith(".py"):
+    source = str(file or getattr(sys.modules.get(module), "__file__", None))
+    if package == "flyleg_envs" or not source.endswith(".py"):
         return None
     file = Path(source).absolute()
     root = file.parents[module.count(".") + (file.stem == "__init__")]
