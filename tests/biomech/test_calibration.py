@@ -151,8 +151,8 @@ def test_the_command_sends_each_joint_off_as_a_job(flyleg, planted, motions):
     assert "two or more" in flyleg(*words, "--clips", clips[0], fails=True)
     assert "would replace" in flyleg(*words, "--out", ".", "--name", "t", fails=True)
     Path("o/calibrated.toml").write_text("edited")
-    assert "has been edited" in flyleg(*words, fails=True)
-    assert not list(Path("o").glob("*.kept"))
+    flyleg(*words)
+    assert [x.read_text() for x in Path("o").glob("*.kept")] == ["edited"]
 
 
 @needs_slurm

@@ -14,17 +14,10 @@ from flyleg_envs.biomech.calibration.report import CalibrationReport, describe, 
 from flyleg_envs.biomech.calibration.search import Population, Search, evolve, read_population
 from flyleg_envs.biomech.calibration.slurm import Work, run_as_jobs
 from flyleg_envs.biomech.conversion.run import convert
+from flyleg_envs.biomech.earlier import keeping_earlier
 from flyleg_envs.biomech.osim.builder import build
 from flyleg_envs.engines import ENGINES, cores
-from flyleg_envs.files import (
-    PathLike,
-    output_folder,
-    together,
-    writable_file,
-    writable_files,
-    write_json,
-    write_text,
-)
+from flyleg_envs.files import PathLike, together, writable_file, write_json, write_text
 from flyleg_envs.model.anatomy import Anatomy, checked_name, load_anatomy, save_anatomy
 from flyleg_envs.model.mjcf import to_mjcf
 from flyleg_envs.model.names import choose
@@ -72,7 +65,7 @@ def calibrate(
 
     The search varies each muscle's peak force, top speed, lengths and path, one joint at a time. It
     writes the model as `name`, with a report, to the folder `out`. Called again on the same folder,
-    it does only what is missing.
+    it does only what is missing, and a model that it replaces moves to `earlier/` there.
 
     - `table` is a shipped table's name, a `.toml` file or an `Anatomy`.
     - `clips` are two or more motions, each an objective. `unseen` clips are only reported on.
@@ -114,8 +107,7 @@ def calibrate(
         joint: Work(search, generations if joint in chosen else 1, paths[joint])
         for joint, search in searches.items()
     }
-    with output_folder(out) as folder:
-        writable_files(folder, **{x: x for x in names})
+    with keeping_earlier(out, name, "report.*") as folder:
         if slurm is not None:
             run_as_jobs(work, folder, slurm, workers, show_progress)
         workers = workers or cores()

@@ -12,6 +12,7 @@ from typing import Any
 from joblib import Parallel, delayed
 from msgspec.structs import replace
 
+from flyleg_envs.biomech.earlier import keeping_earlier
 from flyleg_envs.biomech.osim.builder import build
 from flyleg_envs.biomech.physiology.confirmation import UNSEEN, follow
 from flyleg_envs.biomech.physiology.finishing import converted, with_least_armature
@@ -22,14 +23,7 @@ from flyleg_envs.biomech.physiology.search import Budget, Fit
 from flyleg_envs.biomech.physiology.start import NAME, starting_table
 from flyleg_envs.checks import check_model
 from flyleg_envs.engines import cores
-from flyleg_envs.files import (
-    PathLike,
-    output_folder,
-    together,
-    writable_files,
-    write_json,
-    write_text,
-)
+from flyleg_envs.files import PathLike, together, writable_file, write_json, write_text
 from flyleg_envs.model.anatomy import Anatomy, save_anatomy
 from flyleg_envs.model.mjcf import to_mjcf
 from flyleg_envs.motion.library import CLEAN_SPLITS, GROOMING_SPLITS, load_clips
@@ -90,7 +84,7 @@ def fit_physiological(
     seed = whole_number("seed", seed, 0)
     workers = cores() if workers is None else whole_number("workers", workers)
     names = f"{NAME}.toml", f"{NAME}.osim", f"{NAME}.xml", "report.json", "report.md"
-    toml, osim, mjcf, report_json, report_md = (folder / name for name in names)
+    toml, osim, mjcf, report_json, report_md = (writable_file(folder / name) for name in names)
     jobs = [
         Job(folder, seed, doubted, number, budget)
         for doubted, fits_wanted in ((False, starts), (True, others))
@@ -109,8 +103,7 @@ def fit_physiological(
                 update(len(found))
         return found
 
-    with output_folder(folder):
-        writable_files(folder, **{x: x for x in names})
+    with keeping_earlier(folder, NAME, "report.*"):
         found = each("Fitting", Job.run, jobs)
         fits: dict[str, Fit] = {job.name: x for job, x in zip(jobs, found, strict=True)}
         began, genes = time.monotonic(), Genes(starting_table())
