@@ -95,7 +95,7 @@ def test_bounds_are_kept_and_the_cost_never_rises(seed):
 @pytest.mark.parametrize("engine", ["compiled", "mujoco"])
 @pytest.mark.parametrize("tausmooth", [0.0, 0.3])
 def test_derivatives_agree_with_mujocos(engine, tausmooth):
-    task, rng = load_setup(tausmooth=tausmooth).task, np.random.default_rng(0)
+    task, rng = load_setup(model="published", tausmooth=tausmooth).task, np.random.default_rng(0)
     model = copy.copy(task.limb.model)
     model.actuator_dynprm[:, :2] = 0.002, 0.005  # slow enough for the activations to matter
     for frame in (10, 90, 170):
@@ -114,7 +114,7 @@ def test_derivatives_agree_with_mujocos(engine, tausmooth):
 
 
 def test_an_excitation_at_its_bound_of_zero_has_a_slope():
-    model = copy.copy(load_setup().limb.model)
+    model = copy.copy(load_setup(model="published").limb.model)
     model.actuator_ctrlrange[:, 0] = 0.0
     state, control = np.hstack([model.key_qpos[0], np.zeros(22)]), np.zeros(15)
     found, expected = (Dynamics(model, x, 1).linearize(state, control) for x in ("auto", "mujoco"))
@@ -124,7 +124,7 @@ def test_an_excitation_at_its_bound_of_zero_has_a_slope():
 
 @pytest.mark.parametrize("exact", [False, True])
 def test_the_costs_slope_is_its_derivative(exact):
-    task, rng = load_setup().task, np.random.default_rng(0)
+    task, rng = load_setup(model="published").task, np.random.default_rng(0)
     cost = TrackingCost(task, Dynamics(task.limb.model, "auto", 1), np.array([[40]]), exact)
     state = np.hstack([task.clip.qpos[40], task.clip.qvel[40], np.zeros(15)])
     state += rng.normal(size=29) * np.repeat([0.05, 5, 0], [7, 7, 15])

@@ -88,7 +88,7 @@ PERTURBED = [
 IDS = ["Reach-v0", "Targets-v0", "Targets-Parts-v0", "Short-v0"]
 if "Targets-v0" not in flyleg_envs.envs.registry.registered_ids():
     exec(REACH, {"__name__": "documented"})
-    flyleg_envs.register("Targets-v0", Targets)
+    flyleg_envs.register("Targets-v0", Targets, model="published")
     flyleg_envs.register(
         "Targets-Parts-v0", "Targets-v0", actions=Pairs, senses=Changes, perturbations=PERTURBED
     )

@@ -24,7 +24,8 @@ def test_it_does_what_its_code_says_on_real_numbers():
     target, last = task.center + rng.normal(0, 0.2, 3), rng.integers(30, 41)
     np.testing.assert_allclose(env.unwrapped.data.qpos, task.rest + rng.normal(0, 0.05, 7))
     np.testing.assert_allclose(observation[86:], target, rtol=1e-6)
-    assert info == {"frame": 0, "reached": 0} and env.unwrapped.np_random.random() == rng.random()
+    assert info == {"frame": 0, "reached": 0, "reward_near": 0, "reward_calm": 0}
+    assert env.unwrapped.np_random.random() == rng.random()
     for frame in range(1, last + 1):
         observation, reward, _, truncated, info = env.step(np.full(15, 0.2))
         near = np.exp(-5 * np.linalg.norm(observation[9:12] - target)) / task.weights[frame]
@@ -112,7 +113,7 @@ def test_a_reward_that_is_not_a_number_is_not_passed_on():
     env = FlyLegEnv(task=mistake(total=lambda self, terms: np.sqrt(-terms["near"])))
     env.reset(seed=0)
     with pytest.raises(flyleg_envs.DivergenceError, match="not a number"):
-        env.step(np.zeros(15))
+        env.step(np.zeros(env.action_space.shape))
 
 
 def test_an_alias_registered_with_gymnasium_alone_is_scored_and_trained_on():
