@@ -10,6 +10,7 @@ from flyleg_envs.model.limb import CONTROL_DT, Limb
 from flyleg_envs.tables.checks import check_no_hole
 from flyleg_envs.tables.names import match_columns
 
+PAPER_MODEL = "published"  # the leg whose joints these are, and those of every named clip
 LEG_JOINTS = (
     "coxa_yaw",
     "coxa_pitch",

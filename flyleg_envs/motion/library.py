@@ -10,7 +10,7 @@ import numpy as np
 
 from flyleg_envs.files import PathLike, asset, asset_names, find
 from flyleg_envs.model.limb import CONTROL_DT, load_limb
-from flyleg_envs.motion.clip import Clip
+from flyleg_envs.motion.clip import PAPER_MODEL, Clip
 from flyleg_envs.motion.clip_file import clip_of, read_clip
 from flyleg_envs.motion.download import RemoteFile, fetch
 from flyleg_envs.tables.checks import Where
@@ -33,7 +33,6 @@ CLEAN_SPLITS = tuple(f"clean-{part}" for part in _PARTS)  # and so are these
 GROOMING_SPLITS = tuple(f"clean-groom-{part}" for part in _PARTS)
 ALL_SPLITS = SPLITS + CLEAN_SPLITS + GROOMING_SPLITS
 FRAMES = 250  # in a clip of a split
-PAPER_MODEL = "published"  # whose joints the named clips have, and whose ranges the older ones
 CLEAN_MODEL = "physiological"  # whose joint ranges the clean clips are fitted in
 _CREDIT = (
     "Recorded by Özdil, Ijspeert and Ramdya (SeqIKPy, Apache-2.0), doi:10.5281/zenodo.12601316."

@@ -17,10 +17,10 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from flyleg_envs.model.limb import CONTROL_DT, load_limb
-from flyleg_envs.motion.clip import Clip
+from flyleg_envs.motion.clip import PAPER_MODEL, Clip
 from flyleg_envs.motion.clip_file import write_clip
 from flyleg_envs.motion.importer import import_recording
-from flyleg_envs.motion.library import CLEAN_MODEL, FRAMES, PAPER_MODEL, load_clip
+from flyleg_envs.motion.library import CLEAN_MODEL, FRAMES, load_clip
 from flyleg_envs.motion.readers.plain_pickle import load_plain
 from flyleg_envs.motion.retarget.leg_fit import Linkage
 

@@ -60,7 +60,7 @@ def test_hidden_and_misplaced_frames_fail_and_the_others_stand(pendulum, swing, 
     assert result.failed_frames == (4, 9)
     good = np.delete(np.arange(len(swing)), [4, 9])
     assert result["angles"].values[good] == pytest.approx(swing.qpos[good], abs=1e-4)
-    assert len(result.clip) == len(swing) - 1
+    assert len(result.clip) == len(swing) - 2
 
 
 def test_a_wrong_unit_is_refused_until_the_right_one_is_given(trc, tmp_path):

@@ -95,6 +95,15 @@ def test_any_clock_shows_lost_frames(name, first, step, fps):
     assert labs.miss_um(imported.clip, START) < 2
 
 
+def test_a_damaged_clock_is_not_passed_over():
+    table = labs.anipose_table(BRIEF).drop(columns="fnum")
+    table["timestamps"] = [*START.time[:59], "#REF!"]
+    with pytest.raises(ValueError, match=r"line 61: timestamps .*#REF!"):
+        import_recording(labs.save_table(table), fps=500)
+    with pytest.raises(ValueError, match="time has 59 frames"):
+        import_recording(saved(BRIEF, time=START.time[:59]), fps=500)
+
+
 def test_frame_numbers_that_may_be_milliseconds_are_refused():
     with pytest.raises(ValueError, match="may count frames or be a clock"):
         import_recording(saved(BRIEF, frame=4 * np.arange(60)), fps=250)

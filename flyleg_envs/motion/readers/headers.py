@@ -1,7 +1,6 @@
 """Headers of several rows: DeepLabCut's, or names in one row above axes in the next."""
 
 from collections.abc import Sequence
-from itertools import accumulate
 
 from flyleg_envs.motion.readers.recording import AXES, SCORES
 from flyleg_envs.tables import cells
@@ -34,7 +33,7 @@ def stacked_columns(table: TextTable) -> tuple[str, ...]:
     """A point's name stands above each of its axes or, as in merged cells, above only the first."""
     upper = table.split(table.above[-1])[: len(table.columns)]
     upper += [""] * (len(table.columns) - len(upper))
-    points = accumulate(upper, lambda before, name: name or before)
+    points = [next(filter(None, upper[column::-1]), "") for column in range(len(upper))]
     return tuple(
         f"{point}_{lower}" if cells.key(lower) in (*AXES, *SCORES) else f"{own} {lower}".strip()
         for own, point, lower in zip(upper, points, table.columns, strict=True)

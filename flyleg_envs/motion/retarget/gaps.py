@@ -182,4 +182,5 @@ def _filling_error(
     if not len(needed):
         return np.nan
     errors = np.linalg.norm(weights @ track[needed[:, :-1]] - track[needed[:, -1]], axis=1)
-    return float(np.quantile(errors, 0.9))
+    error = float(np.quantile(errors, 0.9))
+    return error if len(known) == 6 or error > _GUESS else np.nan  # near an end it may be worse

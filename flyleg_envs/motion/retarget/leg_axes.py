@@ -10,8 +10,10 @@ from itertools import permutations, product
 
 import numpy as np
 
+from flyleg_envs.files import asset
 from flyleg_envs.model.limb import load_limb
-from flyleg_envs.motion.library import PAPER_MODEL, load_clips
+from flyleg_envs.motion.clip import PAPER_MODEL
+from flyleg_envs.motion.clip_file import read_clip
 from flyleg_envs.motion.readers.recording import Recording
 from flyleg_envs.motion.retarget import alignment
 from flyleg_envs.motion.retarget.keypoints import BODY_POINTS
@@ -25,7 +27,7 @@ _WORST_SHAPE = 0.4
 _ODDEST_ASSUMED, _ODDEST_MEASURED = np.radians(18), np.radians(42)
 _WORST_TURN = np.radians(10)  # of the thorax's points, from the axes that are assumed
 _OPENSIM = ("forward,up,right", "TRC")
-_KNOWN = ("walk", "groom", "spotlight-0-left", "tethered-7460-left")  # two more flies walk
+_KNOWN = {"clips": ("walk", "groom"), "library-train": ("spotlight-0-left", "tethered-7460-left")}
 _SAMPLE = 100  # frames
 _SQUARE_AXES = np.array(
     [np.eye(3)[list(p)] * s for p in permutations(range(3)) for s in product((1, -1), repeat=3)]
@@ -113,7 +115,8 @@ def _oddness(segments: np.ndarray) -> float:
 
 @cache
 def _known_poses() -> np.ndarray:
-    qpos = np.concatenate([clip.qpos for clip in load_clips(_KNOWN)])
+    files = [asset(folder, f"{name}.csv") for folder, names in _KNOWN.items() for name in names]
+    qpos = np.concatenate([read_clip(file).qpos for file in files])
     joints, _ = Linkage.of(load_limb(PAPER_MODEL)).locate(qpos)
     return _directions(np.diff(joints, axis=1, prepend=0))
 

@@ -110,8 +110,10 @@ def zeroed(angles: np.ndarray) -> np.ndarray:
     for joint in np.flatnonzero(zero.mean(axis=0) < 0.5):
         for start, end in runs(zero[:, joint]):
             beside = np.abs(angles[max(start - 1, 0) : end + 1, joint])
-            usual = steps[max(start - _FEW, 0) : end + _FEW, joint].max()
-            found[start:end, joint] = (beside > max(2 * usual, 3 * _SMALLEST)).any()
+            near = steps[max(start - _FEW, 0) : end + _FEW, joint]
+            usual = np.median(near[near > 0]) if near.any() else 0
+            least = _SMALLEST * (3 if end - start < _FEW else 1)  # a moving angle never rests there
+            found[start:end, joint] = (beside > max(3 * usual, least)).any()
     return found
 
 

@@ -1,7 +1,6 @@
 """Read a recording's rows, and put them on the clock that the file gives."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -129,22 +128,34 @@ def _clocks(
 ) -> tuple[str, np.ndarray | None, np.ndarray | None]:
     """The name of the file's best clock, and its times and frame numbers if it has them."""
 
-    def read(candidates: list[int], sure: Sequence[str]) -> tuple[str, np.ndarray | None]:
+    def read(candidates: list[int], needed: bool) -> tuple[str, np.ndarray | None]:
         for column in candidates:
-            name = recording.columns[column]
-            if cells.key(name) in sure:
-                return name, recording.read([column])[0][:, 0]
-            with suppress(ValueError):  # as `exposure_time` or an index of file names is no clock
+            name = recording.columns[column] or "index"
+            is_usual = cells.key(name) in (*names.TIME, *names.FRAME)
+            try:
                 values = recording.read([column])[0][:, 0]
-                if len(values) == rows and np.mean(np.diff(values) > 0) > 0.5:
-                    return name or "index", values
+            except ValueError:
+                if needed:
+                    raise
+                continue
+            if is_usual and len(values) not in (1, rows):
+                raise ValueError(
+                    f"{recording.path}: {name} has {len(values)} frames, and the motion has "
+                    f"{rows}. Save them at one length."
+                )
+            # A column such as `exposure_time` is no clock.
+            if len(values) == rows and (
+                (is_usual and needed) or np.mean(np.diff(values) > 0) > 0.5
+            ):
+                return name, values
         return "", None
 
     of_time, of_frames = find_clocks(recording.columns, recording.path)
-    counter, counts = read(of_frames, names.FRAME)
+    is_named = any(cells.key(recording.columns[x]) in names.FRAME for x in of_frames)
+    counter, counts = read(of_frames, is_named)  # an index may hold the names of images
     numbered = counts is not None and not (np.abs(counts - counts.round()) > 1e-6).any()
-    is_spare = bool(fps and numbered)  # then times that cannot be read are not needed
-    name, times = read(of_time, () if is_spare else names.TIME)
+    is_spare = bool(fps and numbered and is_named)
+    name, times = read(of_time, not is_spare)
     is_index = times is not None and cells.key(counter) in names.ROW
     if counts is None or is_index or not numbered:  # numbers that are not whole are times
         return name or counter, counts if times is None else times, None
