@@ -25,7 +25,7 @@ LEGS = ("Armature", "ArmatureDamping", "ArmatureStiffness", "ArmatureDampingStif
 )
 def test_the_ablations_verdicts(levels, verdicts):
     def curve(score):
-        return [{"done": done, "steps": done * 1e6, "score": score} for done in (0, 1)]
+        return [{"done": done, "steps": done * 1e6, "score": score} for done in (0, 0.1, 1)]
 
     spread = np.linspace(0, 0.01, 8)
     curves = {leg: [curve(x + y) for y in spread] for leg, x in zip(LEGS, levels, strict=True)}

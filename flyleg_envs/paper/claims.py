@@ -161,12 +161,7 @@ def of_ablation(compared: Mapping[str, Any], minutes: float) -> list[Claim]:
             "",
             "not judged",
         ),
-        Claim(
-            "Damping with stiffness learns fastest.",
-            f"Over the first fifth of training: {_means(compared, 'early')}.",
-            every.format("higher"),
-            _stands_out(compared["tests"]["early"], _BOTH, +1),
-        ),
+        _of_early_learning(compared, every.format("higher")),
         Claim(
             "Damping with stiffness ends best.",
             f"Over the last fifth: {_means(compared, 'late')}.",
@@ -180,6 +175,14 @@ def of_ablation(compared: Mapping[str, Any], minutes: float) -> list[Claim]:
             _stands_out(compared["tests"]["late"], _BARE, -1),
         ),
     ]
+
+
+def _of_early_learning(compared: Mapping[str, Any], rule: str) -> Claim:
+    paper = "Damping with stiffness learns fastest."
+    if "early" not in compared["tests"]:
+        return Claim(paper, "No run was scored in the first fifth of training.", rule, "not judged")
+    ours = f"Over the first fifth of training: {_means(compared, 'early')}."
+    return Claim(paper, ours, rule, _stands_out(compared["tests"]["early"], _BOTH, +1))
 
 
 def _means(compared: Mapping[str, Any], measure: str) -> str:
