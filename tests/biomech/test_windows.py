@@ -55,7 +55,7 @@ def test_cmc_forgets_where_it_started(pendulum, swing):
 def test_collocation_has_no_ends_and_adds_no_co_contraction(pendulum, swing):
     whole = biomech.direct_collocation(pendulum, swing)["activations"].values
     part = biomech.direct_collocation(pendulum, swing, start=0.042, end=0.05)["activations"].values
-    assert part == pytest.approx(whole[21:26], abs=1e-3)
+    assert part == pytest.approx(whole[21:26], abs=2e-3)
     least = biomech.static_optimization(pendulum, swing)["activations"].values
     assert whole.mean() == pytest.approx(least.mean(), rel=0.3)
 

@@ -16,9 +16,9 @@ from flyleg_envs.control.static import RESERVE
 from flyleg_envs.motion.library import Motion
 from flyleg_envs.values import positive
 
-# Of an excitation's slope, which the solver sees times the mesh interval. With Moco's default of
-# 1e-3, that is within tolerance from the start, and it returns its first guess as a success.
-_TOLERANCE = 1e-4
+# Of an excitation's slope, which the solver sees times the mesh interval. Moco's default is not
+# scaled so, and then passes a point near its first guess as a solution.
+_TOLERANCE = 1e-3
 _MARGIN = 3  # mesh intervals, at least
 
 

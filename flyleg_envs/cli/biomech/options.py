@@ -10,8 +10,6 @@ from flyleg_envs.files import together, write_json
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from flyleg_envs.activity.synergies import Synergies
-
 MOTION = "a clip's name, or a .csv, .mot or .sto file of joint angles"
 
 
@@ -43,7 +41,7 @@ def save_study(
     name: str,
     figures: Mapping[str, Any],
     draw: Callable[[], "Figure"],
-    synergies: Mapping[str, "Synergies"] | None = None,
+    synergies: Mapping[str, Any] | None = None,
 ) -> list[Path]:
     """Write the figures as JSON and draw them, with any synergies' tables, if there is a folder."""
     from flyleg_envs.biomech.earlier import keeping_earlier
