@@ -25,7 +25,7 @@ if TYPE_CHECKING:
         suite,
         training,
     )
-    from flyleg_envs.checking import check
+    from flyleg_envs.biomech.conversion.checking import check
     from flyleg_envs.envs.pool_actions import with_pools
     from flyleg_envs.envs.single import FlyLegEnv
     from flyleg_envs.envs.synergy_actions import with_synergies
@@ -33,13 +33,13 @@ if TYPE_CHECKING:
     from flyleg_envs.leaderboard.benchmark import score_benchmark
     from flyleg_envs.motion.clip import Clip
     from flyleg_envs.motion.library import load_clip
+    from flyleg_envs.neurons.recruitment import firing_rates
     from flyleg_envs.scoring.policies import load_policy
     from flyleg_envs.scoring.protocol import evaluate, record
     from flyleg_envs.scoring.rollout import Score
     from flyleg_envs.task.actions import Actions
     from flyleg_envs.task.base import Episode, Leg, Scene, Start, Task
     from flyleg_envs.task.episodes import DivergenceError
-    from flyleg_envs.task.recruitment import firing_rates
     from flyleg_envs.task.senses import Senses
     from flyleg_envs.tracing.memory import lookup
 
@@ -90,12 +90,12 @@ _HOMES = {
     "FlyLegVectorEnv": "envs.vector",
     "Score": "scoring.rollout",
     "Senses": "task.senses",
-    "check": "checking",
+    "check": "biomech.conversion.checking",
     "load_clip": "motion.library",
     "load_policy": "scoring.policies",
     "lookup": "tracing.memory",
     "score_benchmark": "leaderboard.benchmark",
-    "firing_rates": "task.recruitment",
+    "firing_rates": "neurons.recruitment",
     "with_pools": "envs.pool_actions",
     "with_synergies": "envs.synergy_actions",
 }

@@ -4,8 +4,8 @@ import argparse
 
 import numpy as np
 
-from flyleg_envs.control.optimal import ITERATIONS, optimize
-from flyleg_envs.control.planning import WholeClip
+from flyleg_envs.control.optimal.planning import WholeClip
+from flyleg_envs.control.optimal.solution import ITERATIONS, optimize
 from flyleg_envs.scoring.inputs import made_on
 from flyleg_envs.scoring.replay import Replay
 

@@ -16,7 +16,7 @@ from flyleg_envs.leaderboard.entry import OWN_BOARD, read_entry
 from flyleg_envs.markdown import table
 from flyleg_envs.model.limb import load_limb
 from flyleg_envs.task.setup import parameters
-from flyleg_envs.task.tracking import EXTRAS
+from flyleg_envs.tasks.tracking import EXTRAS
 from flyleg_envs.training.config import compose_run
 from flyleg_envs.training.sweeps.ablation import split_overrides
 from flyleg_envs.training.sweeps.multirun import expand
@@ -99,7 +99,7 @@ def test_the_readme_has_every_page_and_the_leaderboards_scores():
     tasks = [task + kind for kind in ("", "-neural") for task in ("follow", "reach", "hold")]
     for method in ("zero", "tape", "ppo-ordinary", "ppo", "gradient", "reference"):
         entries = (read_entry(OWN_BOARD / "entries" / f"{method}-{task}") for task in tasks)
-        scores = (fmean(seed.result.score for seed in entry.seeds) for entry in entries)
+        scores = (fmean(seed.score for seed in entry.seeds) for entry in entries)
         assert " | ".join(f"{score:.2f}" for score in scores) in readme
 
 

@@ -3,14 +3,16 @@
 import ast
 import re
 from collections import Counter
-from graphlib import TopologicalSorter
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
+
+import pytest
 
 CHECKOUT = Path(__file__).parent.parent
 LAYERS = [
-    *("extras", "provenance", "files", "markdown", "progress", "values", "stopping", "slurm", "perturbations"),
-    *("tables", "model", "motion", "tracing", "engines", "task", "envs", "suite", "scoring"),
-    *("control", "checks", "activity", "biomech", "checking"),
+    *("extras", "provenance", "files", "markdown", "progress", "values", "stopping", "slurm"),
+    *("perturbations", "tables", "model", "motion", "tracing", "engines", "task", "neurons"),
+    *("tasks", "envs", "suite", "scoring", "statics", "control", "checks", "activity", "biomech"),
     *("plots", "training", "leaderboard", "paper", "cli"),
 ]
 
@@ -43,21 +45,40 @@ def test_no_import_points_forward():
     assert {path: names for path, names in found.items() if names} == {}
 
 
+def dependencies(sources):
+    """Each module's imports: inside functions, for type checkers, and named in a string too."""
+    named = {name: re.findall(r'"(flyleg_envs[\w.]+):\w', text) for name, text in sources.items()}
+    return {
+        name: {x if x in sources else x.rpartition(".")[0] for x in imported(text) + named[name]}
+        for name, text in sources.items()
+    }
+
+
 def test_no_import_is_circular():
-    """Imports inside functions count too, and those for type checkers alone do not."""
-    imports = {}
+    sources = {}
     for folder in ("flyleg_envs", "training", "leaderboard"):
         for path in (CHECKOUT / folder).rglob("*.py"):
             parts = path.relative_to(CHECKOUT).with_suffix("").parts
             name = ".".join(("flyleg_envs", *parts[parts[0] == "flyleg_envs" :]))
-            source = re.sub(r"\nif TYPE_CHECKING:\n(    .*\n)+", "\n", path.read_text("utf-8"))
-            imports[name.removesuffix(".__init__")] = imported(source)
-    graph = {
-        name: {x if x in imports else x.rpartition(".")[0] for x in names}
-        for name, names in imports.items()
-    }
-    assert "flyleg_envs.task.base" in graph["flyleg_envs.task.tracking"]
+            sources[name.removesuffix(".__init__")] = path.read_text("utf-8")
+    graph = dependencies(sources)
+    assert "flyleg_envs.task.base" in graph["flyleg_envs.tasks.tracking"]
     TopologicalSorter(graph).prepare()
+
+
+@pytest.mark.parametrize(
+    "back",
+    ["if TYPE_CHECKING:\n    from flyleg_envs.a import A", 'ENTRY = "flyleg_envs.a:A"'],
+)
+def test_a_planted_circle_is_found(back):
+    graph = dependencies({"flyleg_envs.a": "from flyleg_envs.b import B", "flyleg_envs.b": back})
+    with pytest.raises(CycleError):
+        TopologicalSorter(graph).prepare()
+
+
+def test_a_file_is_named_after_what_it_holds():
+    vague = [x for name in ("run", "report", "utils") for x in CHECKOUT.glob(f"f*/**/{name}.py")]
+    assert vague == []
 
 
 def test_no_folder_is_crowded():

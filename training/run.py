@@ -129,8 +129,8 @@ def _claim(path: Path) -> bool:
 
 
 def _finish(folder: RunFolder, config: RunConfig) -> None:
-    from flyleg_envs.training.learning import Learning
     from flyleg_envs.training.loggers import open_log
+    from flyleg_envs.training.loop import Learning
 
     config.env.refuse_edited(task_inputs(config.env.id))
     print(f"Run folder: {folder.path}", file=sys.stderr)
@@ -164,7 +164,7 @@ def _final_rollout(policy: Policy, config: RunConfig) -> Rollout:
 def _report(
     rollout: Rollout, folder: RunFolder, config: RunConfig, curve: list[Row]
 ) -> dict[str, Path]:
-    from flyleg_envs.plots.report import write_report
+    from flyleg_envs.plots.policy import write_report
 
     columns = {key: [row[key] for row in curve] for key in curve[0]}
     return write_report(rollout, folder.path, f"{config.algo.name} on {config.env.id}", columns)

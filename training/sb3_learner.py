@@ -12,7 +12,7 @@ from stable_baselines3.common.vec_env import VecNormalize
 
 from flyleg_envs.scoring.policies import Policy
 from flyleg_envs.task.senses import BOUND
-from flyleg_envs.task.tracking import EXTRAS, Tracking
+from flyleg_envs.tasks.tracking import EXTRAS, Tracking
 from flyleg_envs.training.adapter import Remembering, make_sb3_env
 from flyleg_envs.training.clip_critic import ClipCriticPolicy
 from flyleg_envs.training.config import Algo, RunConfig

@@ -22,8 +22,8 @@ from flyleg_envs.files import (
     write_json,
 )
 from flyleg_envs.model.mjcf import mjcf_file
+from flyleg_envs.neurons.recruitment import firing_rates
 from flyleg_envs.tables.series import Series
-from flyleg_envs.task.recruitment import firing_rates
 
 FORMAT = 1
 TABLE, REPEATS, REPORT = "activity.csv", "repeats.npz", "report.json"

@@ -26,15 +26,15 @@ if TYPE_CHECKING:
     from flyleg_envs.activity.synergies import find_synergies as find_synergies
     from flyleg_envs.activity.timing import compare_timing as compare_timing
     from flyleg_envs.biomech.activity import Activity as Activity
-    from flyleg_envs.biomech.calibration.run import Calibration as Calibration
-    from flyleg_envs.biomech.calibration.run import calibrate as calibrate
-    from flyleg_envs.biomech.conversion.run import Conversion as Conversion
-    from flyleg_envs.biomech.conversion.run import convert as convert
+    from flyleg_envs.biomech.calibration.pipeline import Calibration as Calibration
+    from flyleg_envs.biomech.calibration.pipeline import calibrate as calibrate
+    from flyleg_envs.biomech.conversion.converter import Conversion as Conversion
+    from flyleg_envs.biomech.conversion.converter import convert as convert
     from flyleg_envs.biomech.osim.builder import build as build
     from flyleg_envs.biomech.osim.results import Result as Result
     from flyleg_envs.biomech.osim.results import Table as Table
-    from flyleg_envs.biomech.physiology.run import Physiology as Physiology
-    from flyleg_envs.biomech.physiology.run import fit_physiological as fit_physiological
+    from flyleg_envs.biomech.physiology.ensemble import Physiology as Physiology
+    from flyleg_envs.biomech.physiology.ensemble import fit_physiological as fit_physiological
     from flyleg_envs.biomech.tools.analysis import analyze as analyze
     from flyleg_envs.biomech.tools.cmc import computed_muscle_control as computed_muscle_control
     from flyleg_envs.biomech.tools.forward import forward_dynamics as forward_dynamics
@@ -51,24 +51,24 @@ if TYPE_CHECKING:
 
 _MODULES = {
     "Activity": "biomech.activity",
-    "Calibration": "biomech.calibration.run",
-    "Conversion": "biomech.conversion.run",
+    "Calibration": "biomech.calibration.pipeline",
+    "Conversion": "biomech.conversion.converter",
     "Markers": "biomech.tools.marker_file",
     "MusclePath": "model.mesh_path",
-    "Physiology": "biomech.physiology.run",
+    "Physiology": "biomech.physiology.ensemble",
     "Result": "biomech.osim.results",
     "Synergies": "activity.synergies",
     "Table": "biomech.osim.results",
     "analyze": "biomech.tools.analysis",
     "build": "biomech.osim.builder",
-    "calibrate": "biomech.calibration.run",
+    "calibrate": "biomech.calibration.pipeline",
     "compare_synergies": "activity.synergies",
     "compare_timing": "activity.timing",
     "computed_muscle_control": "biomech.tools.cmc",
-    "convert": "biomech.conversion.run",
+    "convert": "biomech.conversion.converter",
     "direct_collocation": "biomech.tools.moco",
     "find_synergies": "activity.synergies",
-    "fit_physiological": "biomech.physiology.run",
+    "fit_physiological": "biomech.physiology.ensemble",
     "forward_dynamics": "biomech.tools.forward",
     "inverse_dynamics": "biomech.tools.inverse",
     "inverse_kinematics": "biomech.tools.kinematics",

@@ -77,7 +77,7 @@ class Activity(Series):
         """The activations that `flyleg infer` predicts with no repeats. An `.osim` is converted."""
         with TemporaryDirectory() as folder:
             if _is_osim(model):
-                from flyleg_envs.biomech.conversion.run import convert  # loads OpenSim
+                from flyleg_envs.biomech.conversion.converter import convert  # loads OpenSim
 
                 model = convert(model).save(Path(folder, "converted.xml"))[0]
             return cls.of_estimate(estimate_activity(motion, model=model, repeats=0, load=load))

@@ -3,7 +3,7 @@
 `flyleg_envs.check` takes any kind of model. What is here needs only the base install.
 """
 
+from flyleg_envs.checks.battery import check_model
 from flyleg_envs.checks.findings import Checked, Finding
-from flyleg_envs.checks.run import check_model
 
 __all__ = ["Checked", "Finding", "check_model"]

@@ -11,11 +11,11 @@ from scipy.spatial.transform import Rotation
 from flyleg_envs.checks.findings import WANG, Finding
 from flyleg_envs.checks.statics import Statics, load_torque, swept
 from flyleg_envs.checks.tibia import first_reach
-from flyleg_envs.control.preparation import default_pose
-from flyleg_envs.control.static import RESERVE, reserve_unit
+from flyleg_envs.control.experiments.preparation import default_pose
 from flyleg_envs.engines.mujoco_engine import SingleEngine
 from flyleg_envs.model.limb import CONTROL_DT, Limb
 from flyleg_envs.motion.stance import BODY_WEIGHT, TRIPOD_LOAD
+from flyleg_envs.statics.optimization import RESERVE, reserve_unit
 from flyleg_envs.task.episodes import DivergenceError
 
 STANDING_LOAD = BODY_WEIGHT / 6  # µN, on each of six legs

@@ -7,7 +7,7 @@ import mujoco
 import numpy as np
 
 from flyleg_envs.checks.findings import Finding
-from flyleg_envs.control.preparation import default_pose
+from flyleg_envs.control.experiments.preparation import default_pose
 from flyleg_envs.engines import Engine, make_engine
 from flyleg_envs.model.limb import Limb
 

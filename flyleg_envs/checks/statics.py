@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import mujoco
 import numpy as np
 
-from flyleg_envs.control.dynamics import muscle_bounds
-from flyleg_envs.control.static import Capacity
+from flyleg_envs.control.optimal.dynamics import muscle_bounds
 from flyleg_envs.model.limb import Limb
+from flyleg_envs.statics.optimization import Capacity
 
 UP = np.array([0.0, 0.0, 1.0])  # in the limb's frame
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from flyleg_envs.checks.findings import AZEVEDO, WANG, Finding
 from flyleg_envs.control import Probe, Simulation, simulate
-from flyleg_envs.control.preparation import default_pose
+from flyleg_envs.control.experiments.preparation import default_pose
 from flyleg_envs.files import PathLike
 from flyleg_envs.model.limb import Limb
 

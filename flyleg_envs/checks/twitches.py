@@ -10,7 +10,7 @@ from flyleg_envs.checks.tibia import ON_THE_PROBE, added_force, first_reach
 from flyleg_envs.control import simulate
 from flyleg_envs.files import PathLike
 from flyleg_envs.model.limb import CONTROL_DT
-from flyleg_envs.task.neuron_table import load_neurons
+from flyleg_envs.neurons.neuron_table import load_neurons
 
 FAST, INTERMEDIATE = "tibia_flexor_fast", "tibia_flexor_intermediate"
 SLOW = "accessory_tibia_flexor_slow"

@@ -7,11 +7,11 @@ from scipy.optimize import linprog
 
 from flyleg_envs.checks.findings import AZEVEDO, Finding
 from flyleg_envs.checks.statics import Statics
-from flyleg_envs.control.inverse import Demand, spline_through
 from flyleg_envs.model.limb import Limb
 from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.library import CLEAN_SPLITS
 from flyleg_envs.motion.stance import TRIPOD_LOAD, find_stance
+from flyleg_envs.statics.demand import Demand, spline_through
 
 WALKING = (*CLEAN_SPLITS, "clean-walk")
 MOST_ACTIVATION = 0.6

@@ -16,7 +16,7 @@ from importlib import import_module
 
 import flyleg_envs
 from flyleg_envs.cli.command import Parser
-from flyleg_envs.cli.report import Report, warn
+from flyleg_envs.cli.output import Report, warn
 from flyleg_envs.files import keeping, output_folder, writable_file
 
 _COMMANDS = (

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from flyleg_envs.cli.command import Commands, add_command, given
-from flyleg_envs.cli.report import Report, table
+from flyleg_envs.cli.output import Report, table
 
 if TYPE_CHECKING:
     from flyleg_envs.scoring.speed import Timing

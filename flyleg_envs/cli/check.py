@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from flyleg_envs.cli.command import Commands, add_command, add_output, given
-from flyleg_envs.cli.report import Report, table
+from flyleg_envs.cli.output import Report, table
 from flyleg_envs.files import together, writable_files
 from flyleg_envs.model import DEFAULT_MODEL
 
@@ -26,7 +26,7 @@ def register(commands: Commands) -> None:
 
 
 def _check(options: argparse.Namespace) -> Report:
-    from flyleg_envs.checking import check
+    from flyleg_envs.biomech.conversion.checking import check
 
     files = writable_files(options.out, table="checks.csv", figure="checks.png")
     checked = check(**given(options, check))

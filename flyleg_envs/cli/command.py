@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from flyleg_envs.cli.report import Report
+from flyleg_envs.cli.output import Report
 
 Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
 

@@ -21,7 +21,7 @@ from flyleg_envs.cli.evaluate import (
     origin_of,
     score_rows,
 )
-from flyleg_envs.cli.report import Report, table
+from flyleg_envs.cli.output import Report, table
 from flyleg_envs.envs.registry import DEFAULT_ID
 from flyleg_envs.files import writable_files
 from flyleg_envs.values import check_names, one_of
@@ -120,7 +120,7 @@ def _optimize(options: argparse.Namespace) -> Report:
     env_id, arguments = origin_of(None, options.env, options.arguments)
     solution = optimize(env_id, **arguments | given(options, optimize))
     if files:
-        from flyleg_envs.plots.report import write_report
+        from flyleg_envs.plots.policy import write_report
 
         files = solution.save(options.out)
         files |= write_report(solution.rollout, options.out, f"iLQG on {env_id}")
@@ -169,7 +169,7 @@ def _simulate(options: argparse.Namespace) -> Report:
 
 
 def _lesion(options: argparse.Namespace) -> Report:
-    from flyleg_envs.control.lesions import lesion, save_lesions
+    from flyleg_envs.control.experiments.lesions import lesion, save_lesions
 
     files = writable_files(options.out, table="lesions.csv", figure="lesions.png")
     env_id, arguments = origin_of(options.policy, options.env, options.arguments)

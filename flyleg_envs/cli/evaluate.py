@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from flyleg_envs.cli.command import Collect, Commands, add_command, add_output, setting
-from flyleg_envs.cli.report import Report, table
+from flyleg_envs.cli.output import Report, table
 from flyleg_envs.envs.registry import DEFAULT_ID, OWN_IDS, arguments_of, plain_id, suite_name
 
 if TYPE_CHECKING:
@@ -121,7 +121,7 @@ def _list(options: argparse.Namespace) -> Report:
 def _evaluate(options: argparse.Namespace) -> Report:
     if options.report is not None:
         from flyleg_envs.files import writable_files
-        from flyleg_envs.plots.report import FIGURE, VIDEO, write_report
+        from flyleg_envs.plots.policy import FIGURE, VIDEO, write_report
 
         writable_files(options.report, figure=FIGURE, video=VIDEO)
     rollout = _play(options.policy, options, seeds=options.seeds and range(*options.seeds))

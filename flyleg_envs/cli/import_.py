@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from flyleg_envs.cli.command import Collect, Commands, add_command, add_output, given, pair
-from flyleg_envs.cli.report import Report, table
+from flyleg_envs.cli.output import Report, table
 from flyleg_envs.files import atomic, check_figure_name, writable_file
 from flyleg_envs.provenance import is_foreign, record
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from flyleg_envs.cli.command import Collect, Commands, add_command, add_output, given, setting
 from flyleg_envs.cli.import_ import IMPORTER, add_recording_options
-from flyleg_envs.cli.report import Report, table
+from flyleg_envs.cli.output import Report, table
 from flyleg_envs.files import FIGURE_FORMATS, output_folder, together, writable_files
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ import argparse
 
 from flyleg_envs.cli.command import Commands, add_command, given
 from flyleg_envs.cli.evaluate import add_arguments_option
-from flyleg_envs.cli.report import Report, table
+from flyleg_envs.cli.output import Report, table
 
 
 def register(commands: Commands) -> None:

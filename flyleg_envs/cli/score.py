@@ -3,7 +3,7 @@
 import argparse
 
 from flyleg_envs.cli.command import Commands, add_command, add_output, given
-from flyleg_envs.cli.report import Report, table
+from flyleg_envs.cli.output import Report, table
 
 _POLICIES = (
     "a name such as ppo, or policy files, run folders or entries, one for each task and training "

@@ -7,7 +7,7 @@ import msgspec
 
 from flyleg_envs.cli.command import Commands, add_command
 from flyleg_envs.cli.evaluate import score_rows
-from flyleg_envs.cli.report import Report, table, warn
+from flyleg_envs.cli.output import Report, table, warn
 from flyleg_envs.extras import require
 
 
@@ -63,7 +63,7 @@ def _multirun(options: argparse.Namespace) -> Report:
 
 
 def _run_report(path: Path) -> Report:
-    from flyleg_envs.plots.report import FIGURE, VIDEO
+    from flyleg_envs.plots.policy import FIGURE, VIDEO
     from flyleg_envs.training.folder import RunFolder
 
     folder = RunFolder(path)

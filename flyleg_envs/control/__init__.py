@@ -4,11 +4,11 @@
 neurons, and `lesion` silences each in turn.
 """
 
-from flyleg_envs.control.drives import Pulse
-from flyleg_envs.control.lesions import lesion
-from flyleg_envs.control.optimal import Solution, optimize
-from flyleg_envs.control.probe import Probe
-from flyleg_envs.control.stimulation import Simulation, simulate
+from flyleg_envs.control.experiments.drives import Pulse
+from flyleg_envs.control.experiments.lesions import lesion
+from flyleg_envs.control.experiments.probe import Probe
+from flyleg_envs.control.experiments.stimulation import Simulation, simulate
+from flyleg_envs.control.optimal.solution import Solution, optimize
 
 __all__ = [
     "Probe",

@@ -7,8 +7,8 @@ from gymnasium.utils import RecordConstructorArgs
 from gymnasium.vector import VectorEnv
 
 from flyleg_envs.envs.mapped_actions import ActionMap, MappedActions, VectorMappedActions, attribute
-from flyleg_envs.task.motor_neurons import MotorNeurons
-from flyleg_envs.task.recruitment import MotorPools, Recruitment
+from flyleg_envs.neurons.motor_neurons import MotorNeurons
+from flyleg_envs.neurons.recruitment import MotorPools, Recruitment
 
 
 def with_pools(env: Any) -> Any:

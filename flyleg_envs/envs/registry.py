@@ -59,7 +59,7 @@ def _benchmark_ids() -> dict[str, dict[str, Any]]:
     ids = {}
     for suffix, parts in ("", {}), ("-Neural", NEURAL):
         for name, steps in ("Follow", 200), ("Reach", 250), ("Hold", 150):
-            task = f"flyleg_envs.task.benchmark.{name.lower()}:{name}"
+            task = f"flyleg_envs.tasks.{name.lower()}:{name}"
             own = {"task": task, "model": "physiological", "max_episode_steps": steps}
             ids[f"FlyLeg{name}{suffix}-v0"] = own | parts
     return ids

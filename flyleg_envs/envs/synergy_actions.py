@@ -14,10 +14,10 @@ from numpy.typing import ArrayLike
 
 from flyleg_envs.envs.mapped_actions import ActionMap, MappedActions, VectorMappedActions, attribute
 from flyleg_envs.files import PathLike, write_csv
+from flyleg_envs.neurons.recruitment import like
 from flyleg_envs.tables import cells, checks, names, objects
 from flyleg_envs.tables.series import match_all
 from flyleg_envs.tables.text_table import TextTable, open_table
-from flyleg_envs.task.recruitment import like
 
 FORMAT = 1
 

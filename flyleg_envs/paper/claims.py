@@ -14,8 +14,8 @@ from flyleg_envs.tables.series import Series
 from flyleg_envs.training.sweeps.comparison import ALPHA
 
 if TYPE_CHECKING:
-    from flyleg_envs.biomech.calibration.run import CalibrationReport
-    from flyleg_envs.biomech.conversion.run import ConversionReport
+    from flyleg_envs.biomech.calibration.pipeline import CalibrationReport
+    from flyleg_envs.biomech.conversion.converter import ConversionReport
 
 Verdict = Literal["agrees", "in part", "differs", "not judged"]
 

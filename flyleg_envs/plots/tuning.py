@@ -11,7 +11,7 @@ from matplotlib.ticker import StrMethodFormatter
 from flyleg_envs.files import PathLike
 from flyleg_envs.model import DEFAULT_MODEL
 from flyleg_envs.model.limb import load_limb
-from flyleg_envs.task.proprioceptors import Cell, Proprioceptors
+from flyleg_envs.neurons.proprioceptors import Cell, Proprioceptors
 
 _UNITS = {"angle": "(°)", "velocity": "velocity (°/s)", "speed": "velocity (°/s)"}
 _STYLES = ("-", "--", ":")

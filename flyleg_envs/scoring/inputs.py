@@ -15,7 +15,7 @@ from flyleg_envs.model import DEFAULT_MODEL
 from flyleg_envs.provenance import digest
 from flyleg_envs.scoring.archive import storable
 from flyleg_envs.task.setup import task_class
-from flyleg_envs.task.tracking import Tracking
+from flyleg_envs.tasks.tracking import Tracking
 
 UNRECORDED_MODEL = "published"  # the leg of whatever was stored with none, on an id that names none
 _INSTALLED = ("site-packages", "dist-packages")

@@ -26,7 +26,7 @@ from flyleg_envs.scoring.replay import Replay
 from flyleg_envs.scoring.rollout import TEST_SEEDS, Player, Rollout, Score
 from flyleg_envs.scoring.sb3_policy import Sb3Policy
 from flyleg_envs.task.setup import Setup, load_setup, task_class
-from flyleg_envs.task.tracking import Tracking
+from flyleg_envs.tasks.tracking import Tracking
 from flyleg_envs.values import whole_number
 
 _MOST_CURVE_EPISODES = 96

@@ -11,8 +11,8 @@ from flyleg_envs.engines import Engine
 from flyleg_envs.engines.skeleton import Array, Skeleton
 from flyleg_envs.model.columns import ACTIVATION_TIME, DEACTIVATION_TIME, FORCE, VMAX
 from flyleg_envs.model.limb import CONTROL_DT, Limb
+from flyleg_envs.neurons.recruitment import neuron_names
 from flyleg_envs.task.actions import Actions
-from flyleg_envs.task.recruitment import neuron_names
 from flyleg_envs.task.streams import WORDS, Random
 from flyleg_envs.tracing.memory import read, read_shared, write
 from flyleg_envs.tracing.values import traced

@@ -9,15 +9,15 @@ from typing import Any, TypedDict
 from flyleg_envs.files import PathLike
 from flyleg_envs.model import DEFAULT_MODEL
 from flyleg_envs.model.limb import ByJoint, Limb, load_limb
+from flyleg_envs.neurons.motor_neurons import MotorNeurons
+from flyleg_envs.neurons.proprioceptors import Proprioceptors
+from flyleg_envs.neurons.recruitment import MotorPools
 from flyleg_envs.perturbations import Perturbation, checked
 from flyleg_envs.task.actions import Actions
 from flyleg_envs.task.base import Part, Task
-from flyleg_envs.task.motor_neurons import MotorNeurons
 from flyleg_envs.task.perturber import change_model, check_targets, check_windows
-from flyleg_envs.task.proprioceptors import Proprioceptors
-from flyleg_envs.task.recruitment import MotorPools
 from flyleg_envs.task.senses import Privileged, Senses
-from flyleg_envs.task.tracking import Clips, Tracking
+from flyleg_envs.tasks.tracking import Clips, Tracking
 from flyleg_envs.values import check_names, one_of, switch, whole_number
 
 ACTIONS = {"muscles": Actions, "motor_neurons": MotorNeurons, "motor_pools": MotorPools}

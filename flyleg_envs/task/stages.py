@@ -10,11 +10,11 @@ import numpy as np
 
 from flyleg_envs.engines import Engine
 from flyleg_envs.engines.skeleton import Array
+from flyleg_envs.neurons.motor_neurons import MotorNeurons
+from flyleg_envs.neurons.proprioceptors import Proprioceptors
+from flyleg_envs.neurons.recruitment import MotorPools
 from flyleg_envs.task.base import Episode, Leg, Named, Start
-from flyleg_envs.task.motor_neurons import MotorNeurons
 from flyleg_envs.task.perturber import Perturber
-from flyleg_envs.task.proprioceptors import Proprioceptors
-from flyleg_envs.task.recruitment import MotorPools
 from flyleg_envs.task.senses import BOUND, Privileged, Senses
 from flyleg_envs.task.setup import Setup
 from flyleg_envs.task.streams import WORDS, Random, spawn

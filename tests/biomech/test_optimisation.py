@@ -18,12 +18,12 @@ from flyleg_envs.biomech.osim.bindings import opensim
 from flyleg_envs.biomech.osim.jobs import Job, job
 from flyleg_envs.biomech.osim.trial import Trial
 from flyleg_envs.biomech.tools import static
-from flyleg_envs.control.inverse import Demand, frame_activations
-from flyleg_envs.control.static import Capacity
 from flyleg_envs.engines import make_engine
 from flyleg_envs.model.limb import load_limb
 from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.library import load_clip
+from flyleg_envs.statics.demand import Demand, frame_activations
+from flyleg_envs.statics.optimization import Capacity
 
 
 @pytest.mark.parametrize("seed", range(20))

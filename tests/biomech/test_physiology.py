@@ -14,12 +14,11 @@ from flyleg_envs import Clip, load_clip
 from flyleg_envs.biomech import build, convert, fit_physiological
 from flyleg_envs.biomech.calibration.replays import plain_model
 from flyleg_envs.biomech.osim.rig import Rig
-from flyleg_envs.biomech.physiology import run, search
+from flyleg_envs.biomech.physiology import ensemble, search
 from flyleg_envs.biomech.physiology.demands import beyond
-from flyleg_envs.biomech.physiology.report import to_markdown
+from flyleg_envs.biomech.physiology.findings import to_markdown
 from flyleg_envs.biomech.physiology.start import starting_table
 from flyleg_envs.control import optimize
-from flyleg_envs.control.inverse import Demand
 from flyleg_envs.engines import make_engine
 from flyleg_envs.files import asset, asset_names
 from flyleg_envs.model.anatomy import load_anatomy, save_anatomy
@@ -28,6 +27,7 @@ from flyleg_envs.model.mjcf import to_mjcf
 from flyleg_envs.motion.clip_file import write_clip
 from flyleg_envs.motion.library import CLEAN_SPLITS, GROOMING_SPLITS, SPLITS, load_clips
 from flyleg_envs.motion.retarget.leg_fit import Linkage, fit_angles
+from flyleg_envs.statics.demand import Demand
 
 LEG = load_anatomy("physiological")
 OTHERS = [

@@ -230,7 +230,7 @@ def test_an_ordinary_mjcf_in_metres_is_checked_with_notes(step, used):
 
 def test_the_papers_mjcf_is_a_flys_leg_with_the_muscles_of_published(reference_data, monkeypatch):
     for slow in "stability", "silenced":  # with its meshes in contact
-        monkeypatch.setattr(f"flyleg_envs.checks.run.{slow}_findings", lambda *_: [])
+        monkeypatch.setattr(f"flyleg_envs.checks.battery.{slow}_findings", lambda *_: [])
     checked = check_model(reference_data / released.MJCF, "walk")
     ours, theirs = load_limb("published"), checked.limb
     assert (theirs.joints, theirs.muscles) == (ours.joints, ours.muscles)
@@ -265,7 +265,7 @@ def test_muscles_pull_through_soft_limits():
 
 
 def test_only_a_shipped_fit_has_a_basis(monkeypatch, flyleg):
-    monkeypatch.setattr("flyleg_envs.checks.run._fly_parts", lambda *_: [])  # for speed
+    monkeypatch.setattr("flyleg_envs.checks.battery._fly_parts", lambda *_: [])  # for speed
     assert "fitted to" in flyleg("check", "physiological_1", "--clips", "clean-walk")
     edited = check_model(replace(a.load_anatomy("physiological"), timestep=2e-4), "clean-walk")
     assert not any("basis" in row for row in edited.summary()["findings"])

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from scipy.optimize import lsq_linear
 
-from flyleg_envs.control.box_qp import solve_boxes
-from flyleg_envs.control.dynamics import Dynamics
-from flyleg_envs.control.ilqg import Quadratic, first_plan, improve
-from flyleg_envs.control.tracking_cost import TrackingCost
+from flyleg_envs.control.optimal.box_qp import solve_boxes
+from flyleg_envs.control.optimal.dynamics import Dynamics
+from flyleg_envs.control.optimal.ilqg import Quadratic, first_plan, improve
+from flyleg_envs.control.optimal.tracking_cost import TrackingCost
 from flyleg_envs.task.setup import load_setup
 
 

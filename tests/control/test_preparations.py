@@ -11,8 +11,8 @@ from scipy.integrate import solve_ivp
 import flyleg_envs
 from flyleg_envs import perturbations as p
 from flyleg_envs.control import Probe, Pulse, lesion, simulate
+from flyleg_envs.neurons.recruitment import firing_rates
 from flyleg_envs.plots.experiments import simulation_figure
-from flyleg_envs.task.recruitment import firing_rates
 from tests.motion.savings import SAVINGS
 
 FAST, SLOW = "tibia_flexor_fast", "accessory_tibia_flexor_slow"

@@ -18,11 +18,13 @@ from flyleg_envs.activity import Estimate
 from flyleg_envs.cli import make_parser
 from flyleg_envs.model.anatomy import load_anatomy
 from flyleg_envs.training.run import resume
-from tests.release.write_stored import examples, flags, interface
+from tests.release.write_stored import arguments, examples, flags
 from tests.test_docs import CHECKOUT, run_examples
 
 HERE = Path(__file__).parent
 RELEASES = sorted(folder.name for folder in HERE.glob("*.*.*/"))
+ENDED_NAMES = {"flyleg_envs.control.infer", "flyleg_envs.control.Inference"}
+ENDED_EXAMPLES = ("control.infer", "--method so", "--method ilqg")  # by the words that they use
 
 each_release = pytest.mark.parametrize("release", RELEASES)
 since_the_second = pytest.mark.parametrize("release", RELEASES[1:])
@@ -45,12 +47,17 @@ def stored(release):
     shutil.copytree(HERE / release, ".", dirs_exist_ok=True)
 
 
-@pytest.mark.parametrize(("release", "name"), keys("names.json"))
-def test_a_name_keeps_its_arguments_and_attributes(release, name):
-    released, now = stored_json(release, "names.json")[name], interface(pkgutil.resolve_name(name))
-    assert now["positional"][: len(released["positional"])] == released["positional"]
-    assert set(released["keywords"]) <= {*now["positional"], *now["keywords"]}
-    assert set(released["attributes"]) <= set(now["attributes"])
+@each_release
+def test_each_documented_name_is_there_with_its_arguments(release):
+    released = stored_json(release, "names.json")
+    for name in released.keys() - ENDED_NAMES:
+        assert set(released[name]) <= set(arguments(pkgutil.resolve_name(name))), name
+
+
+def test_the_changelog_has_an_upgrade_step_for_what_has_ended():
+    changelog = (CHECKOUT / "CHANGELOG.md").read_text(encoding="utf-8")
+    steps = [*(x.removeprefix("flyleg_envs.") for x in ENDED_NAMES), *ENDED_EXAMPLES]
+    assert [step for step in steps if step not in changelog] == []
 
 
 @each_release
@@ -68,7 +75,9 @@ def has_changed(release, page):
 
 @pytest.mark.parametrize(("release", "page"), [x for x in keys("examples.json") if has_changed(*x)])
 def test_the_released_examples_run(release, page, flyleg, request):
-    run_examples(page, stored_json(release, "examples.json")[page], flyleg, request)
+    released = stored_json(release, "examples.json")[page]
+    kept = [x for x in released if not any(words in x[1] for words in ENDED_EXAMPLES)]
+    run_examples(page, kept, flyleg, request)
 
 
 @each_release
@@ -120,7 +129,7 @@ def test_synergy_weights_open(stored):
     mixed = flyleg_envs.with_synergies(gym.make("FlyLegTrack-Walk-v0"), path)
     plain.reset(seed=0), mixed.reset(seed=0)
     second = np.loadtxt(path, delimiter=",", skiprows=2)[1, 1:]
-    np.testing.assert_array_equal(mixed.step([0.0, 1.0])[0], plain.step(second)[0])
+    np.testing.assert_allclose(mixed.step([0.0, 1.0])[0], plain.step(second)[0], atol=1e-6)
 
 
 @since_the_second

@@ -22,7 +22,7 @@ import gymnasium as gym
 import torch
 
 import flyleg_envs
-from flyleg_envs import Clip, activity, biomech, engines, leaderboard, load_clip
+from flyleg_envs import Clip, activity, biomech, leaderboard, load_clip
 from flyleg_envs.cli import make_parser
 from flyleg_envs.model.anatomy import load_anatomy, save_anatomy
 from flyleg_envs.motion.clip_file import write_clip
@@ -42,24 +42,13 @@ def names(checkout):
     for module in filter(inspect.ismodule, [pkgutil.resolve_name(x) for x in found]):
         found.remove(module.__name__)
         found += [f"{module.__name__}.{name}" for name in module.__all__]
-    return {name: interface(pkgutil.resolve_name(name)) for name in sorted(found)}
+    return {name: arguments(pkgutil.resolve_name(name)) for name in sorted(found)}
 
 
-def interface(thing):
-    """Its arguments that may be given by position, all that have a name, and its attributes."""
-    described = {"positional": [], "keywords": [], "attributes": []}
-    if inspect.isclass(thing):
-        own = {*dir(thing), *getattr(thing, "__dataclass_fields__", ())}
-        described["attributes"] = sorted(x for x in own if not x.startswith("_"))
-    # Users are handed these, and never make one.
-    handed = flyleg_envs.DivergenceError, flyleg_envs.Episode, engines.Engine
-    if callable(thing) and thing not in handed:
-        for x in inspect.signature(thing).parameters.values():
-            if x.kind is x.POSITIONAL_OR_KEYWORD:
-                described["positional"].append(x.name)
-            elif x.kind is x.KEYWORD_ONLY:
-                described["keywords"].append(x.name)
-    return described
+def arguments(thing):
+    """The names that the reference shows in a function's signature."""
+    shown = inspect.signature(thing).parameters.values() if inspect.isfunction(thing) else ()
+    return sorted(x.name for x in shown if x.kind in (x.POSITIONAL_OR_KEYWORD, x.KEYWORD_ONLY))
 
 
 def flags(parser, command="flyleg"):

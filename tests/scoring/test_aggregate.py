@@ -7,7 +7,7 @@ from scipy import stats
 
 import flyleg_envs
 from flyleg_envs.scoring.aggregate import Aggregate, TaskScores, interquartile_mean
-from flyleg_envs.task.benchmark.reach import Reach
+from flyleg_envs.tasks.reach import Reach
 
 
 def aggregate(episodes):

@@ -15,7 +15,7 @@ from flyleg_envs.scoring.network import Layer, Network
 from flyleg_envs.scoring.policies import shipped_file
 from flyleg_envs.scoring.rollout import Player
 from flyleg_envs.task.setup import load_setup
-from flyleg_envs.task.tracking import Tracking
+from flyleg_envs.tasks.tracking import Tracking
 from tests.processes import python
 
 WALK = "FlyLegTrack-Walk-v0"

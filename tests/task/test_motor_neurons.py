@@ -14,10 +14,10 @@ from flyleg_envs.control import Probe, simulate
 from flyleg_envs.envs.pool_actions import with_pools
 from flyleg_envs.files import asset, write_columns
 from flyleg_envs.model.limb import load_limb
+from flyleg_envs.neurons.motor_neurons import MotorNeurons
+from flyleg_envs.neurons.neuron_table import load_neurons
+from flyleg_envs.neurons.recruitment import Recruitment, firing_rates
 from flyleg_envs.perturbations import Activate, Silence
-from flyleg_envs.task.motor_neurons import MotorNeurons
-from flyleg_envs.task.neuron_table import load_neurons
-from flyleg_envs.task.recruitment import Recruitment, firing_rates
 
 WALK = "FlyLegTrack-Walk-v0"
 NEURONS = {"model": "physiological", "actions": "motor_neurons", "early_termination": False}

@@ -11,9 +11,9 @@ import pytest
 from flyleg_envs import Leg
 from flyleg_envs.files import asset
 from flyleg_envs.model.limb import load_limb
+from flyleg_envs.neurons.proprioceptors import Proprioceptors
 from flyleg_envs.perturbations import MotorNoise, Push, SensorDelay, SensorNoise
 from flyleg_envs.plots.tuning import tuning_figure
-from flyleg_envs.task.proprioceptors import Proprioceptors
 
 WALK = "FlyLegTrack-Walk-v0"
 NEURAL = {"model": "physiological", "actions": "motor_neurons", "senses": "proprioceptors"}

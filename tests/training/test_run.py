@@ -15,7 +15,7 @@ import flyleg_envs
 from flyleg_envs.scoring.network import ACTIVATIONS
 from flyleg_envs.scoring.rollout import Player
 from flyleg_envs.stopping import deferred_signals
-from flyleg_envs.task.tracking import Tracking
+from flyleg_envs.tasks.tracking import Tracking
 from flyleg_envs.training.config import RunConfig, compose_run, read_settings
 from flyleg_envs.training.export import export
 from flyleg_envs.training.folder import RunFolder

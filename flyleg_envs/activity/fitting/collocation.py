@@ -20,7 +20,7 @@ from scipy.ndimage import gaussian_filter1d
 from flyleg_envs.activity.fitting.least_squares import LeastSquares, Terms
 from flyleg_envs.activity.fitting.mechanics import Mechanics
 from flyleg_envs.activity.fitting.repeats import Assumptions
-from flyleg_envs.control.dynamics import muscle_bounds
+from flyleg_envs.control.optimal.dynamics import muscle_bounds
 from flyleg_envs.model.limb import CONTROL_DT
 
 # The walls and the reserves start soft, since Gauss–Newton creeps along a stiff one.

@@ -7,10 +7,10 @@ import numpy as np
 from flyleg_envs.biomech.calibration.genes import Genome
 from flyleg_envs.checks.statics import swept
 from flyleg_envs.checks.walking import WALKING
-from flyleg_envs.control.inverse import moment_arms
 from flyleg_envs.engines import Engine
 from flyleg_envs.motion.clip import LEG_JOINTS, Clip
 from flyleg_envs.motion.library import load_clips
+from flyleg_envs.statics.demand import moment_arms
 
 _SWEEP, _EVERY = 37, 20
 _EXCUSED = 0.005  # of recorded poses, which is half of what `flyleg check` allows

@@ -12,12 +12,12 @@ from flyleg_envs.biomech.conversion.muscle_fit import MuscleSamples, fit_muscle
 from flyleg_envs.biomech.osim.bindings import opensim
 from flyleg_envs.biomech.tools.forward import forward_dynamics
 from flyleg_envs.biomech.tools.static import static_optimization
-from flyleg_envs.control.inverse import Demand, between_frames, frame_activations, replay
 from flyleg_envs.engines import Engine, make_engine
 from flyleg_envs.model.anatomy import Anatomy, MujocoMuscle, Muscle, OpenSimMuscle
 from flyleg_envs.model.frames import turn_of
 from flyleg_envs.model.mjcf import muscle_parameters, path_site, to_mjcf
 from flyleg_envs.motion.clip import Clip
+from flyleg_envs.statics.demand import Demand, between_frames, frame_activations, replay
 
 _ACCURACY = 1e-4  # of OpenSim's integrator
 

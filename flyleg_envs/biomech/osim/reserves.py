@@ -6,7 +6,7 @@ import numpy as np
 
 from flyleg_envs.biomech.osim.bindings import adopt, opensim
 from flyleg_envs.biomech.osim.rig import Rig
-from flyleg_envs.control.static import reserve_unit
+from flyleg_envs.statics.optimization import reserve_unit
 
 
 def reserve_torque(rig: Rig, share: float) -> float:

@@ -9,10 +9,10 @@ from scipy.interpolate import BSpline
 from flyleg_envs.biomech.osim.bindings import opensim, vector
 from flyleg_envs.biomech.osim.rig import Rig, Source
 from flyleg_envs.biomech.osim.window import window
-from flyleg_envs.control.inverse import spline_through
-from flyleg_envs.control.static import Capacity
 from flyleg_envs.motion.library import Motion, load_clip
 from flyleg_envs.progress import progress
+from flyleg_envs.statics.demand import spline_through
+from flyleg_envs.statics.optimization import Capacity
 from flyleg_envs.tables.checks import check_no_hole
 from flyleg_envs.tables.names import match_columns
 from flyleg_envs.tables.series import Series

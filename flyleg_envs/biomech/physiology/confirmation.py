@@ -7,8 +7,8 @@ import numpy as np
 
 from flyleg_envs.biomech.osim.bindings import adopt, opensim
 from flyleg_envs.biomech.osim.rig import Rig
-from flyleg_envs.control.optimal import optimize
-from flyleg_envs.control.planning import Planner
+from flyleg_envs.control.optimal.planning import Planner
+from flyleg_envs.control.optimal.solution import optimize
 from flyleg_envs.model.anatomy import Anatomy
 from flyleg_envs.motion.clip import Reference
 

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from flyleg_envs.biomech.calibration.genes import genomes
-from flyleg_envs.biomech.conversion.run import convert
+from flyleg_envs.biomech.conversion.converter import convert
 from flyleg_envs.biomech.conversion.survey import survey_mujoco
 from flyleg_envs.model.anatomy import Anatomy
 from flyleg_envs.model.mjcf import to_mjcf

@@ -10,10 +10,10 @@ from flyleg_envs.biomech.osim.results import TORQUE, Result, Table, by_name
 from flyleg_envs.biomech.osim.rig import Source
 from flyleg_envs.biomech.osim.tree import parent_joints, with_gimbals
 from flyleg_envs.biomech.osim.trial import Trial
-from flyleg_envs.control.static import RESERVE
 from flyleg_envs.model.units import factor_to
 from flyleg_envs.motion.library import Motion
 from flyleg_envs.progress import progress
+from flyleg_envs.statics.optimization import RESERVE
 from flyleg_envs.tables.names import plain_name
 
 

@@ -14,8 +14,8 @@ from flyleg_envs.biomech.osim.results import TORQUE, Result, Table, tracking_err
 from flyleg_envs.biomech.osim.rig import Rig, Source
 from flyleg_envs.biomech.osim.trial import Trial
 from flyleg_envs.biomech.osim.window import window
-from flyleg_envs.control.static import RESERVE
 from flyleg_envs.motion.library import Motion
+from flyleg_envs.statics.optimization import RESERVE
 from flyleg_envs.values import positive
 
 _CMC_LEAD = 0.03  # s that CMC spends settling its muscles, and leaves out of its results

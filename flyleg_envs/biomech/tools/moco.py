@@ -12,8 +12,8 @@ from flyleg_envs.biomech.osim.results import TORQUE, Result, Table
 from flyleg_envs.biomech.osim.rig import Source
 from flyleg_envs.biomech.osim.trial import Trial
 from flyleg_envs.biomech.osim.window import window
-from flyleg_envs.control.static import RESERVE
 from flyleg_envs.motion.library import Motion
+from flyleg_envs.statics.optimization import RESERVE
 from flyleg_envs.values import positive
 
 # Of an excitation's slope, which the solver sees times the mesh interval. Moco's default is not

@@ -17,10 +17,10 @@ from flyleg_envs.activity.timing import (
 from flyleg_envs.biomech.osim.reserves import reserve_torque
 from flyleg_envs.biomech.osim.rig import Source
 from flyleg_envs.biomech.osim.trial import Trial
-from flyleg_envs.control.static import RESERVE
 from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.library import Motion
 from flyleg_envs.progress import progress
+from flyleg_envs.statics.optimization import RESERVE
 from flyleg_envs.tables.series import Series
 from flyleg_envs.values import positive
 

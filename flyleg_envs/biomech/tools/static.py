@@ -12,9 +12,9 @@ from flyleg_envs.biomech.osim.reserves import add_reserves, reserve_torque
 from flyleg_envs.biomech.osim.results import TORQUE, Result, Table
 from flyleg_envs.biomech.osim.rig import Source
 from flyleg_envs.biomech.osim.trial import REFINEMENT, Trial
-from flyleg_envs.control.static import RESERVE
 from flyleg_envs.files import PathLike
 from flyleg_envs.motion.library import Motion
+from flyleg_envs.statics.optimization import RESERVE
 from flyleg_envs.values import non_negative, one_of
 
 MEASURED_WEIGHT = 10.0

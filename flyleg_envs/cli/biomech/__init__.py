@@ -5,7 +5,7 @@ from argparse import ArgumentTypeError, Namespace
 from flyleg_envs.cli.biomech import activity, motion, muscles, synergies
 from flyleg_envs.cli.biomech.options import MOTION, add_marker_options, add_model, add_window
 from flyleg_envs.cli.command import Commands, add_command, add_output, given, pair
-from flyleg_envs.cli.report import Report, outline
+from flyleg_envs.cli.output import Report, outline
 from flyleg_envs.files import together, writable_file
 from flyleg_envs.model import DEFAULT_MODEL
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from flyleg_envs.cli.biomech.options import MOTION, add_measured_options, add_model, save_study
 from flyleg_envs.cli.command import Commands, Parser, add_command, add_output, given
-from flyleg_envs.cli.report import Report, outline, table
+from flyleg_envs.cli.output import Report, outline, table
 
 
 def register(tools: Commands) -> None:

@@ -12,7 +12,7 @@ from flyleg_envs.cli.biomech.options import (
     add_window,
 )
 from flyleg_envs.cli.command import Commands, Parser, add_command, add_output, given
-from flyleg_envs.cli.report import Report
+from flyleg_envs.cli.output import Report
 
 
 def register(tools: Commands) -> None:

@@ -3,7 +3,7 @@
 from argparse import ArgumentTypeError, Namespace
 
 from flyleg_envs.cli.command import Collect, Commands, add_command, add_output, given, pair, setting
-from flyleg_envs.cli.report import Report, outline
+from flyleg_envs.cli.output import Report, outline
 from flyleg_envs.files import write_text
 
 _TABLE = "an anatomy table's name or file"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from flyleg_envs.cli.biomech.options import save_study
 from flyleg_envs.cli.command import Commands, add_command, add_output, given
 from flyleg_envs.cli.evaluate import origin_of
-from flyleg_envs.cli.report import Report, table
+from flyleg_envs.cli.output import Report, table
 from flyleg_envs.envs.registry import suite_name
 from flyleg_envs.model import DEFAULT_MODEL
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from flyleg_envs.checks import Checked, check_model
-from flyleg_envs.checks.run import Clips
+from flyleg_envs.checks.battery import Clips
 from flyleg_envs.files import PathLike, asset_names
 from flyleg_envs.model.anatomy import Anatomy, load_anatomy
 

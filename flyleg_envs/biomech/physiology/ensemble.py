@@ -15,10 +15,10 @@ from msgspec.structs import replace
 from flyleg_envs.biomech.earlier import keeping_earlier
 from flyleg_envs.biomech.osim.builder import build
 from flyleg_envs.biomech.physiology.confirmation import UNSEEN, follow
+from flyleg_envs.biomech.physiology.findings import PhysiologyReport, describe, to_markdown
 from flyleg_envs.biomech.physiology.finishing import converted, with_least_armature
 from flyleg_envs.biomech.physiology.genes import Genes
 from flyleg_envs.biomech.physiology.job import FORMAT, Job
-from flyleg_envs.biomech.physiology.report import PhysiologyReport, describe, to_markdown
 from flyleg_envs.biomech.physiology.search import Budget, Fit
 from flyleg_envs.biomech.physiology.start import NAME, starting_table
 from flyleg_envs.checks import check_model

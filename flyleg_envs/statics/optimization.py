@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from flyleg_envs.control.box_qp import solve_boxes
+from flyleg_envs.control.optimal.box_qp import solve_boxes
 from flyleg_envs.values import positive
 
 RESERVE = 0.01

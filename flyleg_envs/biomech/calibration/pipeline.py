@@ -10,10 +10,10 @@ from msgspec.structs import replace
 
 from flyleg_envs.biomech.calibration.confirmation import confirm
 from flyleg_envs.biomech.calibration.genes import genomes
-from flyleg_envs.biomech.calibration.report import CalibrationReport, describe, to_markdown
 from flyleg_envs.biomech.calibration.search import Population, Search, evolve, read_population
 from flyleg_envs.biomech.calibration.slurm import Work, run_as_jobs
-from flyleg_envs.biomech.conversion.run import convert
+from flyleg_envs.biomech.calibration.summary import CalibrationReport, describe, to_markdown
+from flyleg_envs.biomech.conversion.converter import convert
 from flyleg_envs.biomech.earlier import keeping_earlier
 from flyleg_envs.biomech.osim.builder import build
 from flyleg_envs.engines import ENGINES, cores

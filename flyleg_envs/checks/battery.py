@@ -17,7 +17,7 @@ from flyleg_envs.checks.statics import Statics, swept
 from flyleg_envs.checks.tibia import PROBE, tibia_findings
 from flyleg_envs.checks.twitches import twitch_findings
 from flyleg_envs.checks.walking import WALKING, stance_poses, walking_findings
-from flyleg_envs.control.preparation import default_pose
+from flyleg_envs.control.experiments.preparation import default_pose
 from flyleg_envs.engines.compiled.support import unsupported_features
 from flyleg_envs.files import PathLike, asset_names, write_text
 from flyleg_envs.model.anatomy import Anatomy, load_anatomy
@@ -26,9 +26,9 @@ from flyleg_envs.model.mjcf import to_mjcf
 from flyleg_envs.model.units import is_in_metres, own_unit
 from flyleg_envs.motion.clip import LEG_JOINTS
 from flyleg_envs.motion.library import Motion, load_clips
+from flyleg_envs.neurons.neuron_table import load_neurons
 from flyleg_envs.progress import progress
 from flyleg_envs.task.episodes import DivergenceError
-from flyleg_envs.task.neuron_table import load_neurons
 
 Clips = Motion | Sequence[Motion]
 _RANDOM_POSES, _SWEEP = 2000, 181

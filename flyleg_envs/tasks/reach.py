@@ -4,7 +4,7 @@ import numpy as np
 
 from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.task.base import Episode, Leg, Named, Scene, Start
-from flyleg_envs.task.benchmark.base import BenchmarkTask, ease, nearness
+from flyleg_envs.tasks.benchmark import BenchmarkTask, ease, nearness
 
 _TARGETS = 4
 _STRIDES = (0.3, 0.8)  # the share of the way from one target's pose to a newly drawn pose

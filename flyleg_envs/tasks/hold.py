@@ -8,7 +8,7 @@ from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.model.limb import Limb
 from flyleg_envs.motion.stance import TRIPOD_LOAD, find_stance
 from flyleg_envs.task.base import Episode, Leg, Named, Scene, Start
-from flyleg_envs.task.benchmark.base import BenchmarkTask, draw_frames, ease, nearness
+from flyleg_envs.tasks.benchmark import BenchmarkTask, draw_frames, ease, nearness
 from flyleg_envs.values import non_negative
 
 _LOADS = 3

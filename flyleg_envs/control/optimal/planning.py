@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from flyleg_envs.control.dynamics import Dynamics
-from flyleg_envs.control.ilqg import Plan, first_plan, follow, improve, with_gains
-from flyleg_envs.control.tracking_cost import TrackingCost
+from flyleg_envs.control.optimal.dynamics import Dynamics
+from flyleg_envs.control.optimal.ilqg import Plan, first_plan, follow, improve, with_gains
+from flyleg_envs.control.optimal.tracking_cost import TrackingCost
 from flyleg_envs.task.senses import VELOCITY_UNIT
-from flyleg_envs.task.tracking import Tracking
+from flyleg_envs.tasks.tracking import Tracking
 
 _FIRST_EXCITATION = 0.1
 _GUESS_HORIZON, _GUESS_ITERATIONS = 20, 4  # of what a whole-clip plan starts from

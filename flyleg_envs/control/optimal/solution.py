@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from flyleg_envs.control.dynamics import Dynamics
-from flyleg_envs.control.planning import Planner, RecedingHorizon, WholeClip
-from flyleg_envs.control.tracking_cost import EFFORT, POSITIONS_EFFORT
+from flyleg_envs.control.optimal.dynamics import Dynamics
+from flyleg_envs.control.optimal.planning import Planner, RecedingHorizon, WholeClip
+from flyleg_envs.control.optimal.tracking_cost import EFFORT, POSITIONS_EFFORT
 from flyleg_envs.envs.registry import DEFAULT_ID, plain_id
 from flyleg_envs.files import PathLike, output_folder, together, writable_files, write_columns
 from flyleg_envs.progress import progress
@@ -15,7 +15,7 @@ from flyleg_envs.scoring.protocol import save_actions, scored_setup
 from flyleg_envs.scoring.rollout import Player, Rollout, Score
 from flyleg_envs.task.actions import Actions
 from flyleg_envs.task.senses import Senses
-from flyleg_envs.task.tracking import Tracking
+from flyleg_envs.tasks.tracking import Tracking
 from flyleg_envs.values import positive, whole_number
 
 ITERATIONS, HORIZON_ITERATIONS = 50, 4

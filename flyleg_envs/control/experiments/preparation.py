@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from flyleg_envs.control.probe import Probe
+from flyleg_envs.control.experiments.probe import Probe
 from flyleg_envs.engines.mujoco_engine import SingleEngine
 from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.model.limb import CONTROL_DT, Limb
+from flyleg_envs.neurons.motor_neurons import MotorNeurons
 from flyleg_envs.task.actions import Actions
 from flyleg_envs.task.base import Episode, Leg, Named, Start, Task
 from flyleg_envs.task.episodes import DivergenceError, Episodes
-from flyleg_envs.task.motor_neurons import MotorNeurons
 from flyleg_envs.task.setup import Setup
 from flyleg_envs.values import one_of
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from flyleg_envs.control.dynamics import Dynamics
-from flyleg_envs.control.ilqg import Quadratic
-from flyleg_envs.task.tracking import SHARPNESS, Tracking
+from flyleg_envs.control.optimal.dynamics import Dynamics
+from flyleg_envs.control.optimal.ilqg import Quadratic
+from flyleg_envs.tasks.tracking import SHARPNESS, Tracking
 
 EFFORT = 1e-3  # the cost of a squared excitation, beside a reward of 1 a step
 POSITIONS_EFFORT = 0.05  # where effort alone settles the angles that positions leave open

@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from flyleg_envs.control.drives import Drives, Levels, Rates, Spikes, Tabular
-from flyleg_envs.control.preparation import OpenLoop, Preparation, RecordedNeurons
-from flyleg_envs.control.probe import Probe
+from flyleg_envs.control.experiments.drives import Drives, Levels, Rates, Spikes, Tabular
+from flyleg_envs.control.experiments.preparation import OpenLoop, Preparation, RecordedNeurons
+from flyleg_envs.control.experiments.probe import Probe
 from flyleg_envs.files import PathLike, write_columns
 from flyleg_envs.model import DEFAULT_MODEL
 from flyleg_envs.model.limb import CONTROL_DT, Limb, load_limb
+from flyleg_envs.neurons.motor_neurons import MotorNeurons
 from flyleg_envs.perturbations import Perturbation, SensorDelay, SensorNoise, checked
 from flyleg_envs.progress import progress
 from flyleg_envs.task.actions import Actions
-from flyleg_envs.task.motor_neurons import MotorNeurons
 from flyleg_envs.task.setup import load_setup
 from flyleg_envs.values import check_names, non_negative, positive, whole_number
 

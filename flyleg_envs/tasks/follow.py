@@ -7,7 +7,7 @@ import numpy as np
 from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.model.limb import CONTROL_DT, Limb
 from flyleg_envs.task.base import Episode, Leg, Named, Scene, Start
-from flyleg_envs.task.benchmark.base import BenchmarkTask, draw_frames, ease, nearness
+from flyleg_envs.tasks.benchmark import BenchmarkTask, draw_frames, ease, nearness
 from flyleg_envs.tracing.memory import lookup
 from flyleg_envs.values import non_negative
 

@@ -13,13 +13,13 @@ from numpy.typing import ArrayLike
 from flyleg_envs import perturbations as p
 from flyleg_envs.files import PathLike
 from flyleg_envs.model.limb import CONTROL_DT
+from flyleg_envs.neurons.motor_neurons import MotorNeurons
+from flyleg_envs.neurons.neuron_table import load_neurons
 from flyleg_envs.tables import names
 from flyleg_envs.tables.objects import in_unit
 from flyleg_envs.tables.series import EXCITATION, Series, read_series
 from flyleg_envs.tables.spikes import read_spikes
 from flyleg_envs.task.actions import Actions
-from flyleg_envs.task.motor_neurons import MotorNeurons
-from flyleg_envs.task.neuron_table import load_neurons
 from flyleg_envs.values import non_negative, one_of, positive
 
 DURATION = 0.2  # s, without a table, and after the last spike

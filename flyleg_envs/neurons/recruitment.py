@@ -9,10 +9,10 @@ from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.files import PathLike
 from flyleg_envs.model import DEFAULT_MODEL
 from flyleg_envs.model.limb import Limb, load_limb
+from flyleg_envs.neurons.motor_neurons import MotorNeurons
 from flyleg_envs.tables.series import ACTIVATION, Series, read_series
 from flyleg_envs.task.actions import Actions
 from flyleg_envs.task.base import Episode
-from flyleg_envs.task.motor_neurons import MotorNeurons
 
 
 class Recruitment:

@@ -6,12 +6,12 @@ from typing import Any, TypedDict
 
 from flyleg_envs.envs.registry import task_arguments
 from flyleg_envs.files import PathLike, write_csv
+from flyleg_envs.neurons.recruitment import neuron_names
 from flyleg_envs.perturbations import Silence
 from flyleg_envs.progress import progress
 from flyleg_envs.scoring.protocol import checked_seeds, play
 from flyleg_envs.scoring.rollout import TEST_SEEDS, Rollout
-from flyleg_envs.task.recruitment import neuron_names
-from flyleg_envs.task.tracking import Tracking
+from flyleg_envs.tasks.tracking import Tracking
 from flyleg_envs.values import one_of
 
 

@@ -12,7 +12,7 @@ from flyleg_envs.motion.clip import Reference
 from flyleg_envs.motion.library import load_clips
 from flyleg_envs.perturbations import Randomize
 from flyleg_envs.task.base import Episode, Leg, Named, Task
-from flyleg_envs.task.tracking import Clips
+from flyleg_envs.tasks.tracking import Clips
 from flyleg_envs.tracing.memory import lookup
 from flyleg_envs.values import non_negative
 

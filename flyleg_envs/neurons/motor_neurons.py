@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.files import PathLike
 from flyleg_envs.model.limb import CONTROL_DT, Limb
+from flyleg_envs.neurons.neuron_table import load_neurons
 from flyleg_envs.tables.objects import in_unit
 from flyleg_envs.task.actions import Actions
 from flyleg_envs.task.base import Episode
-from flyleg_envs.task.neuron_table import load_neurons
 from flyleg_envs.values import one_of
 
 _LONGEST_WAIT = 2  # periods, by which a spike of a burst may come late

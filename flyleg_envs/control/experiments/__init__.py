@@ -1,0 +1,1 @@
+"""Virtual experiments: stimulation, a force probe, and lesions."""

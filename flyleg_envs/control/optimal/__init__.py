@@ -1,0 +1,1 @@
+"""iLQG: the excitations that track a clip best, for a controller that knows the model."""

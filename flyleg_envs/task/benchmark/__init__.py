@@ -1,1 +1,0 @@
-"""The benchmark's three tasks. Each episode draws its own leg, start and goal."""
