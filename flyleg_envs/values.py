@@ -1,8 +1,34 @@
-"""Checks of the values that users give."""
+"""The types and ranges of the values that users give, each declared once where it enters.
 
+Annotate a public function's arguments with these types, and mark it `@declared`. A
+`msgspec.Struct` takes the same types. The code behind either trusts its values.
+"""
+
+import functools
+import inspect
 import math
-from collections.abc import Collection, Iterable
+import sys
+from collections.abc import Callable, Collection, Iterable
 from numbers import Integral, Real
+from typing import Annotated, Any, Literal, ParamSpec, TypeVar, get_args, get_origin
+
+import msgspec
+from msgspec import Meta
+
+_MOST = sys.float_info.max
+# A description completes the sentence "Give ...".
+Finite = Annotated[float, Meta(ge=-_MOST, le=_MOST, description="a finite number")]
+NonNegative = Annotated[
+    float, Meta(ge=0, le=_MOST, description="a finite number that is not negative")
+]
+Positive = Annotated[float, Meta(gt=0, le=_MOST, description="a finite number above 0")]
+Share = Annotated[float, Meta(ge=0, le=1, description="a number from 0 to 1")]
+Whole = Annotated[int, Meta(ge=0, description="a whole number of at least 0")]
+Count = Annotated[int, Meta(ge=1, description="a whole number of at least 1")]
+Switch = Annotated[bool, Meta(description="True or False")]
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
 
 class UnknownArgumentError(TypeError, ValueError):
@@ -16,6 +42,44 @@ def check_names(given: Iterable[str], valid: Collection[str], taken: Iterable[st
             f"The environment got an unexpected keyword argument {unknown[0]!r}. "
             f"Choose from {', '.join([*valid, *taken])}."
         )
+
+
+def declared(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """Check each argument whose type is a `Literal` or has a description, alone or `| None`."""
+    signature = inspect.signature(function)
+    kinds = {name: x.annotation for name, x in signature.parameters.items() if _wish(x.annotation)}
+
+    @functools.wraps(function)
+    def checking(*args: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
+        try:
+            given = signature.bind(*args, **keywords)
+        except TypeError:
+            return function(*args, **keywords)  # which says what is wrong, with its own name
+        for name, value in given.arguments.items():
+            if name in kinds:
+                given.arguments[name] = as_declared(name, value, kinds[name])
+        return function(*given.args, **given.kwargs)
+
+    return checking
+
+
+def as_declared(name: str, value: Any, kind: Any) -> Any:
+    """One value as such a type, where it is no argument of its own. NumPy's numbers count."""
+    plain = value.item() if getattr(value, "shape", None) == () else value
+    try:
+        return msgspec.convert(plain, kind)
+    except msgspec.ValidationError:
+        raise ValueError(f"{name} is {plain!r}. Give {_wish(kind)}.") from None
+
+
+def _wish(kind: Any) -> str | None:
+    """What a value of this type must be, in words."""
+    parts = get_args(kind)
+    if get_origin(kind) is Literal:
+        return f"one of {', '.join(map(str, parts))}"
+    if get_origin(kind) is Annotated:
+        return getattr(parts[-1], "description", None)
+    return _wish(parts[0]) if parts[1:] == (type(None),) else None
 
 
 def non_negative(name: str, value: object) -> float:
