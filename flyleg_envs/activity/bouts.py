@@ -17,7 +17,7 @@ from flyleg_envs.motion.clip import LEG_JOINTS, Clip, Reference
 from flyleg_envs.motion.importer import Imported, Importer
 from flyleg_envs.motion.library import clip_names, is_named, load_clip
 from flyleg_envs.motion.retarget.leg_fit import Linkage, fit_angles
-from flyleg_envs.motion.stance import BODY_WEIGHT, find_contact, step_height
+from flyleg_envs.motion.stance import BODY_WEIGHT, find_stance, step_height
 from flyleg_envs.provenance import digest
 from flyleg_envs.tables.stance import read_stance
 from flyleg_envs.values import non_negative, positive
@@ -114,7 +114,7 @@ def _bout(source: Source, identity: str, limb: Limb, clip: Clip, imported: dict[
         start, origin = (imported.get(x, clip.time[0]) for x in ("start_s", "file_start_s"))
         stance = read_stance(source.stance, start + reference.time, origin)
     else:
-        stance = find_contact(reference.landmarks[:, -1])
+        stance = find_stance(reference.landmarks[:, -1], walks_forward=False)
     if source.load and not stance.any():
         warnings.append(
             "The claw is never in stance, so it bears no load. If it is, give --stance."

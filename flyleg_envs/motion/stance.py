@@ -15,19 +15,18 @@ _GAIT_BLUR = 0.2  # s, over which a fly is taken to walk one way
 _BRIEFEST = 0.01  # s, of a stance or a swing
 
 
-def find_stance(claw: np.ndarray) -> np.ndarray:
-    """In which frames the claw (frames, 3) of a fly that walks forward moves back."""
-    return _forward_speed(claw) < 0
+def find_stance(claw: np.ndarray, *, walks_forward: bool = True) -> np.ndarray:
+    """In which frames the claw (frames, 3) is on the ground: it does not move as in a swing.
 
-
-def find_contact(claw: np.ndarray) -> np.ndarray:
-    """The same for a fly that may also stand, groom or walk backward.
-
-    The claw is low, and does not move the way that it does when lifted.
+    If the fly is known to walk forward, that is whenever the claw moves back. Otherwise it may also
+    stand, groom or walk backward, so the claw must be low, and its lift tells which way it swings.
     """
+    speed = _forward_speed(claw)
+    if walks_forward:
+        return speed < 0
     is_long = len(claw) * CONTROL_DT >= _GAIT_BLUR  # a part of one step does not show its way
     heading = np.where(is_long & (_lift(claw) < -LEAST_LIFT), -1, 1)
-    touches = (heading * _forward_speed(claw) < _CREEP) & (claw[:, 2] < -_DEPTH)
+    touches = (heading * speed < _CREEP) & (claw[:, 2] < -_DEPTH)
     return median_filter(touches, 2 * round(_BRIEFEST / CONTROL_DT) + 1, mode="nearest")
 
 

@@ -1,5 +1,6 @@
 """One bout's predicted activity, against MuJoCo, planted answers and the recording."""
 
+from functools import partial
 from pathlib import Path
 
 import mujoco
@@ -15,7 +16,7 @@ from flyleg_envs.activity.verdicts import verdicts
 from flyleg_envs.control import simulate
 from flyleg_envs.files import asset
 from flyleg_envs.model.limb import load_limb
-from flyleg_envs.motion.stance import find_contact
+from flyleg_envs.motion.stance import find_stance
 from tests.activity import truth
 
 WALK = "clean-tethered-2700-left"
@@ -167,6 +168,7 @@ def test_a_motion_that_is_too_quick_is_named_in_the_report(walking):
 
 def test_contact_is_found_in_walking_and_standing_and_not_in_grooming():
     walk, groom = (LIMB.forward_kinematics(load_clip(x).qpos)[:, -1] for x in (WALK, "groom"))
+    find_contact = partial(find_stance, walks_forward=False)
     contact = find_contact(walk)
     assert 0.5 < contact.mean() < 0.8 and np.count_nonzero(np.diff(contact.astype(int)) > 0) == 3
     assert np.diff(walk[:, 0])[contact[1:]].mean() < 0 and not find_contact(groom).any()

@@ -63,7 +63,7 @@ class Fitted(NamedTuple):
 class Collocation:
     def __init__(self, model: mujoco.MjModel, stretch: Stretch) -> None:
         (frames, landmarks, _), self._stretch = stretch.positions.shape, stretch
-        self._mechanics, self._joints = Mechanics(model, landmarks, frames), model.nv
+        self._mechanics, self._joints = Mechanics(model, landmarks, frames - 2), model.nv
         index = np.arange(frames * (model.nv + model.nu)).reshape(frames, -1)
         angles, levels = np.hsplit(index, [model.nv])
         self._inputs = np.hstack([angles[:-2], index[1:-1], angles[2:]])

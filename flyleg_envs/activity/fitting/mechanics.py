@@ -7,10 +7,8 @@ from flyleg_envs.engines.base import VARIABLE_FIELDS
 from flyleg_envs.engines.compiled.equations import Equations, State
 from flyleg_envs.engines.skeleton import Skeleton
 from flyleg_envs.model.limb import CONTROL_DT
-from flyleg_envs.tracing.device import padded
-from flyleg_envs.tracing.graph import trace
+from flyleg_envs.tracing.batch import Batch
 from flyleg_envs.tracing.memory import lookup, read, read_shared, repeat, stop_unless, write
-from flyleg_envs.tracing.processor import Processor
 from flyleg_envs.tracing.values import traced
 
 _NUDGE = 1e-7  # of an angle or an activation
@@ -26,29 +24,26 @@ class Mechanics:
     def __init__(self, model: mujoco.MjModel, landmarks: int, frames: int) -> None:
         self._model, self._landmarks = model, landmarks
         self._fields = {x: getattr(model, x).copy() for x in (*VARIABLE_FIELDS, "dof_invweight0")}
-        members, size = padded(frames), 3 * model.nv + model.nu
-        self._inputs, self._loads = np.zeros((members, size)), np.zeros(members)
-        self._outputs = np.zeros((members, 1 + size, model.nv + 3 * landmarks))
+        self._batch = batch = Batch(frames, gradients=False, dtype="float64")
+        size = 3 * model.nv + model.nu
+        self._inputs, self._loads = batch.variable(size), batch.variable()
         self._nudges = _NUDGE * np.eye(1 + size, size, -1)  # the inputs themselves come first
         self._sloped = np.zeros(1)
-        self._stage = Processor().build(trace(self._evaluate), "float64", together=True)
+        batch.compile(self._evaluate, 1 + size, model.nv + 3 * landmarks)
 
     def use(self, model: mujoco.MjModel, loads: np.ndarray) -> None:
         """Take the muscles and joints of a model with the same parts, and each frame's load in µN.
 
         The load pushes the last landmark straight up.
         """
-        self._loads[: len(loads)] = loads
+        self._loads[:] = loads
         for name, values in self._fields.items():
             values[:] = getattr(model, name)
 
     def __call__(self, inputs: np.ndarray, sloped: bool) -> tuple[np.ndarray, np.ndarray]:
         """The outputs (frames, outputs), and if `sloped` their slopes (frames, outputs, inputs)."""
-        frames = len(inputs)
-        self._inputs[:frames], self._sloped[0] = inputs, sloped
-        self._stage(0, frames)
-        outputs = self._outputs[:frames, :1]
-        nudged = self._outputs[:frames, 1:] if sloped else outputs[:, :0]
+        self._inputs[:], self._sloped[0] = inputs, sloped
+        outputs, nudged = np.split(self._batch.forward()[:, : None if sloped else 1], [1], axis=1)
         return outputs[:, 0].copy(), ((nudged - outputs) * (1 / _NUDGE)).mT
 
     def _evaluate(self) -> None:
@@ -64,5 +59,5 @@ class Mechanics:
             load = skeleton.torques(qpos, [(-1, force)])[0]
             matrix, torque = equations.forces(State(qpos, qvel, act), load)
             positions = skeleton.landmarks(qpos)[: self._landmarks].ravel()
-            write(self._outputs, np.concatenate([matrix @ qacc - torque, positions]), trial)
+            write(self._batch.terms, np.concatenate([matrix @ qacc - torque, positions]), trial)
             stop_unless(read_shared(self._sloped)[0] > 0)

@@ -5,13 +5,13 @@ from itertools import combinations
 import numpy as np
 
 from flyleg_envs.biomech.conversion.survey import survey_mujoco
-from flyleg_envs.biomech.physiology.batch import Batch
 from flyleg_envs.biomech.physiology.genes import Genes
 from flyleg_envs.biomech.physiology.start import PROBE_FORCES
 from flyleg_envs.checks.tibia import PROBE
 from flyleg_envs.engines.compiled.equations import Equations, State
 from flyleg_envs.engines.compiled.paths import Pose
 from flyleg_envs.engines.skeleton import Array, cross
+from flyleg_envs.tracing.batch import Batch
 from flyleg_envs.tracing.memory import read
 from flyleg_envs.tracing.values import traced
 

@@ -11,13 +11,13 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.interpolate import BSpline
 
-from flyleg_envs.biomech.physiology.batch import Batch
 from flyleg_envs.biomech.physiology.genes import Genes
 from flyleg_envs.engines.compiled.equations import State
 from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.model.limb import CONTROL_DT
 from flyleg_envs.motion.clip import Reference
 from flyleg_envs.statics.demand import spline_through
+from flyleg_envs.tracing.batch import Batch
 from flyleg_envs.tracing.memory import Scratch, read, repeat
 from flyleg_envs.tracing.values import traced
 

@@ -4,7 +4,7 @@ A state is the angles, the velocities and the activations, side by side.
 """
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import mujoco
@@ -12,8 +12,8 @@ import numpy as np
 
 from flyleg_envs.engines import Engine, make_engine
 from flyleg_envs.engines.skeleton import Skeleton
-from flyleg_envs.tracing.memory import read, write
-from flyleg_envs.tracing.processor import Processor
+from flyleg_envs.tracing.batch import Batch
+from flyleg_envs.tracing.memory import read
 
 _NUDGE = 1e-6  # of an angle, an activation or an excitation
 _SPEED_NUDGE = 1e-4  # rad/s
@@ -26,7 +26,8 @@ class Dynamics:
 
     def __init__(self, model: mujoco.MjModel, engine: str, threads: int | None) -> None:
         self._model, self._choice = model, (engine, threads)
-        self._engines: dict[int, Engine] = {}
+        self._make = partial(make_engine, model, engine=engine, threads=threads)
+        self._engine = lru_cache(_MOST_ENGINES)(self._make)
         self.joints, self.steps = model.nv, 0  # `steps` counts the control steps simulated
         self.low, self.high = muscle_bounds(model)
         self._is_compiled = self._engine(1).name == "compiled"
@@ -49,12 +50,18 @@ class Dynamics:
         most = max(_MOST_MEMBERS // (2 * self.joints + 1), 1)
         return _in_parts(self._derivatives, most, states, controls)
 
-    def landmarks(self, qpos: np.ndarray) -> np.ndarray:
-        """Their coordinates, side by side."""
-        return _in_parts(self._positions, _MOST_MEMBERS, qpos)
+    @cached_property
+    def landmarks(self) -> Callable[[np.ndarray], np.ndarray]:
+        """From angles to positions (..., landmarks, 3)."""
+        skeleton = Skeleton(self._model, "float64")
+        return self._of_angles(skeleton.landmarks, len(skeleton.landmark_sites), 3)
 
-    def landmark_jacobian(self, qpos: np.ndarray) -> np.ndarray:
-        return _in_parts(self._jacobians, _MOST_MEMBERS, qpos)
+    @cached_property
+    def landmark_jacobian(self) -> Callable[[np.ndarray], np.ndarray]:
+        """From angles to a row for each coordinate: the torque of a unit force along it."""
+        skeleton = Skeleton(self._model, "float64")
+        forces = [(k, unit) for k in range(len(skeleton.landmark_sites)) for unit in np.eye(3)]
+        return self._of_angles(lambda x: skeleton.torques(x, forces), len(forces), self.joints)
 
     def _derivatives(self, states: np.ndarray, controls: np.ndarray) -> np.ndarray:
         """A member goes backwards from each angle and each velocity, and one from all activations.
@@ -105,43 +112,22 @@ class Dynamics:
         engine.act[:count] = states[:, 2 * nq :]
         return controls
 
-    def _engine(self, size: int) -> Engine:
-        engine = self._engines.pop(size, None) or make_engine(self._model, size, *self._choice)
-        self._engines[size] = engine
-        if len(self._engines) > _MOST_ENGINES:  # the one that was used longest ago
-            del self._engines[next(iter(self._engines))]
-        return engine
-
     @cached_property
     def _reversible(self) -> Engine:
         """In single precision, which is twice as fast, and as good as a step's direction needs."""
         size = max(_MOST_MEMBERS, 2 * self.joints + 1)
-        return make_engine(self._model, size, *self._choice, precision="single", gradients=True)
+        return self._make(size, precision="single", gradients=True)
 
-    @cached_property
-    def _positions(self) -> Callable[[np.ndarray], np.ndarray]:
-        skeleton = Skeleton(self._model, "float64")
-        shape = (3 * len(skeleton.landmark_sites),)
-        return self._of_angles(lambda qpos: skeleton.landmarks(qpos).ravel(), shape)
-
-    @cached_property
-    def _jacobians(self) -> Callable[[np.ndarray], np.ndarray]:
-        """A row is the torque of a unit force along that coordinate."""
-        skeleton = Skeleton(self._model, "float64")
-        forces = [(k, unit) for k in range(len(skeleton.landmark_sites)) for unit in np.eye(3)]
-        shape = (len(forces), self.joints)
-        return self._of_angles(lambda qpos: skeleton.torques(qpos, forces), shape)
-
-    def _of_angles(self, function: Callable[[Any], Any], shape: tuple[int, ...]) -> Any:
-        qpos, found = np.zeros((_MOST_MEMBERS, self.joints)), np.zeros((_MOST_MEMBERS, *shape))
-        stage = Processor().compile(lambda: write(found, function(read(qpos))), "float64")
+    def _of_angles(self, function: Callable[[Any], Any], *shape: int) -> Any:
+        batch = Batch(_MOST_MEMBERS, gradients=False, dtype="float64")
+        qpos = batch.variable(self.joints)
+        batch.compile(lambda: function(read(qpos)), *shape)
 
         def compiled(angles: np.ndarray) -> np.ndarray:
             qpos[: len(angles)] = angles
-            stage(0, len(angles))
-            return found[: len(angles)].copy()
+            return batch.forward(len(angles)).copy()
 
-        return compiled
+        return partial(_in_parts, compiled, _MOST_MEMBERS)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._model, *self._choice), {"steps": self.steps}

@@ -76,9 +76,8 @@ class TrackingCost:
     def _errors(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         task, nq = self.task, self.dynamics.joints
         qpos, qvel = states[..., :nq], states[..., nq : 2 * nq]
-        landmarks = self.dynamics.landmarks(qpos).reshape(*qpos.shape[:-1], -1, 3)
         return (
-            landmarks - task.landmarks[self.rows],
+            self.dynamics.landmarks(qpos) - task.landmarks[self.rows],
             qpos - task.qpos[self.rows],
             (qvel - task.qvel[self.rows]) / task.velocity_scale,
         )
