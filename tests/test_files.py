@@ -16,7 +16,7 @@ from flyleg_envs.files import (
     writable_files,
     write_text,
 )
-from flyleg_envs.provenance import RECORD, digest
+from flyleg_envs.files.provenance import RECORD, digest
 from tests.processes import python
 
 
@@ -102,7 +102,8 @@ def test_a_writer_that_runs_out_of_room_and_tidies_up_is_explained():
 
 
 def texts(folder):
-    return {x.name: x.read_text() for x in Path(folder).iterdir() if x.name != RECORD}
+    files = (x for x in Path(folder).rglob("*") if x.is_file() and x.name != RECORD)
+    return {str(x.relative_to(folder)): x.read_text() for x in files}
 
 
 def command(text, folder="out"):
@@ -139,7 +140,7 @@ def test_a_file_of_the_users_is_refused_and_never_removed(cause):
 
 def test_a_result_without_a_record_is_set_aside_once():
     write_text("out/a.csv", "old table"), write_text("out/report.json", "old report")
-    with pytest.warns(UserWarning, match=r"is now .*\.kept"):
+    with pytest.warns(UserWarning, match="It is in out/earlier/"):
         command("first")
     command("second")
     assert sorted(texts("out").values()) == ["old report", "old table", "second", "second"]

@@ -152,7 +152,7 @@ def test_the_command_sends_each_joint_off_as_a_job(flyleg, planted, motions):
     assert "would replace" in flyleg(*words, "--out", ".", "--name", "t", fails=True)
     Path("o/calibrated.toml").write_text("edited")
     flyleg(*words)
-    assert [x.read_text() for x in Path("o").glob("*.kept")] == ["edited"]
+    assert [x.read_text() for x in Path("o/earlier").glob("*.toml-*/*")] == ["edited"]
 
 
 @needs_slurm
