@@ -4,20 +4,6 @@
 what `flyleg train` does, and `sweeps.ablation.ablate` what `flyleg ablate` does.
 """
 
-from typing import TYPE_CHECKING, Any
+import lazy_loader
 
-from flyleg_envs.extras import require
-
-if TYPE_CHECKING:
-    from flyleg_envs.training.adapter import make_sb3_env
-
-__all__ = ["make_sb3_env"]
-
-
-def __getattr__(name: str) -> Any:
-    if name == "make_sb3_env":
-        require("train")
-        from flyleg_envs.training.adapter import make_sb3_env
-
-        return make_sb3_env
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,3 @@
+from .adapter import make_sb3_env
+
+__all__ = ["make_sb3_env"]
