@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from flyleg_envs.envs.registry import OWN_IDS, registered_ids, suite_name, task_arguments
-from flyleg_envs.task.setup import load_setup
+from flyleg_envs.envs.setup import load_setup
 from flyleg_envs.values import one_of
 
 if TYPE_CHECKING:

@@ -69,9 +69,9 @@ def origin_of(
     policy: str | None, env_id: str | None, arguments: dict[str, Any]
 ) -> tuple[str, dict[str, Any]]:
     """The id and the arguments to play a policy with: those given, or else its own."""
+    from flyleg_envs.envs.setup import check_arguments
     from flyleg_envs.scoring import protocol
     from flyleg_envs.scoring.policies import is_name, read_policy
-    from flyleg_envs.task.setup import check_arguments
 
     if env_id is None and policy is not None and not is_name(policy):
         env_id, arguments = protocol.origin_of(read_policy(policy), None, arguments)

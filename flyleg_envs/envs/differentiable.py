@@ -10,7 +10,7 @@ import numpy as np
 from flyleg_envs.engines import Engine, make_engine
 from flyleg_envs.envs.vector import FlyLegVectorEnv
 from flyleg_envs.extras import require
-from flyleg_envs.task.episodes import State
+from flyleg_envs.task.episodes import Episodes, State, in_order
 from flyleg_envs.task.perturber import randomized_fields
 from flyleg_envs.values import one_of
 
@@ -53,7 +53,7 @@ class DifferentiableEnv(FlyLegVectorEnv):
 
     def step(self, actions: Any) -> Any:
         """As `FlyLegVectorEnv.step`, with tensors. Gradients reach `actions` (num_envs, names)."""
-        actions = _tensor(actions)
+        actions = _tensor(in_order(actions, self.action_names, _stacked))
         plain = self._unwrap(actions)
         return self._call(lambda: FlyLegVectorEnv.step(self, plain), {"action": actions})
 
@@ -101,6 +101,10 @@ class DifferentiableEnv(FlyLegVectorEnv):
         """Go back to a state from `get_state`, and detach."""
         super().set_state(state)
         self.detach()
+
+    def _begin(self, episodes: Episodes) -> None:
+        super()._begin(episodes)
+        self._chain = None
 
     def _make_engine(self, model: mujoco.MjModel) -> Engine:
         self._chain = None
@@ -232,6 +236,10 @@ class _Backward(torch.autograd.Function):
 def _tensor(values: Any) -> torch.Tensor:
     """Python's numbers keep their double precision, which torch alone would not give them."""
     return values if torch.is_tensor(values) else torch.tensor(np.asarray(values))
+
+
+def _stacked(levels: list[Any], axis: int) -> torch.Tensor:
+    return torch.stack([_tensor(x) for x in levels], axis)
 
 
 def _as_tensors(x: Any) -> Any:

@@ -1,11 +1,12 @@
 """What the single and the vector Gymnasium fronts have in common."""
 
+import copy
 import dataclasses
 import inspect
 import os
 from collections.abc import Mapping
 from enum import Enum
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 import mujoco
@@ -16,21 +17,26 @@ from gymnasium.spaces import Box
 from flyleg_envs.engines import Engine
 from flyleg_envs.engines.base import fingerprint
 from flyleg_envs.envs.rendering import Camera, Window
+from flyleg_envs.envs.setup import load_setup, load_stage, parameters
 from flyleg_envs.motion.clip import Reference
 from flyleg_envs.task.actions import Actions
 from flyleg_envs.task.base import Task
 from flyleg_envs.task.episodes import Episodes, State
+from flyleg_envs.task.perturber import check_targets
 from flyleg_envs.task.senses import BOUND
-from flyleg_envs.task.setup import parameters
+from flyleg_envs.task.setup import Setup
 from flyleg_envs.task.stages import LAST_ACTION
-from flyleg_envs.values import one_of, whole_number
+from flyleg_envs.values import one_of
 
 
 class Front:
     """The attributes and methods that `FlyLegEnv` and `FlyLegVectorEnv` share."""
 
     metadata: dict[str, Any]
+    arguments: Mapping[str, Any]  # those that chose its parts
+    _taken: list[str]  # the names of the others
     _episodes: Episodes
+    _np_random: np.random.Generator | None
     _spec: EnvSpec | None = None
     _screen: Camera | Window | None = None
     _model_as_built: bytes | None = None  # from when `model` is first handed out
@@ -40,8 +46,10 @@ class Front:
         own = inspect.signature(cls.__init__).parameters
         is_ours = cls.__module__.startswith("flyleg_envs")
         if is_ours and "__init__" in vars(cls) and "arguments" in own:
-            shown = [*(x for x in own.values() if x.name != "arguments"), *parameters().values()]
-            cls.__init__.__signature__ = inspect.Signature([*shown, own["arguments"]])  # type: ignore[attr-defined]
+            *named, rest = own.values()
+            cls._taken = [x.name for x in named[1:]]
+            shown = [*named, *parameters().values(), rest]
+            cls.__init__.__signature__ = inspect.Signature(shown)  # type: ignore[attr-defined]
 
     @property
     def spec(self) -> EnvSpec | None:
@@ -132,6 +140,29 @@ class Front:
         """Go back to a state from `get_state`, of this environment or of one made the same way."""
         self._up_to_date().set_state(state)
 
+    def with_stage(self, **changes: Any) -> Self:
+        """A copy with other `actions` or `synergies`, and any edits of the model. Reset it next."""
+        old, new = self._up_to_date(), object.__new__(type(self))
+        vars(new).update(vars(self), _screen=None, _np_random=copy.deepcopy(self._np_random))
+        setup, engine = copy.deepcopy((old.setup, old.engine))
+        new.arguments = {**self.arguments, **changes}
+        new.spec = self.spec and dataclasses.replace(self.spec, kwargs=self.spec.kwargs | changes)
+        stage = load_stage(setup.limb, **new.arguments)
+        check_targets(setup.perturbations, stage)
+        new._begin(Episodes(dataclasses.replace(setup, actions=stage), engine, old.autoreset))
+        new._episodes.outcome.streams[:] = old.outcome.streams
+        return new
+
+    def _load(self, arguments: Any, render_mode: str | None, size: tuple[int, int]) -> Setup:
+        modes = self.metadata["render_modes"]
+        self.render_mode = render_mode and one_of("render_mode", render_mode, modes)
+        self.arguments, self._picture_size = arguments, size
+        return load_setup(self._taken, **arguments)
+
+    def _begin(self, episodes: Episodes) -> None:
+        """Take episodes that have yet to start, and their spaces."""
+        raise NotImplementedError
+
     def _up_to_date(self) -> Episodes:
         """The episodes, rebuilt if the model has been edited since they were compiled."""
         if self._model_as_built and self._fingerprint() != self._model_as_built:
@@ -150,10 +181,6 @@ class Front:
         """One member's observation and action spaces."""
         observed, names = self._episodes.observation.shape[1], self._episodes.setup.actions.names
         return Box(-BOUND, BOUND, (observed,), np.float32), Box(0.0, 1.0, (len(names),), np.float32)
-
-    def _set_up_pictures(self, mode: str | None, width: int, height: int) -> None:
-        self.render_mode = mode and one_of("render_mode", mode, self.metadata["render_modes"])
-        self._picture_size = whole_number("width", width), whole_number("height", height)
 
     def _draw(self, member: int) -> np.ndarray | None:
         episodes = self._up_to_date()

@@ -2,45 +2,26 @@
 
 from typing import Any
 
-from gymnasium import Env
-from gymnasium.utils import RecordConstructorArgs
-from gymnasium.vector import VectorEnv
-
-from flyleg_envs.envs.mapped_actions import ActionMap, MappedActions, VectorMappedActions, attribute
-from flyleg_envs.neurons.motor_neurons import MotorNeurons
-from flyleg_envs.neurons.recruitment import MotorPools, Recruitment
+from flyleg_envs.envs.restaging import restaged
 
 
 def with_pools(env: Any) -> Any:
-    """Wrap an environment so that its action drives pools of motor neurons, and not each neuron.
+    """A copy of an environment of motor neurons, with `actions="motor_pools"`.
 
     `env` is a single, vector or differentiable environment that has `actions="motor_neurons"`. An
-    action then has a drive from 0 to 1 for each pool, in the order of the wrapper's
-    `action_names`. The drive recruits the pool's neurons by size, and a steady drive becomes the
-    activation of the pool's muscles.
-
-    `actions="motor_pools"` does the same with no wrapper, and also works with dm_control.
+    action of the copy has a drive from 0 to 1 for each pool, in the order of its `action_names`.
+    The drive recruits the pool's neurons by size, and a steady drive becomes the activation of the
+    pool's muscles.
     """
-    if not isinstance(env, Env | VectorEnv):
-        raise ValueError(
-            f"with_pools wraps Gymnasium's environments, and this is a {type(env).__name__}. Make "
-            'it with actions="motor_pools", and leave out the wrapper.'
-        )
-    return VectorMappedActions(env, _pools(env)) if isinstance(env, VectorEnv) else PoolActions(env)
+    return restaged(env, _pools, 'actions="motor_pools"')
 
 
-class PoolActions(MappedActions, RecordConstructorArgs):
-    def __init__(self, env: Env) -> None:
-        RecordConstructorArgs.__init__(self)
-        MappedActions.__init__(self, env, _pools(env))
+PoolActions = with_pools  # as a spec that release 0.2 saved names it
 
 
-def _pools(env: Any) -> ActionMap:
-    stage = attribute(env, "action_stage")
-    if isinstance(stage, MotorPools):
-        raise ValueError('With actions="motor_pools" there is a drive a pool. Drop with_pools.')
-    if not isinstance(stage, MotorNeurons):
+def _pools(env: Any) -> dict[str, Any]:
+    if not (neurons := env.action_stage.neuron_names):
         raise ValueError('Pools are of motor neurons. Add actions="motor_neurons" to gym.make.')
-    if env.action_space.shape[-1] != len(stage.names):
-        raise ValueError("A wrapper has already changed the action. Apply with_pools first, once.")
-    return ActionMap("pool", tuple(stage.pools), Recruitment(stage))
+    if env.action_names != neurons:
+        raise ValueError("Pools or synergies have already changed the action. Drop with_pools.")
+    return {"actions": "motor_pools"}

@@ -16,17 +16,10 @@ if TYPE_CHECKING:
 
 SINGLE, VECTOR = "flyleg_envs.envs.single:FlyLegEnv", "flyleg_envs.envs.vector:FlyLegVectorEnv"
 # What a front takes for itself. None of it changes what an agent faces.
-PICTURE_ARGUMENTS = ("render_mode", "width", "height")
-SINGLE_ARGUMENTS = ("engine", "precision", *PICTURE_ARGUMENTS)
-VECTOR_ARGUMENTS = (
-    "engine",
-    "precision",
-    "device",
-    "threads",
-    "autoreset_mode",
-    *PICTURE_ARGUMENTS,
+FRONT_ARGUMENTS = (
+    *("engine", "precision", "device", "threads", "autoreset_mode"),
+    *("render_mode", "width", "height", "num_envs", "vectorization_mode"),
 )
-FRONT_ARGUMENTS = (*VECTOR_ARGUMENTS, "num_envs", "vectorization_mode")
 TASKS_VARIABLE = "FLYLEG_TASKS"  # the files or modules that register a user's ids
 
 DEFAULT_ID = "FlyLegTrack-Walk-v0"

@@ -10,12 +10,12 @@ from gymnasium.error import ResetNeeded
 from flyleg_envs.engines import Engine, make_engine
 from flyleg_envs.engines.mujoco_engine import SingleEngine
 from flyleg_envs.envs.front import Front
-from flyleg_envs.envs.registry import SINGLE_ARGUMENTS
 from flyleg_envs.envs.rendering import HEIGHT, RENDER_FPS, WIDTH
+from flyleg_envs.envs.setup import Arguments
 from flyleg_envs.model.limb import CONTROL_DT
 from flyleg_envs.task.episodes import Episodes, State
-from flyleg_envs.task.setup import Arguments, load_setup
 from flyleg_envs.task.streams import to_state
+from flyleg_envs.values import Count, declared
 
 _GEOMETRY = ("body_pos", "body_quat", "jnt_pos", "jnt_axis", "site_pos", "qpos0")
 
@@ -37,29 +37,27 @@ class FlyLegEnv(Front, gymnasium.Env[np.ndarray, np.ndarray]):
     """
 
     metadata = {"render_modes": ["human", "rgb_array"], "render_fps": RENDER_FPS}  # noqa: RUF012
+    _generator_as_left: object = None
 
+    @declared
     def __init__(
         self,
         *,
         engine: str | None = None,
         precision: str = "double",
         render_mode: str | None = None,
-        width: int = WIDTH,
-        height: int = HEIGHT,
+        width: Count = WIDTH,
+        height: Count = HEIGHT,
         **arguments: Unpack[Arguments],
     ) -> None:
-        self._set_up_pictures(render_mode, width, height)
-        setup = load_setup(SINGLE_ARGUMENTS, **arguments)
+        setup = self._load(arguments, render_mode, (width, height))
         self._choice: dict[str, Any] = {"engine": engine or "auto", "precision": precision}
         physics: Engine
         if engine in (None, "mujoco") and precision == "double":
             physics = SingleEngine(setup.limb.model)
         else:
             physics = make_engine(setup.limb.model, size=1, threads=1, **self._choice)
-        self._episodes = Episodes(setup, physics)
-        self.observation_space, self.action_space = self._spaces()
-        self._running = False
-        self._generator_as_left: object = None
+        self._begin(Episodes(setup, physics))
 
     @property
     def data(self) -> mujoco.MjData:
@@ -139,6 +137,10 @@ class FlyLegEnv(Front, gymnasium.Env[np.ndarray, np.ndarray]):
     def close(self) -> None:
         """Close the window, or free what pictures were drawn with."""
         self._close_screen()
+
+    def _begin(self, episodes: Episodes) -> None:
+        self._episodes, self._running = episodes, False
+        self.observation_space, self.action_space = self._spaces()
 
     def _take_generator(self) -> None:
         """Go on from `np_random`, if someone else has replaced it or drawn from it."""

@@ -2,28 +2,36 @@
 
 import os
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from gymnasium import Env
-from gymnasium.utils import RecordConstructorArgs
-from gymnasium.vector import VectorEnv
 from numpy.typing import ArrayLike
 
-from flyleg_envs.envs.mapped_actions import ActionMap, MappedActions, VectorMappedActions, attribute
+from flyleg_envs.envs.restaging import restaged
 from flyleg_envs.files import PathLike, write_csv
-from flyleg_envs.neurons.recruitment import like
 from flyleg_envs.tables import cells, checks, names, objects
 from flyleg_envs.tables.series import match_all
 from flyleg_envs.tables.text_table import TextTable, open_table
+from flyleg_envs.task.actions import Actions, Relay
 
 FORMAT = 1
 
 
+class Synergies(Relay):
+    """The action stage of `synergies=weights`. `weights` is (synergies, the next stage's names)."""
+
+    def __init__(self, following: Actions, weights: PathLike | ArrayLike) -> None:
+        self.weights = read_weights(weights, following.names)
+        numbered = [f"synergy_{number + 1}" for number in range(len(self.weights))]
+        super().__init__(following, numbered, self._mixed)
+
+    def _mixed(self, levels: np.ndarray) -> np.ndarray:
+        return np.minimum(levels @ self.weights, 1.0)
+
+
 def with_synergies(env: Any, weights: PathLike | ArrayLike) -> Any:
-    """Wrap an environment so that its action drives synergies, and not each muscle.
+    """A copy of an environment, with `synergies=weights`: its action drives those, not muscles.
 
     A synergy excites several muscles in fixed proportions. `weights` gives those, as an array
     (synergies, muscles) of numbers that are not negative, a DataFrame or dict with a column a
@@ -33,36 +41,16 @@ def with_synergies(env: Any, weights: PathLike | ArrayLike) -> Any:
     An action then has a level from 0 to 1 for each synergy. The excitations are
     `action @ weights`, up to 1.
     """
-    muscles = attribute(env, "action_names")
-    if isinstance(weights, str | os.PathLike):
-        matrix = read_weights(weights, muscles)
-    elif columns := objects.columns_of(weights, "`weights`"):
-        matrix = _weights(objects.table_of(columns, "`weights`"), muscles)
-    else:
-        matrix = objects.in_unit(weights, "", "`weights`").astype(float)
-    if matrix.shape[1:] != (len(muscles),) or not len(matrix):
-        raise ValueError(
-            f"The weights have shape {matrix.shape}. Give (synergies, {len(muscles)})."
-        )
-    if not ((matrix >= 0) & (matrix < np.inf)).all():
-        raise ValueError("A synergy has a negative or missing weight. Give numbers of 0 or more.")
-    wrapper = VectorSynergyActions if isinstance(env, VectorEnv) else SynergyActions
-    return wrapper(env, matrix.tolist())
+
+    def as_lists(bare: Any) -> dict[str, Any]:  # so that the spec can be saved as JSON
+        if bare.arguments.get("synergies") is not None:
+            raise ValueError("The environment already has synergies. Give one that has none.")
+        return {"synergies": read_weights(weights, bare.action_names).tolist()}
+
+    return restaged(env, as_lists, "synergies=weights")
 
 
-class SynergyActions(MappedActions, RecordConstructorArgs):
-    """The weights are lists, so that the environment's spec can be saved as JSON."""
-
-    def __init__(self, env: Env, weights: list[list[float]]) -> None:
-        RecordConstructorArgs.__init__(self, weights=weights)
-        self.weights = np.array(weights)
-        MappedActions.__init__(self, env, _synergies(self.weights))
-
-
-class VectorSynergyActions(VectorMappedActions):
-    def __init__(self, env: VectorEnv, weights: list[list[float]]) -> None:
-        self.weights = np.array(weights)
-        super().__init__(env, _synergies(self.weights))
+SynergyActions = with_synergies  # as a spec that release 0.2 saved names it
 
 
 def write_weights(path: PathLike, weights: np.ndarray, muscles: Sequence[str]) -> Path:
@@ -71,9 +59,21 @@ def write_weights(path: PathLike, weights: np.ndarray, muscles: Sequence[str]) -
     return write_csv(path, numbered, f"flyleg synergies, format {FORMAT}")
 
 
-def read_weights(path: PathLike, muscles: Sequence[str]) -> np.ndarray:
-    """(synergies, muscles). A muscle that has no column is in no synergy."""
-    return _weights(open_table(Path(path).expanduser()), muscles)
+def read_weights(given: PathLike | ArrayLike, muscles: Sequence[str]) -> np.ndarray:
+    """(synergies, muscles). A muscle that has no column in a table is in no synergy."""
+    if isinstance(given, str | os.PathLike):
+        weights = _weights(open_table(Path(given).expanduser()), muscles)
+    elif columns := objects.columns_of(given, "`weights`"):
+        weights = _weights(objects.table_of(columns, "`weights`"), muscles)
+    else:
+        weights = objects.in_unit(given, "", "`weights`").astype(float)
+    if weights.shape[1:] != (len(muscles),) or not len(weights):
+        raise ValueError(
+            f"The weights have shape {weights.shape}. Give (synergies, {len(muscles)})."
+        )
+    if not ((weights >= 0) & (weights < np.inf)).all():
+        raise ValueError("A synergy has a negative or missing weight. Give numbers of 0 or more.")
+    return weights
 
 
 def _weights(table: TextTable, muscles: Sequence[str]) -> np.ndarray:
@@ -88,12 +88,3 @@ def _weights(table: TextTable, muscles: Sequence[str]) -> np.ndarray:
     weights = np.zeros((len(values), len(muscles)))
     weights[:, [muscles.index(name) for name in found]] = values
     return weights
-
-
-def _synergies(weights: np.ndarray) -> ActionMap:
-    names = tuple(f"synergy_{number + 1}" for number in range(len(weights)))
-    return ActionMap("synergy", names, partial(_excitations, weights))
-
-
-def _excitations(weights: np.ndarray, levels: Any) -> Any:
-    return (levels @ like(levels, weights)).clip(max=1.0)

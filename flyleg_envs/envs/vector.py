@@ -13,11 +13,10 @@ from gymnasium.vector.utils import batch_space
 
 from flyleg_envs.engines import Engine, make_engine
 from flyleg_envs.envs.front import Front
-from flyleg_envs.envs.registry import VECTOR_ARGUMENTS
 from flyleg_envs.envs.rendering import HEIGHT, RENDER_FPS, WIDTH
+from flyleg_envs.envs.setup import Arguments
 from flyleg_envs.task.episodes import DIVERGED, Episodes, State
-from flyleg_envs.task.setup import Arguments, load_setup
-from flyleg_envs.values import one_of
+from flyleg_envs.values import Count, declared, one_of
 
 
 class FlyLegVectorEnv(Front, VectorEnv):
@@ -41,6 +40,7 @@ class FlyLegVectorEnv(Front, VectorEnv):
         "autoreset_mode": AutoresetMode.NEXT_STEP,
     }
 
+    @declared
     def __init__(
         self,
         num_envs: int = 1,
@@ -51,27 +51,23 @@ class FlyLegVectorEnv(Front, VectorEnv):
         threads: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
-        width: int = WIDTH,
-        height: int = HEIGHT,
+        width: Count = WIDTH,
+        height: Count = HEIGHT,
         **arguments: Unpack[Arguments],
     ) -> None:
         mode = getattr(autoreset_mode, "value", autoreset_mode)
         modes = [x.value for x in AutoresetMode]
         self.autoreset_mode = AutoresetMode(one_of("autoreset_mode", mode, modes))
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
-        self._set_up_pictures(render_mode, width, height)
-        setup = load_setup(VECTOR_ARGUMENTS, **arguments)
+        setup = self._load(arguments, render_mode, (width, height))
         self.num_envs = num_envs
         self._choice: dict[str, Any] = {"engine": engine, "threads": threads}
         self._choice |= {"precision": precision, "device": device}
         physics = self._make_engine(setup.limb.model)
-        self._episodes = Episodes(setup, physics, self.autoreset_mode is AutoresetMode.NEXT_STEP)
         self._on_host = physics.device.name == "cpu"
-        self.single_observation_space, self.single_action_space = self._spaces()
-        self.observation_space = batch_space(self.single_observation_space, num_envs)
-        self.action_space = batch_space(self.single_action_space, num_envs)
         self._everyone = physics.device.array(np.ones(num_envs, dtype=bool))
-        self._seeded, self._started = np.zeros((2, num_envs), dtype=bool)
+        self._seeded = np.zeros(num_envs, dtype=bool)
+        self._begin(Episodes(setup, physics, self.autoreset_mode is AutoresetMode.NEXT_STEP))
 
     def reset(
         self,
@@ -99,7 +95,7 @@ class FlyLegVectorEnv(Front, VectorEnv):
         given = False if seed is None else np.array([x is not None for x in seeds])
         if len(members := np.flatnonzero(mask & (given | ~self._seeded))):
             episodes.seed([seeds[member] for member in members.tolist()], members)
-            self._seeded |= mask
+            self._seeded = self._seeded | mask
         observation = episodes.start(device.array(mask), options)
         self._started |= mask
         nobody = ~self._everyone  # has earned anything yet, but `step` gives these keys too
@@ -175,6 +171,12 @@ class FlyLegVectorEnv(Front, VectorEnv):
     def close_extras(self, **kwargs: Any) -> None:
         """Free what pictures were drawn with. `close` calls this."""
         self._close_screen()
+
+    def _begin(self, episodes: Episodes) -> None:
+        self._episodes, self._started = episodes, np.zeros(self.num_envs, dtype=bool)
+        self.single_observation_space, self.single_action_space = self._spaces()
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
 
     def _new_engine(self) -> Engine:
         return self._make_engine(self._episodes.engine.model)

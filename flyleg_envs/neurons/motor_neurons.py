@@ -33,6 +33,8 @@ class MotorNeurons(Actions):
     `start` and `excite` also work on plain arrays. A pool with no muscle in the limb is left out.
     """
 
+    takes_neurons = has_slope_at_rest = True
+
     def __init__(self, limb: Limb, neurons: PathLike = "foreleg") -> None:
         super().__init__(limb)
         table = load_neurons(neurons)
@@ -43,7 +45,7 @@ class MotorNeurons(Actions):
                 "the path of a table for this model."
             )
         self.max_rate, self.saturation = table.max_rate, table.saturation  # Hz, and k
-        self.names = tuple(name for pool in pools for name in pool.sizes)
+        self.names = self.neuron_names = tuple(name for pool in pools for name in pool.sizes)
         self.pools = {pool.name: tuple(pool.sizes) for pool in pools}
         self.sizes = np.array([size for pool in pools for size in pool.sizes.values()], float)
         force, self.times = table.force_and_time(self.sizes)

@@ -1,6 +1,6 @@
 """Recruitment by size: the firing rates that hold each pool's muscles at a given activation."""
 
-from typing import Any, final
+from typing import final
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,12 +11,11 @@ from flyleg_envs.model import DEFAULT_MODEL
 from flyleg_envs.model.limb import Limb, load_limb
 from flyleg_envs.neurons.motor_neurons import MotorNeurons
 from flyleg_envs.tables.series import ACTIVATION, Series, read_series
-from flyleg_envs.task.actions import Actions
-from flyleg_envs.task.base import Episode
+from flyleg_envs.task.actions import Actions, Relay
 
 
 class Recruitment:
-    """From a drive for each pool, (..., pools), to an action, (..., neurons), as arrays or tensors.
+    """From a drive for each pool, (..., pools), to an action, (..., neurons).
 
     A pool has one input x from 0 to 1. A unit joins where x passes the summed shares of the smaller
     units, and its level then rises in a straight line to 1 at x = 1. The drive is the excitation
@@ -38,41 +37,29 @@ class Recruitment:
             self._knots[units] = drives[:-1]
             self._slopes[np.ix_(units, units)] = np.diff(slopes, axis=0, prepend=0.0)
 
-    def __call__(self, drives: Any) -> Any:
-        ramps = (drives[..., self._pools] - like(drives, self._knots)).clip(min=0.0)
-        levels, k = ramps @ like(drives, self._slopes), self._saturation
+    def __call__(self, drives: Array) -> Array:
+        ramps = (drives[..., self._pools] - self._knots).clip(min=0.0)
+        levels, k = ramps @ self._slopes, self._saturation
         return (k * levels / (1 + k - levels)).clip(0.0, 1.0)
 
 
 @final
-class MotorPools(Actions):
+class MotorPools(Relay):
     """The action stage `actions="motor_pools"`: an action is a drive for each pool, from 0 to 1.
 
     The drive recruits the pool's motor neurons by size, and a steady drive becomes the activation
     of the pool's muscles. `neurons` is the name or path of a table of motor neurons.
     """
 
+    takes_neurons = True
+
     def __init__(self, limb: Limb, neurons: PathLike = "foreleg") -> None:
-        super().__init__(limb)
-        self.neurons = MotorNeurons(limb, neurons)
-        self.names, self.recruit = tuple(self.neurons.pools), Recruitment(self.neurons)
-
-    def start(self, episode: Episode) -> None:
-        self.neurons.start(episode)
-
-    def excite(self, action: Array, episode: Episode) -> Array:
-        return self.neurons.excite(self.recruit(action), episode)
+        stage = MotorNeurons(limb, neurons)
+        super().__init__(stage, tuple(stage.pools), Recruitment(stage))
 
 
 def neuron_names(stage: Actions) -> tuple[str, ...]:
-    """The motor neurons that an action stage fires, if any."""
-    own = stage.neurons if isinstance(stage, MotorPools) else stage
-    return own.names if isinstance(own, MotorNeurons) else ()
-
-
-def like(values: Any, table: np.ndarray) -> Any:
-    """The table as a tensor beside `values`, if they are one."""
-    return values.new_tensor(table) if hasattr(values, "new_tensor") else table
+    return stage.neuron_names
 
 
 def firing_rates(

@@ -17,13 +17,13 @@ from flyleg_envs.envs.registry import (
     suite_name,
     task_arguments,
 )
+from flyleg_envs.envs.setup import load_setup
 from flyleg_envs.files import PathLike, asset
 from flyleg_envs.scoring.archive import read_archive
 from flyleg_envs.scoring.network import Network
 from flyleg_envs.scoring.onnx_policy import OnnxPolicy
 from flyleg_envs.scoring.replay import Replay
 from flyleg_envs.scoring.sb3_policy import Sb3Policy, check_wrappers
-from flyleg_envs.task.setup import load_setup
 
 BLIND = ("zero", "random")
 NAMES = (*BLIND, "ppo", "gradient")

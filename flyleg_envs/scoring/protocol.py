@@ -11,6 +11,7 @@ from flyleg_envs.envs.registry import (
     registered_ids,
     task_arguments,
 )
+from flyleg_envs.envs.setup import load_setup, task_class
 from flyleg_envs.files import PathLike, writable_file
 from flyleg_envs.scoring.inputs import (
     UNRECORDED_MODEL,
@@ -25,9 +26,9 @@ from flyleg_envs.scoring.policies import BLIND, Policy, as_policy, is_name, load
 from flyleg_envs.scoring.replay import Replay
 from flyleg_envs.scoring.rollout import TEST_SEEDS, Player, Rollout, Score
 from flyleg_envs.scoring.sb3_policy import Sb3Policy
-from flyleg_envs.task.setup import Setup, load_setup, task_class
+from flyleg_envs.task.setup import Setup
 from flyleg_envs.tasks.tracking import Tracking
-from flyleg_envs.values import whole_number
+from flyleg_envs.values import Whole, as_declared
 
 _MOST_CURVE_EPISODES = 96
 
@@ -120,7 +121,7 @@ def curve_seeds(setup: Setup) -> range:
 def checked_seeds(seeds: Iterable[int]) -> list[int]:
     if not isinstance(seeds, Iterable) or not (seeds := list(seeds)):
         raise ValueError(f"seeds is {seeds!r}. Give a seed for each episode, such as range(20).")
-    return [whole_number("A seed", seed, least=0) for seed in seeds]
+    return [as_declared("A seed", seed, Whole) for seed in seeds]
 
 
 def origin_of(

@@ -1,8 +1,12 @@
 """The action stage, which turns an agent's action into the muscles' excitations."""
 
+from collections.abc import Callable, Sequence
+
 from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.model.limb import Limb
 from flyleg_envs.task.base import Episode, Part
+
+Perturb = Callable[[Array, Sequence[str]], Array]  # from levels and their names, to new levels
 
 
 class Actions(Part):
@@ -15,6 +19,10 @@ class Actions(Part):
     An action has a value from 0 to 1 for each of `names`. Those are the muscles' names, unless a
     subclass's constructor sets others.
     """
+
+    takes_neurons = False  # whether it is made from a table of them, as `neurons`
+    neuron_names: tuple[str, ...] = ()  # the motor neurons that it fires
+    has_slope_at_rest = False  # whether an excitation below the model's least has a gradient
 
     def __init__(self, limb: Limb) -> None:
         super().__init__(limb)
@@ -29,3 +37,42 @@ class Actions(Part):
         The action has been clipped to between 0 and 1, and the result will be too.
         """
         return action
+
+    @property
+    def target_names(self) -> tuple[str, ...]:
+        """Of every level on the way to the muscles, which `Silence` and `Activate` can change."""
+        return self.names
+
+    def excite_perturbed(self, action: Array, episode: Episode, perturb: Perturb) -> Array:
+        """As `excite`, with `perturb` applied to the levels of `target_names`."""
+        return self.excite(perturb(action, self.names), episode)
+
+
+class Relay(Actions):
+    """A stage whose own `names` drive another: `relay` turns its action into that stage's."""
+
+    def __init__(
+        self, following: Actions, names: Sequence[str], relay: Callable[[Array], Array]
+    ) -> None:
+        super().__init__(following.limb)
+        self.following, self.names, self.relay = following, tuple(names), relay
+        self.neuron_names = following.neuron_names
+        self.has_slope_at_rest = following.has_slope_at_rest
+
+    @property
+    def is_shipped(self) -> bool:
+        return super().is_shipped and self.following.is_shipped
+
+    @property
+    def target_names(self) -> tuple[str, ...]:
+        return (*self.names, *self.following.target_names)
+
+    def start(self, episode: Episode) -> None:
+        self.following.start(episode)
+
+    def excite(self, action: Array, episode: Episode) -> Array:
+        return self.following.excite(self.relay(action), episode)
+
+    def excite_perturbed(self, action: Array, episode: Episode, perturb: Perturb) -> Array:
+        relayed = self.relay(perturb(action, self.names))
+        return self.following.excite_perturbed(relayed, episode, perturb)

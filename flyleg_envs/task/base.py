@@ -97,6 +97,11 @@ class Part:
     def __init__(self, limb: Limb) -> None:
         self.limb = limb
 
+    @property
+    def is_shipped(self) -> bool:
+        """Our own parts are tested to be repeatable, and finite wherever the leg's state is."""
+        return type(self).__module__.startswith("flyleg_envs.")
+
     def __setattr__(self, name: str, value: Any) -> None:
         if self._frozen:
             raise TracingError(

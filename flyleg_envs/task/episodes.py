@@ -1,6 +1,7 @@
 """The episodes of an engine's members: compiled stages, and what the fronts need of them."""
 
 import inspect
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -45,11 +46,6 @@ class State:
     physics: dict[str, np.ndarray]
     episodes: dict[str, np.ndarray]
 
-    @property
-    def members(self) -> "State":
-        """The state itself, for programs that read `state.members.qpos` as in release 0.1."""
-        return self
-
     def __dir__(self) -> list[str]:
         memory = (x.removeprefix("episode.") for x in self.episodes if x.startswith("episode."))
         return [*super().__dir__(), *self.physics, *memory]
@@ -72,7 +68,7 @@ class Episodes:
 
     def __init__(self, setup: Setup, engine: Engine, autoreset: bool = False) -> None:
         self.setup, self.engine, self.device = setup, engine, engine.device
-        self._autoreset = autoreset
+        self.autoreset = autoreset
         self.outcome = stages = Stages(setup, engine, autoreset)
         self.memory, self.saved = stages.memory, stages.saved
         self._start = self._compile(partial(stages.start, {}))
@@ -88,8 +84,7 @@ class Episodes:
                 f"The task reports {bad[0]!r}. Set that on `episode`, as one number."
             )
         self.reported = {name: self.memory[name] for name in reported}
-        parts = setup.task, setup.actions, setup.senses
-        if not all(type(part).__module__.startswith("flyleg_envs.") for part in parts):
+        if not all(part.is_shipped for part in (setup.task, setup.actions, setup.senses)):
             for function in partial(stages.start, {}), stages.act, stages.arrive:
                 _check_repeatable(function)
 
@@ -115,7 +110,10 @@ class Episodes:
 
     def checked(self, actions: ArrayLike, *members: int) -> Any:
         """Finite actions for this many members, or for one. Anything else raises `ValueError`."""
-        names, values = self.setup.actions.names, self.device.array(actions)
+        names = self.setup.actions.names
+        if type(actions) is not np.ndarray:
+            actions = in_order(actions, names)
+        values = self.device.array(actions)
         shape, on_host = (*members, len(names)), isinstance(values, np.ndarray)
         if values.shape != shape or (on_host and values.dtype.kind not in "fiub"):
             raise ValueError(
@@ -140,7 +138,7 @@ class Episodes:
             fresh[first:end] = observation[first:end]
 
         engine = self.engine
-        restart = [self._start, *engine.restarting, self._first_look] if self._autoreset else []
+        restart = [self._start, *engine.restarting, self._first_look] if self.autoreset else []
         engine.run([give, self.acting, *engine.stepping, self.arriving, *restart, take])
         return fresh
 
@@ -190,7 +188,7 @@ class Episodes:
 
     def on(self, engine: Engine) -> "Episodes":
         """These episodes, as far as they have come, on another engine."""
-        state, moved = self.get_state(), Episodes(self.setup, engine, self._autoreset)
+        state, moved = self.get_state(), Episodes(self.setup, engine, self.autoreset)
         moved.set_state(state)
         return moved
 
@@ -243,9 +241,29 @@ class Episodes:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Compiled code is bound to the addresses of the arrays, so a copy is built anew.
-        return Episodes, (self.setup, self.engine, self._autoreset), self.get_state()
+        return Episodes, (self.setup, self.engine, self.autoreset), self.get_state()
 
     __setstate__ = set_state
+
+
+def in_order(action: Any, names: Sequence[str], stack: Callable[..., Any] = np.stack) -> Any:
+    """An action that has names, as a dict or a DataFrame has, with its levels in this order."""
+    if hasattr(action, "_asdict"):
+        action = action._asdict()
+    elif hasattr(action, "to_pandas"):
+        action = action.to_pandas()
+    elif isinstance(action, list | tuple) and action and not np.isscalar(action[0]):
+        return [in_order(row, names) for row in action]  # one for each environment
+    given = list(action.keys()) if hasattr(action, "keys") else []
+    if given == list(range(len(given))):  # as pandas numbers what has no names
+        return action
+    faults = Counter(given) - Counter(names) or Counter(names) - Counter(given)
+    if faults:
+        raise ValueError(
+            f"The action's names are wrong at {next(iter(faults))!r}. Give one level for each of "
+            f"{', '.join(names)}."
+        )
+    return stack([action[name] for name in names], -1)
 
 
 def _check_repeatable(function: Callable[[], None]) -> None:

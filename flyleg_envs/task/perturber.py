@@ -11,8 +11,8 @@ from flyleg_envs.engines import Engine
 from flyleg_envs.engines.skeleton import Array, Skeleton
 from flyleg_envs.model.columns import ACTIVATION_TIME, DEACTIVATION_TIME, FORCE, VMAX
 from flyleg_envs.model.limb import CONTROL_DT, Limb
-from flyleg_envs.neurons.recruitment import neuron_names
 from flyleg_envs.task.actions import Actions
+from flyleg_envs.task.base import Episode
 from flyleg_envs.task.streams import WORDS, Random
 from flyleg_envs.tracing.memory import read, read_shared, write
 from flyleg_envs.tracing.values import traced
@@ -60,7 +60,7 @@ def randomized_fields(perturbations: Sequence[p.Perturbation]) -> set[str]:
 
 def check_targets(perturbations: Sequence[p.Perturbation], actions: Actions) -> None:
     """`Silence` and `Activate` name muscles, or the values of an action, such as neurons."""
-    valid = dict.fromkeys((*actions.limb.muscles, *actions.names, *neuron_names(actions)))
+    valid = dict.fromkeys((*actions.limb.muscles, *actions.target_names))
     kind = "muscle" if tuple(valid) == actions.limb.muscles else "muscle or neuron"
     for x in perturbations:
         if isinstance(x, p.Silence | p.Activate):
@@ -146,13 +146,16 @@ class Perturber:
             action = np.clip(action + noise * self._random.standard_normal(len(action)), 0.0, 1.0)
         return action
 
-    def drive(self, excitations: Array, frame: Any) -> Array:
-        return driven(self._all, excitations, self._limb.muscles, frame)
+    def excite(self, stage: Actions, action: Array, episode: Episode) -> Array:
+        """The excitations, with `Activate` and `Silence` applied once to each name on the way."""
+        muscles = self._limb.muscles
 
-    def drive_action(self, action: Array, names: Sequence[str], frame: Any) -> Array:
-        """The same before the action stage, for those of its names that are no muscle's."""
-        own = ["" if name in self._limb.muscles else name for name in names]
-        return driven(self._all, action, own, frame)
+        def perturb(levels: Array, names: Sequence[str]) -> Array:
+            own = ["" if name in muscles else name for name in names]
+            return driven(self._all, levels, own, episode.frame)
+
+        excitations = traced(stage.excite_perturbed(action, episode, perturb))
+        return driven(self._all, excitations, muscles, episode.frame)
 
     def push(self, frame: Any, of_task: Array) -> None:
         """The torque is that of the pose in which the control step begins."""

@@ -27,6 +27,7 @@ class Senses(Part):
 
     delays: Mapping[str, float] = {}
     observes_action: bool = False
+    observes_factors = False  # those that `Randomize` drew for the leg
 
     def __init__(self, limb: Limb) -> None:
         super().__init__(limb)
@@ -81,6 +82,8 @@ class Privileged(Senses):
     That is the torque of outside forces, the state of any motor neurons, and the factors that
     `Randomize` drew for the leg.
     """
+
+    observes_factors = True
 
     def sense(self, leg: Leg, episode: Episode) -> Named:
         neural = {x: getattr(episode, x) for x in _NEURAL_STATE if hasattr(episode, x)}

@@ -1,51 +1,12 @@
-"""An environment's parts, made from the arguments that every front accepts."""
+"""An environment's parts, once they are made."""
 
-import inspect
-import pkgutil
-from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypedDict
 
-from flyleg_envs.files import PathLike
-from flyleg_envs.model import DEFAULT_MODEL
-from flyleg_envs.model.limb import ByJoint, Limb, load_limb
-from flyleg_envs.neurons.motor_neurons import MotorNeurons
-from flyleg_envs.neurons.proprioceptors import Proprioceptors
-from flyleg_envs.neurons.recruitment import MotorPools
-from flyleg_envs.perturbations import Perturbation, checked
+from flyleg_envs.model.limb import Limb
+from flyleg_envs.perturbations import Perturbation
 from flyleg_envs.task.actions import Actions
-from flyleg_envs.task.base import Part, Task
-from flyleg_envs.task.perturber import change_model, check_targets, check_windows
-from flyleg_envs.task.senses import Privileged, Senses
-from flyleg_envs.tasks.tracking import Clips, Tracking
-from flyleg_envs.values import check_names, one_of, switch, whole_number
-
-ACTIONS = {"muscles": Actions, "motor_neurons": MotorNeurons, "motor_pools": MotorPools}
-SENSES = {"state": Senses, "proprioceptors": Proprioceptors, "privileged": Privileged}
-
-
-class Arguments(TypedDict, total=False):
-    """The arguments of every environment and of the tracking task, for editors to suggest."""
-
-    task: type[Task] | str
-    model: PathLike
-    armature: ByJoint | None
-    damping: ByJoint | None
-    stiffness: ByJoint | None
-    strength: Mapping[str, float] | None
-    tausmooth: float | None
-    actions: type[Actions] | str
-    neurons: PathLike | None
-    senses: type[Senses] | str
-    perturbations: Sequence[Perturbation | Mapping[str, Any]]
-    early_termination: bool
-    max_episode_steps: int | None
-    clip: Clips
-    velocity_scale: float
-    init_noise: float
-    preview: bool
-    extra_obs: Sequence[str]
-    match: str
+from flyleg_envs.task.base import Task
+from flyleg_envs.task.senses import Senses
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,93 +20,9 @@ class Setup:
     max_episode_steps: int | None
 
 
-def load_setup(
-    also_valid: Sequence[str] = (),
-    /,
-    *,
-    task: type[Task] | str = Tracking,
-    model: PathLike = DEFAULT_MODEL,
-    armature: ByJoint | None = None,
-    damping: ByJoint | None = None,
-    stiffness: ByJoint | None = None,
-    strength: Mapping[str, float] | None = None,
-    tausmooth: float | None = None,
-    actions: type[Actions] | str = "muscles",
-    neurons: PathLike | None = None,
-    senses: type[Senses] | str = "state",
-    perturbations: Sequence[Perturbation | Mapping[str, Any]] = (),
-    early_termination: bool = True,
-    max_episode_steps: int | None = None,
-    **own: Any,
-) -> Setup:
-    """`own` are the task's arguments. An error also lists those that a front took for itself."""
-    kind = task_class(task)
-    check_arguments(own, {"task": kind}, also_valid)
-    passive = {"armature": armature, "damping": damping, "stiffness": stiffness}
-    limb = load_limb(model, **passive, strength=strength, tausmooth=tausmooth)
-    experiment = checked(perturbations)
-    change_model(limb, experiment)
-    made = _made(kind, limb, **own)
-    own_experiment = checked(made.perturbations)
-    change_model(limb, own_experiment)
-    experiment = own_experiment + experiment
-    check_windows(experiment, whole_number("The task's steps", made.steps))
-    if isinstance(actions, str):
-        actions = ACTIONS[one_of("actions", actions, ACTIONS)]
-    if isinstance(senses, str):
-        senses = SENSES[one_of("senses", senses, SENSES)]
-    table = {} if neurons is None else {"neurons": neurons}
-    if table and not takes_neurons(actions):
-        raise ValueError('`neurons` is a table of motor neurons. Add actions="motor_neurons".')
-    stage, sensor = _made(actions, limb, **table), _made(senses, limb)
-    check_targets(experiment, stage)
-    ends_early = switch("early_termination", early_termination)
-    if max_episode_steps is not None:
-        max_episode_steps = whole_number("max_episode_steps", max_episode_steps)
-    return Setup(limb, stage, sensor, made, experiment, ends_early, max_episode_steps)
+def __getattr__(name: str):  # until its callers have moved
+    from importlib import import_module
 
-
-def takes_neurons(actions: type[Actions] | str) -> bool:
-    """Whether this action stage is made from a table of motor neurons."""
-    kind = ACTIONS.get(actions) if isinstance(actions, str) else actions
-    return isinstance(kind, type) and issubclass(kind, MotorNeurons | MotorPools)
-
-
-def _made(kind: Any, limb: Limb, **arguments: Any) -> Any:
-    if not (isinstance(kind, type) and issubclass(kind, Part)):
-        raise ValueError(f"{kind!r} is not a class. Give a subclass of Actions or Senses, unmade.")
-    first = next(iter(inspect.signature(kind).parameters.values()), None)
-    if first is None or first.default is not first.empty:
-        raise ValueError(f"{kind.__name__} must take `limb` as its first argument or field.")
-    part = kind(limb, **arguments)
-    vars(part).update(limb=limb, _frozen=True)
-    return part
-
-
-def check_arguments(
-    names: Iterable[str], of_id: Mapping[str, Any], also_valid: Sequence[str] = ()
-) -> None:
-    """Refuse a name that an environment with an id's arguments does not take."""
-    valid = [name for name in parameters(of_id.get("task", Tracking)) if name != "task"]
-    check_names(names, valid, also_valid)
-
-
-def task_class(task: type[Task] | str = Tracking) -> type[Task]:
-    """A class, or the one that `module:Name` names."""
-    kind = pkgutil.resolve_name(task) if isinstance(task, str) else task
-    if not (isinstance(kind, type) and issubclass(kind, Task)):
-        raise ValueError(f"The task is {task!r}. Give a subclass of flyleg_envs.Task.")
-    return kind
-
-
-def parameters(task: type[Task] | str = Tracking) -> dict[str, inspect.Parameter]:
-    """The arguments of an environment with this task."""
-    shared = inspect.signature(load_setup).parameters.values()
-    found = {x.name: x for x in shared if x.kind is x.KEYWORD_ONLY}
-    for kind in task_class(task).__mro__:  # a constructor with ** passes the rest on to the next
-        own = list(inspect.signature(kind).parameters.values())
-        named = (x for x in own[1:] if x.kind in (x.KEYWORD_ONLY, x.POSITIONAL_OR_KEYWORD))
-        found |= {x.name: x.replace(kind=x.KEYWORD_ONLY) for x in named if x.name not in found}
-        if not any(x.kind is x.VAR_KEYWORD for x in own):
-            break
-    return found
+    if name.startswith("__"):
+        raise AttributeError(name)
+    return getattr(import_module("flyleg_envs.envs.setup"), name)

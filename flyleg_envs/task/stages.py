@@ -10,12 +10,9 @@ import numpy as np
 
 from flyleg_envs.engines import Engine
 from flyleg_envs.engines.skeleton import Array
-from flyleg_envs.neurons.motor_neurons import MotorNeurons
-from flyleg_envs.neurons.proprioceptors import Proprioceptors
-from flyleg_envs.neurons.recruitment import MotorPools
 from flyleg_envs.task.base import Episode, Leg, Named, Start
 from flyleg_envs.task.perturber import Perturber
-from flyleg_envs.task.senses import BOUND, Privileged, Senses
+from flyleg_envs.task.senses import BOUND
 from flyleg_envs.task.setup import Setup
 from flyleg_envs.task.streams import WORDS, Random, spawn
 from flyleg_envs.tracing.graph import TracingError
@@ -91,13 +88,8 @@ class Stages:
         with when(~self._waiting()), self._episode() as episode:
             arriving = self._perturber.act(self._action(), read(self._steps))
             stage = self._setup.actions
-            arriving = self._perturber.drive_action(arriving, stage.names, episode.frame)
-            if isinstance(stage, MotorPools):  # its neurons can be perturbed once recruited
-                rates, stage = stage.recruit(arriving), stage.neurons
-                arriving = self._perturber.drive_action(rates, stage.names, episode.frame)
-            excitations = traced(stage.excite(arriving, episode))
-            driven = self._perturber.drive(excitations, episode.frame)
-            if isinstance(stage, MotorNeurons) and isinstance(self._engine.device, Recorder):
+            driven = self._perturber.excite(stage, arriving, episode)
+            if stage.has_slope_at_rest and isinstance(self._engine.device, Recorder):
                 driven = _with_slope_at_rest(driven, self._setup.limb.model)
             _write("The excitations", self._engine.ctrl, np.clip(driven, 0.0, 1.0))
             force = self._setup.task.force(episode)
@@ -146,7 +138,7 @@ class Stages:
             for name, seconds in senses.delays.items()
         }
         true = _named("sense", senses.sense(dataclasses.replace(leg, **late), episode))
-        if isinstance(senses, Privileged):
+        if senses.observes_factors:
             true["leg_factors"] = self._perturber.factors()
         flat = _observable(*true.values())
         if (perturbed := self._perturber.sense(flat, read(self._steps))) is not flat:
@@ -161,8 +153,7 @@ class Stages:
         stored = self._store("observation", observation.shape, "float32")
         _write("The observation", stored, observation)
         goal_start = len(flat) + sum(map(len, echo.values()))
-        is_ours = type(senses) in (Senses, Proprioceptors)
-        return observation[goal_start:] if is_ours else observation
+        return observation[goal_start:] if senses.is_shipped else observation
 
     def _action(self) -> Array:
         return np.clip(read(self.action), 0.0, 1.0)

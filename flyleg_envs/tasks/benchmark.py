@@ -14,7 +14,7 @@ from flyleg_envs.perturbations import Randomize
 from flyleg_envs.task.base import Episode, Leg, Named, Task
 from flyleg_envs.tasks.tracking import Clips
 from flyleg_envs.tracing.memory import lookup
-from flyleg_envs.values import non_negative
+from flyleg_envs.values import NonNegative, declared
 
 TRAINING = "clean-train"
 NEAR = 0.2  # mm, the distance that earns a half
@@ -25,12 +25,13 @@ _JITTER = 0.1  # rad, the standard deviation of a drawn pose about a recorded on
 class BenchmarkTask(Task):
     """The reward is the product of its terms. `qpos` holds the clips end to end."""
 
-    def __init__(self, limb: Limb, *, clip: Clips = TRAINING, variation: float = 0.3) -> None:
+    @declared
+    def __init__(self, limb: Limb, *, clip: Clips = TRAINING, variation: NonNegative = 0.3) -> None:
         super().__init__(limb)
         self.recordings = tuple(Reference.of(x, limb) for x in load_clips(clip))
         self.qpos = np.concatenate([x.qpos for x in self.recordings])
         drawn = ("force", "speed", "damping", "stiffness")
-        self.perturbations = (Randomize(non_negative("variation", variation), drawn),)
+        self.perturbations = (Randomize(variation, drawn),)
 
     def total(self, terms: Named) -> Any:
         return math.prod(terms.values())

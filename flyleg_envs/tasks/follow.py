@@ -9,7 +9,7 @@ from flyleg_envs.model.limb import CONTROL_DT, Limb
 from flyleg_envs.task.base import Episode, Leg, Named, Scene, Start
 from flyleg_envs.tasks.benchmark import BenchmarkTask, draw_frames, ease, nearness
 from flyleg_envs.tracing.memory import lookup
-from flyleg_envs.values import non_negative
+from flyleg_envs.values import NonNegative, declared
 
 SPEEDS, SIZES = (0.6, 1.1), (0.7, 1.1)
 PREVIEW = (4, 10, 20)  # steps ahead
@@ -20,9 +20,10 @@ _START_NOISE = 0.05  # rad
 class Follow(BenchmarkTask):
     steps, scored_episodes = 200, 500
 
-    def __init__(self, limb: Limb, *, push: float = 1.0, **arguments: Any) -> None:
+    @declared
+    def __init__(self, limb: Limb, *, push: NonNegative = 1.0, **arguments: Any) -> None:
         super().__init__(limb, **arguments)
-        self._push = non_negative("push", push)  # µN
+        self._push = push  # µN
         self._lengths = np.array([len(x) for x in self.recordings])
         self._first = np.cumsum(self._lengths) - self._lengths
         self._means = np.array([x.qpos.mean(axis=0) for x in self.recordings])

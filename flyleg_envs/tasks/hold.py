@@ -9,7 +9,7 @@ from flyleg_envs.model.limb import Limb
 from flyleg_envs.motion.stance import TRIPOD_LOAD, find_stance
 from flyleg_envs.task.base import Episode, Leg, Named, Scene, Start
 from flyleg_envs.tasks.benchmark import BenchmarkTask, draw_frames, ease, nearness
-from flyleg_envs.values import non_negative
+from flyleg_envs.values import NonNegative, declared
 
 _LOADS = 3
 _RAMP = 20  # steps, in which one load gives way to the next
@@ -20,9 +20,10 @@ _EXACT = 0.02  # mm. Without a second, finer scale, the baselines come within 2%
 class Hold(BenchmarkTask):
     steps, scored_episodes = 150, 1600
 
-    def __init__(self, limb: Limb, *, load: float = TRIPOD_LOAD, **arguments: Any) -> None:
+    @declared
+    def __init__(self, limb: Limb, *, load: NonNegative = TRIPOD_LOAD, **arguments: Any) -> None:
         super().__init__(limb, **arguments)
-        self._load = non_negative("load", load)  # µN
+        self._load = load  # µN
         self._stance = np.concatenate(
             [x.qpos[find_stance(x.landmarks[:, -1])] for x in self.recordings]
         )

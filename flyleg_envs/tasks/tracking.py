@@ -12,7 +12,7 @@ from flyleg_envs.motion.library import ALL_SPLITS, load_clips
 from flyleg_envs.task.base import Episode, Leg, Named, Scene, Start, Task
 from flyleg_envs.task.senses import VELOCITY_UNIT
 from flyleg_envs.tracing.memory import lookup
-from flyleg_envs.values import non_negative, one_of, positive, switch
+from flyleg_envs.values import NonNegative, Positive, Switch, declared, one_of
 
 MATCHES = {"angles": ("xpos", "qpos", "qvel"), "positions": ("xpos",)}  # their reward terms
 EXTRAS = ("phase", "reference")
@@ -49,14 +49,15 @@ class Tracking(Task):
     each from its row in `first`.
     """
 
+    @declared
     def __init__(
         self,
         limb: Limb,
         *,
         clip: Clips = "walk",
-        velocity_scale: float = 100.0,
-        init_noise: float = 0.02,
-        preview: bool = False,
+        velocity_scale: Positive = 100.0,
+        init_noise: NonNegative = 0.02,
+        preview: Switch = False,
         extra_obs: Sequence[str] = (),
         match: str = "angles",
     ) -> None:
@@ -64,10 +65,10 @@ class Tracking(Task):
         extras = (extra_obs,) if isinstance(extra_obs, str) else tuple(extra_obs or ())
         chosen = {one_of("extra_obs", name, EXTRAS) for name in extras}
         self.extra_obs = tuple(name for name in EXTRAS if name in chosen)
-        self.velocity_scale = positive("velocity_scale", velocity_scale)
-        self.init_noise = non_negative("init_noise", init_noise)
+        self.velocity_scale = velocity_scale
+        self.init_noise = init_noise
         self.terms = MATCHES[one_of("match", match, MATCHES)]
-        self.preview = switch("preview", preview)
+        self.preview = preview
         self.clips = tuple(_reference(motion, limb) for motion in load_clips(clip))
         self.clip = self.clips[0]  # in most tasks the only one
         self.lengths = np.array([len(clip) for clip in self.clips])

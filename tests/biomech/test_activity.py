@@ -100,7 +100,7 @@ def test_from_each_source_to_an_agent_that_acts_on_synergies(flyleg):
     )
     np.testing.assert_allclose(vector.step(np.tile(action, (2, 1)))[0][0], expected, atol=1e-5)
     assert (wrapped.action_space.shape, vector.action_space.shape) == ((3,), (2, 3))
-    with pytest.raises(ValueError, match="one for each synergy"):
+    with pytest.raises(ValueError, match="for each of synergy_1 to synergy_3"):
         wrapped.step(np.zeros(15))
     with pytest.raises(ValueError, match="negative"):
         flyleg_envs.with_synergies(plain, -weights)

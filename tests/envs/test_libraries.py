@@ -11,7 +11,8 @@ from gymnasium.envs.registration import EnvSpec
 
 import flyleg_envs
 from flyleg_envs import perturbations as p
-from flyleg_envs.task.setup import Arguments, parameters
+from flyleg_envs.envs.registry import FRONT_ARGUMENTS
+from flyleg_envs.envs.setup import Arguments, parameters
 from tests.envs.test_rendering import backend  # noqa: F401
 
 WALK = "FlyLegTrack-Walk-v0"
@@ -95,3 +96,15 @@ def test_dir_and_help_show_the_real_interface():
     for front in flyleg_envs.FlyLegEnv, flyleg_envs.FlyLegVectorEnv:
         shown = inspect.signature(front).parameters
         assert (shown["clip"].default, shown["init_noise"].default) == ("walk", 0.02)
+
+
+def test_a_spec_that_the_release_saved_names_its_task_by_the_earlier_package():
+    saved = gym.spec("FlyLegFollow-v0").to_json().replace(".tasks.follow", ".task.benchmark.follow")
+    assert "flyleg_envs.task.benchmark.follow:Follow" in saved
+    envs = gym.make(gym.envs.registration.EnvSpec.from_json(saved)), gym.make("FlyLegFollow-v0")
+    assert np.array_equal(*(env.reset(seed=0)[0] for env in envs))
+
+
+def test_the_registry_knows_what_the_fronts_take_for_themselves():
+    shown = inspect.signature(flyleg_envs.FlyLegVectorEnv).parameters.keys() - parameters().keys()
+    assert shown - {"arguments"} == set(FRONT_ARGUMENTS) - {"vectorization_mode"}

@@ -65,7 +65,7 @@ def test_the_engines_agree_over_a_whole_clip(env_id):
     for action in actions(len(both[0].clip) - 1, 3):
         results = [envs.step(action) for envs in both]
         assert_same(*results, 1e-6)
-        angles = [envs.get_state().members.qpos for envs in both]
+        angles = [envs.get_state().qpos for envs in both]
         np.testing.assert_allclose(*angles, rtol=0, atol=1e-8)
     assert results[0][3].all()
 

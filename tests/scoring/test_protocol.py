@@ -11,10 +11,10 @@ import numpy as np
 import pytest
 
 import flyleg_envs
+from flyleg_envs.envs.setup import load_setup
 from flyleg_envs.scoring.network import Layer, Network
 from flyleg_envs.scoring.policies import shipped_file
 from flyleg_envs.scoring.rollout import Player
-from flyleg_envs.task.setup import load_setup
 from flyleg_envs.tasks.tracking import Tracking
 from tests.processes import python
 

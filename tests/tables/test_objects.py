@@ -105,4 +105,4 @@ def test_activations_and_weights_in_another_order():
     assert np.array_equal(firing_rates(frame).values, firing_rates(values).values)
     env = gym.make("FlyLegTrack-Walk-v0", model="physiological")
     for same in frame, frame.set_axis(list("abc")), frame.to_dict("list"), pd.DataFrame(values):
-        assert np.array_equal(with_synergies(env, same).weights, values)
+        assert np.array_equal(with_synergies(env, same).unwrapped.action_stage.weights, values)

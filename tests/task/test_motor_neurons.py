@@ -144,7 +144,7 @@ def test_a_table_of_ones_own_and_its_wrapper_survive_json():
     Path("mine.toml").write_text(TABLE.replace("tibia_extensor_slow = 0.57\n", ""), "utf-8")
     env = with_pools(gym.make(WALK, neurons=Path("mine.toml"), **NEURONS))
     again = gym.make(EnvSpec.from_json(env.spec.to_json()))
-    assert (again.action_space.shape, len(again.unwrapped.action_names)) == ((16,), 48)
+    assert (again.action_space.shape, len(again.unwrapped.action_stage.neuron_names)) == ((16,), 48)
     assert pickle.loads(pickle.dumps(env)).action_names == tuple(STAGE.pools)
 
 
@@ -207,9 +207,11 @@ def test_a_pools_drive_becomes_its_muscles_activation(mode):
     envs = with_pools(gym.make_vec(WALK, 2, mode, **NEURONS))
     assert envs.action_names == LIMB.muscles
     drives = np.random.default_rng(0).random((2, 16)) ** 2
-    for drive, action in zip(drives, envs.actions(drives), strict=True):
-        np.testing.assert_allclose(steady(action), drive, atol=1e-6)
-    with pytest.raises(ValueError, match=r"shape \(2, 16\), one for each pool"):
+    relay = envs.get_attr("action_stage")[0].relay
+    for drive in drives:
+        np.testing.assert_allclose(steady(relay(drive)), drive, atol=1e-6)
+    envs.reset(seed=0)
+    with pytest.raises(ValueError, match=r"shape \((2, 16|16,)\): a level from 0 to 1 for each"):
         envs.step(np.zeros((2, 49)))
 
 

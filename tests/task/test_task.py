@@ -5,8 +5,8 @@ import pytest
 
 from flyleg_envs import Clip, load_clip, suite
 from flyleg_envs.engines import make_engine
+from flyleg_envs.envs.setup import load_setup
 from flyleg_envs.task.episodes import Episodes
-from flyleg_envs.task.setup import load_setup
 from tests import released
 
 WALK = "FlyLegTrack-Walk-v0"
