@@ -1,8 +1,9 @@
 """Progress of long work, on standard error."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
@@ -33,3 +34,17 @@ def progress(label: str, total: float, show: bool = True) -> Iterator[Callable[.
                 console.out(f"{label}: {min(done / total, 1):.0%} {note}", highlight=False)
 
         yield update
+
+
+def each(
+    label: str, work: Callable[[Any], Any], items: Sequence[Any], workers: int, show: bool
+) -> list[Any]:
+    """The result of `work` on each item, in their order, from that many processes at most."""
+    from joblib import Parallel, delayed
+
+    parallel, found = Parallel(min(workers, len(items)), return_as="generator"), []
+    with progress(label, len(items), show) as update:
+        for result in parallel(map(delayed(work), items)):
+            found.append(result)
+            update(len(found))
+    return found

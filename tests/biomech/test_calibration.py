@@ -122,7 +122,7 @@ def test_errors_stored_by_an_older_objective_are_found_anew(planted, motions):
     evolve(search, 1, Path("old.npz"), 1, False)
     with np.load("old.npz") as stored:
         stale = {"errors": 0 * stored["errors"], "start": 9 * stored["start"]}
-        fields = {**stored, **stale, "stamp": f"1 {search.fingerprint()}"}
+        fields = {**stored, **stale, "stamp": search.stamp(1)}
     np.savez("old.npz", **fields)
     resumed = evolve(search, 2, Path("old.npz"), 1, False)
     assert np.array_equal(resumed.genes, whole.genes)
@@ -144,7 +144,7 @@ def test_the_command_sends_each_joint_off_as_a_job(flyleg, planted, motions):
     report = json.loads(flyleg(*words, "--slurm", "cluster=local", "timeout_min=5", "--json"))
     assert (
         report["joints"]["link"]["generations"] == 6
-        and len(list(Path("o/jobs").glob("*result*"))) == 1
+        and len(list(Path("o/jobs").glob("*.log"))) == 1
     )
     assert {Path(x).name for x in report["files"]} >= {"fronts.png", "report.md", "calibrated.osim"}
     assert "Choose from link" in flyleg(*words, "--joints", "knee", fails=True)
@@ -173,9 +173,9 @@ def test_on_slurm_jobs_are_requeued_outlive_a_failure_and_are_cancelled():
 
     try:
         wait_until(Path("o/search_tibia.npz").exists)
-        coxa, tibia = sorted(own_jobs(), key=int)
+        coxa, tibia = sorted(own_jobs())
         assert slurm("squeue", "--noheader", "--format=%C", "--job", tibia).strip() == "1"
-        assert "SRUN_CPUS_PER_TASK=1" in Path(f"o/jobs/{tibia}_submission.sh").read_text()
+        assert "SRUN_CPUS_PER_TASK=1" in next(Path("o/jobs").glob("*_submission.sh")).read_text()
         slurm("scancel", coxa)
         slurm("scancel", "--signal=USR2", tibia)  # what comes before the time limit
         wait_until(lambda: own_jobs() == {tibia: "PENDING"})

@@ -185,7 +185,7 @@ def test_the_fits_torques_are_mujocos_and_its_gradients_are_their_slopes(referen
 
 def test_a_short_fit_mends_the_scans_and_keeps_what_it_has_done(reference_data, monkeypatch):
     monkeypatch.setattr(
-        run, "UNSEEN", [str(write_clip(short("clean-groom-48300-left", 80), "c.csv"))]
+        ensemble, "UNSEEN", [str(write_clip(short("clean-groom-48300-left", 80), "c.csv"))]
     )
     sizes = {"starts": 1, "others": 0, "population": 16, "generations": 3, "workers": 1}
     done = fit_physiological("out", iterations=300, **sizes)

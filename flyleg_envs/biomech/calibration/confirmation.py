@@ -6,7 +6,6 @@ from typing import TypedDict
 
 import mujoco
 import numpy as np
-from joblib import Parallel, delayed
 
 from flyleg_envs.biomech.calibration.errors import errors
 from flyleg_envs.biomech.calibration.replays import replay_in_opensim, replay_on_engine
@@ -14,7 +13,7 @@ from flyleg_envs.engines import make_engine
 from flyleg_envs.model.anatomy import Anatomy
 from flyleg_envs.model.mjcf import to_mjcf
 from flyleg_envs.motion.clip import Clip
-from flyleg_envs.progress import progress
+from flyleg_envs.progress import each
 
 SIMULATORS, STAGES = ("MuJoCo", "OpenSim"), ("before", "after")
 
@@ -34,20 +33,13 @@ def confirm(
     before: Anatomy, after: Anatomy, clips: Mapping[str, Clip], workers: int, show: bool
 ) -> Replays:
     """Both anatomies are converted ones. Every joint is free, and there are no reserves."""
-    stages = dict(zip(STAGES, (before, after), strict=True))
-    cases = list(itertools.product(clips, SIMULATORS, STAGES))
-    tasks = (delayed(_replay)(stages[stage], clips[clip], x) for clip, x, stage in cases)
-    found: Replays = {clip: {x: {} for x in SIMULATORS} for clip in clips}
-    workers = min(workers, len(cases))
-    with progress("Confirming", len(cases), show) as update:
-        for index, figures in enumerate(Parallel(workers, return_as="generator")(tasks)):
-            clip, simulator, stage = cases[index]
-            found[clip][simulator][stage] = figures
-            update(index + 1, clip)
-    return found
+    cases = list(itertools.product(clips.values(), SIMULATORS, (before, after)))
+    found = iter(each("Confirming", _replay, cases, workers, show))
+    return {clip: {x: {y: next(found) for y in STAGES} for x in SIMULATORS} for clip in clips}
 
 
-def _replay(anatomy: Anatomy, clip: Clip, simulator: str) -> ReplayErrors:
+def _replay(case: tuple[Clip, str, Anatomy]) -> ReplayErrors:
+    clip, simulator, anatomy = case
     joints, muscles = range(len(anatomy.joints)), range(len(anatomy.muscles))
     if simulator == "OpenSim":
         angles = replay_in_opensim(anatomy, clip, joints)

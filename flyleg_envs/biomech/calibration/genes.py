@@ -1,6 +1,5 @@
 """What the search may vary at one joint, as genes from 0 to 1, and the anatomy that they give."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,38 +30,29 @@ class Genome:
     joints: tuple[int, ...]
     muscles: tuple[int, ...]
 
-    def labels(self) -> list[str]:
-        return [
-            f"{muscle.name}.{label}"
-            for muscle in self._own()
-            for label in (
-                *FACTORS,
-                *(f"path[{point}].{axis}" for point in range(len(muscle.path)) for axis in "xyz"),
-            )
-        ]
-
     def start(self) -> np.ndarray:
         """The genes that change nothing."""
-        own = (np.append(_LOW / (_LOW - _HIGH), [0.5] * 3 * len(x.path)) for x in self._own())
+        own = (np.append(_LOW / (_LOW - _HIGH), [0.5] * 3 * len(x.path)) for x in self._own)
         return np.concatenate(list(own))
 
     def express(self, genes: np.ndarray, onto: Anatomy | None = None) -> Anatomy:
         """The anatomy, or `onto`, with this joint's muscles as the genes have them."""
-        muscles, at = list((onto or self.anatomy).muscles), 0
-        for index, muscle in zip(self.muscles, self._own(), strict=True):
-            count = len(FACTORS) + 3 * len(muscle.path)
-            muscles[index] = _changed(muscle, genes[at : at + count])
-            at += count
+        muscles = list((onto or self.anatomy).muscles)
+        for index, muscle in zip(self.muscles, self._own, strict=True):
+            factors, moves, genes = np.split(genes, [len(FACTORS), len(_labels(muscle))])
+            scaled = np.exp(_LOW + factors * (_HIGH - _LOW)) * figures_of(muscle)
+            muscles[index] = changed(muscle, scaled, SHIFT * (2 * moves.reshape(-1, 3) - 1))
         return replace(onto or self.anatomy, muscles=tuple(muscles))
 
     def at_bounds(self, genes: np.ndarray) -> dict[str, str]:
         """`lower` or `upper` for each parameter that is at one."""
-        pairs = zip(self.labels(), genes, strict=True)
-        ends = ((label, x) for label, x in pairs if min(x, 1 - x) <= AT_BOUND)
-        return {label: "upper" if x > 0.5 else "lower" for label, x in ends}
+        labels = [f"{x.name}.{label}" for x in self._own for label in _labels(x)]
+        ends = np.flatnonzero(np.minimum(genes, 1 - genes) <= AT_BOUND)
+        return {labels[k]: "upper" if genes[k] > 0.5 else "lower" for k in ends}
 
-    def _own(self) -> Iterator[Muscle]:
-        return (self.anatomy.muscles[index] for index in self.muscles)
+    @property
+    def _own(self) -> list[Muscle]:
+        return [self.anatomy.muscles[index] for index in self.muscles]
 
 
 def genomes(anatomy: Anatomy) -> dict[str, Genome]:
@@ -87,17 +77,24 @@ def genomes(anatomy: Anatomy) -> dict[str, Genome]:
     return found
 
 
-def _changed(muscle: Muscle, genes: np.ndarray) -> Muscle:
-    old = fibres_of(muscle)
-    values = old.force, old.max_velocity, old.optimal_fiber_length, old.tendon_slack_length
-    scaled = np.exp(_LOW + genes[: len(FACTORS)] * (_HIGH - _LOW)) * values
-    shifts = SHIFT * (2 * genes[len(FACTORS) :].reshape(-1, 3) - 1)
+def _labels(muscle: Muscle) -> list[str]:
+    return [*FACTORS, *(f"path[{k}].{axis}" for k in range(len(muscle.path)) for axis in "xyz")]
+
+
+def figures_of(muscle: Muscle) -> list[float]:
+    """Those that `FACTORS` names, in that order."""
+    own = fibres_of(muscle)
+    return [own.force, own.max_velocity, own.optimal_fiber_length, own.tendon_slack_length]
+
+
+def changed(muscle: Muscle, figures: np.ndarray, shifts: np.ndarray) -> Muscle:
+    """With these figures in an `opensim` block alone, and each path point shifted in mm."""
     path = (
-        replace(point, position=tuple(rounded(shift + point.position)))
+        replace(point, position=tuple(_rounded(shift + point.position)))
         for point, shift in zip(muscle.path, shifts, strict=True)
     )
-    parameters = OpenSimMuscle(**dict(zip(FACTORS, rounded(scaled), strict=True)))
-    return replace(muscle, path=tuple(path), opensim=parameters, mujoco=None)
+    fibres = OpenSimMuscle(**dict(zip(FACTORS, _rounded(figures), strict=True)))
+    return replace(muscle, path=tuple(path), opensim=fibres, mujoco=None)
 
 
 def fibres_of(muscle: Muscle) -> OpenSimMuscle:
@@ -105,6 +102,6 @@ def fibres_of(muscle: Muscle) -> OpenSimMuscle:
     return muscle.opensim
 
 
-def rounded(values: np.ndarray) -> list[float]:
+def _rounded(values: np.ndarray) -> list[float]:
     """So that the table is readable, and holds just what was tried."""
     return [float(f"{x:.{_DIGITS}g}") for x in values.tolist()]

@@ -4,26 +4,31 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from msgspec.structs import replace
 
 from flyleg_envs.biomech.calibration.confirmation import confirm
 from flyleg_envs.biomech.calibration.genes import genomes
-from flyleg_envs.biomech.calibration.search import Population, Search, evolve, read_population
-from flyleg_envs.biomech.calibration.slurm import Work, run_as_jobs
+from flyleg_envs.biomech.calibration.model_folder import model_folder, write_model
+from flyleg_envs.biomech.calibration.search import (
+    Population,
+    PopulationSize,
+    Search,
+    Work,
+    evolve,
+    read_population,
+)
 from flyleg_envs.biomech.calibration.summary import CalibrationReport, describe, to_markdown
 from flyleg_envs.biomech.conversion.converter import convert
-from flyleg_envs.biomech.earlier import keeping_earlier
-from flyleg_envs.biomech.osim.builder import build
-from flyleg_envs.engines import ENGINES, cores
-from flyleg_envs.files import PathLike, together, writable_file, write_json, write_text
-from flyleg_envs.model.anatomy import Anatomy, checked_name, load_anatomy, save_anatomy
-from flyleg_envs.model.mjcf import to_mjcf
+from flyleg_envs.engines import cores
+from flyleg_envs.files import PathLike
+from flyleg_envs.jobs import refuse_failures, run_jobs
+from flyleg_envs.model.anatomy import Anatomy, checked_name, load_anatomy
 from flyleg_envs.model.names import choose
 from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.library import load_clip
-from flyleg_envs.values import one_of, whole_number
+from flyleg_envs.values import Count, Whole, declared
 
 Clips = Sequence[PathLike | Clip]
 
@@ -45,6 +50,7 @@ class Calibration:
     files: list[Path]
 
 
+@declared
 def calibrate(
     table: PathLike | Anatomy = "published",
     *,
@@ -52,11 +58,11 @@ def calibrate(
     clips: Clips = ("walk", "groom"),
     unseen: Clips = (),
     joints: Sequence[str] = (),
-    population: int = 200,
-    generations: int = 40,
-    seed: int = 0,
-    engine: str = "auto",
-    workers: int | None = None,
+    population: PopulationSize = 200,
+    generations: Count = 40,
+    seed: Whole = 0,
+    engine: Literal["auto", "compiled", "mujoco", "opensim"] = "auto",
+    workers: Count | None = None,
     slurm: Mapping[str, Any] | None = None,
     name: str = "calibrated",
     show_progress: bool = False,
@@ -77,39 +83,26 @@ def calibrate(
       cores, by default one.
     """
     began = time.monotonic()
-    one_of("engine", engine, (*ENGINES, "opensim"))
     checked_name(name)
-    population, seed = whole_number("population", population, 4), whole_number("seed", seed, 0)
-    whole_number("generations", generations)
-    if workers is not None:
-        whole_number("workers", workers)
     start = table if isinstance(table, Anatomy) else load_anatomy(table)
-    names = f"{name}.toml", f"{name}.osim", f"{name}.xml", "report.json", "report.md"
-    files = [writable_file(Path(out, x), table, clips, unseen) for x in names]
-    toml, osim, mjcf, report_json, report_md = files
     motions = _named([*clips, *unseen], start)
     if len(clips) < 2:
         raise ValueError("The search weighs clips against each other. Give two or more.")
     before, available = convert(start).anatomy, genomes(start)
-    paths = {joint: Path(out, f"search_{joint}.npz").expanduser() for joint in available}
     chosen = choose(joints, list(available), "joint") or available
     searched = list(motions)[: len(clips)]
     objectives = tuple(motions[clip] for clip in searched)
-    searches = {
-        joint: Search(genome, objectives, population, seed, engine)
-        for joint, genome in available.items()
-        if joint in chosen or paths[joint].is_file()
-    }
-    for joint, search in searches.items():  # before any work, so that a wrong folder wastes none
-        read_population(search, paths[joint])
-    # A joint that the folder holds stays in the model, as far as it has come.
-    work = {
-        joint: Work(search, generations if joint in chosen else 1, paths[joint])
-        for joint, search in searches.items()
-    }
-    with keeping_earlier(out, name, "report.*") as folder:
+    with model_folder(out, name, table, clips, unseen) as folder:
+        work = {}
+        for joint, genome in available.items():
+            search = Search(genome, objectives, population, seed, engine)
+            path = folder / f"search_{joint}.npz"
+            # A joint that the folder holds stays in the model, as far as it has come.
+            if read_population(search, path) or joint in chosen:
+                work[joint] = Work(search, generations if joint in chosen else 1, path)
         if slurm is not None:
-            run_as_jobs(work, folder, slurm, workers, show_progress)
+            jobs = {joint: x.job(folder / "jobs" / f"{joint}.log") for joint, x in work.items()}
+            refuse_failures(run_jobs(jobs, folder / "jobs", slurm, workers, show_progress))
         workers = workers or cores()
         populations = {
             joint: evolve(x.search, x.generations, x.path, workers, show_progress)
@@ -119,7 +112,7 @@ def calibrate(
         credit = f"{start.credit} Muscles calibrated by flyleg-envs.".strip()
         anatomy = replace(start, name=name, credit=credit)
         for joint, found in populations.items():
-            anatomy = searches[joint].genome.express(found.genes[found.chosen()], onto=anatomy)
+            anatomy = available[joint].express(found.genes[found.chosen()], onto=anatomy)
         conversion = convert(anatomy)
         anatomy = conversion.onto(anatomy)
 
@@ -131,18 +124,13 @@ def calibrate(
             "population": population,
             "seed": seed,
             "engine": engine,
-            "joints": {joint: describe(searches[joint], x) for joint, x in populations.items()},
+            "joints": {joint: describe(work[joint].search, x) for joint, x in populations.items()},
             "replays": replays,
             "confirmed": all(x["after"]["error"] < x["before"]["error"] for x in in_opensim),
             "conversion": {key: x for key, x in conversion.report.items() if key != "muscles"},
             "seconds": time.monotonic() - began,
         }
-        with together():
-            save_anatomy(anatomy, toml)
-            build(anatomy, osim)
-            write_text(mjcf, to_mjcf(anatomy))
-            write_json(report_json, report)
-            write_text(report_md, to_markdown(report))
+        files = write_model(folder, anatomy, report, to_markdown(report))
     return Calibration(anatomy, populations, report, files)
 
 

@@ -1,25 +1,28 @@
 """Static optimisation and then forward dynamics, for candidate anatomies, on either simulator."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 import mujoco
 import numpy as np
 from msgspec.structs import replace
 
-from flyleg_envs.biomech.calibration.genes import fibres_of
+from flyleg_envs.biomech.calibration.genes import figures_of
 from flyleg_envs.biomech.conversion.muscle_fit import MuscleSamples, fit_muscle
 from flyleg_envs.biomech.osim.bindings import opensim
 from flyleg_envs.biomech.tools.forward import forward_dynamics
 from flyleg_envs.biomech.tools.static import static_optimization
 from flyleg_envs.engines import Engine, make_engine
+from flyleg_envs.engines.skeleton import Array
+from flyleg_envs.model import columns
 from flyleg_envs.model.anatomy import Anatomy, MujocoMuscle, Muscle, OpenSimMuscle
 from flyleg_envs.model.frames import turn_of
-from flyleg_envs.model.mjcf import muscle_parameters, path_site, to_mjcf
+from flyleg_envs.model.mjcf import path_site, to_mjcf
 from flyleg_envs.motion.clip import Clip
-from flyleg_envs.statics.demand import Demand, between_frames, frame_activations, replay
+from flyleg_envs.statics.demand import Demand, frame_activations, replay
 
 _ACCURACY = 1e-4  # of OpenSim's integrator
+_MUSCLE_FIELDS = "actuator_gainprm", "actuator_biasprm", "actuator_lengthrange", "site_pos"
 
 
 def replay_in_opensim(anatomy: Anatomy, clip: Clip, joints: Sequence[int]) -> np.ndarray:
@@ -35,34 +38,46 @@ def replay_on_engine(
 ) -> np.ndarray:
     """Angles (members, frames, all joints), with only `joints` free and only `muscles` active."""
     demand = Demand.of(engine.model, clip)
-    activations, _ = frame_activations(engine, demand, joints, muscles)
-    return replay(engine, demand, between_frames(activations), joints)
+    return replay(engine, demand, frame_activations(engine, demand, joints, muscles), joints)
 
 
 def engine_for(candidates: Sequence[Anatomy], start: Anatomy, engine: str) -> Engine:
     """A member for each candidate, all of which differ from `start` in their muscles alone."""
     model = plain_model(start)
     batch = make_engine(model, len(candidates), engine, threads=1)
-    curves, lengths = batch.parameter("actuator_gainprm"), batch.parameter("actuator_lengthrange")
-    points = batch.parameter("site_pos")
+    fields = {name: batch.parameter(name) for name in _MUSCLE_FIELDS}
     for index, old in enumerate(start.muscles):
         new = [candidate.muscles[index] for candidate in candidates]
-        if all(muscle == old for muscle in new):
-            continue
-        blocks = list(map(_scaled_curves, new))
-        curves[:, index, :9] = list(map(muscle_parameters, blocks))
-        lengths[:, index] = [block.lengthrange for block in blocks]
-        for k, point in enumerate(old.path):
-            site = model.site(path_site(old, k))  # MuJoCo may have moved it to a parent's frame
-            shifts = np.subtract([muscle.path[k].position for muscle in new], point.position)
-            points[:, site.id] += shifts @ turn_of(site.quat).T
-    batch.vary(
-        actuator_gainprm=curves,
-        actuator_biasprm=curves,
-        actuator_lengthrange=lengths,
-        site_pos=points,
-    )
+        if any(muscle != old for muscle in new):
+            points = np.array([[x.position for x in muscle.path] for muscle in (old, *new)])
+            figures = np.array(list(map(figures_of, new)))
+            set_muscle(fields, model, old, figures, points[1:] - points[0])
+    batch.vary(**fields)
     return batch
+
+
+def set_muscle(
+    fields: Mapping[str, Array],
+    model: mujoco.MjModel,
+    muscle: Muscle,
+    figures: Array,
+    shifts: Array,
+) -> None:
+    """Write into a plain model's fields what `changed` would give, for a batch or traced values.
+
+    `figures` are (..., 4), and `shifts` are (..., points, 3).
+    """
+    unit, index = unit_curves(), model.actuator(muscle.name).id
+    for curves in fields["actuator_gainprm"], fields["actuator_biasprm"]:
+        curves[..., index, [columns.FORCE, columns.VMAX]] = figures[..., :2] * [
+            unit.force,
+            unit.vmax,
+        ]
+    optimal, tendon = figures[..., 2:3], figures[..., 3:]
+    fields["actuator_lengthrange"][..., index, :] = tendon + optimal * np.array(unit.lengthrange)
+    for k in range(len(muscle.path)):
+        site = model.site(path_site(muscle, k))  # MuJoCo may have moved it to a parent's frame
+        fields["site_pos"][..., site.id, :] += shifts[..., k, :] @ turn_of(site.quat).T
 
 
 def plain_model(anatomy: Anatomy) -> mujoco.MjModel:
@@ -72,15 +87,11 @@ def plain_model(anatomy: Anatomy) -> mujoco.MjModel:
 
 
 def _with_curves(muscle: Muscle) -> Muscle:
-    return replace(muscle, mujoco=_scaled_curves(muscle))
-
-
-def _scaled_curves(muscle: Muscle) -> MujocoMuscle:
     """A conversion without a fit of its own, which would take longer than the replay."""
-    unit, p = unit_curves(), fibres_of(muscle)
-    ends = (p.tendon_slack_length + p.optimal_fiber_length * x for x in unit.lengthrange)
-    force, speed = unit.force * p.force, unit.vmax * p.max_velocity
-    return replace(unit, force=force, vmax=speed, lengthrange=tuple(ends))
+    unit, (force, speed, optimal, tendon) = unit_curves(), figures_of(muscle)
+    ends = tuple(tendon + optimal * x for x in unit.lengthrange)
+    curves = replace(unit, force=unit.force * force, vmax=unit.vmax * speed, lengthrange=ends)
+    return replace(muscle, mujoco=curves)
 
 
 @cache

@@ -5,11 +5,14 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from time import monotonic
+from typing import Annotated
 
 import numpy as np
 from joblib import Parallel, delayed
+from msgspec import Meta
 from pymoo.algorithms.moo.nsga2 import NSGA2
 from pymoo.core.problem import Problem
 from pymoo.core.termination import NoTermination
@@ -23,9 +26,12 @@ from flyleg_envs.biomech.calibration.errors import LOST, errors
 from flyleg_envs.biomech.calibration.genes import Genome
 from flyleg_envs.biomech.calibration.replays import engine_for, replay_in_opensim, replay_on_engine
 from flyleg_envs.biomech.stamped import read_stamped, write_stamped
+from flyleg_envs.files.provenance import is_foreign, record
+from flyleg_envs.jobs import Job
 from flyleg_envs.motion.clip import Clip
 from flyleg_envs.progress import progress
-from flyleg_envs.provenance import is_foreign, record
+
+PopulationSize = Annotated[int, Meta(ge=4, description="a whole number of at least 4")]
 
 FORMAT = 2  # format 1 has errors from a static optimisation that was solved between the frames
 GOOD_WITHIN = 0.05  # of the starting error
@@ -44,13 +50,13 @@ class Search:
     seed: int
     engine: str
 
-    def fingerprint(self) -> str:
+    def stamp(self, version: int = FORMAT) -> str:
         digest = hashlib.sha256(re.sub(_UNSET, "", repr(self.genome.anatomy)).encode())
         settings = self.genome.name, self.population, self.seed, self.engine == "opensim"
         digest.update(json.dumps(settings).encode())
         for clip in self.clips:
             digest.update(clip.qpos.round(9).tobytes())
-        return digest.hexdigest()
+        return f"{version} {digest.hexdigest()}"
 
     def evaluate(self, genes: np.ndarray) -> np.ndarray:
         """Each candidate's error on each clip, as the mean over the joint's angles.
@@ -84,7 +90,7 @@ class Population:
     start: np.ndarray  # the starting model's errors
     history: np.ndarray  # (generations, clips): the errors of the one that would be chosen
     seconds: float
-    format: int = FORMAT
+    stamp: str = ""  # of the search that found the errors
 
     def front(self) -> np.ndarray:
         return NonDominatedSorting().do(self.errors, only_non_dominated_front=True)
@@ -104,6 +110,23 @@ class Population:
         return int(self.kept()[0])
 
 
+@dataclass(frozen=True)
+class Work:
+    """A search, the generations that it is to have, and its file."""
+
+    search: Search
+    generations: int
+    path: Path
+
+    def job(self, log: Path) -> Job:
+        work = partial(evolve, self.search, self.generations, self.path, show=True)
+        return Job(work, self.share_done, log)
+
+    def share_done(self) -> float:
+        population = read_population(self.search, self.path)
+        return 0 if population is None else min(len(population.history) / self.generations, 1)
+
+
 def evolve(search: Search, generations: int, path: Path, workers: int, show: bool) -> Population:
     """Go on from the file at `path`, if there is one. Where it stopped makes no difference."""
     population = read_population(search, path)
@@ -118,33 +141,16 @@ def evolve(search: Search, generations: int, path: Path, workers: int, show: boo
             return np.vstack(parallel(delayed(search.evaluate)(part) for part in parts))
 
         for generation in range(done, generations):
-            if population is not None and population.format < FORMAT:
-                # Parents and children must compete on one scale.
-                found = evaluate(np.vstack([search.genome.start(), population.genes]))
-                population = replace(population, start=found[0], errors=found[1:])
             population = _next(search, population, evaluate)
-            fields = {key: x for key, x in vars(population).items() if key != "format"}
-            write_stamped(path, f"{FORMAT} {search.fingerprint()}", fields)
+            write_stamped(path, population)
             update(generation + 1, f"errors {np.round(population.history[-1], 3).tolist()}")
     assert population is not None
     return population
 
 
 def read_population(search: Search, path: Path) -> Population | None:
-    if not path.is_file():
-        return None
-    with read_stamped(path, "search again") as (stamp, fields):
-        version, _, fingerprint = stamp.partition(" ")
-        if not 1 <= int(version) <= FORMAT:
-            raise ValueError(f"its format is {version}, and this release reads up to {FORMAT}")
-        seconds = float(fields.pop("seconds"))
-        population = Population(**fields, seconds=seconds, format=int(version))
-    if fingerprint != search.fingerprint():
-        raise ValueError(
-            f"{path} is from a search with another table, clips, population, seed or simulator. "
-            "Repeat those, or choose another folder."
-        )
-    return population
+    stamps = [search.stamp(version) for version in range(1, FORMAT + 1)]
+    return read_stamped(path, Population, stamps, "table, clips, population, seed or simulator")
 
 
 def nsga2(problem: Problem, first: np.ndarray, rng: np.random.Generator) -> NSGA2:
@@ -167,11 +173,15 @@ def _next(
         found = evaluate(genes)
         new = Population(genes, found, start=found[0], history=np.empty((0, clips)), seconds=0.0)
     else:
+        if old.stamp != search.stamp():  # parents and children must compete on one scale
+            found = evaluate(np.vstack([start, old.genes]))
+            old = replace(old, start=found[0], errors=found[1:])
         algorithm = nsga2(Problem(n_var=len(start), n_obj=clips, xl=0.0, xu=1.0), old.genes, rng)
         algorithm.tell(algorithm.ask().set("F", old.errors))
         children = algorithm.ask()
         algorithm.tell(children.set("F", evaluate(children.get("X"))))
         genes, found = algorithm.pop.get("X", "F")
-        new = replace(old, genes=genes, errors=found, format=FORMAT)
+        new = replace(old, genes=genes, errors=found)
     history = np.vstack([new.history, found[new.chosen()]])
-    return replace(new, history=history, seconds=new.seconds + monotonic() - began)
+    seconds = new.seconds + monotonic() - began
+    return replace(new, history=history, seconds=seconds, stamp=search.stamp())

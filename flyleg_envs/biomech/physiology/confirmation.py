@@ -1,6 +1,7 @@
 """Follow an unseen recording by iLQG, on MuJoCo and then with the same controller in OpenSim."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TypedDict
 
 import numpy as np
@@ -9,7 +10,9 @@ from flyleg_envs.biomech.osim.bindings import adopt, opensim
 from flyleg_envs.biomech.osim.rig import Rig
 from flyleg_envs.control.optimal.planning import Planner
 from flyleg_envs.control.optimal.solution import optimize
+from flyleg_envs.files import write_text
 from flyleg_envs.model.anatomy import Anatomy
+from flyleg_envs.model.mjcf import to_mjcf
 from flyleg_envs.motion.clip import Reference
 
 UNSEEN = (
@@ -28,11 +31,13 @@ class Followed(TypedDict):
     still_error_um: float  # of a leg that stayed in the clip's mean position
 
 
-def follow(table: Anatomy, mjcf: Path, clip: str) -> Followed:
+def follow(table: Anatomy, clip: str) -> Followed:
     """The controller plans on the MJCF in both cases, and never learns of OpenSim's muscles."""
-    solution = optimize(
-        horizon=_HORIZON, threads=1, model=mjcf, clip=clip, match="positions", init_noise=0.0
-    )
+    with TemporaryDirectory() as scratch:
+        mjcf = write_text(Path(scratch, "leg.xml"), to_mjcf(table))
+        solution = optimize(
+            horizon=_HORIZON, threads=1, model=mjcf, clip=clip, match="positions", init_noise=0.0
+        )
     limb, recorded = solution.policy.task.limb, solution.policy.task.clip
 
     def error_um(landmarks: np.ndarray) -> float:

@@ -1,35 +1,29 @@
 """Build the physiological leg from start to finish: the fits, their checks, and the report."""
 
 import time
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
 
-from joblib import Parallel, delayed
 from msgspec.structs import replace
 
-from flyleg_envs.biomech.earlier import keeping_earlier
-from flyleg_envs.biomech.osim.builder import build
+from flyleg_envs.biomech.calibration.model_folder import model_folder, write_model
+from flyleg_envs.biomech.calibration.search import PopulationSize
 from flyleg_envs.biomech.physiology.confirmation import UNSEEN, follow
 from flyleg_envs.biomech.physiology.findings import PhysiologyReport, describe, to_markdown
 from flyleg_envs.biomech.physiology.finishing import converted, with_least_armature
 from flyleg_envs.biomech.physiology.genes import Genes
-from flyleg_envs.biomech.physiology.job import FORMAT, Job
-from flyleg_envs.biomech.physiology.search import Budget, Fit
+from flyleg_envs.biomech.physiology.search import FORMAT, Job
 from flyleg_envs.biomech.physiology.start import NAME, starting_table
 from flyleg_envs.checks import check_model
 from flyleg_envs.engines import cores
-from flyleg_envs.files import PathLike, together, writable_file, write_json, write_text
-from flyleg_envs.model.anatomy import Anatomy, save_anatomy
-from flyleg_envs.model.mjcf import to_mjcf
+from flyleg_envs.files import PathLike
+from flyleg_envs.files.provenance import keep_copy
+from flyleg_envs.model.anatomy import Anatomy
 from flyleg_envs.motion.library import CLEAN_SPLITS, GROOMING_SPLITS, load_clips
-from flyleg_envs.progress import progress
-from flyleg_envs.provenance import digest
-from flyleg_envs.values import whole_number
+from flyleg_envs.progress import each
+from flyleg_envs.values import Count, Whole, declared
 
 _AS_GOOD = 1.5  # times the chosen fit's loss on the movements
 _CONFIRMED = 0.25  # of the error of a leg that keeps still
@@ -51,16 +45,17 @@ class Physiology:
     files: list[Path]
 
 
+@declared
 def fit_physiological(
     out: PathLike,
     *,
-    starts: int = 4,
-    others: int = 8,
-    population: int = 200,
-    generations: int = 100,
-    iterations: int = 1500,
-    seed: int = 0,
-    workers: int | None = None,
+    starts: Count = 4,
+    others: Whole = 8,
+    population: PopulationSize = 200,
+    generations: Whole = 100,
+    iterations: Count = 1500,
+    seed: Whole = 0,
+    workers: Count | None = None,
     show_progress: bool = False,
 ) -> Physiology:
     """Fit the physiological leg, and write its table, `.osim`, MJCF and report to the folder `out`.
@@ -74,54 +69,33 @@ def fit_physiological(
     `population`, and then `iterations` of gradient descent. `workers` is the number of processes,
     by default one for each core.
     """
-    folder = Path(out).expanduser()
-    budget = Budget(
-        whole_number("population", population, 4),
-        whole_number("generations", generations, 0),
-        whole_number("iterations", iterations),
-    )
-    starts, others = whole_number("starts", starts), whole_number("others", others, 0)
-    seed = whole_number("seed", seed, 0)
-    workers = cores() if workers is None else whole_number("workers", workers)
-    names = f"{NAME}.toml", f"{NAME}.osim", f"{NAME}.xml", "report.json", "report.md"
-    toml, osim, mjcf, report_json, report_md = (writable_file(folder / name) for name in names)
+    workers = workers or cores()
+    run = partial(each, workers=workers, show=show_progress)
     jobs = [
-        Job(folder, seed, doubted, number, budget)
+        Job(seed, doubted, number, population, generations, iterations)
         for doubted, fits_wanted in ((False, starts), (True, others))
         for number in range(1, fits_wanted + 1)
     ]
-    for job in jobs:  # before any work, so that a wrong folder wastes none
-        job.read()
-    load_clips(GROOMING_SPLITS)  # downloaded once, and not by each worker
-
-    def each(label: str, function: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
-        found = []
-        with progress(label, len(items), show_progress) as update:
-            tasks = (delayed(function)(item) for item in items)
-            for result in Parallel(workers, return_as="generator")(tasks):
-                found.append(result)
-                update(len(found))
-        return found
-
-    with keeping_earlier(folder, NAME, "report.*"):
-        found = each("Fitting", Job.run, jobs)
-        fits: dict[str, Fit] = {job.name: x for job, x in zip(jobs, found, strict=True)}
+    with model_folder(out, NAME) as folder:
+        for job in jobs:  # before any work, so that a wrong folder wastes none
+            job.read(folder / "fits")
+        load_clips(GROOMING_SPLITS)  # downloaded once, and not by each worker
+        found = run("Fitting", partial(Job.run, folder=folder / "fits"), jobs)
+        fits = {job.name: x for job, x in zip(jobs, found, strict=True)}
         began, genes = time.monotonic(), Genes(starting_table())
         best = min((job.name for job in jobs if not job.doubted), key=lambda name: fits[name].loss)
         most = _AS_GOOD * fits[best].movement_loss
         good = [best, *(x.name for x in jobs if x.doubted and fits[x.name].movement_loss < most)]
         unfinished = [genes.table(fits[name].genes) for name in good]
-        tables = with_least_armature(each("Converting", converted, unfinished))
-        failed_checks, *failures = each("Checking", _failures, tables)
+        tables = with_least_armature(run("Converting", converted, unfinished))
+        failed_checks, *failures = run("Checking", _failures, tables)
         anatomy, *rest = tables
         kept: dict[str, Anatomy] = {}
         for name, table, failed in zip(good[1:], rest, failures, strict=True):
             if not failed:
                 kept[name] = replace(table, name=f"{NAME}_{len(kept) + 1}")
 
-        with TemporaryDirectory() as scratch:
-            trial = write_text(Path(scratch, mjcf.name), to_mjcf(anatomy))
-            followed = each("Confirming", partial(follow, anatomy, trial), UNSEEN)
+        followed = run("Confirming", partial(follow, anatomy), UNSEEN)
         kept_as = {name: table.name for name, table in {best: anatomy, **kept}.items()}
         report = PhysiologyReport(
             format=FORMAT,
@@ -135,19 +109,11 @@ def fit_physiological(
             workers=workers,
             seconds_after_the_fits=time.monotonic() - began,
         )
-        page = to_markdown(report, genes.start, anatomy, list(kept.values()))
-        with together():
-            files = [
-                save_anatomy(anatomy, toml),
-                build(anatomy, osim),
-                write_text(mjcf, to_mjcf(anatomy)),
-            ]
-            files += [
-                save_anatomy(x, folder / f"{x.name}.toml", base=anatomy) for x in kept.values()
-            ]
-            files += [write_json(report_json, report), write_text(report_md, page)]
+        tables = list(kept.values())
+        page = to_markdown(report, genes.start, anatomy, tables)
+        files = write_model(folder, anatomy, report, page, tables)
         _retire_other_fits(folder, len(kept))
-    return Physiology(anatomy, list(kept.values()), report, files)
+    return Physiology(anatomy, tables, report, files)
 
 
 def _retire_other_fits(folder: Path, kept: int) -> None:
@@ -155,7 +121,8 @@ def _retire_other_fits(folder: Path, kept: int) -> None:
     for number in count(kept + 1):
         if not (path := folder / f"{NAME}_{number}.toml").is_file():
             return
-        path.replace(path.with_name(f"{path.name}.{digest(path)[:8]}.kept"))
+        keep_copy([path], folder, path.name)
+        path.unlink()
 
 
 def _failures(table: Anatomy) -> list[str]:

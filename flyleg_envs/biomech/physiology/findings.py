@@ -47,8 +47,13 @@ def describe(name: str, fit: Fit, kept_as: str | None) -> FitReport:
         losses=dict(zip(STAGES, fit.losses.tolist(), strict=True)),
         error_um=dict(zip(KINDS, (1000 * errors["position"]).tolist(), strict=True)),
         unmet_torque=dict(zip(KINDS, errors["torque"].tolist(), strict=True)),
-        seconds=round(float(fit.seconds), 1),
+        seconds=round(fit.seconds, 1),
     )
+
+
+def faults(report: PhysiologyReport) -> list[str]:
+    found = [f"The leg fails a check. {x}" for x in report["failed_checks"]]
+    return found if report["confirmed"] else [*found, "In OpenSim, it does not follow every clip."]
 
 
 def to_markdown(
@@ -57,10 +62,9 @@ def to_markdown(
     unseen = [
         (clip, *(f"{x:.0f}" for x in errors.values())) for clip, errors in report["unseen"].items()
     ]
-    faults = [f"- It fails a check. {escape(x)}\n" for x in report["failed_checks"]]
-    faults += [] if report["confirmed"] else ["- In OpenSim, it does not follow every clip.\n"]
+    verdict = "".join(f"- {escape(x)}\n" for x in faults(report))
     return _PAGE.format(
-        verdict="".join(faults) or "It passes every check, and OpenSim confirms it.\n",
+        verdict=verdict or "It passes every check, and OpenSim confirms it.\n",
         arms=table(_ARM_COLUMNS, _arms(start, leg, others)),
         muscles=table(_MUSCLE_COLUMNS, _muscles(start, leg, others)),
         points=table(("Muscle", "Point", "On", "x", "y", "z", "Distance"), _moves(start, leg)),

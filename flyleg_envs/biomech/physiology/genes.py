@@ -1,21 +1,19 @@
 """What the fit varies, what it is charged for that, and the leg that it gives."""
 
 import math
+from collections.abc import Iterator
 
 import mujoco
 import numpy as np
 from msgspec.structs import replace
 
-from flyleg_envs.biomech.calibration.genes import fibres_of, genomes, rounded
-from flyleg_envs.biomech.calibration.replays import plain_model, unit_curves
+from flyleg_envs.biomech.calibration.genes import changed, fibres_of, figures_of, genomes
+from flyleg_envs.biomech.calibration.replays import plain_model, set_muscle
 from flyleg_envs.biomech.physiology.start import PROBE_FORCES
 from flyleg_envs.engines.base import VARIABLE_FIELDS
 from flyleg_envs.engines.compiled.equations import Equations
 from flyleg_envs.engines.skeleton import Array, Skeleton
-from flyleg_envs.model import columns
-from flyleg_envs.model.anatomy import Anatomy, Muscle, OpenSimMuscle
-from flyleg_envs.model.frames import turn_of
-from flyleg_envs.model.mjcf import muscle_parameters, path_site
+from flyleg_envs.model.anatomy import Anatomy, Muscle
 from flyleg_envs.tracing.values import traced
 
 # A gene of 1 is a change that the scans and the paper's own fit leave open.
@@ -66,42 +64,22 @@ class Genes:
 
     def table(self, genes: np.ndarray) -> Anatomy:
         """With `opensim` blocks alone."""
-        points = genes[self._points]
-        is_moved = np.linalg.norm(points, axis=1, keepdims=True) > _UNMOVED
-        shifts = iter(SHIFT * points * is_moved)
-        muscles = []
-        for muscle, own in zip(self.start.muscles, genes[self._fibres], strict=True):
-            force, speed, optimal, tendon = rounded(np.array(_figures(muscle, own)).clip(min=0))
-            fibres = OpenSimMuscle(
-                peak_force=force,
-                max_velocity=speed,
-                optimal_fiber_length=optimal,
-                tendon_slack_length=tendon,
-            )
-            path = (
-                replace(x, position=tuple(rounded(x.position + next(shifts)))) for x in muscle.path
-            )
-            muscles.append(replace(muscle, path=tuple(path), opensim=fibres))
+        genes = genes.copy()
+        genes[self._points[np.linalg.norm(genes[self._points], axis=1) <= _UNMOVED]] = 0.0
+        muscles = (changed(x, own.clip(min=0), shifts) for x, own, shifts in self._muscles(genes))
         return replace(self.start, muscles=tuple(muscles))
 
     def equations(self, genes: Array, model: mujoco.MjModel) -> Equations:
         """Of the same leg, for traced genes, on a copy of `self.model` that may differ in time."""
         fields = {x: traced(getattr(model, x)) for x in (*VARIABLE_FIELDS, "dof_invweight0")}
-        unit, shifts = unit_curves(), iter(SHIFT * genes[self._points])
-        for index, muscle in enumerate(self.start.muscles):
-            force, speed, optimal, tendon = _figures(muscle, genes[self._fibres[index]])
-            curves = traced(muscle_parameters(unit))
-            curves[columns.FORCE], curves[columns.VMAX] = unit.force * force, unit.vmax * speed
-            fields["actuator_gainprm"][index, :9] = fields["actuator_biasprm"][index, :9] = curves
-            fields["actuator_lengthrange"][index] = tendon + optimal * np.array(unit.lengthrange)
-            for site in (model.site(path_site(muscle, k)) for k in range(len(muscle.path))):
-                fields["site_pos"][site.id] += turn_of(site.quat) @ next(shifts)
+        for muscle, figures, shifts in self._muscles(genes):
+            set_muscle(fields, model, muscle, figures, shifts)
         return Equations(model, self.skeleton, fields)
 
-
-def _figures(muscle: Muscle, genes: Array) -> tuple[Array, Array, Array, Array]:
-    """Peak force, top speed, optimal fibre length and tendon length."""
-    old = fibres_of(muscle)
-    scaled = np.exp(genes[:3] * np.log(FACTORS))
-    force, speed, optimal = scaled * [old.force, old.max_velocity, old.optimal_fiber_length]
-    return force, speed, optimal, old.tendon_slack_length + TENDON * genes[3]
+    def _muscles(self, genes: Array) -> Iterator[tuple[Muscle, Array, Array]]:
+        """Each with its figures, and the shifts of its points."""
+        for index, muscle in enumerate(self.start.muscles):
+            own, old = genes[self.muscle == index], figures_of(muscle)
+            scaled = np.exp(own[:3] * np.log(FACTORS)) * old[:3]
+            figures = np.concatenate([scaled, old[3] + TENDON * own[3:4]])
+            yield muscle, figures, SHIFT * own[4:].reshape(-1, 3)

@@ -1,7 +1,8 @@
 """One fit: NSGA-II finds each joint a geometry that meets the checks, and gradients refine it."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cache
+from pathlib import Path
 from time import monotonic
 
 import numpy as np
@@ -13,7 +14,9 @@ from flyleg_envs.biomech.physiology.genes import Genes
 from flyleg_envs.biomech.physiology.movements import MOST_EXCITATION, WEIGHTS, Movements
 from flyleg_envs.biomech.physiology.recordings import KINDS, Recordings
 from flyleg_envs.biomech.physiology.start import starting_table
+from flyleg_envs.biomech.stamped import read_stamped, write_stamped
 
+FORMAT = 1  # of a build's folder
 # The loss is the weighted sum of the shortfalls, the movements' errors and the charges.
 _ERROR_WEIGHTS = np.array(list(WEIGHTS.values()))
 _CHARGE_WEIGHT = 0.4
@@ -22,20 +25,14 @@ _SEARCH_POSES = 256
 _WARM_UP = 20  # iterations
 
 
-@dataclass(frozen=True)
-class Budget:
-    population: int
-    generations: int
-    iterations: int
-
-
 @dataclass(frozen=True, eq=False)
 class Fit:
     genes: np.ndarray
     # Of the shortfalls and the charges alone: at the scans, after NSGA-II, and after gradients.
     losses: np.ndarray
     errors: np.ndarray  # (`KINDS`, `WEIGHTS`), as RMS values
-    seconds: np.ndarray  # that it took
+    seconds: float  # that it took
+    stamp: str
 
     @property
     def movement_loss(self) -> float:
@@ -46,20 +43,50 @@ class Fit:
         return self.movement_loss + float(self.losses[-1])
 
 
-def fit(seed: tuple[int, ...], doubted: bool, budget: Budget) -> Fit:
-    """It is charged for leaving the scans or, if they are `doubted`, a random leg near them."""
+@dataclass(frozen=True)
+class Job:
+    """One fit of a build. A file keeps it once it is finished."""
+
+    seed: int
+    doubted: bool  # whether it is charged for leaving a random leg near the scans, or the scans
+    number: int
+    population: int
+    generations: int
+    iterations: int
+
+    @property
+    def name(self) -> str:
+        return f"{'other' if self.doubted else 'start'}-{self.number}"
+
+    @property
+    def stamp(self) -> str:
+        return str((FORMAT, *map(int, astuple(self))))
+
+    def read(self, folder: Path) -> Fit | None:
+        settings = "seed, population, generations or iterations"
+        return read_stamped(folder / f"{self.name}.npz", Fit, [self.stamp], settings)
+
+    def run(self, folder: Path) -> Fit:
+        """The fit that the folder has, or else a new one, which is saved."""
+        if (found := self.read(folder)) is None:
+            found = _fit(self)
+            write_stamped(folder / f"{self.name}.npz", found)
+        return found
+
+
+def _fit(job: Job) -> Fit:
     began = monotonic()
     genes, recordings, demands, _ = compiled()
-    rng = np.random.default_rng(seed)
-    prior = rng.normal(0.0, _DOUBT * doubted, genes.size).clip(genes.low, genes.high)
-    searched = _evolve(genes, recordings, prior, budget, rng)
-    found, squares = _descend(searched, prior, budget.iterations)
+    rng = np.random.default_rng([job.seed, job.doubted, job.number])
+    prior = rng.normal(0.0, _DOUBT * job.doubted, genes.size).clip(genes.low, genes.high)
+    searched = _evolve(genes, recordings, prior, job, rng)
+    found, squares = _descend(searched, prior, job.iterations)
     losses = [
         demands(x).sum() + _CHARGE_WEIGHT * genes.charge(x - prior)[0].sum()
         for x in (prior, searched, found)
     ]
     by_kind = [squares[recordings.kinds == kind].mean(axis=0) for kind in range(len(KINDS))]
-    return Fit(found, np.array(losses), np.sqrt(by_kind), np.array(monotonic() - began))
+    return Fit(found, np.array(losses), np.sqrt(by_kind), monotonic() - began, job.stamp)
 
 
 @cache
@@ -72,10 +99,10 @@ def compiled() -> tuple[Genes, Recordings, Demands, Movements]:
 
 
 def _evolve(
-    genes: Genes, given: Recordings, prior: np.ndarray, budget: Budget, rng: np.random.Generator
+    genes: Genes, given: Recordings, prior: np.ndarray, job: Job, rng: np.random.Generator
 ) -> np.ndarray:
     """A search for each joint, of shortfalls against charges. One pass scores all three."""
-    size, low, high = budget.population, genes.low, genes.high
+    size, low, high = job.population, genes.low, genes.high
     demands = Demands(genes, given.poses[:_SEARCH_POSES], given.pose_loads[:_SEARCH_POSES], size)
     candidates = rng.normal(prior, np.linspace(0, 2, size)[:, None]).clip(low, high)
     parts = [np.isin(genes.muscle, joint.muscles) for joint in genes.joints]
@@ -84,7 +111,7 @@ def _evolve(
         for own in parts
     ]
     best = prior.copy()
-    for _ in range(budget.generations):
+    for _ in range(job.generations):
         children = [search.ask() for search in searches]
         for own, asked in zip(parts, children, strict=True):
             candidates[:, own] = asked.get("X")

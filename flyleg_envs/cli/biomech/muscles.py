@@ -83,10 +83,10 @@ def _calibrate(options: Namespace) -> Report:
 
 def _fit(options: Namespace) -> Report:
     from flyleg_envs.biomech import fit_physiological
+    from flyleg_envs.biomech.physiology.findings import faults
 
     done = fit_physiological(**given(options, fit_physiological))
-    notes = [f"The leg fails a check. {x}" for x in done.report["failed_checks"]]
-    notes += [] if done.report["confirmed"] else ["In OpenSim, it does not follow every clip."]
+    notes = faults(done.report)
     text = done.files[-1].read_text(encoding="utf-8")
     return Report({**done.report, "notes": notes}, text, done.files, failed=bool(notes))
 
