@@ -70,26 +70,17 @@ def _remove_locked_joints(spec: mujoco.MjSpec, model: mujoco.MjModel) -> list[st
     free = [k for k, joint in enumerate(spec.joints) if joint.name not in locked]
     if not locks or not free:
         return []
-    trial = spec.copy()
     try:
-        _remove(trial, locked, model.key_qpos[:, free])
-        trial.compile()
+        for own in spec.copy(), spec:  # a trial comes first
+            held = [x for x in own.equalities if x.name1 in locked and not x.name2]
+            for part in *own.keys, *held, *(x for x in own.joints if x.name in locked):
+                own.delete(part)
+            for qpos in model.key_qpos[:, free]:
+                own.add_key(qpos=qpos)
+            own.copy().compile()
     except ValueError:  # something else refers to one of them
         return []
-    _remove(spec, locked, model.key_qpos[:, free])
     return [f"These joints are locked, so they were left out: {', '.join(locked)}."]
-
-
-def _remove(spec: mujoco.MjSpec, joints: list[str], poses: np.ndarray) -> None:
-    """`poses` are the keyframes of the joints that stay."""
-    for part in (
-        *spec.keys,
-        *(x for x in spec.equalities if x.name1 in joints and not x.name2),
-        *(x for x in spec.joints if x.name in joints),
-    ):
-        spec.delete(part)
-    for qpos in poses:
-        spec.add_key(qpos=qpos)
 
 
 def _add_landmark(spec: mujoco.MjSpec, model: mujoco.MjModel) -> list[str]:

@@ -14,8 +14,7 @@ from flyleg_envs.checks.muscles import joint_findings, muscle_findings
 from flyleg_envs.checks.silenced import silenced_findings
 from flyleg_envs.checks.stability import stability_findings
 from flyleg_envs.checks.statics import Statics, swept
-from flyleg_envs.checks.tibia import PROBE, tibia_findings
-from flyleg_envs.checks.twitches import twitch_findings
+from flyleg_envs.checks.tibia import PROBE, tibia_findings, twitch_findings
 from flyleg_envs.checks.walking import WALKING, stance_poses, walking_findings
 from flyleg_envs.control.experiments.preparation import default_pose
 from flyleg_envs.engines.compiled.support import unsupported_features
@@ -27,7 +26,7 @@ from flyleg_envs.model.units import is_in_metres, own_unit
 from flyleg_envs.motion.clip import LEG_JOINTS
 from flyleg_envs.motion.library import Motion, load_clips
 from flyleg_envs.neurons.neuron_table import load_neurons
-from flyleg_envs.progress import progress
+from flyleg_envs.progress import each
 from flyleg_envs.task.episodes import DivergenceError
 
 Clips = Motion | Sequence[Motion]
@@ -55,69 +54,48 @@ def check_model(
     the default leg's.
     """
     notes: list[str] = []
+    own = model if isinstance(model, Anatomy) else None
     with TemporaryDirectory() as folder:
         if isinstance(model, Anatomy):
-            path = write_text(Path(folder, f"{model.name}.xml"), to_mjcf(model))
-            name, own = model.name, model
+            name, path = model.name, write_text(Path(folder, f"{model.name}.xml"), to_mjcf(model))
         else:
-            path, name, own = adapted(model, folder, notes), str(model), None
-        checked = _check(path, name, clips, table, own, notes, show_progress)
-    if _is_physiological(name, own):
-        return checked
-    return replace(checked, findings=tuple(replace(x, basis=None) for x in checked.findings))
+            name, path = str(model), adapted(model, folder, notes)
+        limb = load_limb(path)
+        gravity = limb.model.opt.gravity
+        if is_in_metres(gravity):
+            notes.append("By its gravity it is in m and kg, and the figures have units to match.")
+        signs = declared_signs(limb, own, table, notes)
+        ranges = _ranges(limb, notes)
+        poses = Statics.of(limb, _poses(limb, clips, ranges, notes))
+        sweeps = tuple(
+            Statics.of(limb, swept(default_pose(limb), joint, np.linspace(low, high, _SWEEP)))
+            for joint, (low, high) in enumerate(ranges)
+        )
+        engines = ("mujoco",) if unsupported_features(limb.model) else ("mujoco", "compiled")
+        if "compiled" not in engines:
+            notes.append("The compiled engine cannot run this model, so only MuJoCo was tried.")
+        parts = [
+            muscle_findings(limb, signs, poses, sweeps),
+            joint_findings(limb, poses),
+            stability_findings(limb, engines),
+            *_fly_parts(path, limb, signs, notes),
+        ]
+        found = [x for part in each("Checking", list, parts, 1, show_progress) for x in part]
+    if missing := [limb.muscles[k] for k in np.flatnonzero(~signs.any(axis=1))]:
+        notes.append(
+            f"No action is declared, so none was tested, for {len(missing)} of {len(signs)} "
+            f"muscles: {', '.join(missing)}. Declare them with --table."
+        )
+    if not _is_physiological(name, own):
+        found = [replace(x, basis=None) for x in found]
+    findings = tuple(replace(x, unit=own_unit(x.unit, gravity)) for x in found)
+    return Checked(name, findings, tuple(notes), limb, signs, sweeps)
 
 
 def _is_physiological(name: str, own: Anatomy | None) -> bool:
     """Whether it is one of the shipped fits. An edited copy keeps the name, but not the basis."""
     is_fit = name.startswith("physiological") and name in asset_names("anatomy", ".toml")
     return is_fit and (own is None or own == load_anatomy(name))
-
-
-def _check(
-    path: PathLike,
-    name: str,
-    clips: Clips | None,
-    table: Anatomy | PathLike | None,
-    own: Anatomy | None,
-    notes: list[str],
-    show_progress: bool,
-) -> Checked:
-    limb = load_limb(path)
-    gravity = limb.model.opt.gravity
-    if is_in_metres(gravity):
-        notes.append("By its gravity it is in m and kg, and the figures have units to match.")
-    default = default_pose(limb)
-    signs = declared_signs(limb, own, table, notes)
-    ranges = _ranges(limb, notes)
-    qpos = _poses(limb, clips, ranges, notes)
-    poses, rest = Statics.of(limb, qpos), Statics.of(limb, default[None])
-    sweeps = tuple(
-        Statics.of(limb, swept(default, joint, np.linspace(low, high, _SWEEP)))
-        for joint, (low, high) in enumerate(ranges)
-    )
-    engines = ("mujoco",) if unsupported_features(limb.model) else ("mujoco", "compiled")
-    if "compiled" not in engines:
-        notes.append("The compiled engine cannot run this model, so only MuJoCo was tried.")
-    parts: list[Iterable[Finding]] = [
-        muscle_findings(limb, signs, poses, sweeps, rest),
-        joint_findings(limb, poses),
-        stability_findings(limb, engines),
-    ]
-    if _is_fly(limb):
-        parts += _fly_parts(path, limb, signs, notes)
-    else:
-        notes.append("It has other joints than a fly's leg, so it was not compared with flies.")
-    findings: list[Finding] = []
-    with progress("Checking", len(parts), show_progress) as update:
-        for done, part in enumerate(parts, start=1):
-            findings += (replace(x, unit=own_unit(x.unit, gravity)) for x in part)
-            update(done)
-    if missing := [limb.muscles[k] for k in np.flatnonzero(~signs.any(axis=1))]:
-        notes.append(
-            f"No action is declared, so none was tested, for {len(missing)} of {len(signs)} "
-            f"muscles: {', '.join(missing)}. Declare them with --table."
-        )
-    return Checked(name, tuple(findings), tuple(notes), limb, signs, sweeps)
 
 
 def _is_fly(limb: Limb) -> bool:
@@ -144,7 +122,10 @@ def _unless_diverged(subject: str, findings: Iterable[Finding]) -> Iterator[Find
 
 def _fly_parts(
     path: PathLike, limb: Limb, signs: np.ndarray, notes: list[str]
-) -> list[Iterable[Finding]]:
+) -> list[Iterator[Finding]]:
+    if not _is_fly(limb):
+        notes.append("It has other joints than a fly's leg, so it was not compared with flies.")
+        return []
     walks = [clip.of_joints(limb.joints) for clip in load_clips(WALKING)]
     stance = Statics.of(limb, stance_poses(limb, walks))
     tibia = limb.joints.index(PROBE.joint)
@@ -152,9 +133,7 @@ def _fly_parts(
     if not flexors.any():
         flexors = Statics.of(limb, default_pose(limb)[None]).active[0, :, tibia] > 0
         notes.append("No muscle is declared to flex the tibia, so those that do were excited.")
-    parts: list[Iterable[Finding]] = [
-        _unless_diverged("on the probe", tibia_findings(path, limb, flexors))
-    ]
+    parts = [_unless_diverged("on the probe", tibia_findings(path, limb, flexors))]
     driven = {name for pool in load_neurons().pools for name in pool.muscles}
     if lacking := ", ".join(sorted(driven - set(limb.muscles))):
         notes.append(f"Spikes were not tested, since it lacks {lacking}.")

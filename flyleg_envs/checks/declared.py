@@ -13,8 +13,6 @@ from flyleg_envs.tables.names import plain_name
 from flyleg_envs.tables.text import read_toml
 from flyleg_envs.values import one_of
 
-Actions = dict[str, dict[str, int]]  # by plain names: the sign of a muscle's torque at a joint
-
 
 class _Muscle(Record, frozen=True):
     name: str
@@ -33,9 +31,14 @@ def declared_signs(
     given = table is not None
     if table is None:
         table = own if own and any(x.action for x in own.muscles) else DEFAULT_MODEL
-    name, actions = _read(table, limb)
+    name, declared = _read(table, limb)
+    actions = {
+        (plain_name(muscle.name), plain_name(action[1:])): 1 if action[0] == "+" else -1
+        for muscle in declared.muscles
+        for action in muscle.action
+    }
     muscles, joints = _plain_names(limb)
-    signs = np.array([[actions.get(m, {}).get(j, 0) for j in joints] for m in muscles])
+    signs = np.array([[actions.get((m, j), 0) for j in joints] for m in muscles])
     if given and not signs.any():
         raise ValueError(
             f"The table {name} declares no action for this model's muscles and joints. "
@@ -50,39 +53,30 @@ def _plain_names(limb: Limb) -> tuple[list[str], list[str]]:
     return [plain_name(x) for x in limb.muscles], [plain_name(x) for x in limb.joints]
 
 
-def _read(table: Anatomy | PathLike, limb: Limb) -> tuple[str, Actions]:
+def _read(table: Anatomy | PathLike, limb: Limb) -> tuple[str, Anatomy | _ActionTable]:
     if not isinstance(table, Anatomy):
         path = find(table, "table", "anatomy", ".toml")
         try:
             content = read_toml(path)
             if not content.keys() & {"segments", "base"}:
-                return path.name, _actions(msgspec.convert(content, _ActionTable), limb)
+                return path.name, _checked(msgspec.convert(content, _ActionTable), limb)
         except (msgspec.MsgspecError, ValueError) as error:
             raise ValueError(
                 f"{path} is not a valid table of actions: {str(error).rstrip('.')}. Each entry of "
                 '[[muscles]] has a `name` and an `action`, such as ["+knee", "-hip"].'
             ) from None
         table = load_anatomy(path)
-    return table.name, {
-        plain_name(muscle.name): {plain_name(joint): x for joint, x in muscle.signs.items()}
-        for muscle in table.muscles
-    }
+    return table.name, table
 
 
-def _actions(table: _ActionTable, limb: Limb) -> Actions:
+def _checked(table: _ActionTable, limb: Limb) -> _ActionTable:
     """Such a table is written for one model, so a name that the model lacks is a mistake."""
     muscles, joints = _plain_names(limb)
-    actions: Actions = {}
-    for muscle in table.muscles:
-        name = one_of("muscle", plain_name(muscle.name), muscles)
-        if name in actions:
-            raise ValueError(f"it has {name} twice")
-        signs = actions[name] = {}
-        for action in muscle.action:
-            if not action.startswith(("+", "-")):
-                raise ValueError(f"the action {action!r} of {name} does not start with + or -")
-            joint = one_of("joint", plain_name(action[1:]), joints)
-            if joint in signs:
-                raise ValueError(f"the action of {name} has {joint} twice")
-            signs[joint] = 1 if action[0] == "+" else -1
-    return actions
+    names = [one_of("muscle", plain_name(x.name), muscles) for x in table.muscles]
+    for name, muscle in zip(names, table.muscles, strict=True):
+        if unsigned := [x for x in muscle.action if not x.startswith(("+", "-"))]:
+            raise ValueError(f"the action {unsigned[0]!r} of {name} does not start with + or -")
+        turned = {one_of("joint", plain_name(x[1:]), joints) for x in muscle.action}
+        if names.count(name) > 1 or len(turned) < len(muscle.action):
+            raise ValueError(f"it has {name}, or a joint in its action, twice")
+    return table

@@ -7,6 +7,7 @@ import numpy as np
 
 from flyleg_envs.checks.findings import ACTION, Finding
 from flyleg_envs.checks.statics import Statics
+from flyleg_envs.control.experiments.preparation import default_pose
 from flyleg_envs.model.limb import Limb
 
 LEAST_AS_DECLARED = 99.0  # % of poses, for a muscle that crosses several hinges
@@ -19,9 +20,10 @@ _muscle, _joint = partial(Finding, kind="muscle"), partial(Finding, kind="joint"
 
 
 def muscle_findings(
-    limb: Limb, signs: np.ndarray, poses: Statics, sweeps: Sequence[Statics], rest: Statics
+    limb: Limb, signs: np.ndarray, poses: Statics, sweeps: Sequence[Statics]
 ) -> Iterator[Finding]:
     """A muscle that crosses one hinge is tested over its whole range, and any other in `poses`."""
+    rest = Statics.of(limb, default_pose(limb)[None])
     arms = np.concatenate([x.muscles.moment_arms for x in (poses, *sweeps)])
     crossed = np.abs(arms).max(axis=0) > _ROUNDING
     least_arm_um = 1e3 * _reach(limb, rest) * LEAST_ARM / 100

@@ -1,4 +1,4 @@
-"""The tibia flexors against the force probe of Azevedo et al. 2020."""
+"""The tibia's flexors and their neurons, against the force probe of Azevedo et al. 2020."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -11,40 +11,66 @@ from flyleg_envs.checks.findings import AZEVEDO, WANG, Finding
 from flyleg_envs.control import Probe, Simulation, simulate
 from flyleg_envs.control.experiments.preparation import default_pose
 from flyleg_envs.files import PathLike
-from flyleg_envs.model.limb import Limb
+from flyleg_envs.model.limb import CONTROL_DT, Limb
+from flyleg_envs.neurons.neuron_table import load_neurons
 
 PROBE, RIGHT_ANGLE = Probe(), np.pi / 2
-ON_THE_PROBE: dict[str, Any] = {
+_ON_THE_PROBE: dict[str, Any] = {
     "probe": PROBE,
     "hold": "others",
     "pose": {PROBE.joint: RIGHT_ANGLE},
     "settle": 0.05,
 }
 _EXCITED, _SILENCED = 0.3, 0.4  # s
+FAST, INTERMEDIATE = "tibia_flexor_fast", "tibia_flexor_intermediate"
+SLOW = "accessory_tibia_flexor_slow"
+
+_finding = partial(Finding, "leg", source=AZEVEDO)
 
 
 def tibia_findings(path: PathLike, limb: Limb, flexors: np.ndarray) -> Iterator[Finding]:
     """`flexors` says which muscles are excited fully."""
-    finding = partial(Finding, "leg", source=AZEVEDO)
     dt, force = limb.model.opt.timestep, _isometric(limb, flexors)
     rise, fall = np.split(force, [round(_EXCITED / dt)])
-    pull = partial(finding, unit="µN", least=60, most=120, fly="85 to 100")
+    pull = partial(_finding, unit="µN", least=60, most=120, fly="85 to 100")
     yield pull("tibia force, isometric", fall[0])
     half = 1e3 * dt * np.ceil(first_reach(rise, fall[0] / 2))
-    yield finding("rise to half", half, "ms", 7, 10, "set from", fly="8.5")
+    yield _finding("rise to half", half, "ms", 7, 10, "set from", fly="8.5")
     tenth = 1e3 * dt * np.ceil(first_reach(-fall, -fall[0] / 10))
     # Wang's own 100 ms is not this: it is a time constant, and includes silencing the neuron.
     fly = "about 100 (ln 10 times a 40 ms delay)"
-    yield finding("fall to a tenth", tenth, "ms", 50, 200, "set from", source=WANG, fly=fly)
+    yield _finding("fall to a tenth", tenth, "ms", 50, 200, "set from", source=WANG, fly=fly)
 
     excite = dict(zip(limb.muscles, flexors.astype(float), strict=True))
-    pulled = simulate(path, excite, duration=_EXCITED, **ON_THE_PROBE)
-    yield pull("tibia force, on the probe", added_force(pulled)[-1], required=False)
+    pulled = simulate(path, excite, duration=_EXCITED, **_ON_THE_PROBE)
+    yield pull("tibia force, on the probe", _added_force(pulled)[-1], required=False)
     speed = PROBE.distance_mm * pulled.qvel[:, limb.joints.index(PROBE.joint)].max()
-    yield finding("probe's top speed", speed, "mm/s", 4, 16, "held out", fly="8", required=False)
+    yield _finding("probe's top speed", speed, "mm/s", 4, 16, "held out", fly="8", required=False)
 
 
-def added_force(simulation: Simulation) -> np.ndarray:
+def twitch_findings(path: PathLike) -> Iterator[Finding]:
+    period = 1 / load_neurons().max_rate
+
+    def force(neuron: str, spikes: int = 1) -> np.ndarray:
+        """From the first spike of a burst on."""
+        burst = {neuron: period * np.arange(spikes)}
+        return _added_force(simulate(path, spikes=burst, **_ON_THE_PROBE))
+
+    fast, intermediate = force(FAST), force(INTERMEDIATE)
+    yield _finding("one fast spike", fast.max(), "µN", 7, 13, fly="about 10")
+    yield _finding("one intermediate spike", intermediate.max(), "µN", 0.7, 1.3, fly="about 1")
+    yield _finding("one slow spike", force(SLOW).max(), "µN", most=0.1, fly="under 0.1")
+    for kind, twitch in ("fast", fast), ("intermediate", intermediate):
+        half = 1e3 * CONTROL_DT * first_reach(twitch, twitch.max() / 2)
+        yield _finding(f"half of the {kind} twitch", half, "ms", 7, 10, fly="8.5")
+    two, ten, twenty = (force(FAST, count).max() for count in (2, 10, 20))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        pair, saturation = two / fast.max(), 100 * ten / twenty
+    yield _finding("two fast spikes", pair, "times one", 1.4, 1.8, fly="about 1.6")
+    yield _finding("ten fast spikes", saturation, "% of twenty", 85, fly="it saturates")
+
+
+def _added_force(simulation: Simulation) -> np.ndarray:
     """What the probe reads beyond its resting force, in µN."""
     reading = np.asarray(simulation.probe_force)
     return reading - reading[0]

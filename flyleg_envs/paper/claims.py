@@ -26,8 +26,8 @@ _BARE, _BOTH = "Armature", "ArmatureDampingStiffness"
 class Claim:
     paper: str
     here: str
-    rule: str  # what must hold for it to agree
-    verdict: Verdict
+    rule: str = ""  # what must hold for it to agree
+    verdict: Verdict = "not judged"
 
 
 def verdict(*held: bool) -> Verdict:
@@ -40,8 +40,6 @@ def of_recording(report: Mapping[str, Any]) -> Claim:
         "Seven angles, with three at the trochanter, describe recorded grooming.",
         f"Within the joints' ranges, they miss the recorded joints by {error:.2f} µm on average. "
         "That shows only that the poses are in range, since keypoints settle six angles.",
-        "",
-        "not judged",
     )
 
 
@@ -89,8 +87,6 @@ def of_calibration(report: "CalibrationReport") -> list[Claim]:
             "NSGA-II with 200 individuals and 40 generations takes about 20 hours.",
             f"{minutes:.1f} minutes for {report['population']} and {generations}, on the compiled "
             "engine.",
-            "",
-            "not judged",
         ),
     ]
 
@@ -158,8 +154,6 @@ def of_ablation(compared: Mapping[str, Any], minutes: float) -> list[Claim]:
             "A run of 15 million steps takes about 96 hours.",
             f"{minutes:.1f} minutes on one core for {own['steps'][-1] / 1e6:.2g} million, with our "
             "tuned PPO.",
-            "",
-            "not judged",
         ),
         _of_early_learning(compared, every.format("higher")),
         Claim(
@@ -180,7 +174,7 @@ def of_ablation(compared: Mapping[str, Any], minutes: float) -> list[Claim]:
 def _of_early_learning(compared: Mapping[str, Any], rule: str) -> Claim:
     paper = "Damping with stiffness learns fastest."
     if "early" not in compared["tests"]:
-        return Claim(paper, "No run was scored in the first fifth of training.", rule, "not judged")
+        return Claim(paper, "No run was scored in the first fifth of training.", rule)
     ours = f"Over the first fifth of training: {_means(compared, 'early')}."
     return Claim(paper, ours, rule, _stands_out(compared["tests"]["early"], _BOTH, +1))
 

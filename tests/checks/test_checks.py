@@ -16,8 +16,7 @@ from flyleg_envs.checks import check_model
 from flyleg_envs.checks.silenced import silenced_findings
 from flyleg_envs.checks.stability import stability_findings
 from flyleg_envs.checks.statics import Statics
-from flyleg_envs.checks.tibia import tibia_findings
-from flyleg_envs.checks.twitches import twitch_findings
+from flyleg_envs.checks.tibia import tibia_findings, twitch_findings
 from flyleg_envs.checks.walking import least_peak_activation, stance_poses, walking_findings
 from flyleg_envs.control import Probe, simulate
 from flyleg_envs.model import anatomy as a
