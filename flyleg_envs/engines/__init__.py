@@ -14,7 +14,7 @@ from flyleg_envs.engines.mujoco_engine import BatchEngine
 from flyleg_envs.tracing.device import Device
 from flyleg_envs.tracing.processor import Processor
 from flyleg_envs.tracing.recorder import Recorder
-from flyleg_envs.values import one_of, whole_number
+from flyleg_envs.values import Count, as_declared, declared, one_of
 
 __all__ = ["Engine", "make_engine"]
 
@@ -23,11 +23,12 @@ PRECISIONS = {"double": "float64", "single": "float32"}
 _BYTES_PER_PART = 115  # the least that an environment takes for each joint and muscle
 
 
+@declared
 def make_engine(
     model: mujoco.MjModel,
     size: int,
     engine: str = "auto",
-    threads: int | None = None,
+    threads: Count | None = None,
     *,
     precision: str = "double",
     device: str = "cpu",
@@ -47,8 +48,8 @@ def make_engine(
     """
     one_of("engine", engine, ENGINES)
     dtype = PRECISIONS[one_of("precision", precision, PRECISIONS)]
-    size = whole_number("The number of environments", size)
-    threads = cores() if threads is None else whole_number("threads", threads)
+    size = as_declared("The number of environments", size, Count)
+    threads = threads or cores()
     on_cpu = one_of("device", str(device).partition(":")[0], ("cpu", "cuda")) == "cpu"
     if on_cpu:  # a GPU refuses at once what it cannot hold
         _check_memory(model, size)

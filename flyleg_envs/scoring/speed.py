@@ -20,7 +20,7 @@ from flyleg_envs.files import PathLike
 from flyleg_envs.model.limb import substeps
 from flyleg_envs.perturbations import Push, Randomize
 from flyleg_envs.progress import progress
-from flyleg_envs.values import positive
+from flyleg_envs.values import Positive, declared
 
 ROUNDS = 5
 _MOST_ON_MUJOCO = 4096  # beyond this one step takes seconds, and shows nothing new
@@ -57,10 +57,11 @@ class Timing:
     serial_share: float | None = None  # of a step's time, in which the other threads have no work
 
 
+@declared
 def benchmark(
     sizes: Sequence[int] = (1, 16, 256, 4096),
     threads: Sequence[int] | None = None,
-    seconds: float = 1.0,
+    seconds: Positive = 1.0,
     baseline: PathLike | None = None,
     device: str | None = None,
 ) -> list[Timing]:
@@ -69,7 +70,6 @@ def benchmark(
     The `baseline` MJCF is stepped bare after every round, so that a ratio compares like with like
     on a machine whose speed drifts. With a `device`, only that GPU is timed.
     """
-    positive("seconds", seconds)
     bare = None if baseline is None else _bare_loop(baseline)
     cases = _cases(sizes, threads or sorted({1, cores()}), device)
     timings: list[Timing] = []
