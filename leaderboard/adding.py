@@ -19,6 +19,7 @@ from flyleg_envs.leaderboard.entry import (
     ENTRY,
     OWN_BOARD,
     Entry,
+    Episodes,
     file_name,
     is_own_board,
     read_entry,
@@ -50,7 +51,7 @@ from flyleg_envs.scoring.protocol import play, refuse_edited, scoring_player
 from flyleg_envs.scoring.replay import Replay
 from flyleg_envs.scoring.rollout import Rollout
 from flyleg_envs.training.folder import RunFolder, processor
-from flyleg_envs.values import non_negative, whole_number
+from flyleg_envs.values import NonNegative, Whole, declared
 
 _EPISODE_DIGITS = 5
 
@@ -62,19 +63,20 @@ class _Source:
     facts: dict[str, Any]  # what it says of itself, under the names of `add`'s arguments
 
 
+@declared
 def add(
     name: str,
     sources: Sequence[PathLike],
     *,
     env_id: str | None = None,
     method: str | None = None,
-    steps: int | None = None,
-    seconds: float | None = None,
+    steps: Whole | None = None,
+    seconds: NonNegative | None = None,
     hardware: str | None = None,
     command: str | None = None,
     model_access: bool | None = None,
     arguments: Mapping[str, Any] | None = None,
-    episodes: int | None = None,
+    episodes: Episodes | None = None,
     float16: bool = False,
     board: PathLike = OWN_BOARD,
 ) -> Path:
@@ -107,8 +109,6 @@ def add(
     if not sources:
         raise ValueError("There is nothing to enter. Give a run folder or a file for each seed.")
     env_id = env_id and plain_id(env_id)
-    steps = None if steps is None else whole_number("steps", steps, least=0)
-    seconds = None if seconds is None else non_negative("seconds", seconds)
     stated: dict[str, Any] = {
         "method": method,
         "steps": steps,
@@ -118,7 +118,7 @@ def add(
         "model_access": model_access or None,  # so that False cannot hide what a file says
     }
     given = {key: value for key, value in stated.items() if value is not None}
-    seeds = None if episodes is None else range(whole_number("episodes", episodes, least=2))
+    seeds = None if episodes is None else range(episodes)
     read = [_read(x, index, env_id, dict(arguments or {})) for index, x in enumerate(sources)]
     facts = [source.facts | given for source in read]
     _check(facts, env_id)

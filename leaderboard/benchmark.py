@@ -8,14 +8,14 @@ import numpy as np
 
 from flyleg_envs.envs.registry import BENCHMARK
 from flyleg_envs.files import PathLike, check_figure_name, writable_file, write_csv
-from flyleg_envs.leaderboard.entry import OWN_BOARD, Entry, read_entry
+from flyleg_envs.leaderboard.entry import OWN_BOARD, Entry, Episodes, read_entry
 from flyleg_envs.leaderboard.method import Agent, load_agents, sources_by_id
 from flyleg_envs.progress import progress
 from flyleg_envs.scoring.aggregate import Aggregate, TaskScores
 from flyleg_envs.scoring.policies import task_name
 from flyleg_envs.scoring.protocol import scored_setup, scoring_player
 from flyleg_envs.scoring.rollout import Player
-from flyleg_envs.values import whole_number
+from flyleg_envs.values import declared
 
 Scales = Mapping[str, tuple[float, float]]  # for each id, no excitation's score and the reference's
 
@@ -24,10 +24,11 @@ class MissingScaleError(ValueError):
     """The project's board lacks an entry that scores are normalised by."""
 
 
+@declared
 def score_benchmark(
     policies: Any,
     *,
-    episodes: int | None = None,
+    episodes: Episodes | None = None,
     csv: PathLike | None = None,
     figure: PathLike | None = None,
     title: str = "",
@@ -50,7 +51,7 @@ def score_benchmark(
     a row for each task and training seed, and one for the aggregate. `figure` is a PNG, PDF or SVG
     file to draw them in, with `title` above it.
     """
-    seeds = None if episodes is None else range(whole_number("episodes", episodes, least=2))
+    seeds = None if episodes is None else range(episodes)
     check_figure_name(figure)
     sources = sources_by_id(policies)
     csv, figure = (path and writable_file(path, sources) for path in (csv, figure))

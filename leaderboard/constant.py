@@ -6,11 +6,11 @@ import numpy as np
 from scipy.optimize import differential_evolution
 
 from flyleg_envs.envs.registry import plain_id, task_arguments
+from flyleg_envs.envs.setup import load_setup
 from flyleg_envs.progress import progress
 from flyleg_envs.scoring.inputs import made_on
 from flyleg_envs.scoring.network import Network
 from flyleg_envs.scoring.rollout import VALIDATION_SEEDS, Player
-from flyleg_envs.task.setup import load_setup
 
 _POPULATION = 4  # for each muscle
 

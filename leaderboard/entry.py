@@ -16,17 +16,20 @@ from flyleg_envs.scoring.onnx_policy import OnnxPolicy
 from flyleg_envs.scoring.policies import SavedPolicy
 from flyleg_envs.scoring.rollout import TEST_SEEDS, TRACKING_FIGURES
 from flyleg_envs.tables.text import read_text
+from flyleg_envs.values import NonNegative, Whole
 
 ENTRY = "entry.json"
 OWN_BOARD = Path(__file__).resolve().parent
+
+Episodes = Annotated[int, msgspec.Meta(ge=2, description="a whole number of at least 2")]
 
 _EPISODE_SCORES = re.compile(r'(?<=\n {6}"episodes": )\[[^]]*]')  # a seed's list, as JSON
 
 
 class Seed(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    seed: Annotated[int, msgspec.Meta(ge=0)]
-    steps: Annotated[int, msgspec.Meta(ge=0)]
-    seconds: Annotated[float, msgspec.Meta(ge=0)]
+    seed: Whole
+    steps: Whole
+    seconds: NonNegative
     result: dict[str, float]  # the figures of its score
     episodes: tuple[float, ...] = ()  # the score of each, in format 2
 

@@ -9,10 +9,11 @@ from xml.etree import ElementTree
 import msgspec
 
 from flyleg_envs.envs.registry import ALL_PASSIVE, FRONT_ARGUMENTS, IDS, OWN_IDS, arguments_of
+from flyleg_envs.envs.setup import parameters, takes_neurons, task_class
 from flyleg_envs.files import asset, asset_names, find
 from flyleg_envs.neurons.neuron_table import load_neurons
 from flyleg_envs.scoring.protocol import held_out, scored_setup
-from flyleg_envs.task.setup import Setup, parameters, takes_neurons, task_class
+from flyleg_envs.task.setup import Setup
 from flyleg_envs.tasks.tracking import Tracking
 
 # The protocol sets early termination itself, and the rest do not change what an agent faces.

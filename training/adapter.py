@@ -1,9 +1,14 @@
 """The vector environment, as Stable-Baselines3 wants one."""
 
+# ruff: noqa: E402
 import time
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
+
+from flyleg_envs.extras import require
+
+require("train")
 
 import gymnasium
 import numpy as np
@@ -14,16 +19,18 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvS
 
 from flyleg_envs.envs.registry import DEFAULT_ID, VECTOR, arguments_of, plain_id
 from flyleg_envs.scoring.network import remember
-from flyleg_envs.values import non_negative
+from flyleg_envs.task.episodes import in_order
+from flyleg_envs.values import NonNegative, Share, Switch, declared
 
 
+@declared
 def make_sb3_env(
     env_id: str = DEFAULT_ID,
     num_envs: int = 1,
     *,
-    signed_actions: bool = False,
-    from_start: float = 0.0,
-    effort_cost: float = 0.0,
+    signed_actions: Switch = False,
+    from_start: Share = 0.0,
+    effort_cost: NonNegative = 0.0,
     **arguments: Any,
 ) -> VecEnv:
     """Make `num_envs` environments of `env_id`, as one Stable-Baselines3 `VecEnv`.
@@ -42,15 +49,13 @@ def make_sb3_env(
     `effort_cost` takes that times the mean of `u² + (u - previous u)²` off each reward, where `u`
     is the action, from 0 to 1.
     """
-    if not 0 <= from_start <= 1:
-        raise ValueError(f"from_start is {from_start}. Give a share from 0 to 1.")
     if str(arguments.get("device", "cpu")) != "cpu":
         raise ValueError("Stable-Baselines3 steps its environments on the CPU. Leave out `device`.")
     spec = replace(gymnasium.spec(plain_id(env_id)), vector_entry_point=VECTOR)
     given = arguments_of(env_id, **arguments)
     given["autoreset_mode"] = AutoresetMode.DISABLED
     envs = gymnasium.make_vec(spec, num_envs, **given)
-    return Adapter(envs, signed_actions, from_start, non_negative("effort_cost", effort_cost))
+    return Adapter(envs, signed_actions, from_start, effort_cost)
 
 
 def effort(levels: Any, previous: Any) -> Any:
@@ -90,6 +95,7 @@ class Adapter(VecEnv):
         return observation
 
     def step_async(self, actions: np.ndarray) -> None:
+        actions = np.asarray(in_order(actions, self.envs.action_names))  # type: ignore[attr-defined]
         self._actions = (actions + 1) / 2 if self._signed else actions
 
     def step_wait(self) -> VecEnvStepReturn:

@@ -1,13 +1,17 @@
 """A run's settings: what they are, checked, and stored as plain YAML."""
 
-from collections.abc import Iterable, Sequence
+import re
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
+import numpy as np
 
 from flyleg_envs.engines.compiled.support import unsupported_features
 from flyleg_envs.envs.registry import OWN_IDS, arguments_of, plain_id, task_arguments
+from flyleg_envs.envs.setup import load_setup
 from flyleg_envs.files import write_text
 from flyleg_envs.scoring.inputs import (
     UNRECORDED_MODEL,
@@ -18,17 +22,34 @@ from flyleg_envs.scoring.inputs import (
     with_leg,
 )
 from flyleg_envs.scoring.protocol import scored_setup
-from flyleg_envs.task.setup import Setup, load_setup
+from flyleg_envs.task.setup import Setup
 from flyleg_envs.training.folder import read_stored
 from flyleg_envs.training.overrides import compose, key_and_value
+from flyleg_envs.values import Count, NonNegative, Share
 
-Count = Annotated[int, msgspec.Meta(ge=1)]
-Positive = Annotated[float, msgspec.Meta(gt=0)]
+Positive = Annotated[float, msgspec.Meta(gt=0)]  # a stored budget may be infinite
 _Settings = TypeVar("_Settings")
+
+SOAP_OPTIONS = ("betas", "eps", "weight_decay")
+_LOGS = "A run's figures go to curve.csv, and to wandb with logger=wandb."
+_FIXED = "Leave it out, or write your own loop on make_sb3_env."
+_NEVER_USED = {
+    **dict.fromkeys(("tensorboard_log", "stats_window_size"), _LOGS),
+    **dict.fromkeys(("action_noise", "_init_setup_model", "normalize_images"), _FIXED),
+    **dict.fromkeys(("replay_buffer_class", "rollout_buffer_class"), _FIXED),
+    **dict.fromkeys(("features_extractor_class", "features_extractor_kwargs"), _FIXED),
+    **dict.fromkeys(("share_features_extractor", "optimize_memory_usage"), _FIXED),
+    "optimizer_class": "Use algo.optimizer.",
+    "activation_fn": "Use algo.activation.",
+}
+_NEED_SDE = ["sde_sample_freq", "use_sde_at_warmup", "full_std", "use_expln", "clip_mean"]
+_MEANT_EVEN_IF_ZERO = ("log_std_init", "full_std")
+# The settings of which a user expects other learning
+_GRAVE = re.compile(r"_class|_kwargs|net_arch|_fn|_noise|ent_coef|\.use_sde$|log_std_init")
 
 
 class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    pass
+    """A structured config: Hydra composes its values, and its types check them."""
 
 
 class Env(Section, frozen=True):
@@ -86,14 +107,14 @@ class Algo(Section, frozen=True):
     learning_rate: Positive
     options: dict[str, Any]  # for the algorithm's constructor
     policy: dict[str, Any]  # its policy_kwargs
-    final_rate: Annotated[float, msgspec.Meta(ge=0)] = 1.0  # as a share of the first
+    final_rate: NonNegative = 1.0  # as a share of the first
     optimizer: Literal["adam", "soap"] = "adam"
     activation: Literal["relu", "silu", "tanh"] = "relu"
     signed_actions: bool = True
     normalize_observations: bool = True
     normalize_rewards: bool = True
-    from_start: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.0
-    effort_cost: Annotated[float, msgspec.Meta(ge=0)] = 0.0
+    from_start: Share = 0.0
+    effort_cost: NonNegative = 0.0
     initial_action: float = 0.0
     log_std: tuple[float, float] | None = None  # from first to last; None leaves it to be learnt
     critic_sees_clip: bool = False
@@ -114,6 +135,28 @@ class Algo(Section, frozen=True):
     def rate(self, done: float) -> float:
         """The learning rate after this share of the budget."""
         return self.learning_rate * max(1 - done, self.final_rate)
+
+    def ignored(self) -> Iterator[tuple[str, str]]:
+        """The settings that Stable-Baselines3 would take and never act on, each with its remedy."""
+        remedies, is_ppo = dict(_NEVER_USED), "PPO" in self.algorithm
+        if not self.options.get("use_sde"):
+            names = _NEED_SDE if is_ppo else [*_NEED_SDE, "log_std_init"]
+            remedies |= dict.fromkeys(names, "It needs +algo.options.use_sde=true.")
+        if self.log_std is not None:
+            schedule = "algo.log_std sets the exploration. Add algo.log_std=null to have it learnt."
+            remedies |= dict.fromkeys(("log_std_init", "ent_coef"), schedule)
+        if "use_sde" in self.policy:
+            remedies["use_sde"] = "It belongs in algo.options."
+        known: dict[str, Sequence[str]] = {"net_arch": ("pi", "vf" if is_ppo else "qf")}
+        if self.optimizer == "soap":
+            known["optimizer_kwargs"] = SOAP_OPTIONS
+        for part, settings in ("options", self.options), ("policy", self.policy):
+            for name, value in settings.items():
+                if name in remedies and (value or name in _MEANT_EVEN_IF_ZERO):
+                    yield f"algo.{part}.{name}", remedies[name]
+                elif name in known and isinstance(value, dict):
+                    for key in value.keys() - known[name]:
+                        yield f"algo.{part}.{name}.{key}", f"Choose from {', '.join(known[name])}."
 
 
 class Logger(Section, frozen=True):
@@ -136,7 +179,26 @@ class RunConfig(Section, frozen=True):
     save_minutes: Positive
     report: bool
     out: str | None
-    precision: Literal["single", "double"] = "double"  # of the physics that it learns on
+    precision: Literal["single", "double"] = "double"  # what runs had before it was stored
+
+    def fresh_seed(self, steps: int) -> int:
+        """For the exploration and the episodes, unlike that of any other seed or step count.
+
+        Member `i` gets the seed `seed + i`, so that runs 0 and 1 would otherwise share all but one
+        member's starts, and would train on the starts that they are scored on.
+        """
+        return int(np.random.default_rng([self.seed, steps]).integers(2**31))
+
+    def refuse_ignored(self) -> None:
+        """Refuse a setting that would have no effect or, if that is harmless, warn of it."""
+        ignored = dict(self.algo.ignored())
+        for name in "project", "entity", "mode":
+            if self.logger.name == "csv" and getattr(self.logger, name):
+                ignored[f"logger.{name}"] = "It needs logger=wandb."
+        for name, remedy in ignored.items():
+            if _GRAVE.search(name):
+                raise ValueError(f"{name} would have no effect. {remedy}")
+            warnings.warn(f"{name} would have no effect. {remedy}", stacklevel=2)
 
 
 def compose_run(overrides: Sequence[str]) -> RunConfig:

@@ -4,11 +4,13 @@ import csv
 import os
 import platform
 from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import msgspec
+from filelock import FileLock, Timeout
 
 from flyleg_envs.files import PathLike, write_text
 from flyleg_envs.scoring.policies import RUN_POLICY
@@ -54,6 +56,7 @@ class RunFolder:
         self.config = self.path / "config.yaml"
         self.summary = self.path / "run.json"
         self.curve = self.path / "curve.csv"
+        self.log = self.path / "log.txt"  # of a run in a sweep
         self.policy = self.path / RUN_POLICY
         self.state = self.path / "checkpoints" / "latest.pt"
 
@@ -70,6 +73,20 @@ class RunFolder:
 
     def is_finished(self) -> bool:
         return self.summary.is_file() and self.read_summary().result is not None
+
+    def locked(self) -> AbstractContextManager[object]:
+        """Keep other processes out. The lock ends with the process, however that ends."""
+        try:
+            return FileLock(self.path / ".lock").acquire(timeout=0)
+        except Timeout:
+            raise RuntimeError(
+                f"Another process is using {self.path}. Stop it, or wait for it."
+            ) from None
+
+    def is_live(self) -> bool:
+        with suppress(RuntimeError), self.locked():
+            return False
+        return True
 
     def read_curve(self) -> list[Row]:
         return read_curve(self.curve)
@@ -97,10 +114,8 @@ def read_stored(path: Path, decode: Callable[..., Any], kind: type[_Stored]) -> 
 def versions() -> dict[str, str]:
     found = {"python": platform.python_version()}
     for package in _PACKAGES:
-        try:
+        with suppress(PackageNotFoundError):
             found[package] = version(package)
-        except PackageNotFoundError:
-            continue
     return found
 
 

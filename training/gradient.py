@@ -1,6 +1,6 @@
 """Learn a policy from the gradient of its reward over a few steps, through the leg's physics."""
 
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -11,10 +11,11 @@ from flyleg_envs.engines.compiled.support import unsupported_features
 from flyleg_envs.envs.registry import make_differentiable
 from flyleg_envs.scoring.network import Network, remember
 from flyleg_envs.training.adapter import effort
-from flyleg_envs.training.config import Algo, Count, Positive, RunConfig, Section
+from flyleg_envs.training.config import Algo, RunConfig, Section
 from flyleg_envs.training.export import UNITS, layers_of
-from flyleg_envs.training.learner import Supervisor, fresh_seed
+from flyleg_envs.training.loop import Loop
 from flyleg_envs.training.soap import Soap
+from flyleg_envs.values import Count, Positive, Share
 
 _BOUND = 10.0  # of an input, in standard deviations
 _LEAST_DEVIATION = 0.1  # so that a value which hardly varied at first cannot swamp the rest later
@@ -26,7 +27,7 @@ class Settings(Section, frozen=True):
     """Those of `algo.options` and `algo.policy`."""
 
     horizon: Count  # steps that a gradient passes through
-    restart: Annotated[float, msgspec.Meta(ge=0, le=1)]  # the share of members, after each horizon
+    restart: Share  # the share of members, after each horizon
     max_grad_norm: Positive
     net_arch: tuple[Count, ...]
     clock: bool | None  # by default, only where the task shows no goal
@@ -59,7 +60,7 @@ class GradientLearner:
         algo, env = config.algo, config.env
         machine = {"threads": config.threads, "precision": config.precision}
         self._envs = envs = make_differentiable(env.id, algo.envs, **machine, **env.all_arguments)
-        torch.manual_seed(fresh_seed(config.seed, 0))
+        torch.manual_seed(config.fresh_seed(0))
         self._means: list[torch.Tensor] = []
         self._mean, self._std = self._spread()
         has_clock = self._settings.clock
@@ -74,9 +75,9 @@ class GradientLearner:
         self._network = _network(inputs, outputs, algo, self._settings)
         self._optimizer = _optimizer(config, list(self._network.parameters()), self._settings)
 
-    def learn(self, supervisor: Supervisor) -> None:
+    def learn(self, loop: Loop) -> None:
         envs, algo, settings = self._envs, self._config.algo, self._settings
-        seed = fresh_seed(self._config.seed, self.steps)
+        seed = self._config.fresh_seed(self.steps)
         generator = np.random.default_rng(seed)
         _, info = envs.reset(seed=seed)
         share = algo.from_start if "frame" in envs.reset_options else 0.0
@@ -85,7 +86,7 @@ class GradientLearner:
         # Whose observation is the first of an episode, and whose is the last.
         new, ended = np.ones(algo.envs, dtype=bool), np.zeros(algo.envs, dtype=bool)
         while True:
-            supervisor.between_updates()
+            loop.between_updates()
             observation, actions, rewards = envs.detach(), [action.detach()], []
             self._means = [x.detach() for x in self._means]
             over, diverged = np.zeros(algo.envs, dtype=bool), []
@@ -100,7 +101,7 @@ class GradientLearner:
                 has_diverged = np.asarray(info.get("diverged", np.zeros_like(ended)))
                 diverged += has_diverged[ended].tolist()
             earned, levels = torch.stack(rewards), torch.stack(actions)
-            if not supervisor.goes_on(earned.detach().numpy(), diverged):
+            if not loop.goes_on(earned.detach().numpy(), diverged):
                 return
             self.steps += earned.numel()
             cost = algo.effort_cost * effort(levels[1:], previous=levels[:-1]).mean()
@@ -175,7 +176,7 @@ class GradientLearner:
         """The mean and deviation of the observations, early in episodes under random actions."""
         envs, seen = self._envs, []
         for start in range(5):
-            envs.reset(seed=None if start else fresh_seed(self._config.seed, 1))
+            envs.reset(seed=None if start else self._config.fresh_seed(1))
             for step in range(8):
                 action = torch.rand(envs.action_space.shape or (), requires_grad=True)
                 observation, reward, *_ = envs.step(action**2)

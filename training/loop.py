@@ -1,14 +1,16 @@
-"""The training loop: its budget, its checkpoints, and stopping on a signal."""
+"""The training loop: its budget, its checkpoints, and what it needs of an algorithm."""
 
 import math
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from typing import Any, Protocol
 
 import numpy as np
 
 from flyleg_envs.files import write_csv
 from flyleg_envs.scoring.network import Network
+from flyleg_envs.scoring.policies import Policy
 from flyleg_envs.scoring.protocol import curve_seeds
 from flyleg_envs.scoring.replay import Replay
 from flyleg_envs.scoring.rollout import VALIDATION_SEEDS, Player
@@ -16,14 +18,33 @@ from flyleg_envs.stopping import deferred_signals
 from flyleg_envs.task.episodes import DIVERGED, DivergenceError
 from flyleg_envs.training.config import RunConfig
 from flyleg_envs.training.folder import Row, RunFolder
-from flyleg_envs.training.learner import Learner
 from flyleg_envs.training.loggers import Log
 from flyleg_envs.training.state import load_state, save_state
 
 _LATEST_EPISODES = 1000  # training stops if most of them diverged
 
 
-class Learning:
+class Learner(Protocol):
+    @property
+    def steps(self) -> int:
+        """Of all members, so far."""
+
+    def learn(self, loop: "Loop") -> None:
+        """From new episodes, until the loop stops it."""
+
+    def follow_schedules(self, done: float) -> None:
+        """For this share of the budget."""
+
+    def export(self) -> Policy:
+        """Its deterministic policy: a `Network` if it can be one."""
+
+    def state(self, to_go_on: bool) -> dict[str, Any]:
+        """Tensors and plain values. Unless it is `to_go_on`, past experience may be left out."""
+
+    def restore(self, state: dict[str, Any]) -> None: ...
+
+
+class Loop:
     """Supervises a learner from where its folder left off. `curve` has a row a checkpoint."""
 
     def __init__(
@@ -67,6 +88,7 @@ class Learning:
             raise KeyboardInterrupt(f"To go on, run: flyleg train resume={self._folder.path}")
 
     def between_updates(self) -> None:
+        """The learner calls this where it is whole, so that it can be scored and saved."""
         config = self._config
         done = self._learner.steps / config.steps
         if config.minutes is not None:
@@ -83,6 +105,7 @@ class Learning:
             self._show(done, f"{steps:,} steps, score {score:.3f}")
 
     def goes_on(self, rewards: np.ndarray, diverged: Sequence[bool]) -> bool:
+        """Whether these steps count. `diverged` has a value for each episode that they ended."""
         if self._signals or self.curve[-1]["done"] >= 1 or self._keeps_diverging():
             return False
         self._reward_sum += float(rewards.sum())

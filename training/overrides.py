@@ -1,50 +1,59 @@
 """Hydra's `key=value` overrides: read them, write them, and compose settings from them."""
 
+# ruff: noqa: E402
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
 from typing import TypeVar
 
+from flyleg_envs.extras import require
+
+require("train")  # for every run and sweep, since each begins with its settings
+
+import hydra
 import msgspec
+from hydra.core.global_hydra import GlobalHydra
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Override, Quote, QuotedString
+from hydra.core.utils import JobRuntime
+from hydra.errors import HydraException
+from hydra.version import VersionBase
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
 
 _Settings = TypeVar("_Settings")
 
 
 @contextmanager
-def own_hydra() -> Iterator[None]:
+def _own_hydra() -> Iterator[GlobalHydra]:
     """Point Hydra at our configs. It is global, so a caller's own Hydra is set aside meanwhile."""
-    import hydra
-    from hydra.core.global_hydra import GlobalHydra
-    from hydra.core.singleton import Singleton
-    from hydra.core.utils import JobRuntime
-    from hydra.version import VersionBase
-
-    kinds, instances = (GlobalHydra, JobRuntime, VersionBase), Singleton._instances
-    theirs: dict[type, Singleton] = {
-        kind: instances.pop(kind) for kind in kinds if kind in instances
-    }
+    state, base = GlobalHydra.instance(), copy(VersionBase.instance())
+    theirs, name = state.hydra, state.is_initialized() and JobRuntime().get("name")
+    state.clear()
     try:
-        with hydra.initialize_config_module("flyleg_envs.configs", version_base="1.3"):
-            yield
+        hydra.initialize_config_module("flyleg_envs.configs", version_base="1.3")
+        yield state
+    except (HydraException, OmegaConfBaseException, msgspec.ValidationError) as error:
+        cause = " ".join(str(error).partition("Config search path")[0].split())
+        raise ValueError(f"Bad setting: {cause}. `--show` lists the settings.") from None
     finally:
-        for kind in kinds:
-            instances.pop(kind, None)
-        instances.update(theirs)
+        state.clear()
+        VersionBase.set_instance(base)
+        if theirs:
+            state.initialize(theirs)
+            JobRuntime().set("name", name)
 
 
 def compose(name: str, overrides: Sequence[str], kind: type[_Settings]) -> _Settings:
     """The Hydra config `name` with `key=value` overrides, as a checked `kind`."""
-    import hydra
-    from hydra.errors import HydraException
-    from omegaconf import OmegaConf
-    from omegaconf.errors import OmegaConfBaseException
+    with _own_hydra():
+        composed = OmegaConf.to_container(hydra.compose(name, list(overrides)), resolve=True)
+        return msgspec.convert(composed, kind, strict=False)
 
-    try:
-        with own_hydra():
-            composed = hydra.compose(name, list(overrides))
-        return msgspec.convert(OmegaConf.to_container(composed, resolve=True), kind, strict=False)
-    except (HydraException, OmegaConfBaseException, msgspec.ValidationError) as error:
-        cause = " ".join(str(error).partition("Config search path")[0].split())
-        raise ValueError(f"Bad setting: {cause}. `--show` lists the settings.") from None
+
+def parsed(override: str) -> Override:
+    with _own_hydra() as state:
+        return OverridesParser.create(state.config_loader()).parse_overrides([override])[0]
 
 
 def key_and_value(override: str) -> tuple[str, str]:
@@ -55,8 +64,6 @@ def key_and_value(override: str) -> tuple[str, str]:
 
 def in_hydra(value: object) -> str:
     """A value as an override spells it."""
-    from hydra.core.override_parser.types import Quote, QuotedString
-
     if isinstance(value, Mapping):
         return "{" + ",".join(f"{key}:{in_hydra(x)}" for key, x in value.items()) + "}"
     if isinstance(value, list):

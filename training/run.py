@@ -8,9 +8,9 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from flyleg_envs.envs.registry import suite_name
-from flyleg_envs.extras import require
 from flyleg_envs.files import PathLike, atomic, writable_folder
 from flyleg_envs.progress import progress
 from flyleg_envs.scoring.inputs import task_inputs
@@ -18,7 +18,9 @@ from flyleg_envs.scoring.policies import Policy, read_policy
 from flyleg_envs.scoring.rollout import TEST_SEEDS, Player, Rollout
 from flyleg_envs.training.config import RunConfig, compose_run, read_settings, write_settings
 from flyleg_envs.training.folder import Row, RunFolder, Summary, processor, versions
-from flyleg_envs.training.learner import Learner
+
+if TYPE_CHECKING:
+    from flyleg_envs.training.loop import Learner
 
 
 def train(overrides: Sequence[str] = ()) -> Path:
@@ -31,7 +33,6 @@ def train(overrides: Sequence[str] = ()) -> Path:
     curve and the best checkpoint's policy, and `evaluate` and `load_policy` take it as a policy.
     Ctrl-C saves the run and raises `KeyboardInterrupt`, after which `resume` goes on with it.
     """
-    require("train")
     config = checked_config(overrides)
     folder = _new_folder(config)
     prepare(folder, config, overrides)
@@ -47,10 +48,9 @@ def checked_config(overrides: Sequence[str]) -> RunConfig:
         Settings.of(config)
         return config
     from flyleg_envs.training.export import check_export
-    from flyleg_envs.training.ignored import refuse_ignored
     from flyleg_envs.training.sb3_learner import build_agent
 
-    refuse_ignored(config)
+    config.refuse_ignored()
     with _torch_threads(1):
         check_export(build_agent(config), config)
     return config
@@ -78,29 +78,12 @@ def resume(path: PathLike) -> Path:
 
     The run keeps the settings in its `config.yaml`. A finished run is left as it is.
     """
-    require("train")
     folder = RunFolder(path)
     folder.read_summary()
-    with locked(folder.path):
+    with folder.locked():
         if not folder.is_finished():
             _finish(folder, read_settings(folder.config, RunConfig))
     return folder.path
-
-
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Keep other processes out of a folder. The lock ends with the process, however that ends."""
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(folder / ".lock", timeout=0)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise RuntimeError(f"Another process is using {folder}. Stop it, or wait for it.") from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def _new_folder(config: RunConfig) -> RunFolder:
@@ -130,15 +113,15 @@ def _claim(path: Path) -> bool:
 
 def _finish(folder: RunFolder, config: RunConfig) -> None:
     from flyleg_envs.training.loggers import open_log
-    from flyleg_envs.training.loop import Learning
+    from flyleg_envs.training.loop import Loop
 
     config.env.refuse_edited(task_inputs(config.env.id))
     print(f"Run folder: {folder.path}", file=sys.stderr)
     with open_log(config, folder) as log:
         with _torch_threads(config.threads), progress("Training", 1.0) as show:
-            learning = Learning(build_learner(config), config, folder, log, show)
-            learning.run()
-        curve = learning.curve
+            loop = Loop(build_learner(config), config, folder, log, show)
+            loop.run()
+        curve = loop.curve
         chosen, policy = _best_checkpoint(folder, curve)
         with atomic(folder.policy) as temporary:
             shutil.copyfile(folder.checkpoint(chosen["steps"]), temporary)
@@ -147,7 +130,7 @@ def _finish(folder: RunFolder, config: RunConfig) -> None:
         summary = folder.read_summary()
         summary.steps, summary.seconds = int(curve[-1]["steps"]), curve[-1]["seconds"]
         summary.chosen_steps, summary.result = int(chosen["steps"]), rollout.score().figures()
-        summary.diverged_episodes = learning.diverged_episodes
+        summary.diverged_episodes = loop.diverged_episodes
         summary.versions = versions()
         summary.hardware = f"{processor()}, {config.threads} used"
         log.result(summary, report)
@@ -170,7 +153,7 @@ def _report(
     return write_report(rollout, folder.path, f"{config.algo.name} on {config.env.id}", columns)
 
 
-def build_learner(config: RunConfig) -> Learner:
+def build_learner(config: RunConfig) -> "Learner":
     if config.algo.algorithm == "Gradient":
         from flyleg_envs.training.gradient import GradientLearner
 

@@ -15,10 +15,10 @@ from flyleg_envs.task.senses import BOUND
 from flyleg_envs.tasks.tracking import EXTRAS, Tracking
 from flyleg_envs.training.adapter import Remembering, make_sb3_env
 from flyleg_envs.training.clip_critic import ClipCriticPolicy
-from flyleg_envs.training.config import Algo, RunConfig
+from flyleg_envs.training.config import SOAP_OPTIONS, Algo, RunConfig
 from flyleg_envs.training.export import UNITS, Agent, export
-from flyleg_envs.training.learner import Supervisor, fresh_seed
-from flyleg_envs.training.soap import SOAP_OPTIONS, Soap
+from flyleg_envs.training.loop import Loop
+from flyleg_envs.training.soap import Soap
 
 _ALGORITHMS = {kind.__name__: kind for kind in (PPO, RecurrentPPO, SAC, TQC, CrossQ)}
 _REPLAY = ("observations", "next_observations", "actions", "rewards", "dones", "timeouts")
@@ -32,10 +32,10 @@ class Sb3Learner:
     def steps(self) -> int:
         return self.agent.num_timesteps
 
-    def learn(self, supervisor: Supervisor) -> None:
-        self.agent.set_random_seed(fresh_seed(self._config.seed, self.steps))
-        # The supervisor keeps the budget, so Stable-Baselines3 is given one that never runs out.
-        self.agent.learn(2**62, _Callback(supervisor), reset_num_timesteps=False)
+    def learn(self, loop: Loop) -> None:
+        self.agent.set_random_seed(self._config.fresh_seed(self.steps))
+        # The loop keeps the budget, so Stable-Baselines3 is given one that never runs out.
+        self.agent.learn(2**62, _Callback(loop), reset_num_timesteps=False)
 
     def follow_schedules(self, done: float) -> None:
         follow_schedules(self.agent, self._config.algo, done)
@@ -126,7 +126,7 @@ def build_agent(config: RunConfig) -> Agent:
     agent.set_logger(Logger(None, []))  # the default one makes a folder
     if algo.initial_action:
         agent.policy.action_net.bias.data.fill_(algo.initial_action)
-    agent.set_random_seed(fresh_seed(config.seed, 0))
+    agent.set_random_seed(config.fresh_seed(0))
     follow_schedules(agent, algo, 0.0)
     return agent
 
@@ -141,18 +141,18 @@ def follow_schedules(agent: Agent, algo: Algo, done: float) -> None:
 
 
 class _Callback(BaseCallback):
-    def __init__(self, supervisor: Supervisor) -> None:
+    def __init__(self, loop: Loop) -> None:
         super().__init__()
-        self._supervisor = supervisor
+        self._loop = loop
 
     def _on_rollout_start(self) -> None:
-        self._supervisor.between_updates()
+        self._loop.between_updates()
 
     def _on_step(self) -> bool:
         agent: Any = self.model
         ended = np.flatnonzero(self.locals["dones"]).tolist()
         diverged = [self.locals["infos"][member].get("diverged", False) for member in ended]
-        if not self._supervisor.goes_on(agent.env.old_reward, diverged):
+        if not self._loop.goes_on(agent.env.old_reward, diverged):
             agent.num_timesteps -= agent.n_envs  # this step is thrown away
             return False
         return True

@@ -9,8 +9,6 @@ from typing import Any
 
 import torch
 
-SOAP_OPTIONS = ("betas", "eps", "weight_decay")
-
 _BETAS, _COVARIANCE_DECAY = (0.9, 0.99), 0.97
 _WARM_UP, _STEPS_PER_BASIS = 20, 40
 

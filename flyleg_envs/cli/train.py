@@ -8,7 +8,6 @@ import msgspec
 from flyleg_envs.cli.command import Commands, add_command
 from flyleg_envs.cli.evaluate import score_rows
 from flyleg_envs.cli.output import Report, table, warn
-from flyleg_envs.extras import require
 
 
 def register(commands: Commands) -> None:
@@ -29,7 +28,6 @@ def _add_settings(parser: argparse.ArgumentParser, examples: str) -> None:
 
 
 def _train(options: argparse.Namespace) -> Report:
-    require("train")
     from flyleg_envs.training.config import compose_run, to_yaml
     from flyleg_envs.training.run import resume, train
 
@@ -78,7 +76,6 @@ def _run_report(path: Path) -> Report:
 
 
 def _ablate(options: argparse.Namespace) -> Report:
-    require("train")
     from flyleg_envs.training.sweeps.ablation import ablate
 
     if options.show:

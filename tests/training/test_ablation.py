@@ -26,7 +26,7 @@ SHORT = "+env.arguments.max_episode_steps=10"
 TINY = [
     *("steps=512", "checkpoints=2", "algo.envs=8", "algo.options.n_steps=32"),
     *("algo.options.batch_size=128", "clips=[walk]", "out=with space", "seeds=1"),
-    "optimal=false",
+    *("optimal=false", "precision=double"),
 ]
 TWO = "variants=[Armature,ArmatureDamping]"
 
@@ -47,7 +47,7 @@ def plant_finished_runs(words):
     for name, cell in cells(*words).items():
         stored = Path(__file__).parents[1] / "release/0.1.0/finished"
         run = shutil.copytree(stored, Path("with space", name, "seed0"))
-        (run / "config.yaml").write_text(to_yaml(cell.config).replace("precision: single\n", ""))
+        (run / "config.yaml").write_text(to_yaml(cell.config).replace("precision: double\n", ""))
 
 
 def test_it_does_only_what_is_missing_and_leaves_out_a_failure(flyleg):
@@ -76,7 +76,8 @@ def test_an_ablation_from_before_there_was_a_precision_goes_on_in_double(flyleg)
     said = json.loads(flyleg("ablate", *words, "--json"))
     assert round(said["clips"]["walk"]["variants"]["Armature"]["no_excitation"], 2) == 0.11
     assert all(Path(path).stat().st_size for path in said["files"].values())
-    assert "has other settings" in flyleg("ablate", *words, "precision=single", fails=True)
+    said = flyleg("ablate", *words, "precision=single", fails=True)
+    assert "has other settings: precision is double" in said
 
 
 def test_the_optimal_score_is_given_where_it_applies(flyleg, monkeypatch):
@@ -133,7 +134,7 @@ def test_on_another_model_legs_have_its_own_values_or_factors_on_them(task):
         ("learner=mine.py:learn", "checkpoints=2 is for the built-in learners"),
         ("curves=mine.csv", "Nothing is trained"),
         ("hydra/launcher=ray", "Choose from joblib"),
-        ("hydra.launcher.partition=cpu", "The launcher did not start"),
+        ("hydra.launcher.partition=cpu", "joblib does not take hydra.launcher.partition"),
     ],
 )
 def test_bad_settings(flyleg, override, message):

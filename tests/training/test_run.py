@@ -19,7 +19,7 @@ from flyleg_envs.tasks.tracking import Tracking
 from flyleg_envs.training.config import RunConfig, compose_run, read_settings
 from flyleg_envs.training.export import export
 from flyleg_envs.training.folder import RunFolder
-from flyleg_envs.training.run import build_learner, checked_config, locked, train
+from flyleg_envs.training.run import build_learner, checked_config, train
 from flyleg_envs.training.sb3_learner import build_agent
 from flyleg_envs.training.soap import Soap
 from flyleg_envs.training.state import load_state, save_state
@@ -94,7 +94,7 @@ def test_a_seed_decides_a_run_and_no_run_overwrites_another(flyleg):
     assert "is not empty" in flyleg("train", f"out={folders[0]}", fails=True)
     flyleg("train", f"resume={folders[0]}")
     assert before == {path: path.read_bytes() for path in folders[0].glob("*.*")}
-    with locked(folders[0]):
+    with RunFolder(folders[0]).locked():
         assert "Another process" in flyleg("train", f"resume={folders[0]}", fails=True)
 
 
@@ -298,6 +298,9 @@ def test_a_budget_of_time_ends_a_run():
         ("+algo.options.learning_rate=fast", "learning_rate"),
         ("+algo.options.ent_coef=0.01", "algo.log_std=null"),
         ("+algo.policy.log_std_init=0", "algo.log_std=null"),
+        ("+algo.policy.use_sde=true", "belongs in algo.options"),
+        ("+algo.policy.activation_fn=tanh", "Use algo.activation"),
+        ("+algo.options.action_noise=0.1", "action_noise would have no effect"),
         ("+algo.policy.optimizer_kwargs.amsgrad=true", "amsgrad would have no effect"),
         ("hydra/launcher=submitit_slurm", "Add --multirun"),
         ("resume=nowhere", "has no run.json"),

@@ -5,7 +5,6 @@ import os
 import shutil
 import signal
 import subprocess
-import sys
 import threading
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,8 +13,8 @@ import pytest
 
 from flyleg_envs.training.config import compose_run
 from flyleg_envs.training.folder import RunFolder
-from flyleg_envs.training.run import locked, prepare
-from flyleg_envs.training.sweeps import launching, worker
+from flyleg_envs.training.run import prepare
+from flyleg_envs.training.sweeps import launching
 from flyleg_envs.training.sweeps.multirun import expand
 from tests.processes import FLYLEG
 from tests.slurm import needs_slurm, own_jobs, slurm, wait_until
@@ -33,8 +32,12 @@ def prepared(overrides):
     return runs
 
 
+def launch(runs, *overrides):
+    return launching.launch(Path("sweep"), runs, launching.launcher_parameters(overrides))
+
+
 def log_of(run):
-    return (run.path / "log.txt").read_text()
+    return run.log.read_text()
 
 
 @pytest.fixture
@@ -84,6 +87,7 @@ def test_hydras_sweep_syntax(flyleg):
         ("seed=interval(0,3)", "lists no values"),
         ("seed=0,,1", "Bad setting"),
         ("hydra/sweeper=optuna", "does not take"),
+        ("hydra.launcher.n_jobs=0", "n_jobs is 0. Give a whole number"),
     ],
 )
 def test_a_bad_multirun_is_refused_before_anything_is_written(flyleg, override, message):
@@ -94,15 +98,13 @@ def test_a_bad_multirun_is_refused_before_anything_is_written(flyleg, override, 
 def test_a_run_that_another_process_has_is_waited_for():
     (run,) = prepared(["out=sweep"])
     outcome = []
-    waiter = threading.Thread(
-        target=lambda: outcome.append(launching.launch(Path("sweep"), [run], []))
-    )
-    with locked(run.path):
+    waiter = threading.Thread(target=lambda: outcome.append(launch([run])))
+    with run.locked():
         waiter.start()
         waiter.join(1)
         Path(shutil.copy(FINISHED, "run.json")).replace(run.summary)
     waiter.join()
-    assert outcome == [{}] and not Path("sweep/log.txt").exists()
+    assert outcome == [{}] and not run.log.exists()
 
 
 def test_submitit_local_starts_no_more_runs_than_there_are_cores(monkeypatch, instead_of_torch):
@@ -112,22 +114,9 @@ def test_submitit_local_starts_no_more_runs_than_there_are_cores(monkeypatch, in
         "raise RuntimeError('no PyTorch')"
     )
     monkeypatch.setattr(launching, "cores", lambda: 1)
-    failed = launching.launch(Path("sweep"), prepared(ENDLESS), ["hydra/launcher=submitit_local"])
+    failed = launch(prepared(ENDLESS), "hydra/launcher=submitit_local")
     assert Path("marks").read_text() == "()()"
     assert ["no PyTorch" in words for words in failed.values()] == [True, True]
-    assert len(list(Path("sweep/.hydra").rglob("*_result.pkl"))) == 2
-
-
-def test_a_process_takes_run_after_run_until_one_fails(instead_of_torch):
-    instead_of_torch("raise RuntimeError('no PyTorch')")
-    runs, processes = prepared([*SMALL, "seed=0,1,2,3", "out=sweep"]), []
-    for run in runs[:2]:
-        shutil.copy(FINISHED, run.summary)
-    for run in runs:
-        processes.append(worker.begin(run.path.absolute(), "."))
-        worker.wait(processes[-1], run.path)
-    assert [process is processes[0] for process in processes] == [True, True, True, False]
-    assert ["no PyTorch" in log_of(run) for run in runs] == [False, False, True, True]
 
 
 def test_once_the_command_has_gone_its_run_is_stopped_and_no_other_starts(instead_of_torch):
@@ -136,22 +125,26 @@ def test_once_the_command_has_gone_its_run_is_stopped_and_no_other_starts(instea
     with started("hydra/launcher=basic") as command:
         wait_until(Path("began").exists)
         command.kill()
-    wait_until(lambda: "killed by SIGTERM" in log_of(first))
-    assert not (second.path / "log.txt").exists()
+    wait_until(lambda: not first.is_live(), seconds=20)
+    assert not second.log.exists()
 
 
 @needs_slurm
 def test_slurm_jobs_are_requeued_waited_for_and_cancelled():
     kept, lost = prepared(ENDLESS)
+    options = ["hydra.launcher.timeout_min=7", "hydra.launcher.cpus_per_task=2"]
+    options.append("+hydra.launcher.additional_parameters.comment=mine")
     try:
-        with started("hydra/launcher=submitit_slurm") as command:
+        with started("hydra/launcher=submitit_slurm", *options) as command:
             wait_until(lambda: kept.curve.is_file() and lost.curve.is_file())
             job, other = sorted(own_jobs())
+            script = next(Path("sweep/.jobs").glob("*_submission.sh")).read_text()
+            assert all(x in script for x in ("--time=7", "--comment=mine", "CPUS_PER_TASK=2"))
             slurm("scancel", "--signal=KILL", other)  # as when its node fails
             saved = kept.state.stat().st_mtime_ns
             slurm("scancel", "--signal=USR2", job)  # as before the time limit
             wait_until(lambda: own_jobs() == {job: "PENDING"})
-            assert kept.state.stat().st_mtime_ns > saved and "interrupted" in log_of(kept)
+            assert kept.state.stat().st_mtime_ns > saved and "SIGUSR2" in log_of(kept)
             # SLURM will not launch a job in the second that it was requeued.
             slurm("scontrol", "update", f"JobId={job}", "StartTime=now+3")
             wait_until(lambda: log_of(kept).count("Run folder") == 2)
@@ -168,20 +161,3 @@ def test_slurm_jobs_are_requeued_waited_for_and_cancelled():
     finally:
         for job in own_jobs():
             slurm("scancel", job)
-
-
-@pytest.mark.parametrize(("given", "cpus"), [([], "3"), (["hydra.launcher.cpus_per_task=8"], "8")])
-def test_srun_is_told_the_cores_of_its_job(monkeypatch, given, cpus):
-    monkeypatch.setattr(subprocess, "Popen", lambda words, env, **_: env)
-    variables = launching._start(Path(), [], ["hydra/launcher=submitit_slurm", *given], 3, None)
-    assert variables["SRUN_CPUS_PER_TASK"] == cpus
-
-
-def test_windows_stops_a_launcher_with_its_children(monkeypatch):
-    commands = []
-    monkeypatch.setattr(subprocess, "run", lambda words, **_: commands.append(words))
-    with monkeypatch.context() as windows:
-        windows.setattr(sys, "platform", "win32")
-        windows.delattr("os.killpg")
-        launching.stop_processes(4321)
-    assert commands == [["taskkill", "/T", "/F", "/PID", "4321"]]

@@ -1,1 +1,1 @@
-"""Many runs at once, through one of Hydra's launchers: a multirun, and the ablation."""
+"""Many runs at once, here or on SLURM: a multirun, and the ablation."""

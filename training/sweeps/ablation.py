@@ -20,7 +20,7 @@ from flyleg_envs.training.config import (
     write_settings,
 )
 from flyleg_envs.training.folder import RunFolder
-from flyleg_envs.training.run import checked_config, locked, prepare
+from flyleg_envs.training.run import checked_config, prepare
 from flyleg_envs.training.sweeps.analysis import FIGURE, TABLE, report
 from flyleg_envs.training.sweeps.comparison import seed_warning
 from flyleg_envs.training.sweeps.curves import Row, grouped, read_curves
@@ -37,6 +37,7 @@ from flyleg_envs.training.sweeps.references import idle_score, optimal_scores
 CURVES = "curves.csv"
 
 Runs = dict[tuple[Cell, int], RunFolder]  # by cell and seed
+Begun = dict[Path, RunConfig | OwnConfig]  # by the file that has them
 
 
 def ablate(overrides: Sequence[str] = ()) -> dict[str, Any]:
@@ -52,30 +53,26 @@ def ablate(overrides: Sequence[str] = ()) -> dict[str, Any]:
     - `failed`: the last words of each run that failed, by its name.
     - `warnings`, and after training also `notes`: lists of sentences.
     """
-    grid, each, hydra = split_overrides(overrides)
+    grid, each, launcher = split_overrides(overrides)
     out = writable_folder(grid.out)
     if grid.curves is not None:
         rows = _given_curves(Path(grid.curves).expanduser(), grid, out)
         with output_folder(out):
             writable_files(out, table=TABLE, figure=FIGURE)
             return report(rows, out) | {"failed": {}}
-    begun = _begun(out, grid)
     if grid.learner is not None:
         load_learner(grid.learner)
-    elif begun:  # it keeps its precision, whatever the default is
-        single = any(getattr(x, "precision", "") == "single" for x in begun.values())
-        each = [f"precision={'single' if single else 'double'}", *each]
-    each = keeping_leg(each, (x.env for x in begun.values()))
-    cells = cells_of(grid, each, compose_run if grid.learner else checked_config)
-    if warning := seed_warning([grid.seeds] * len(grid.legs)):
-        print(f"flyleg: {warning}", file=sys.stderr)
-    out.mkdir(parents=True, exist_ok=True)
-    with locked(out), output_folder(out):
+    with output_folder(out):
+        begun = _begun(out, grid)
+        each = keeping_leg(each, (x.env for x in begun.values()))
+        cells = cells_of(grid, each, compose_run if grid.learner else checked_config)
+        if warning := seed_warning([grid.seeds] * len(grid.legs)):
+            print(f"flyleg: {warning}", file=sys.stderr)
         if not begun:  # later, a table that the user has edited is set aside
             writable_files(out, curves=CURVES, table=TABLE, figure=FIGURE)
-        runs = _prepare_runs(grid, cells, out)
+        runs = _prepare_runs(grid, cells, begun, out)
         threads = cells[0].config.threads
-        failed = launch(out, list(runs.values()), hydra, threads, grid.learner)
+        failed = launch(out, list(runs.values()), launcher, threads, grid.learner)
         finished = {key: run for key, run in runs.items() if run.is_finished()}
         if not finished:
             raise RuntimeError(f"Every run failed. The first said: {next(iter(failed.values()))}")
@@ -125,22 +122,20 @@ def _rounded(point: Row) -> Row:
     return {key: int(x) if key == "steps" else round(x, 6) for key, x in point.items()}
 
 
-def _begun(out: Path, grid: Grid) -> dict[Path, RunConfig | OwnConfig]:
+def _begun(out: Path, grid: Grid) -> Begun:
     """The settings of the runs that the folder has."""
     paths = sorted([*out.glob("*/*/seed*/config.yaml"), *out.glob("*/*/*/seed*/config.yaml")])
-    found: dict[Path, RunConfig | OwnConfig] = {}
+    found: Begun = {}
+    kind: Any = OwnConfig if grid.learner else RunConfig
     for path in paths:
         if (b"\nlearner:" in path.read_bytes()) != (grid.learner is not None):
             raise ValueError(f"{path} has another learner. Repeat it, or choose another `out`.")
-        found[path] = (
-            read_settings(path, OwnConfig) if grid.learner else read_settings(path, RunConfig)
-        )
+        found[path] = read_settings(path, kind)
     return found
 
 
-def _prepare_runs(grid: Grid, cells: list[Cell], out: Path) -> Runs:
+def _prepare_runs(grid: Grid, cells: list[Cell], begun: Begun, out: Path) -> Runs:
     """Seed by seed, so that an ablation which is cut short still has every leg."""
-
     code = learner_inputs(grid.learner) if grid.learner else {}
 
     def settings(cell: Cell, seed: int) -> RunConfig | OwnConfig:
@@ -148,7 +143,7 @@ def _prepare_runs(grid: Grid, cells: list[Cell], out: Path) -> Runs:
         return OwnConfig.of(grid.learner, config, code) if grid.learner else config
 
     planned = {out / cell.name: cell for cell in cells}
-    for path, old in _begun(out, grid).items():
+    for path, old in begun.items():
         cell = planned.get(path.parents[1])
         new = settings(cell or cells[0], old.seed)
         if cell is None:  # a leg that is not asked for now may differ in its environment alone

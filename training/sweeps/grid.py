@@ -9,10 +9,11 @@ import msgspec
 import numpy as np
 
 from flyleg_envs.envs.registry import ALL_PASSIVE, CLIPS, IDS, VARIANTS, suite_name
-from flyleg_envs.training.config import Count, RunConfig, Section, compose_run
+from flyleg_envs.training.config import RunConfig, Section, compose_run
 from flyleg_envs.training.overrides import compose, in_hydra, key_and_value
-from flyleg_envs.training.sweeps.launching import launcher_name
+from flyleg_envs.training.sweeps.launching import launcher_parameters
 from flyleg_envs.training.sweeps.legs import PROPERTIES, grid_legs, leg_arguments, own_values
+from flyleg_envs.values import Count
 
 Names = Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
 Values = Annotated[tuple[float | str, ...], msgspec.Meta(min_length=1)] | float | str | None
@@ -65,8 +66,8 @@ class Cell:
         return "/".join(self.labels.values())
 
 
-def split_overrides(overrides: Sequence[str]) -> tuple[Grid, list[str], list[str]]:
-    """The ablation's own settings, the overrides for each run, and those for Hydra's launcher."""
+def split_overrides(overrides: Sequence[str]) -> tuple[Grid, list[str], dict[str, Any]]:
+    """The ablation's own settings, the overrides for each run, and the launcher's parameters."""
     own: list[str] = []
     each: list[str] = []
     hydra: list[str] = []
@@ -86,7 +87,6 @@ def split_overrides(overrides: Sequence[str]) -> tuple[Grid, list[str], list[str
             hydra.append(override)
         else:
             each.append(override)
-    launcher_name(hydra)
     keys = {key for key, _ in map(key_and_value, overrides)}
     if "curves" in keys and (idle := sorted(keys - {"curves", "conditions", "out"})):
         raise ValueError(f"Nothing is trained with curves=, so {idle[0]} has no effect. Drop it.")
@@ -97,7 +97,7 @@ def split_overrides(overrides: Sequence[str]) -> tuple[Grid, list[str], list[str
             raise ValueError("clips and env both choose the task. Give only one of them.")
         own.append("clips=null")
     grid = msgspec.structs.replace(compose("ablate", own, Grid), **verbatim)
-    return grid, [f"steps={grid.steps}", "report=false", *each], hydra
+    return grid, [f"steps={grid.steps}", "report=false", *each], launcher_parameters(hydra)
 
 
 def cells_of(

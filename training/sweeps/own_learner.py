@@ -15,10 +15,10 @@ from flyleg_envs.scoring.inputs import Inputs, code_digest, task_inputs
 from flyleg_envs.scoring.policies import as_policy
 from flyleg_envs.scoring.protocol import curve_seeds
 from flyleg_envs.scoring.rollout import Player
-from flyleg_envs.training.config import Count, Env, RunConfig, Section, read_settings
+from flyleg_envs.training.config import Env, RunConfig, Section, read_settings
 from flyleg_envs.training.folder import RunFolder, read_curve
-from flyleg_envs.training.run import locked
 from flyleg_envs.training.sweeps.curves import LATE
+from flyleg_envs.values import Count
 
 _ARGUMENTS = ("env_id", "arguments", "seed", "steps", "folder")
 
@@ -95,7 +95,7 @@ def finish(path: Path, learner: str) -> None:
     run = OwnFolder(path)
     config = read_settings(run.config, OwnConfig)
     env, folder = config.env, path / "learner"
-    with locked(path):
+    with run.locked():
         if run.is_finished():
             return
         learn, setup = load_learner(learner), env.scored_setup()

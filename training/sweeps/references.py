@@ -7,9 +7,9 @@ import msgspec
 from flyleg_envs.control import optimize
 from flyleg_envs.envs.registry import OWN_IDS
 from flyleg_envs.files import write_json
+from flyleg_envs.files.provenance import digest
 from flyleg_envs.perturbations import SlowActivation, Weakness
 from flyleg_envs.progress import progress
-from flyleg_envs.provenance import digest
 from flyleg_envs.scoring.policies import load_policy
 from flyleg_envs.scoring.protocol import curve_seeds
 from flyleg_envs.scoring.rollout import Player

@@ -10,45 +10,35 @@ from typing import Any
 
 from flyleg_envs.activity.fitting.pieces import Piece
 from flyleg_envs.engines import cores
+from flyleg_envs.jobs import Job, refuse_failures, run_jobs
 from flyleg_envs.progress import progress
-from flyleg_envs.slurm import run_jobs
-from flyleg_envs.values import whole_number
+from flyleg_envs.values import Count, as_declared, declared
 
 _JOBS = 50
 
 
+@declared
 def solve_all(
     pieces: Sequence[Piece],
     folder: Path,
-    workers: int | None,
+    workers: Count | None,
     slurm: Mapping[str, Any] | None,
     show: bool,
 ) -> None:
     """Solve those that the folder lacks."""
-    workers = None if workers is None else whole_number("workers", workers)
     if not (due := _unsolved(pieces, folder)):
         return
     folder.mkdir(parents=True, exist_ok=True)
     if slurm is None:
         _on_cores(due, folder, show, workers or cores())
         return
-    parameters = dict(slurm)
-    jobs = min(whole_number("jobs", parameters.pop("jobs", _JOBS)), len(due))
-    shares = {str(k): due[k::jobs] for k in range(jobs)}
-    work = {name: partial(_on_cores, own, folder, True) for name, own in shares.items()}
-    with progress("Jobs", len(due), show) as update:
-        logs = run_jobs(
-            work,
-            folder,
-            parameters,
-            workers,
-            lambda: update(len(due) - len(_unsolved(due, folder))),
-        )
-    if stopped := [logs[name] for name, own in shares.items() if _unsolved(own, folder)]:
-        raise RuntimeError(
-            f"{len(stopped)} of {jobs} jobs stopped early (see {stopped[0]}). Run the same command "
-            "again to go on."
-        )
+    number = min(as_declared("jobs", slurm.get("jobs", _JOBS), Count), len(due))
+    jobs = {}
+    for k in range(number):
+        own, log = due[k::number], folder / "jobs" / f"{k}.log"
+        work = partial(_on_cores, own, folder, True)
+        jobs[str(k)] = Job(work, partial(_solved, own, folder), log)
+    refuse_failures(run_jobs(jobs, folder / "jobs", slurm, workers, show))
 
 
 def discard(pieces: Sequence[Piece], folder: Path) -> None:
@@ -65,6 +55,10 @@ def discard(pieces: Sequence[Piece], folder: Path) -> None:
 
 def _unsolved(pieces: Sequence[Piece], folder: Path) -> list[Piece]:
     return [piece for piece in pieces if not piece.path(folder).is_file()]
+
+
+def _solved(pieces: Sequence[Piece], folder: Path) -> float:
+    return 1 - len(_unsolved(pieces, folder)) / len(pieces)
 
 
 def _on_cores(pieces: Sequence[Piece], folder: Path, show: bool, workers: int) -> None:
