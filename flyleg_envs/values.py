@@ -13,6 +13,7 @@ from numbers import Integral, Real
 from typing import Annotated, Any, Literal, ParamSpec, TypeVar, get_args, get_origin
 
 import msgspec
+import numpy as np
 from msgspec import Meta
 
 _MOST = sys.float_info.max
@@ -65,7 +66,9 @@ def declared(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _R
 
 def as_declared(name: str, value: Any, kind: Any) -> Any:
     """One value as such a type, where it is no argument of its own. NumPy's numbers count."""
-    plain = value.item() if getattr(value, "shape", None) == () else value
+    # A subclass of NumPy's array may have a unit, which must not be dropped.
+    is_number = isinstance(value, np.generic) or (type(value) is np.ndarray and not value.ndim)
+    plain = value.item() if is_number else value
     try:
         return msgspec.convert(plain, kind)
     except msgspec.ValidationError:

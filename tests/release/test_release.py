@@ -24,6 +24,7 @@ from tests.test_docs import CHECKOUT, run_examples
 HERE = Path(__file__).parent
 RELEASES = sorted(folder.name for folder in HERE.glob("*.*.*/"))
 ENDED_NAMES = {"flyleg_envs.control.infer", "flyleg_envs.control.Inference"}
+ENDED_FLAGS = {"flyleg infer": {"--method"}}
 ENDED_EXAMPLES = ("control.infer", "--method so", "--method ilqg")  # by the words that they use
 
 each_release = pytest.mark.parametrize("release", RELEASES)
@@ -64,7 +65,7 @@ def test_the_changelog_has_an_upgrade_step_for_what_has_ended():
 def test_no_command_or_flag_has_gone(release):
     now, released = flags(make_parser()), stored_json(release, "flags.json")
     gone = {name: set(x) - set(now[name]) for name, x in released.items()}
-    assert {name: x for name, x in gone.items() if x} == {}
+    assert {name: x for name, x in gone.items() if x} == ENDED_FLAGS
 
 
 def has_changed(release, page):
