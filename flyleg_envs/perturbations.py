@@ -18,6 +18,8 @@ from typing import Annotated, Any, get_args
 
 import msgspec
 
+from flyleg_envs.values import Share
+
 __all__ = [
     "Activate",
     "MotorDelay",
@@ -31,7 +33,6 @@ __all__ = [
     "Weakness",
 ]
 
-_Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 _Size = Annotated[float, msgspec.Meta(ge=0, le=1e100)]
 _Delay = Annotated[float, msgspec.Meta(ge=0, le=1)]
 _Names = str | tuple[str, ...]
@@ -64,7 +65,7 @@ class Silence(_Window, frozen=True):
     """
 
     muscles: _Names
-    strength: _Share = 1.0
+    strength: Share = 1.0
 
 
 class Activate(_Window, frozen=True):
@@ -75,7 +76,7 @@ class Activate(_Window, frozen=True):
     """
 
     muscles: _Names
-    strength: _Share = 1.0
+    strength: Share = 1.0
 
 
 class Push(_Window, frozen=True):
@@ -103,7 +104,7 @@ class Weakness(_Record, frozen=True):
     name or several, and by default all.
     """
 
-    strength: _Share
+    strength: Share
     muscles: _Names | None = None
 
 
@@ -150,7 +151,7 @@ class SlowActivation(_Record, frozen=True):
     for activation and 53 ms for deactivation.
     """
 
-    strength: _Share = 1.0
+    strength: Share = 1.0
 
 
 class Randomize(_Record, frozen=True):

@@ -54,9 +54,9 @@ def load(
         options["time_limit"] = arguments.pop("time_limit")
     setup = load_setup(["random", "time_limit"], **task_arguments(task_name, **arguments))
     _import_dm_control()
-    from flyleg_envs.envs.dm import make_environment
+    from flyleg_envs.envs import dm
 
-    return make_environment(setup, random, **options)
+    return dm.Environment(setup, random, **options)
 
 
 def _import_dm_control() -> None:

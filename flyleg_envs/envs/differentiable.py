@@ -108,7 +108,7 @@ class DifferentiableEnv(FlyLegVectorEnv):
 
     def _make_engine(self, model: mujoco.MjModel) -> Engine:
         self._chain = None
-        engine = make_engine(model, self.num_envs, **self._choice, gradients=True)
+        engine = make_engine(model, **self._choice, gradients=True)
         for field in self._parameters:
             engine.variable(field)
         return engine
@@ -127,13 +127,8 @@ class DifferentiableEnv(FlyLegVectorEnv):
                 outputs += [_Output(own, k, x, own[f"_{k}"]) for k, x in outcome.terms.items()]
             if "final_obs" in info:
                 outputs.append(_Output(info, "final_obs", episodes.keeping_last[1]))
-        link = _Link(
-            episodes.device,
-            recording,
-            inputs=[self._array(name) for name in inputs],
-            outputs=[output.array for output in outputs],
-            masks=[output.mask for output in outputs],
-        )
+        arrays = [self._array(name) for name in inputs]
+        link = _Link(episodes.device, recording, arrays, [(x.array, x.mask) for x in outputs])
         values = [output.holder[output.key] for output in outputs]
         beside = [x.to(values[0].device) for x in inputs.values()]  # torch brings gradients back
         self._chain, *joined = _Backward.apply(link, values, self._chain, *beside)
@@ -186,8 +181,7 @@ class _Link:
     device: Any
     recording: Any
     inputs: list[Any]
-    outputs: list[Any]
-    masks: list[torch.Tensor | None]
+    outputs: list[tuple[Any, torch.Tensor | None]]  # each with its mask
 
     def twin(self, array: Any) -> torch.Tensor:
         return torch.as_tensor(self.device.gradient(array))
@@ -213,8 +207,8 @@ class _Backward(torch.autograd.Function):
         if later is None:  # this is the latest call that the loss depends on
             link.device.clear_gradients()
         # 1, or NaN if the loss's gradient is not finite, which a GPU cannot stop to refuse.
-        sound = link.twin(link.outputs[0]).new_ones(()) if later is None else later
-        for array, gradient, mask in zip(link.outputs, gradients, link.masks, strict=True):
+        sound = link.twin(link.outputs[0][0]).new_ones(()) if later is None else later
+        for (array, mask), gradient in zip(link.outputs, gradients, strict=True):
             if gradient is not None:
                 sound = sound + 0 * gradient.sum()
                 link.twin(array).add_(gradient if mask is None else gradient * mask)

@@ -44,7 +44,7 @@ class SuiteTask(control.Task):
     def __init__(self, setup: Setup, physics: Physics, random: Seed = None) -> None:
         self._engine = SingleEngine(physics.model.ptr, physics.data.ptr)
         self._episodes, self._observed = Episodes(setup, self._engine), b""
-        self._random = random
+        self.random = random
 
     @property
     def clip(self) -> Reference:
@@ -59,18 +59,16 @@ class SuiteTask(control.Task):
     def random(self) -> np.random.RandomState:
         return self._random_state
 
-    @property
-    def _random(self) -> np.random.RandomState:
-        return self._random_state
-
-    @_random.setter  # Shimmy reseeds a task by assigning to this
-    def _random(self, random: Seed) -> None:
+    @random.setter
+    def random(self, random: Seed) -> None:
         if isinstance(random, np.random.RandomState):
             self._random_state = random
             seed: int | None = int(random.randint(2**31))
         else:
             self._random_state, seed = np.random.RandomState(random), random
         self._episodes.seed([seed])
+
+    _random = random  # Shimmy reseeds a task by assigning to this
 
     def initialize_episode(self, physics: Physics) -> None:
         episodes = self._follow(physics)
@@ -126,13 +124,12 @@ class SuiteTask(control.Task):
 class Environment(control.Environment):
     """The dm_control environment that `suite.load` gives. Divergence raises `PhysicsError`."""
 
+    def __init__(self, setup: Setup, random: Seed, **options: Any) -> None:
+        physics = Physics.from_model(dm_mujoco.wrapper.MjModel(setup.limb.model))
+        task = SuiteTask(setup, physics, random)
+        super().__init__(physics, task, control_timestep=CONTROL_DT, legacy_step=False, **options)
+
     @property
     def action_names(self) -> tuple[str, ...]:
         """What each value of an action drives: a muscle, a motor neuron or a pool."""
         return self.task.action_names
-
-
-def make_environment(setup: Setup, random: Seed, **options: Any) -> control.Environment:
-    physics = Physics.from_model(dm_mujoco.wrapper.MjModel(setup.limb.model))
-    task = SuiteTask(setup, physics, random)
-    return Environment(physics, task, control_timestep=CONTROL_DT, legacy_step=False, **options)

@@ -3,21 +3,18 @@
 import copy
 import dataclasses
 import inspect
-import os
 from collections.abc import Mapping
-from enum import Enum
 from typing import Any, Self
 
-import msgspec
 import mujoco
 import numpy as np
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.spaces import Box
 
-from flyleg_envs.engines import Engine
+from flyleg_envs.engines import Engine, make_engine
 from flyleg_envs.engines.base import fingerprint
 from flyleg_envs.envs.rendering import Camera, Window
-from flyleg_envs.envs.setup import load_setup, load_stage, parameters
+from flyleg_envs.envs.setup import load_setup, load_stage, parameters, plain
 from flyleg_envs.motion.clip import Reference
 from flyleg_envs.task.actions import Actions
 from flyleg_envs.task.base import Task
@@ -35,6 +32,7 @@ class Front:
     metadata: dict[str, Any]
     arguments: Mapping[str, Any]  # those that chose its parts
     _taken: list[str]  # the names of the others
+    _choice: dict[str, Any]  # the arguments of `make_engine`
     _episodes: Episodes
     _np_random: np.random.Generator | None
     _spec: EnvSpec | None = None
@@ -58,7 +56,7 @@ class Front:
 
     @spec.setter
     def spec(self, spec: EnvSpec | None) -> None:
-        self._spec = spec and dataclasses.replace(spec, kwargs=_plain(spec.kwargs))
+        self._spec = spec and dataclasses.replace(spec, kwargs=plain(spec.kwargs))
 
     @property
     def model(self) -> mujoco.MjModel:
@@ -168,11 +166,14 @@ class Front:
         if self._model_as_built and self._fingerprint() != self._model_as_built:
             self._episodes = self._episodes.on(self._new_engine())
             self._model_as_built = self._fingerprint()
-            self._close_screen()
+            self.close_extras()
         return self._episodes
 
     def _new_engine(self) -> Engine:
-        raise NotImplementedError
+        return self._make_engine(self._episodes.engine.model)
+
+    def _make_engine(self, model: mujoco.MjModel) -> Engine:
+        return make_engine(model, **self._choice)
 
     def _fingerprint(self) -> bytes:
         return fingerprint(self._episodes.engine.model)
@@ -191,7 +192,8 @@ class Front:
         qpos, act = (engine.device.to_numpy(x[member]) for x in (engine.qpos, engine.act))
         return self._screen.draw(qpos, act, episodes.scene(member))
 
-    def _close_screen(self) -> None:
+    def close_extras(self, **kwargs: Any) -> None:
+        """Close the window, or free what pictures were drawn with. `close` calls this."""
         if self._screen is not None:
             self._screen.close()
             self._screen = None
@@ -199,17 +201,3 @@ class Front:
     def __getstate__(self) -> dict[str, Any]:
         self._up_to_date()
         return self.__dict__ | {"_screen": None}
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, msgspec.Struct):
-        return {"type": value.__struct_config__.tag, **_plain(msgspec.structs.asdict(value))}
-    if isinstance(value, Mapping):
-        return {name: _plain(x) for name, x in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(x) for x in value] if isinstance(value, list) else tuple(map(_plain, value))
-    if isinstance(value, np.generic | np.ndarray):
-        return value.tolist()
-    if isinstance(value, Enum):
-        return value.value
-    return os.fspath(value) if isinstance(value, os.PathLike) else value

@@ -1,10 +1,14 @@
 """An environment's parts, made from the arguments that every front accepts."""
 
 import inspect
+import os
 import pkgutil
 from collections.abc import Iterable, Mapping, Sequence
+from enum import Enum
 from typing import Any, TypedDict
 
+import msgspec
+import numpy as np
 from numpy.typing import ArrayLike
 
 from flyleg_envs.envs.synergy_actions import Synergies
@@ -25,6 +29,7 @@ from flyleg_envs.values import Count, Switch, as_declared, check_names, declared
 
 ACTIONS = {"muscles": Actions, "motor_neurons": MotorNeurons, "motor_pools": MotorPools}
 SENSES = {"state": Senses, "proprioceptors": Proprioceptors, "privileged": Privileged}
+_OF_LIMB = inspect.signature(load_limb).parameters
 
 
 class Arguments(TypedDict, total=False):
@@ -59,11 +64,6 @@ def load_setup(
     *,
     task: type[Task] | str = Tracking,
     model: PathLike = DEFAULT_MODEL,
-    armature: ByJoint | None = None,
-    damping: ByJoint | None = None,
-    stiffness: ByJoint | None = None,
-    strength: Mapping[str, float] | None = None,
-    tausmooth: float | None = None,
     actions: type[Actions] | str = "muscles",
     neurons: PathLike | None = None,
     synergies: PathLike | ArrayLike | None = None,
@@ -73,11 +73,10 @@ def load_setup(
     max_episode_steps: Count | None = None,
     **own: Any,
 ) -> Setup:
-    """`own` are the task's arguments. An error also lists those that a front took for itself."""
+    """`own` are the leg's and the task's. An error also lists those that a front has taken."""
     kind = task_class(task)
     check_arguments(own, {"task": kind}, also_valid)
-    passive = {"armature": armature, "damping": damping, "stiffness": stiffness}
-    limb = load_limb(model, **passive, strength=strength, tausmooth=tausmooth)
+    limb = load_limb(model, **{name: own.pop(name) for name in own.keys() & _OF_LIMB})
     experiment = checked(perturbations)
     change_model(limb, experiment)
     made = _made(kind, limb, **own)
@@ -143,7 +142,7 @@ def task_class(task: type[Task] | str = Tracking) -> type[Task]:
 
 def parameters(task: type[Task] | str = Tracking) -> dict[str, inspect.Parameter]:
     """The arguments of an environment with this task."""
-    shared = inspect.signature(load_setup).parameters.values()
+    shared = *inspect.signature(load_setup).parameters.values(), *_OF_LIMB.values()
     found = {x.name: x for x in shared if x.kind is x.KEYWORD_ONLY}
     for kind in task_class(task).__mro__:  # a constructor with ** passes the rest on to the next
         own = list(inspect.signature(kind).parameters.values())
@@ -152,3 +151,18 @@ def parameters(task: type[Task] | str = Tracking) -> dict[str, inspect.Parameter
         if not any(x.kind is x.VAR_KEYWORD for x in own):
             break
     return found
+
+
+def plain(value: Any) -> Any:
+    """Arguments in the types that JSON holds. What has no such form, as a clip, stays as it is."""
+    if isinstance(value, msgspec.Struct):
+        return msgspec.to_builtins(value, enc_hook=plain)
+    if isinstance(value, Mapping):
+        return {name: plain(x) for name, x in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(x) for x in value] if isinstance(value, list) else tuple(map(plain, value))
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if isinstance(value, Enum):
+        return value.value
+    return os.fspath(value) if isinstance(value, os.PathLike) else value

@@ -7,7 +7,7 @@ import mujoco
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from flyleg_envs.engines import Engine, make_engine
+from flyleg_envs.engines import Engine
 from flyleg_envs.engines.mujoco_engine import SingleEngine
 from flyleg_envs.envs.front import Front
 from flyleg_envs.envs.rendering import HEIGHT, RENDER_FPS, WIDTH
@@ -51,12 +51,9 @@ class FlyLegEnv(Front, gymnasium.Env[np.ndarray, np.ndarray]):
         **arguments: Unpack[Arguments],
     ) -> None:
         setup = self._load(arguments, render_mode, (width, height))
-        self._choice: dict[str, Any] = {"engine": engine or "auto", "precision": precision}
-        physics: Engine
-        if engine in (None, "mujoco") and precision == "double":
-            physics = SingleEngine(setup.limb.model)
-        else:
-            physics = make_engine(setup.limb.model, size=1, threads=1, **self._choice)
+        self._choice = {"size": 1, "threads": 1, "engine": engine or "auto", "precision": precision}
+        has_data = engine in (None, "mujoco") and precision == "double"
+        physics = (SingleEngine if has_data else self._make_engine)(setup.limb.model)
         self._begin(Episodes(setup, physics))
 
     @property
@@ -136,7 +133,7 @@ class FlyLegEnv(Front, gymnasium.Env[np.ndarray, np.ndarray]):
 
     def close(self) -> None:
         """Close the window, or free what pictures were drawn with."""
-        self._close_screen()
+        self.close_extras()
 
     def _begin(self, episodes: Episodes) -> None:
         self._episodes, self._running = episodes, False
@@ -156,7 +153,7 @@ class FlyLegEnv(Front, gymnasium.Env[np.ndarray, np.ndarray]):
     def _new_engine(self) -> Engine:
         if isinstance(old := self._episodes.engine, SingleEngine):
             return old.renewed(old.model, old.data)
-        return make_engine(old.model, size=1, threads=1, **self._choice)
+        return super()._new_engine()
 
     def _fingerprint(self) -> bytes:
         if not isinstance(engine := self._episodes.engine, SingleEngine):

@@ -5,13 +5,11 @@ from collections.abc import Sequence
 from typing import Any, Unpack
 
 import gymnasium
-import mujoco
 import numpy as np
 from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from flyleg_envs.engines import Engine, make_engine
 from flyleg_envs.envs.front import Front
 from flyleg_envs.envs.rendering import HEIGHT, RENDER_FPS, WIDTH
 from flyleg_envs.envs.setup import Arguments
@@ -61,7 +59,7 @@ class FlyLegVectorEnv(Front, VectorEnv):
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         setup = self._load(arguments, render_mode, (width, height))
         self.num_envs = num_envs
-        self._choice: dict[str, Any] = {"engine": engine, "threads": threads}
+        self._choice = {"size": num_envs, "engine": engine, "threads": threads}
         self._choice |= {"precision": precision, "device": device}
         physics = self._make_engine(setup.limb.model)
         self._on_host = physics.device.name == "cpu"
@@ -168,21 +166,11 @@ class FlyLegVectorEnv(Front, VectorEnv):
             return None
         return tuple(map(self._draw, range(self.num_envs)))
 
-    def close_extras(self, **kwargs: Any) -> None:
-        """Free what pictures were drawn with. `close` calls this."""
-        self._close_screen()
-
     def _begin(self, episodes: Episodes) -> None:
         self._episodes, self._started = episodes, np.zeros(self.num_envs, dtype=bool)
         self.single_observation_space, self.single_action_space = self._spaces()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-
-    def _new_engine(self) -> Engine:
-        return self._make_engine(self._episodes.engine.model)
-
-    def _make_engine(self, model: mujoco.MjModel) -> Engine:
-        return make_engine(model, self.num_envs, **self._choice)
 
     def _info(self, arrays: dict[str, Any], mask: Any) -> dict[str, Any]:
         """Gymnasium's layout: `key` has a value for each member, and `_key` says which count."""

@@ -2,43 +2,41 @@
 
 import hashlib
 import json
-import os
 import zipfile
-import zlib
 from typing import Annotated, Any
 
 import msgspec
 import numpy as np
 
+from flyleg_envs.envs.setup import plain
 from flyleg_envs.files import PathLike, atomic
 
 FORMAT = 1
 MAX_BYTES = 256 * 2**20
 StoredId = Annotated[str, msgspec.Meta(pattern="^[^:]+$")]  # since `module:ID` imports the module
-_Origin = tuple[tuple[str, ...], StoredId | None, dict[str, Any], dict[str, str]]
+
+
+class _Origin(msgspec.Struct):
+    """The fields that every kind of policy has, which say where and how it was made."""
+
+    extra_obs: tuple[str, ...]
+    env_id: StoredId | None
+    arguments: dict[str, Any]
+    inputs: dict[str, str] = {}
+    model_access: Any = False  # true or false, as a user's own agent put it
 
 
 def describe(policy: Any) -> dict[str, Any]:
-    """The part of the header that every kind of policy has."""
-    keys = "kind", "extra_obs", "env_id", "arguments", "inputs", "model_access"
-    return {key: getattr(policy, key) for key in keys}
+    return {key: getattr(policy, key) for key in ("kind", *_Origin.__struct_fields__)}
 
 
 def origin(header: dict[str, Any]) -> dict[str, Any]:
-    """The fields that every kind of policy has, which say where and how it was made."""
-    values = header["extra_obs"], header["env_id"], header["arguments"], header.get("inputs", {})
-    extra_obs, env_id, arguments, inputs = msgspec.convert(values, _Origin)
-    return {
-        "extra_obs": extra_obs,
-        "env_id": env_id,
-        "arguments": arguments,
-        "inputs": inputs,
-        "model_access": bool(header.get("model_access")),
-    }
+    found = msgspec.convert(header, _Origin)
+    return msgspec.structs.asdict(found) | {"model_access": bool(found.model_access)}
 
 
 def write_archive(path: PathLike, header: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
-    text = np.array(json.dumps({"format": FORMAT, **header}, default=_plain))
+    text = np.array(json.dumps(storable({"format": FORMAT, **header})))
     with atomic(path) as temporary, temporary.open("wb") as file:
         np.savez_compressed(file, allow_pickle=False, header=text, **arrays)
 
@@ -62,16 +60,9 @@ def read_archive(path: PathLike) -> tuple[dict[str, Any], dict[str, np.ndarray]]
         for name, array in arrays.items():
             if np.asarray(array).dtype.kind != "f" or not np.isfinite(array).all():
                 raise ValueError(f"{name} is not an array of finite numbers")
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        ValueError,
-        KeyError,
-        TypeError,
-        MemoryError,
-        OverflowError,
-        EOFError,
-    ) as error:
+    except OSError:
+        raise
+    except Exception as error:  # the libraries have many kinds, with no common base
         huge = isinstance(error, MemoryError | OverflowError)
         cause = "an array claims a size that it does not have" if huge else error
         raise ValueError(
@@ -106,13 +97,4 @@ def arrays_digest(path: PathLike) -> str:
 
 def storable(arguments: dict[str, Any]) -> dict[str, Any]:
     """Arguments as a file would give them back. What JSON cannot hold becomes `<its type>`."""
-    return json.loads(json.dumps(arguments, default=_plain))
-
-
-def _plain(value: object) -> object:
-    """An argument that JSON cannot hold, such as a path or a clip, as something that it can."""
-    if isinstance(value, np.generic | np.ndarray):
-        return value.tolist()
-    if isinstance(value, msgspec.Struct):
-        return msgspec.to_builtins(value, enc_hook=_plain)
-    return str(value) if isinstance(value, os.PathLike) else f"<{type(value).__name__}>"
+    return json.loads(json.dumps(plain(arguments), default=lambda x: f"<{type(x).__name__}>"))

@@ -188,9 +188,7 @@ class Player:
                     update(first * steps + size * len(rows["played"]))
                 for name in list(rows):  # one at a time, so that few are in memory twice
                     groups[name].append(np.stack(rows.pop(name), axis=1))
-        arrays = {}
-        for name in list(groups):
-            arrays[name] = _joined(groups.pop(name), with_zeros=name == "played")
+        arrays = {name: _joined(groups.pop(name), name == "played") for name in list(groups)}
         return Rollout(
             self._setup,
             trials=places % len(self._options),

@@ -183,7 +183,7 @@ class Episodes:
         self.engine.set_state(state.physics)
         for name, array in self.saved.items():
             array[:] = self.device.array(state.episodes[name])
-        self.engine.run([self._loading])
+        self.engine.run(self._loading)
         self.engine.forward()
 
     def on(self, engine: Engine) -> "Episodes":
@@ -193,8 +193,8 @@ class Episodes:
         return moved
 
     @cached_property
-    def _loading(self) -> Stage:
-        return self._compile(self.outcome.load) if self.setup.perturbations else lambda *_: None
+    def _loading(self) -> list[Stage]:
+        return [self._compile(self.outcome.perturber.load)] if self.setup.perturbations else []
 
     def _fits(self, state: State) -> bool:
         return (

@@ -28,7 +28,7 @@ class Stages:
     """It allocates the members' arrays as tracing finds their shapes. Trace `start` first.
 
     With `autoreset`, a step leaves out the members that are `over`, and makes them the engine's
-    `chosen`, which are those that `start`, `load` and `first_look` work on.
+    `chosen`, which are those that `start` and `first_look` work on.
     """
 
     def __init__(self, setup: Setup, engine: Engine, autoreset: bool) -> None:
@@ -45,7 +45,7 @@ class Stages:
         self.action = self.new((len(setup.actions.names),), "float")
         self.reward = self.new((), "float")
         self.terminated, self.truncated, self.diverged = (self.new((), "bool") for _ in range(3))
-        self._perturber = Perturber(setup.perturbations, setup.limb, engine, self._store)
+        self.perturber = Perturber(setup.perturbations, setup.limb, engine, self._store)
 
     def new(self, shape: tuple[int, ...], dtype: str) -> Any:
         kind = self.dtype if dtype == "float" else dtype
@@ -55,7 +55,7 @@ class Stages:
         """`options` has an array for each option of the task's that is given."""
         engine, task = self._engine, self._setup.task
         with when(read(engine.chosen)):
-            spawn(self.streams, self._perturber.streams, self._later_streams)
+            spawn(self.streams, self.perturber.streams, self._later_streams)
             episode = Episode(frame=0, last_frame=task.steps, random=Random(self.streams))
             first = task.start(episode, **{name: read(x) for name, x in options.items()})
             if not isinstance(first, Start):
@@ -66,15 +66,12 @@ class Stages:
             self._setup.actions.start(episode)
             self._keep(episode, {}, may_add=not self.parts)
             self._clear(engine.torque, engine.ctrl, self.over, self._steps)
-            self._perturber.start()
-            self._perturber.load()
-
-    def load(self) -> None:
-        self._perturber.load()
+            self.perturber.start()
+            self.perturber.load()
 
     def first_look(self) -> None:
         with when(read(self._engine.chosen)), self._episode(may_add=True) as episode:
-            self._setup.senses.start(self._leg(), episode)
+            self._setup.senses.start(leg_of(self._engine), episode)
             self._observe(episode, np.zeros(self.action.shape[1]))
 
     def look_again(self) -> None:
@@ -86,22 +83,21 @@ class Stages:
         if self._autoreset:
             write(self._engine.chosen, read(self.over))
         with when(~self._waiting()), self._episode() as episode:
-            arriving = self._perturber.act(self._action(), read(self._steps))
-            stage = self._setup.actions
-            driven = self._perturber.excite(stage, arriving, episode)
-            if stage.has_slope_at_rest and isinstance(self._engine.device, Recorder):
+            arriving = self.perturber.act(self._action(), read(self._steps))
+            driven = self.perturber.excite(self._setup.actions, arriving, episode)
+            if self._setup.actions.has_slope_at_rest and isinstance(self._engine.device, Recorder):
                 driven = _with_slope_at_rest(driven, self._setup.limb.model)
             _write("The excitations", self._engine.ctrl, np.clip(driven, 0.0, 1.0))
             force = self._setup.task.force(episode)
             if force is not None and np.shape(force) != (3,):
                 raise TracingError(f"The task's force has shape {np.shape(force)}. Give (3,).")
-            self._perturber.push(episode.frame, force)
+            self.perturber.push(episode.frame, force)
 
     def arrive(self) -> None:
         """Score and observe the state that the physics has advanced to."""
         task, waiting = self._setup.task, self._waiting()
         with when(~waiting), self._episode() as episode:
-            leg, steps = self._leg(), read(self._steps) + 1
+            leg, steps = leg_of(self._engine), read(self._steps) + 1
             write(self._steps, steps)
             episode.frame += 1
             terms = _named("reward", task.reward(leg, episode), shape=())
@@ -132,16 +128,16 @@ class Stages:
 
     def _observe(self, episode: Episode, last_action: Array) -> Array:
         """Write the observation. Returns the part that may be NaN even if the state is not."""
-        senses, leg = self._setup.senses, self._leg()
+        senses, leg = self._setup.senses, leg_of(self._engine)
         late = {
-            name: self._perturber.late(name, getattr(leg, name), read(self._steps), seconds)
+            name: self.perturber.late(name, getattr(leg, name), read(self._steps), seconds)
             for name, seconds in senses.delays.items()
         }
         true = _named("sense", senses.sense(dataclasses.replace(leg, **late), episode))
         if senses.observes_factors:
-            true["leg_factors"] = self._perturber.factors()
+            true["leg_factors"] = self.perturber.factors()
         flat = _observable(*true.values())
-        if (perturbed := self._perturber.sense(flat, read(self._steps))) is not flat:
+        if (perturbed := self.perturber.sense(flat, read(self._steps))) is not flat:
             flat = _observable(perturbed)
         sensed = {name: flat[at].reshape(np.shape(true[name])) for name, at in _layout(true)}
         goal = _named("goal", self._setup.task.goal(senses.perceive(sensed), episode))
@@ -157,9 +153,6 @@ class Stages:
 
     def _action(self) -> Array:
         return np.clip(read(self.action), 0.0, 1.0)
-
-    def _leg(self) -> Leg:
-        return leg_of(self._engine, read)
 
     def _waiting(self) -> Any:
         return read(self._engine.chosen) if self._autoreset else np.False_
@@ -207,7 +200,7 @@ class Stages:
             write(array, 0)
 
 
-def leg_of(engine: Engine, take: Any) -> Leg:
+def leg_of(engine: Engine, take: Any = read) -> Leg:
     """The leg, with `take` applied to each of the engine's arrays."""
     names = [field.name for field in dataclasses.fields(Leg) if field.name != "tension"]
     return Leg(tension=-take(engine.muscle_force), **{x: take(getattr(engine, x)) for x in names})

@@ -24,16 +24,6 @@ MIN_STEPS = 20  # a random start leaves at least this many steps
 Clips = PathLike | Clip | Sequence[PathLike | Clip]
 
 
-def reward_terms(xpos_error: Any, qpos_error: Any, qvel_error: Any) -> dict[str, Any]:
-    """From errors (..., landmarks, 3) in mm, and (..., joints) in rad and in scaled rad/s."""
-    distances = {
-        "xpos": np.linalg.norm(xpos_error, axis=-1).mean(axis=-1),
-        "qpos": np.linalg.norm(qpos_error, axis=-1),
-        "qvel": np.linalg.norm(qvel_error, axis=-1),
-    }
-    return {name: np.exp(-SHARPNESS[name] * distance) for name, distance in distances.items()}
-
-
 class Tracking(Task):
     """The task of the `FlyLegTrack` ids: follow a clip of joint angles.
 
@@ -99,9 +89,13 @@ class Tracking(Task):
         )
 
     def terms_of(self, xpos_error: Any, qpos_error: Any, qvel_error: Any) -> dict[str, Any]:
-        """Those of the `reward_terms` that `match` asks for."""
-        terms = reward_terms(xpos_error, qpos_error, qvel_error)
-        return {name: terms[name] for name in self.terms}
+        """From errors (..., landmarks, 3) in mm, and (..., joints) in rad and in scaled rad/s."""
+        distances = {
+            "xpos": np.linalg.norm(xpos_error, axis=-1).mean(axis=-1),
+            "qpos": np.linalg.norm(qpos_error, axis=-1),
+            "qvel": np.linalg.norm(qvel_error, axis=-1),
+        }
+        return {name: np.exp(-SHARPNESS[name] * distances[name]) for name in self.terms}
 
     def terminated(self, leg: Leg, episode: Episode, terms: Named) -> Any:
         """Whether the leg has lost the clip: the mean of the position terms is below 0.015."""

@@ -16,6 +16,7 @@ from flyleg_envs.plots.video.picture import Pictures
 from flyleg_envs.progress import progress
 from flyleg_envs.scoring.rollout import Rollout
 from flyleg_envs.task.base import Scene
+from flyleg_envs.values import Positive, Whole, declared
 
 FPS = 25  # one control step a picture, so 20 times slower than life
 _MOST_PICTURES = 1000
@@ -50,20 +51,15 @@ def film(
         return save_video(drawn(), path, FPS)
 
 
-def show(rollout: Rollout, slow: float, loops: int | None = None) -> None:
+@declared
+def show(rollout: Rollout, slow: Positive, loops: Whole | None = None) -> None:
     """Play the episodes in the interactive viewer, until it is closed or `loops` are over."""
-    if not 0 < slow < np.inf:
-        raise ValueError(
-            f"slow is {slow}. Give how many times slower than life to play, such as 20."
-        )
     window = Window(rollout.setup.limb.model, fps=1 / (slow * CONTROL_DT))
     episodes = itertools.cycle(range(len(rollout.played)))
-    try:
+    with closing(window):
         for episode in itertools.islice(episodes, loops):
             leg, _ = rollout.steps(episode)
             for picture in zip(leg.qpos, leg.act, rollout.scenes(episode), strict=True):
                 if not window.is_open:
                     return
                 window.draw(*picture)
-    finally:
-        window.close()
