@@ -4,29 +4,32 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from msgspec import Meta
 from scipy.ndimage import gaussian_filter1d
 
 from flyleg_envs.activity.fitting.collocation import Stretch
 from flyleg_envs.activity.folders import default_fly
 from flyleg_envs.files import PathLike
-from flyleg_envs.model.limb import CONTROL_DT, Limb
+from flyleg_envs.files.provenance import digest
+from flyleg_envs.model.limb import CONTROL_DT, Limb, load_limb
 from flyleg_envs.motion.clip import LEG_JOINTS, Clip, Reference
 from flyleg_envs.motion.importer import Imported, Importer
 from flyleg_envs.motion.library import clip_names, is_named, load_clip
 from flyleg_envs.motion.retarget.leg_fit import Linkage, fit_angles
 from flyleg_envs.motion.stance import BODY_WEIGHT, find_stance, step_height
-from flyleg_envs.provenance import digest
 from flyleg_envs.tables.stance import read_stance
-from flyleg_envs.values import non_negative, positive
+from flyleg_envs.values import as_declared
 
 LEAST_NOISE = 10.0  # µm, assumed. Filtered keypoints hide how far off they are.
 _LAST_SEEN = "tarsus1"  # the landmarks beyond it follow from the model, and not from keypoints
 _LOADING = 0.006  # s, the blur of a load's rise and fall
 _SHORTEST = 0.04  # s
 _LEAD_IN, _GATHERING = 40, 0.015  # frames, and s
+_Load = Annotated[float, Meta(ge=0, le=1, description="a share of the body's weight, as in 0.33")]
+_Noise = Annotated[float, Meta(ge=0.5, le=1e6, description="it in µm, as in 20")]
 
 
 @dataclass(frozen=True)
@@ -42,27 +45,26 @@ class Source:
     options: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if non_negative("load", self.load) > 1:
-            raise ValueError(f"load is {self.load}. Give a share of the body's weight, as in 0.33.")
-        if self.noise is not None and positive("noise", self.noise) < 0.5:
-            raise ValueError(f"noise is {self.noise}. Give it in µm, as in 20.")
+        as_declared("load", self.load, _Load)
+        as_declared("noise", self.noise, _Noise | None)
 
 
 @dataclass(frozen=True, eq=False)
 class Bout:
+    limb: Limb
     reference: Reference
     stretch: Stretch  # which begins before the first frame
     stance: np.ndarray  # (frames,)
     facts: dict[str, Any]  # the start of its report
 
 
-def read_bouts(sources: Sequence[Source], mjcf: PathLike, limb: Limb, show: bool) -> list[Bout]:
+def read_bouts(sources: Sequence[Source], mjcf: PathLike, show: bool) -> list[Bout]:
     """One for each source and leg, and for each stretch between gaps too long to fill.
 
     A file is read once, however many sources name it.
     """
     found: list[list[Bout]] = [[] for _ in sources]
-    files = defaultdict(list)
+    limb, files = load_limb(mjcf), defaultdict(list)
     for source, own in zip(sources, found, strict=True):
         if (clip := _named_clip(source)) is not None:
             identity = digest(Reference.of(clip, limb).qpos.tobytes())
@@ -110,11 +112,13 @@ def _bout(source: Source, identity: str, limb: Limb, clip: Clip, imported: dict[
     reference, warnings = Reference.of(clip, limb), list(imported.get("warnings", ()))
     if reference.time[-1] < _SHORTEST:
         raise ValueError(f"{name} lasts {reference.time[-1]:g} s. Give at least {_SHORTEST:g} s.")
+    claw, height = reference.landmarks[:, -1], None
     if source.stance:
         start, origin = (imported.get(x, clip.time[0]) for x in ("start_s", "file_start_s"))
         stance = read_stance(source.stance, start + reference.time, origin)
     else:
-        stance = find_stance(reference.landmarks[:, -1], walks_forward=False)
+        stance = find_stance(claw, walks_forward=False)
+        height = step_height(claw, stance)
     if source.load and not stance.any():
         warnings.append(
             "The claw is never in stance, so it bears no load. If it is, give --stance."
@@ -134,14 +138,12 @@ def _bout(source: Source, identity: str, limb: Limb, clip: Clip, imported: dict[
         "group": source.group,
         "load": source.load,
         "stance": str(source.stance or "found from the claw's motion"),
-        "step_height_mm": None
-        if source.stance
-        else step_height(reference.landmarks[:, -1], stance),
+        "step_height_mm": height,
         "noise_um": noise,
         **({"import": imported} if imported else {}),
         "warnings": warnings,
     }
-    return Bout(reference, stretch, stance, facts)
+    return Bout(limb, reference, stretch, stance, facts)
 
 
 def _seen(limb: Limb, reference: Reference) -> tuple[np.ndarray, np.ndarray]:

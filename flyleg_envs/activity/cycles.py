@@ -203,7 +203,7 @@ def average_cycles(
 def _group(
     name: str, estimates: list[Estimate], by: str, repeats: int, notes: list[str]
 ) -> Group | None:
-    found = [Cycles(by, _starts(x, by)) for x in estimates]
+    found = [_cycles(x, by) for x in estimates]
     if not len(lengths := np.concatenate([np.diff(x.bounds) for x in found])):
         notes.append(f"The group {name} has no whole cycle by {by}, and is left out.")
         return None
@@ -244,10 +244,10 @@ def _walks(estimates: list[Estimate]) -> bool:
     return bool(is_lifted and _WALKING[0] < standing < _WALKING[1])
 
 
-def _starts(estimate: Estimate, by: str) -> np.ndarray:
+def _cycles(estimate: Estimate, by: str) -> Cycles:
     if by == STEPS:
-        return estimate.time[1:][estimate.stance[1:] & ~estimate.stance[:-1]]
-    return estimate.time[find_strokes(estimate.recorded[:, estimate.joints.index(by)])]
+        return Cycles(by, estimate.time[1:][estimate.stance[1:] & ~estimate.stance[:-1]])
+    return Cycles(by, estimate.time[find_strokes(estimate.recorded[:, estimate.joints.index(by)])])
 
 
 def _sampled(estimate: Estimate, frames: np.ndarray, repeats: int) -> np.ndarray:

@@ -9,7 +9,6 @@ from flyleg_envs.activity.bouts import Bout
 from flyleg_envs.activity.estimate import FORMAT, Estimate
 from flyleg_envs.activity.fitting.pieces import Results
 from flyleg_envs.activity.verdicts import FEWEST, Band, verdicts
-from flyleg_envs.model.limb import Limb
 
 METHOD = "collocation"
 SATURATED = 0.95
@@ -21,9 +20,8 @@ _MOST_MISS = 2.0  # times the noise
 _LEAST_TORQUE = 0.2  # µN mm, root mean square. A share of less says nothing.
 
 
-def make_estimate(bout: Bout, limb: Limb, fits: Sequence[str], key: str, fit: Results) -> Estimate:
-    """`fits` names the model and then its other fits, and `key` stands for all the inputs."""
-    kept = slice(1 - len(bout.reference), None)
+def make_estimate(bout: Bout, fit: Results) -> Estimate:
+    limb, kept = bout.limb, slice(1 - len(bout.reference), None)
     fit = {name: values[..., kept, :] for name, values in fit.items()}
     qpos, seen, activations = fit["qpos"], bout.stretch.positions[kept], fit["activations"]
     reached = limb.forward_kinematics(qpos)[:, : seen.shape[1]]
@@ -37,10 +35,7 @@ def make_estimate(bout: Bout, limb: Limb, fits: Sequence[str], key: str, fit: Re
     report = {
         "format": FORMAT,
         "method": METHOD,
-        "model": fits[0],
         **bout.facts,
-        "fits": list(fits[: len(activations)]),
-        "repeats": len(activations) - 1,
         "joints": list(limb.joints),
         "landmark_error_um": float(error_um.mean()),
         "poorly_tracked_percent": float(100 * np.mean(error_um > POOR_UM)),
@@ -50,19 +45,16 @@ def make_estimate(bout: Bout, limb: Limb, fits: Sequence[str], key: str, fit: Re
         "at_limit_percent": _percents(limb.joints, at_limit),
         "stance_percent": float(100 * bout.stance.mean()),
         "muscles": verdicts(activations, limb.muscles),
-        "key": key,
     }
-    report["warnings"] = [*report.pop("warnings"), *_warnings(report)]
     motion = bout.reference.qpos[1:], qpos, fit["reserves"], error_um
     ground = bout.stance[1:], bout.stretch.loads[kept]
-    return Estimate(
-        report, bout.reference.time[1:], activations, fit["excitations"], *motion, *ground
-    )
+    time = bout.reference.time[1:]
+    return Estimate(labelled(report, bout), time, activations, fit["excitations"], *motion, *ground)
 
 
-def renamed(report: dict[str, Any], bout: Bout, fits: Sequence[str]) -> dict[str, Any]:
-    """An earlier report of the same fit, with what the user now calls its fly, files and so on."""
-    report = report | bout.facts | {"model": fits[0], "fits": list(fits[: 1 + report["repeats"]])}
+def labelled(report: dict[str, Any], bout: Bout) -> dict[str, Any]:
+    """A report of a fit, with its warnings, and what the user now calls its fly and its files."""
+    report = report | bout.facts
     return report | {"warnings": [*report["warnings"], *_warnings(report)]}
 
 

@@ -4,19 +4,18 @@ import json
 import os
 import re
 import warnings
-import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from flyleg_envs.activity.estimate import FILES, REPEATS, REPORT, title
-from flyleg_envs.files import atomic, remove_stale, writable_file
-from flyleg_envs.provenance import RECORD, digest, record, recorded
+from flyleg_envs.files import remove_stale, writable_file
+from flyleg_envs.files.provenance import RECORD, digest, keep_copy, record, recorded
+from flyleg_envs.files.writing import explained
 
 UNFINISHED = "unfinished"  # the folder of pieces, which is there until all the bouts are written
-EARLIER = "earlier"  # the folder of results that were replaced, each in a zip file
 _MOST_NAMED = 5
 
 Facts = Mapping[str, Any]  # a bout's report, or the start of it
@@ -71,14 +70,12 @@ def places(bout: Facts, out: Path) -> list[str]:
 
 
 def archive(folder: Path, out: Path) -> None:
-    """Copy any result in this folder to a zip file, after which its files may be replaced."""
+    """Copy any result in this folder to `earlier`, after which its files may be replaced."""
     if not (report := _reports([folder]).get(folder)):
         return
     files = _files(folder)
-    path = out / EARLIER / f"{_name(report)}-{digest(*files)[:6]}.zip"
-    with atomic(path) as temporary, zipfile.ZipFile(temporary, "w", strict_timestamps=False) as zip:
-        for file in files:
-            zip.write(file, file.name)
+    with explained(out):
+        path = keep_copy(files, out, _name(report))
     for file in files:
         if not recorded(file):
             record(file, file)
@@ -147,7 +144,7 @@ def _name(bout: Facts) -> str:
 
 
 def _free(folder: Path, taken: list[Path]) -> Path:
-    numbered: Iterator[Path] = (folder.with_name(f"{folder.name}-{k}") for k in count(2))
+    numbered = (folder.with_name(f"{folder.name}-{k}") for k in count(2))
     return next(x for x in numbered if x not in taken) if folder in taken else folder
 
 

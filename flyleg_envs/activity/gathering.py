@@ -9,6 +9,9 @@ from pathlib import Path
 from flyleg_envs.activity.estimate import REPEATS, Estimate
 from flyleg_envs.activity.folders import UNFINISHED, are_other_animals
 from flyleg_envs.files import PathLike
+from flyleg_envs.files.provenance import EARLIER
+
+_REPLACED = f"{EARLIER}/*-{'[0-9a-f]' * 8}"  # and not all of a folder that a user has so named
 
 
 def gather(results: Sequence[PathLike | Estimate]) -> tuple[list[Estimate], list[str]]:
@@ -66,7 +69,7 @@ def _bout_folders(folder: Path, seen: set[Path]) -> Iterator[Path]:
                 f"{path} is from a `flyleg infer` that has not ended, so bouts may be missing or "
                 "out of date. Let it end, give it again, or delete that folder."
             )
-        if path.is_dir():
+        if path.is_dir() and not path.match(_REPLACED):
             yield from _bout_folders(path, seen)
 
 

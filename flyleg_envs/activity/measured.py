@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from flyleg_envs.files import PathLike
 from flyleg_envs.tables.checks import holes, lost_rows
 from flyleg_envs.tables.series import ACTIVATION, Series, read_series
-from flyleg_envs.values import non_negative
+from flyleg_envs.values import NonNegative, as_declared
 
 
 def read_measured(
@@ -23,7 +23,7 @@ def read_measured(
     place = str(path) if isinstance(path, str | os.PathLike) else "`measured`"
     table = read_series(path, place, lasts=float(np.ptp(span)))
     table = table.of(muscles, "muscle", place, *ACTIVATION, gaps=True)
-    clock, notes = table.time - non_negative("delay", delay), list(table.notes)
+    clock, notes = table.time - as_declared("delay", delay, NonNegative), list(table.notes)
     lost = np.union1d(holes(clock), lost_rows(clock))
     clock = np.insert(clock, lost + 1, (clock[lost] + clock[lost + 1]) / 2)
     signal = Series(clock, table.columns, np.insert(table.values, lost + 1, np.nan, axis=0))

@@ -8,10 +8,10 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from flyleg_envs.activity.bout_table import read_bout_table
-from flyleg_envs.activity.bouts import Source, read_bouts
-from flyleg_envs.activity.diagnostics import make_estimate, renamed
+from flyleg_envs.activity.bouts import Bout, Source, read_bouts
+from flyleg_envs.activity.diagnostics import labelled, make_estimate
 from flyleg_envs.activity.estimate import REPORT, RESULT, Estimate
-from flyleg_envs.activity.fitting.pieces import cut, join
+from flyleg_envs.activity.fitting.pieces import Piece, cut, join
 from flyleg_envs.activity.fitting.repeats import DEFAULT_REPEATS, load_fits, model_id
 from flyleg_envs.activity.fitting.sharing import discard, solve_all
 from flyleg_envs.activity.folders import (
@@ -23,12 +23,11 @@ from flyleg_envs.activity.folders import (
     retire,
 )
 from flyleg_envs.files import PathLike, keeping, output_folder, writable_files, write_json
+from flyleg_envs.files.provenance import digest
 from flyleg_envs.model import DEFAULT_MODEL
-from flyleg_envs.model.limb import load_limb
 from flyleg_envs.model.mjcf import mjcf_file
 from flyleg_envs.motion.clip import Clip
-from flyleg_envs.provenance import digest
-from flyleg_envs.values import whole_number
+from flyleg_envs.values import Whole, declared
 
 
 def estimate_activity(
@@ -61,14 +60,14 @@ def estimate_activity(
         Activations (1 + repeats, frames, muscles) at each 2 ms, with their band and a report.
     """
     source = Source(recording, load=load, stance=stance, noise=noise, options=options)
-    study = _Study([source], model, repeats, show_progress)
-    if len(study.bouts) > 1:
+    (bout, pieces), *others = _cut_up([source], model, repeats, show_progress).items()
+    if others:
         raise ValueError(
-            f"That is {len(study.bouts)} bouts. Use estimate_bouts, or choose `leg` and `frames`."
+            f"That is {1 + len(others)} bouts. Use estimate_bouts, or choose `leg` and `frames`."
         )
     with TemporaryDirectory() as folder:
-        solve_all(study.pieces[0], Path(folder), workers, None, show_progress)
-        return study.estimate(0, Path(folder))
+        solve_all(pieces, Path(folder), workers, None, show_progress)
+        return make_estimate(bout, join(pieces, Path(folder)))
 
 
 def estimate_bouts(
@@ -92,7 +91,7 @@ def estimate_bouts(
 
     Called again, it does only what is missing. `leg` may also be "both", and gaps that are too
     long to fill split a recording into bouts. A result whose file or options have changed is made
-    again, and the earlier one is kept as a zip file in `earlier`.
+    again, and the earlier one is kept in the folder `earlier`.
 
     Args:
         recordings: Files, clips or clips' names.
@@ -126,83 +125,65 @@ def estimate_bouts(
     if not sources:
         raise ValueError("Give a recording, or a table of them with --bouts.")
     with keeping(bouts, [(x.recording, x.stance) for x in sources]), output_folder(out):
-        study = _Study(sources, model, repeats, show_progress)
-        facts = [bout.facts for bout in study.bouts]
+        study = _cut_up(sources, model, repeats, show_progress)
+        facts = [bout.facts for bout in study]
         if len({(x["recording_id"], x["leg"]) for x in facts if x["stance"] == str(stance)}) > 1:
             raise ValueError(
                 f"{stance} would be the stance of several recordings or legs. Give each its own, "
                 "in the column stance of --bouts."
             )
-        for bout in facts:
-            bout["paths"] = places(bout, out)
+        for own in facts:
+            own["paths"] = places(own, out)
         folders, outdated = choose_folders(facts, out, may_be_alone=not bouts)
-        found = _bring_up_to_date(study, folders, out, workers, slurm, show_progress)
-        for folder in outdated:
-            if folder not in folders:
-                retire(folder, out)
-        discard([piece for own in study.pieces for piece in own], out / UNFINISHED)
+        placed = dict(zip(folders, study, strict=True))
+        found: Any = {folder: _reopened(bout, folder, out) for folder, bout in placed.items()}
+        due = {folder: bout for folder, bout in placed.items() if not found[folder]}
+        for folder in due:
+            with output_folder(folder):
+                writable_files(folder, **RESULT)
+        work = (out / UNFINISHED).absolute()
+        pieces = [piece for bout in due.values() for piece in study[bout]]
+        try:
+            solve_all(pieces, work, workers, slurm, show_progress)
+        except KeyboardInterrupt:
+            raise KeyboardInterrupt("Give the same command again to go on.") from None
+        for folder, bout in due.items():
+            found[folder] = make_estimate(bout, join(study[bout], work))
+            archive(folder, out)
+            found[folder].save(folder)
+        for folder in sorted({*outdated} - {*folders}):
+            retire(folder, out)
+        discard([piece for own in study.values() for piece in own], work)
     return found
 
 
-def _bring_up_to_date(
-    study: "_Study",
-    folders: list[Path],
-    out: Path,
-    workers: int | None,
-    slurm: Mapping[str, Any] | None,
-    show: bool,
-) -> dict[Path, Estimate]:
-    found = {folder: study.reopened(k, folder, out) for k, folder in enumerate(folders)}
-    due = {k: folder for k, folder in enumerate(folders) if not found[folder]}
-    for folder in due.values():
-        with output_folder(folder):
-            writable_files(folder, **RESULT)
-    work = (out / UNFINISHED).absolute()
+@declared
+def _cut_up(
+    sources: list[Source], model: PathLike, repeats: Whole, show: bool
+) -> dict[Bout, list[Piece]]:
+    """The sources' bouts, each with its pieces. Its `key` stands for all that it depends on."""
+    fits = load_fits(model, 1 + repeats)
+    with mjcf_file(model) as mjcf:
+        bouts = read_bouts(sources, mjcf, show)
+    study = {bout: cut(bout.stretch, list(fits.values()), repeats) for bout in bouts}
+    ids = [model_id(name) for name in fits]
+    for bout, pieces in study.items():
+        key = digest("".join(x.key for x in pieces).encode() + bout.stance.tobytes())[:24]
+        bout.facts.update(model=str(model), model_ids=ids, fits=[*fits], repeats=repeats, key=key)
+    return study
+
+
+def _reopened(bout: Bout, folder: Path, out: Path) -> Estimate | None:
+    """The saved result if it had the same inputs, with its names brought up to date."""
     try:
-        solve_all([piece for k in due for piece in study.pieces[k]], work, workers, slurm, show)
-    except KeyboardInterrupt:
-        raise KeyboardInterrupt("Give the same command again to go on.") from None
-    for k, folder in due.items():
-        found[folder] = estimate = study.estimate(k, work)
+        estimate = Estimate.open(folder)
+    except ValueError:
+        return None
+    if estimate.report.get("key") != bout.facts["key"]:
+        return None
+    if has_no_record(folder):
         archive(folder, out)
-        estimate.save(folder)
-    return {folder: estimate for folder, estimate in found.items() if estimate}
-
-
-class _Study:
-    """The bouts of some sources, each with its pieces."""
-
-    def __init__(self, sources: list[Source], model: PathLike, repeats: int, show: bool) -> None:
-        repeats, self._fits = whole_number("repeats", repeats, 0), load_fits(model)
-        with mjcf_file(model) as mjcf:
-            self._limb = load_limb(mjcf)
-            self.bouts = read_bouts(sources, mjcf, self._limb, show)
-        ids = [model_id(name) for name in list(self._fits)[: 1 + repeats]]
-        for bout in self.bouts:
-            bout.facts["model_ids"] = ids
-        self.pieces = [cut(x.stretch, list(self._fits.values()), repeats) for x in self.bouts]
-
-    def estimate(self, bout: int, work: Path) -> Estimate:
-        results = join(self.pieces[bout], work)
-        return make_estimate(self.bouts[bout], self._limb, [*self._fits], self._key(bout), results)
-
-    def reopened(self, bout: int, folder: Path, out: Path) -> Estimate | None:
-        """The saved result if it had the same inputs, with its names brought up to date."""
-        try:
-            estimate = Estimate.open(folder)
-        except ValueError:
-            return None
-        if estimate.report.get("key") != self._key(bout):
-            return None
-        if has_no_record(folder):
-            archive(folder, out)
-        report = renamed(estimate.report, self.bouts[bout], [*self._fits])
-        if report != estimate.report:
-            with output_folder(folder):
-                write_json(writable_files(folder, report=REPORT)["report"], report)
-        return replace(estimate, report=report)
-
-    def _key(self, bout: int) -> str:
-        """It stands for all that a bout's figures depend on."""
-        pieces = "".join(piece.key for piece in self.pieces[bout])
-        return digest(pieces.encode() + self.bouts[bout].stance.tobytes())[:24]
+    if (report := labelled(estimate.report, bout)) != estimate.report:
+        with output_folder(folder):
+            write_json(writable_files(folder, report=REPORT)["report"], report)
+    return replace(estimate, report=report)

@@ -7,13 +7,14 @@ from typing import TypedDict
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment, nnls
+from scipy.spatial.distance import cdist
 
 from flyleg_envs.envs.synergy_actions import write_weights
 from flyleg_envs.extras import require
 from flyleg_envs.files import PathLike, writable_file, write_columns
 from flyleg_envs.progress import progress
 from flyleg_envs.tables.series import Series
-from flyleg_envs.values import whole_number
+from flyleg_envs.values import Count, Whole, declared
 
 MOST = 6  # synergies in the table of variance, unless more are asked for
 _RESTARTS, _SHUFFLES = 3, 5
@@ -56,8 +57,9 @@ class SynergyComparison(TypedDict):
     shared_centred: float
 
 
+@declared
 def find_synergies(
-    activity: Series, count: int = 3, *, seed: int = 0, show_progress: bool = False
+    activity: Series, count: int = 3, *, seed: Whole = 0, show_progress: bool = False
 ) -> Synergies:
     """By non-negative matrix factorisation, with the variance that each number of them explains.
 
@@ -65,7 +67,7 @@ def find_synergies(
     Centred variance is about those means. The control shuffles each muscle's frames on its own.
     """
     values = checked_levels(activity, count)
-    rng = np.random.default_rng(whole_number("seed", seed, 0))
+    rng = np.random.default_rng(seed)
     shuffled = [rng.permuted(values, axis=0) for _ in range(_SHUFFLES)]
     rows, most = [], min(max(MOST, count), *values.shape)
     with progress("Factorising", most, show_progress) as update:
@@ -98,11 +100,13 @@ def compare_synergies(first: Synergies, second: Synergies) -> SynergyComparison:
     }
 
 
-def checked_levels(activity: Series, count: int) -> np.ndarray:
+@declared
+def checked_levels(activity: Series, count: Count) -> np.ndarray:
     values = np.asarray(activity.values, dtype=float)
-    if whole_number("count", count) > min(values.shape):
+    if count > min(values.shape):
         raise ValueError(f"There can be at most {min(values.shape)} synergies here. Ask for fewer.")
-    for frame, muscle in np.argwhere(~(values >= -_ROUNDING) | np.isinf(values))[:1]:
+    if len(wrong := np.argwhere(~(values >= -_ROUNDING) | np.isinf(values))):
+        frame, muscle = wrong[0]
         raise ValueError(
             f"{activity.columns[muscle]} is {values[frame, muscle]:g} at "
             f"{activity.time[frame]:g} s. Synergies need levels of 0 or more: rectify the signal."
@@ -142,8 +146,6 @@ def explained(values: np.ndarray, fitted: np.ndarray) -> tuple[float, float]:
 
 def match(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each row of `first`, its partner in `second` and their cosine, in the best pairing."""
-    a, b = (
-        x / np.maximum(np.linalg.norm(x, axis=1, keepdims=True), 1e-300) for x in (first, second)
-    )
-    rows, partners = linear_sum_assignment(a @ b.T, maximize=True)
-    return partners, (a @ b.T)[rows, partners]
+    cosines = np.nan_to_num(1 - cdist(first, second, "cosine"))  # 0 for a synergy with no weights
+    rows, partners = linear_sum_assignment(cosines, maximize=True)
+    return partners, cosines[rows, partners]

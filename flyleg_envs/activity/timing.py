@@ -1,10 +1,11 @@
 """When in a motion's cycle each muscle is most active, as predicted and as measured."""
 
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import Annotated, TypedDict
 
 import numpy as np
 import scipy  # which loads `signal` only on use, and so saves `infer` a second
+from msgspec import Meta
 
 from flyleg_envs.activity.measured import known_mean, read_measured
 from flyleg_envs.files import PathLike
@@ -13,6 +14,7 @@ from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.library import Motion, load_clip
 from flyleg_envs.tables.names import plain_name
 from flyleg_envs.tables.series import Series
+from flyleg_envs.values import declared
 
 TOLERANCE = 0.1  # of a cycle
 PHASES = np.arange(50) / 50
@@ -20,6 +22,8 @@ _LEAST_SEEN = 0.75  # of a cycle. With more of it in gaps, the peak may lie ther
 _LEAST_STROKE = np.radians(5)
 _TOP = 0.1  # of its span: how far below its maximum a peak reaches
 _FLAT = 0.01  # a predicted activation that varies less over the cycle has no peak
+
+Tolerance = Annotated[float, Meta(gt=0, lt=0.5, description="a share of a cycle between 0 and 0.5")]
 
 
 class MuscleTiming(TypedDict):
@@ -100,25 +104,17 @@ def phase_shift(phase: np.ndarray, reference: np.ndarray) -> np.ndarray:
     return (phase - reference + 0.5) % 1 - 0.5
 
 
-def checked_tolerance(tolerance: float) -> float:
-    if not 0 < tolerance < 0.5:
-        raise ValueError(
-            f"The tolerance is {tolerance}. Give a share of a cycle between 0 and 0.5."
-        )
-    return tolerance
-
-
+@declared
 def compare_timing(
     predicted: Series,
     motion: Motion,
     measured: PathLike,
     *,
-    tolerance: float = TOLERANCE,
+    tolerance: Tolerance = TOLERANCE,
     delay: float = 0.0,
     cycle_joint: str | None = None,
 ) -> TimingComparison:
     """Whether each measured muscle peaks within `tolerance` of a cycle of its prediction."""
-    checked_tolerance(tolerance)
     clip = load_clip(motion)
     cycles, predicted = Cycles.of(clip, cycle_joint), _on_clock(predicted, clip.time)
     levels = read_measured(measured, predicted.columns, predicted.time, clip.time, delay)

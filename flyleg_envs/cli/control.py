@@ -1,7 +1,6 @@
 """`flyleg optimize`, `simulate` and `lesion`"""
 
 import argparse
-import inspect
 from typing import Any
 
 from flyleg_envs.cli.command import (
@@ -57,10 +56,12 @@ def _add_simulate(commands: Commands) -> None:
     add("--constant", metavar="MUSCLE=LEVEL", help="a level from 0 to 1", **drives)
     add("--pulse", metavar="MUSCLE=LEVEL,START,WIDTH[,PERIOD]", help="times are in s", **drives)
     add("--table", metavar="FILE", help="a CSV or .sto with time and a column a muscle")
-    add("--spike", metavar="NEURON=TIME[,TIME...]", help="times are in s", **drives)
-    add("--spike-table", dest="spikes", metavar="FILE", help="neuron and time, a row a spike")
-    add("--rate", metavar="NEURON=HZ[,START,WIDTH[,PERIOD]]", help="steady or in pulses", **drives)
-    add("--rate-table", dest="rates", metavar="FILE", help="time, and a column of Hz a neuron")
+    spikes, rates = (parser.add_mutually_exclusive_group().add_argument for _ in range(2))
+    spikes("--spike", metavar="NEURON=TIME[,TIME...]", help="times are in s", **drives)
+    spikes("--spike-table", dest="spikes", metavar="FILE", help="neuron and time, a row a spike")
+    steady = "steady or in pulses"
+    rates("--rate", metavar="NEURON=HZ[,START,WIDTH[,PERIOD]]", help=steady, **drives)
+    rates("--rate-table", dest="rates", metavar="FILE", help="time, and a column of Hz a neuron")
     add("--neurons", metavar="FILE", help="a table of motor neurons (default: foreleg)")
     longest = "default: the table's, or 0.2 beyond any last spike"
     add("--duration", type=float, metavar="S", help=longest)
@@ -107,12 +108,6 @@ def _add_levels(
         levels[name] = Pulse(*numbers) if len(numbers) > 1 else numbers[0]
 
 
-def _typed_or_table(flag: str, typed: dict[str, Any], file: str | None) -> object:
-    if typed and file:
-        raise ValueError(f"Give {flag} or {flag}-table, and not both.")
-    return typed or file
-
-
 def _optimize(options: argparse.Namespace) -> Report:
     from flyleg_envs.control import optimize
 
@@ -132,9 +127,9 @@ def _optimize(options: argparse.Namespace) -> Report:
 
 def _simulate(options: argparse.Namespace) -> Report:
     from flyleg_envs.control import Probe, simulate
-    from flyleg_envs.model.limb import load_limb
+    from flyleg_envs.control.experiments.stimulation import PROPERTIES
 
-    check_names(options.arguments, [*inspect.getfullargspec(load_limb).kwonlyargs, "perturbations"])
+    check_names(options.arguments, [*PROPERTIES, "perturbations"])
     if options.probe is not None:
         for name in options.probe:
             one_of("property of a probe", name, defaults(Probe))
@@ -148,8 +143,8 @@ def _simulate(options: argparse.Namespace) -> Report:
     spikes: dict[str, list[float]] = {}
     for name, times in options.spike:
         spikes.setdefault(name, []).extend(times)
-    options.rates = _typed_or_table("--rate", rates, options.rates)
-    options.spikes = _typed_or_table("--spike", spikes, options.spikes)
+    options.rates = rates or options.rates
+    options.spikes = spikes or options.spikes
     names = {"table": "simulation.csv", "figure": "simulation.png", "video": "simulation.mp4"}
     files = writable_files(options.out, **names)
     simulation = simulate(excite=excite, **options.arguments | given(options, simulate))

@@ -21,15 +21,14 @@ def register(commands: Commands) -> None:
     files = "files that `flyleg import` reads, or clips' names"
     add("recordings", nargs="*", metavar="RECORDING", help=files)
     add("--model", help="a name, an anatomy table or an MJCF")
-    add("--method", choices=("collocation",), default="collocation")
-    add_output(parser, "--out", "FOLDER", "for the results (default: RECORDING-METHOD)")
+    add_output(parser, "--out", "FOLDER", "for the results (default: RECORDING-collocation)")
     add("--format", choices=FIGURE_FORMATS, default="png", help="of the figures")
     add("--repeats", type=int, metavar="N", help="for the bands and the verdicts; 0 for none")
     share = "of the body's weight, on the claw in stance; a third if no share follows"
     add("--load", type=float, nargs="?", const=0.33, metavar="SHARE", help=share)
     add("--stance", metavar="FILE", help="time, and stance as 1 or 0 (default: by the claw)")
     add("--noise", type=float, metavar="UM", help="of the keypoints (default: measured, or 10)")
-    add("--rates", action="store_const", const=True, help="also write motor neurons' firing rates")
+    add("--rates", action="store_true", help="also write motor neurons' firing rates")
     add("--bouts", metavar="FILE", help="a CSV with recording, fly, group, leg, frames and so on")
     add("--fly", metavar="NAME", help="for `flyleg cycles` (default: each recording is another)")
     add("--group", metavar="NAME", help="for `flyleg cycles`, such as walking")
@@ -57,7 +56,7 @@ def _infer(options: Namespace) -> Report:
     if not options.recordings and not options.bouts:
         raise ValueError("Give a recording, or a table of them with --bouts.")
     if options.out is None:
-        options.out = Path(f"{Path(options.bouts or options.recordings[0]).stem}-{options.method}")
+        options.out = Path(f"{Path(options.bouts or options.recordings[0]).stem}-collocation")
     with output_folder(options.out):
         estimates, files = estimate_bouts(**given(options, estimate_bouts, import_recording)), []
         with progress("Drawing", len(estimates)) as update:
@@ -85,11 +84,9 @@ def _write_extras(estimate: "Estimate", folder: Path, options: Namespace) -> dic
     from flyleg_envs.plots.saving import save_figure
 
     rates = estimate.firing_rates() if options.rates else {}
-    names = {"figure": f"activity.{options.format}"} | {
-        Path(RATES[x]).stem: RATES[x] for x in rates
-    }
+    names = {Path(RATES[x]).stem: RATES[x] for x in rates}
     with output_folder(folder), together():
-        files = writable_files(folder, **names, report=REPORT)
+        files = writable_files(folder, figure=f"activity.{options.format}", **names, report=REPORT)
         save_figure(estimate_figure(estimate), files["figure"])
         for edge, series in rates.items():
             series.save(folder / RATES[edge])
@@ -99,21 +96,14 @@ def _write_extras(estimate: "Estimate", folder: Path, options: Namespace) -> dic
 def _muscle_rows(muscles: dict[str, Any], heading: str = "muscle") -> Iterator[tuple[str, ...]]:
     yield heading, "mean", "its band", "peak", "time course"
     for name, x in muscles.items():
-        yield name, f"{x['mean']:.3f}", _band(x), f"{x['peak']:.2f}", x["verdict"]
-
-
-def _band(muscle: dict[str, Any]) -> str:
-    if muscle["mean_low"] is None:
-        return "none"
-    return f"{muscle['mean_low']:.3f}–{muscle['mean_high']:.3f}"
+        band = "none" if x["mean_low"] is None else f"{x['mean_low']:.3f}–{x['mean_high']:.3f}"
+        yield name, f"{x['mean']:.3f}", band, f"{x['peak']:.2f}", x["verdict"]
 
 
 def _fit_rows(report: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield "repeats", f"{report['repeats']}, over {len(report['fits'])} of the model's fits"
-    yield (
-        "landmark error",
-        "{landmark_error_um:.1f} µm, for noise of {noise_um:.1f} µm".format(**report),
-    )
+    error = "{landmark_error_um:.1f} µm, for noise of {noise_um:.1f} µm".format(**report)
+    yield "landmark error", error
     yield "effort", f"{report['effort']:.4f}"
     saturated = ", ".join(f"{k} {x:.1f}%" for k, x in report["saturated_percent"].items())
     yield "saturated frames", saturated or "none"
@@ -124,9 +114,8 @@ def _fit_rows(report: dict[str, Any]) -> Iterator[tuple[str, str]]:
 
 def _determined(report: dict[str, Any]) -> str:
     found = [x["verdict"] for x in report["muscles"].values()]
-    return (
-        found[0] if found[0] == "not assessed" else f"{found.count('determined')} of {len(found)}"
-    )
+    determined = f"{found.count('determined')} of {len(found)}"
+    return "not assessed" if "not assessed" in found else determined
 
 
 def _cycles(options: Namespace) -> Report:
@@ -138,16 +127,14 @@ def _cycles(options: Namespace) -> Report:
     writable_files(options.out, table="cycles.csv", muscles="muscles.csv", figure=figure.name)
     averages = average_cycles(options.results, by=options.by, paired=options.paired)
     files = [*averages.save(options.out), save_figure(cycles_figure(averages), figure)]
-    groups, muscles = {}, list(averages.summary())
+    groups, tables, muscles = {}, [], list(averages.summary())
     sizes: list[Any] = [("group", "by", "flies", "cycles", "length")]
     for name, group in averages.groups.items():
         flies, cycles, seconds = len(group.flies), int(group.cycles.sum()), group.seconds
         groups[name] = {"by": group.by, "flies": flies, "cycles": cycles, "cycle_s": seconds}
         sizes.append((name, group.by, flies, cycles, f"{1000 * seconds:.0f} ms"))
-    tables = [sizes]
-    for name in groups:
         own = {x["muscle"]: x for x in muscles if x["group"] == name}
         tables.append(list(_muscle_rows(own, name)))
-    text = "\n\n".join(map(table, tables))
+    text = "\n\n".join(map(table, [sizes, *tables]))
     figures = {"groups": groups, "muscles": muscles, "differences": list(averages.differences())}
     return Report(figures | {"notes": averages.notes}, text, files)

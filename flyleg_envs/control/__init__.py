@@ -10,12 +10,4 @@ from flyleg_envs.control.experiments.probe import Probe
 from flyleg_envs.control.experiments.stimulation import Simulation, simulate
 from flyleg_envs.control.optimal.solution import Solution, optimize
 
-__all__ = [
-    "Probe",
-    "Pulse",
-    "Simulation",
-    "Solution",
-    "lesion",
-    "optimize",
-    "simulate",
-]
+__all__ = ["Probe", "Pulse", "Simulation", "Solution", "lesion", "optimize", "simulate"]

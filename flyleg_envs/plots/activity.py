@@ -2,19 +2,17 @@
 
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from flyleg_envs.activity.synergies import Synergies
 from flyleg_envs.plots.biomech import MAIN, SECOND
 
-if TYPE_CHECKING:
-    from flyleg_envs.biomech import Synergies
 
-
-def synergy_figure(found: Mapping[str, "Synergies"]) -> Figure:
+def synergy_figure(found: Mapping[str, Synergies]) -> Figure:
     """A row for each set of synergies: weights, time courses and variance explained."""
     figure = Figure(figsize=(15, 4.3 * len(found)), layout="constrained")
     rows = figure.subfigures(len(found), squeeze=False)[:, 0]

@@ -1,7 +1,7 @@
 """Figures of predicted activity with its bands: of one bout, and over the cycles of many."""
 
 import textwrap
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,12 +9,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
+from flyleg_envs.activity.cycles import CycleAverages, Group
+from flyleg_envs.activity.estimate import Estimate
 from flyleg_envs.activity.timing import PHASES
-from flyleg_envs.activity.verdicts import FEWEST, PERCENTILES, verdicts
-
-if TYPE_CHECKING:
-    from flyleg_envs.activity import CycleAverages, Estimate
-    from flyleg_envs.activity.cycles import Group
+from flyleg_envs.activity.verdicts import FEWEST, PERCENTILES, Band, Verdict, verdicts
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _GROUND = "#e6e6e6"
@@ -24,7 +22,7 @@ _COLUMNS = 4
 _MOST_NAMED = 4  # recordings, in a figure's caption
 
 
-def estimate_figure(estimate: "Estimate") -> Figure:
+def estimate_figure(estimate: Estimate) -> Figure:
     """A panel for each muscle, and one for how closely the leg follows."""
     report, band, time, colour = estimate.report, estimate.band, estimate.time, _COLOURS[0]
     rows = -(-len(estimate.muscles) // 2) + 1
@@ -38,11 +36,8 @@ def estimate_figure(estimate: "Estimate") -> Figure:
     grid = figure.subplots(rows, 2, sharex=True, squeeze=False)
     panels = grid[:-1].T.ravel()
     for index, (name, verdict) in enumerate(report["muscles"].items()):
-        axes, style = panels[index], _style(verdict["verdict"])
-        axes.fill_between(
-            time, band.low[:, index], band.high[:, index], color=colour, alpha=0.25, lw=0
-        )
-        axes.plot(time, band.median[:, index], color=colour, ls=style, lw=1.2)
+        axes = panels[index]
+        _trace(axes, time, band, index, verdict, colour, 1.2)
         axes.set_title(name, loc="left", size=9, pad=2, parse_math=False)
         axes.set_title(verdict["verdict"], loc="right", size=9, pad=2)
         axes.set_ylim(0, max(1.05 * band.high[:, index].max(), _LEAST_TOP))
@@ -57,7 +52,7 @@ def estimate_figure(estimate: "Estimate") -> Figure:
     for axes in error, reserve:
         axes.set(xlabel="time in the bout (s)", xlim=(0, time[-1]), ylim=(0, None))
     for axes in grid.flat:
-        _shade(axes, time, estimate.stance)
+        _mark(axes, time, estimate.stance, 0, 1, color=_GROUND, zorder=0)
     keys = [Line2D([], [], color=colour, label="median" if report["repeats"] else "one prediction")]
     bands = [Patch(color=colour, alpha=0.25, lw=0, label=_BAND)] * bool(report["repeats"])
     ground = [Patch(color=_GROUND, label="stance (white is swing)")] * bool(estimate.stance.any())
@@ -65,7 +60,7 @@ def estimate_figure(estimate: "Estimate") -> Figure:
     return figure
 
 
-def cycles_figure(averages: "CycleAverages") -> Figure:
+def cycles_figure(averages: CycleAverages) -> Figure:
     """A panel for each muscle, with a trace for each group. Thin lines are single flies."""
     muscles, groups = averages.muscles, averages.groups
     rows = -(-len(muscles) // _COLUMNS)
@@ -76,30 +71,19 @@ def cycles_figure(averages: "CycleAverages") -> Figure:
     for number, (name, group) in enumerate(groups.items()):
         colour = _COLOURS[number % len(_COLOURS)]
         judged = verdicts(group.activations.mean(axis=0), muscles).values()
-        median, low, high = group.band
+        band = group.band
         flies = group.by_fly.swapaxes(0, 1)
         standing = group.stance.mean(axis=0) > 0.5
         for index, (axes, verdict) in enumerate(zip(panels, judged, strict=False)):
-            axes.fill_between(PHASES, low[:, index], high[:, index], color=colour, alpha=0.2, lw=0)
             if len(group.flies) > 1:
                 axes.plot(PHASES, flies[..., index], color=colour, lw=0.4, alpha=0.7)
-            axes.plot(PHASES, median[:, index], color=colour, lw=1.8, ls=_style(verdict["verdict"]))
-            bar = 1 - 0.035 * number, 0.975 - 0.035 * number
-            axes.fill_between(
-                PHASES,
-                *bar,
-                where=standing,
-                color=colour,
-                lw=0,
-                transform=axes.get_xaxis_transform(),
-            )
+            _trace(axes, PHASES, band, index, verdict, colour, 1.8)
+            _mark(axes, PHASES, standing, 0.975 - 0.035 * number, 1 - 0.035 * number, color=colour)
         keys.append(Line2D([], [], color=colour, lw=1.8, label=_caption(name, group)))
     for axes, name in zip(panels, muscles, strict=False):
         axes.set_title(name, size=9, parse_math=False)
-        axes.set(
-            xlim=(0, 1), ylim=(0, max((1.05 + 0.04 * len(groups)) * axes.dataLim.y1, _LEAST_TOP))
-        )
-        axes.spines[["top", "right"]].set_visible(False)
+        top = max((1.05 + 0.04 * len(groups)) * axes.dataLim.y1, _LEAST_TOP)
+        axes.set(xlim=(0, 1), ylim=(0, top))
     for axes in panels[len(muscles) :]:
         axes.set_visible(False)
     for axes in panels[max(len(muscles) - _COLUMNS, 0) : len(muscles)]:
@@ -114,7 +98,7 @@ def cycles_figure(averages: "CycleAverages") -> Figure:
     return figure
 
 
-def _key(averages: "CycleAverages") -> str:
+def _key(averages: CycleAverages) -> str:
     groups = averages.groups.values()
     parts = (
         f"Band: {_BAND}." if averages.repeats else "One prediction, with no band.",
@@ -125,7 +109,7 @@ def _key(averages: "CycleAverages") -> str:
     return " ".join(part for part in parts if part)
 
 
-def _caption(name: str, group: "Group") -> str:
+def _caption(name: str, group: Group) -> str:
     start = "touchdown" if group.by == "stance" else f"greatest {group.by}"
     flies = f"{len(group.flies)} {'fly' if len(group.flies) == 1 else 'flies'}"
     files = list(dict.fromkeys(x["recording"] for x in group.bouts))
@@ -139,11 +123,17 @@ def _caption(name: str, group: "Group") -> str:
     return textwrap.fill(f"Group {name}: {facts}. From {sources}", 170, break_on_hyphens=False)
 
 
-def _style(verdict: str) -> str:
-    return "--" if verdict == "not determined" else "-"
+def _trace(
+    axes: Axes, x: np.ndarray, band: Band, muscle: int, verdict: Verdict, colour: str, width: float
+) -> None:
+    median, low, high = (edge[:, muscle] for edge in band)
+    style = "--" if verdict["verdict"] == "not determined" else "-"
+    axes.fill_between(x, low, high, color=colour, alpha=0.25, lw=0)
+    axes.plot(x, median, color=colour, ls=style, lw=width)
 
 
-def _shade(axes: Axes, time: np.ndarray, stance: np.ndarray) -> None:
+def _mark(axes: Axes, x: np.ndarray, stance: np.ndarray, *heights: float, **style: Any) -> None:
+    """Fill the times of stance, between two shares of the panel's height."""
     across = axes.get_xaxis_transform()
-    axes.fill_between(time, 0, 1, where=stance, color=_GROUND, lw=0, transform=across, zorder=0)
+    axes.fill_between(x, *heights, where=stance, lw=0, transform=across, **style)
     axes.spines[["top", "right"]].set_visible(False)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import compress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -10,10 +10,8 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure, SubFigure
 
+from flyleg_envs.control import Simulation
 from flyleg_envs.plots.episodes import LEG
-
-if TYPE_CHECKING:
-    from flyleg_envs.control import Simulation
 
 _POSES = 13
 _COLORS = colormaps["tab20"](np.r_[0:20:2, 1:20:2])
@@ -21,7 +19,7 @@ _DASHES = ("-", "--", ":", "-.")  # for the neurons of one muscle
 _NOTICEABLE = 0.02  # of the largest change in any muscle's tension
 
 
-def simulation_figure(simulation: "Simulation") -> Figure:
+def simulation_figure(simulation: Simulation) -> Figure:
     """The limb's poses over time, beside its angles and the forces."""
     figure = Figure(figsize=(14, 8), layout="constrained")
     left, right = figure.subfigures(1, 2, squeeze=False, width_ratios=(2, 3))[0]
@@ -30,7 +28,7 @@ def simulation_figure(simulation: "Simulation") -> Figure:
     return figure
 
 
-def _draw_poses(figure: SubFigure, simulation: "Simulation") -> None:
+def _draw_poses(figure: SubFigure, simulation: Simulation) -> None:
     """From the side and from the front, or from only one if the limb stays in that plane."""
     time_ms = 1000 * simulation.time
     lines = np.insert(simulation.landmarks, 0, 0.0, axis=1)
@@ -49,7 +47,7 @@ def _draw_poses(figure: SubFigure, simulation: "Simulation") -> None:
     figure.colorbar(colors, ax=views, label="time (ms)", location="bottom", shrink=0.6)
 
 
-def _draw_traces(figure: SubFigure, simulation: "Simulation") -> None:
+def _draw_traces(figure: SubFigure, simulation: Simulation) -> None:
     """Only the joints that moved, and the muscles that were excited or pulled when stretched."""
     limb, swing = simulation.limb, np.ptp(simulation.tension, axis=0)
     shown = simulation.excitations.any(axis=0) | (swing > _NOTICEABLE * swing.max())

@@ -45,15 +45,11 @@ def spline_through(time: np.ndarray, qpos: np.ndarray) -> BSpline:
 
 
 def frame_activations(
-    engine: Engine,
-    demand: Demand,
-    joints: Sequence[int],
-    muscles: Sequence[int],
-) -> tuple[np.ndarray, np.ndarray]:
-    """Static optimisation of `muscles`, for the torques at `joints`.
+    engine: Engine, demand: Demand, joints: Sequence[int], muscles: Sequence[int]
+) -> np.ndarray:
+    """Static optimisation of `muscles` for the torques at `joints`.
 
-    Returns activations (members, frames, all muscles), and the torques that they leave to reserves
-    (members, frames, joints).
+    Returns activations (members, frames, all muscles).
     """
     model, joints, muscles = engine.model, list(joints), list(muscles)
     key = mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_KEY, "default")
@@ -62,21 +58,14 @@ def frame_activations(
     unit = reserve_unit(peak_force, arms, RESERVE)
     bounds = [bound[muscles] for bound in muscle_bounds(model)]
     activations = np.zeros((engine.size, len(demand.qpos), model.nu))
-    reserves = np.empty((engine.size, len(demand.qpos), len(joints)))
     for frame, torque in enumerate(demand.torque[:, joints]):
         arms = moment_arms(engine, demand.qpos[frame], joints)[:, muscles]
         passive = -engine.muscle_force[:, muscles]
         engine.qvel[:], engine.act[:] = demand.qvel[frame], 1.0
         engine.forward()
         capacity = Capacity(arms, passive, -engine.muscle_force[:, muscles] - passive, *bounds)
-        activations[:, frame, muscles] = levels = capacity.activations(torque, unit)
-        reserves[:, frame] = torque - capacity.torques(capacity.forces(levels))
-    return activations, reserves
-
-
-def between_frames(values: np.ndarray) -> np.ndarray:
-    """(members, frames, n) to (members, steps, n): each step's mean, if they change linearly."""
-    return (values[:, :-1] + values[:, 1:]) / 2
+        activations[:, frame, muscles] = capacity.activations(torque, unit)
+    return activations
 
 
 def moment_arms(engine: Engine, qpos: np.ndarray, joints: Sequence[int]) -> np.ndarray:
@@ -91,15 +80,13 @@ def moment_arms(engine: Engine, qpos: np.ndarray, joints: Sequence[int]) -> np.n
 
 
 def replay(
-    engine: Engine,
-    demand: Demand,
-    excitations: np.ndarray,
-    joints: Sequence[int],
+    engine: Engine, demand: Demand, activations: np.ndarray, joints: Sequence[int]
 ) -> np.ndarray:
-    """The angles (members, frames, all joints) that excitations give, with no feedback.
+    """The angles (members, frames, all joints) if each step is excited by its mean activations.
 
     Only `joints` are free, and the others follow the motion. A member that diverged has NaN.
     """
+    excitations = (activations[:, :-1] + activations[:, 1:]) / 2
     others = [joint for joint in range(engine.model.nv) if joint not in joints]
     engine.prescribe(others)
     engine.qpos[:], engine.qvel[:] = demand.qpos[0], demand.qvel[0]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from flyleg_envs.control.optimal.box_qp import solve_boxes
-from flyleg_envs.values import positive
+from flyleg_envs.values import Positive, as_declared
 
 RESERVE = 0.01
 
@@ -22,7 +22,7 @@ def reserve_unit(peak_force: np.ndarray, moment_arms: np.ndarray, share: float) 
     largest = np.abs(peak_force[..., None] * moment_arms).max(axis=(-2, -1), initial=0.0)
     if not largest.all():
         raise ValueError("No muscle pulls on a free joint in the default pose. Add or enable one.")
-    return positive("reserve", share) * largest
+    return as_declared("reserve", share, Positive) * largest
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from flyleg_envs.tracing.device import padded
+from flyleg_envs.tracing.device import Physics, padded
 from flyleg_envs.tracing.graph import trace
 from flyleg_envs.tracing.memory import write
 from flyleg_envs.tracing.processor import Processor
@@ -28,15 +28,24 @@ class Batch:
         array[:] = values
         return array
 
-    def compile(self, function: Callable[[], Any], *shape: int) -> None:
-        """A function with a loop may instead `write` the rows of `terms`, and return None."""
+    def compile(
+        self, function: Callable[[], Any], *shape: int, same: Physics | None = None
+    ) -> None:
+        """A function with a loop may instead `write` the rows of `terms`, and return None.
+
+        One that is the `same` as an earlier one, but for its arrays, is not traced again.
+        """
 
         def program() -> None:
             if (terms := function()) is not None:
                 write(self.terms, terms)
 
         self.terms = self.variable(*shape)
-        self._stage = self._device.build(trace(program), self._dtype, together=True)
+        if same:
+            physics = Physics(same.key, [self.terms, *same.arrays])
+            self._stage = self._device.compile(program, self._dtype, physics)
+        else:
+            self._stage = self._device.build(trace(program), self._dtype, together=True)
 
     def forward(self, members: int | None = None) -> np.ndarray:
         """The terms of all members, or of the first so many. The next call overwrites them."""

@@ -208,7 +208,7 @@ def test_dropped_frames_before_a_bout_do_not_shift_its_stance(clock):
         ({"noise": 0.02}, "in µm"),
         ({"repeats": -1}, "whole number"),
         ({"leg": "both"}, "this is a clip"),
-        ({"stance": "none.csv"}, "no file"),
+        ({"stance": "none.csv"}, "none.csv is not there"),
         ({"model": "nothing"}, "Unknown model"),
     ],
 )

@@ -4,7 +4,6 @@ import errno
 import io
 import json
 import shutil
-import zipfile
 from pathlib import Path
 from unittest import mock
 
@@ -17,9 +16,9 @@ from flyleg_envs.activity import Estimate, average_cycles, estimate_bouts
 from flyleg_envs.activity.fitting.collocation import Collocation, Fitted
 from flyleg_envs.activity.gathering import gather
 from flyleg_envs.files import asset, write_text
+from flyleg_envs.files.provenance import RECORD
 from flyleg_envs.model.limb import load_limb
 from flyleg_envs.motion import importer
-from flyleg_envs.provenance import RECORD
 from tests.activity.truth import save_keypoints
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(also holds|is kept in)")
@@ -117,19 +116,24 @@ def test_a_corrected_file_takes_the_place_of_all_its_bouts(since):
         path.with_name(RECORD).unlink()
     infer(record(lab / "rec.csv"), lab / "b.csv", out=lab / "o")
     assert counted(folder=lab / "o") == [[0, 250]] * 2
-    assert len(list(lab.glob("o/rec-*"))) == 1 and len(list(lab.glob("o/earlier/rec-*.zip"))) == 2
+    assert len(list(lab.glob("o/rec-*"))) == 1 and len(list(lab.glob("o/earlier/rec-*"))) == 2
 
 
 @pytest.mark.parametrize("change", ["file", "option"])
-def test_a_result_that_is_made_again_is_kept_in_a_zip_file(change):
+def test_a_result_that_is_made_again_is_kept_and_not_counted(change):
     infer(record("a.csv"), frames=(0, 25))
     before = contents("o")
     record("a.csv", RIGHT if change == "file" else LEFT)
     with pytest.warns(UserWarning, match="is kept in o/earlier"):
         infer("a.csv", frames=(0, 25), noise=20 if change == "option" else None)
-    with zipfile.ZipFile(*Path("o/earlier").iterdir()) as kept:
-        assert {Path("o", x): kept.read(x) for x in kept.namelist()} == before
+    (kept,) = Path("o/earlier").iterdir()
+    assert {Path("o", x.name): x.read_bytes() for x in kept.iterdir()} == before
     assert len(counted()) == 1 and Path("o/report.json").read_bytes() not in before.values()
+
+
+def test_a_folder_that_the_user_calls_earlier_is_counted():
+    infer(LEFT, RIGHT, out="o/earlier")
+    assert len(counted("fly")) == 2
 
 
 @pytest.mark.parametrize("name", ["activity.csv", "repeats.npz", "report.json", "a-0-25"])
@@ -138,11 +142,12 @@ def test_a_full_disk_leaves_the_earlier_result_whole(name, monkeypatch):
     before, opened = contents("o"), io.open
 
     def full(path, mode="r", *others, **options):
-        if "w" in mode and Path(str(path)).name.startswith(f".{Path(name).stem}"):
+        if "w" in mode and any(x.startswith(f".{Path(name).stem}") for x in Path(str(path)).parts):
             raise OSError(errno.ENOSPC, "No space left on device")
         return opened(path, mode, *others, **options)
 
     monkeypatch.setattr(io, "open", full)
+    monkeypatch.setattr("builtins.open", full)
     with pytest.raises(OSError, match="Free some space"):
         infer("a.csv", frames=(0, 25), noise=20)
     assert before.items() <= contents("o").items()

@@ -79,7 +79,7 @@ def trial(fit, start, excitations, folder, seed=0):
     fits = load_fits("physiological")
     qpos, truth = simulated(model := fits.pop(fit), start, excitations)
     path = save_keypoints(Path(folder, "fly.npz"), model, qpos[::2], 0.005, seed)
-    with mock.patch.object(study, "load_fits", lambda _: fits):
+    with mock.patch.object(study, "load_fits", lambda *_: fits):
         estimate = estimate_activity(path, fps=250, axes="forward,left,up", workers=1)
     band, truth = estimate.band, truth[1 : 1 + len(estimate.time)]
     correlations = [

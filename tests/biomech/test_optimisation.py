@@ -45,7 +45,7 @@ def test_opensim_and_an_engine_give_one_result_but_for_their_muscle_curves(name)
     model, clip = load_limb("calibrated").model, load_clip(name)
     demand, expected = Demand.of(model, clip), static_optimization("calibrated", clip)
     np.testing.assert_allclose(demand.torque, expected["torques"].values, atol=1e-4)
-    found = frame_activations(make_engine(model, 1, "mujoco"), demand, range(7), range(15))[0][0]
+    found = frame_activations(make_engine(model, 1, "mujoco"), demand, range(7), range(15))[0]
     alike = np.corrcoef(found.T, expected["activations"].values.T).diagonal(15)
     assert np.median(alike) > 0.99 and alike.min() > 0.85
 
@@ -94,17 +94,32 @@ def test_reserves_report_what_weak_muscles_lack(pendulum, swing):
     assert enough["reserve_torques"]["percent_of_needed"] < 0.1
 
 
-@pytest.mark.parametrize("tool", [computed_muscle_control, direct_collocation])
-def test_tracking_finds_about_the_static_activations_from_the_first_frame(tool, pendulum, swing):
-    result = tool(pendulum, swing, end=0.04)
+def _check_about_static_from_the_first_frame(result, pendulum, swing):
     assert (result.failed_frames, result.time[0]) == ((), 0)
     expected = static_optimization(pendulum, swing, end=0.04)["activations"].values
-    net, net_expected = np.diff(result["activations"].values), np.diff(expected)
+    net, net_expected = np.diff(result["activations"].values[:21]), np.diff(expected)
     assert np.corrcoef(net.T, net_expected.T)[0, 1] > 0.85
     assert net.mean() == pytest.approx(net_expected.mean(), rel=0.25)
     assert result.summary()["reserve_torques"]["percent_of_needed"] < 10
-    assert max(forward_dynamics(pendulum, result, swing).figures["rmse_deg"].values()) < 3
+    replay = forward_dynamics(pendulum, result, swing, end=0.04)
+    assert max(replay.figures["rmse_deg"].values()) < 3
     assert not list(Path.cwd().iterdir())
+
+
+def test_cmc_finds_about_the_static_activations_and_forgets_where_it_started(pendulum, swing):
+    early, late = (computed_muscle_control(pendulum, swing, start=x, end=0.046) for x in (0, 0.042))
+    _check_about_static_from_the_first_frame(early, pendulum, swing)
+    assert late["activations"].values == pytest.approx(early["activations"].values[-3:], abs=5e-4)
+
+
+def test_collocation_has_no_ends_and_adds_no_co_contraction(pendulum, swing):
+    result = direct_collocation(pendulum, swing)
+    _check_about_static_from_the_first_frame(result, pendulum, swing)
+    whole = result["activations"].values
+    part = direct_collocation(pendulum, swing, start=0.042, end=0.05)["activations"].values
+    assert part == pytest.approx(whole[21:26], abs=2e-3)
+    least = static_optimization(pendulum, swing)["activations"].values
+    assert whole.mean() == pytest.approx(least.mean(), rel=0.3)
 
 
 def test_cmc_that_stops_early_keeps_the_frames_it_reached(pendulum, swing, monkeypatch):
@@ -126,11 +141,9 @@ def test_cmc_that_stops_early_keeps_the_frames_it_reached(pendulum, swing, monke
     assert "could not find a solution" in result.summary()["notes"][0]
 
 
-def test_collocation_takes_locked_joints_and_says_when_it_has_not_converged():
-    result = direct_collocation(
-        "published", "walk", end=0.008, lock=["coxa_roll"], max_iterations=2
-    )
-    assert result.locked_joints == ("coxa_roll",)
+def test_collocation_takes_locked_joints_and_says_when_it_has_not_converged(limb, motion):
+    result = direct_collocation(limb, motion, end=0.008, lock=["sway"], max_iterations=2)
+    assert result.locked_joints == ("sway",)
     assert result.failed_frames == (0, 1, 2, 3, 4)
     assert result.figures["status"] == "Maximum_Iterations_Exceeded"
 
@@ -145,7 +158,7 @@ def test_a_tool_that_stops_with_no_result_is_quoted(pendulum, swing):
 
 
 def test_bad_settings_are_refused(pendulum, swing):
-    with pytest.raises(ValueError, match="Choose from fast, opensim"):
+    with pytest.raises(ValueError, match="one of fast, opensim"):
         static_optimization(pendulum, swing, solver="best")
     with pytest.raises(ValueError, match="leaves out passive"):
         static_optimization(pendulum, swing, solver="opensim", passive_force=True)

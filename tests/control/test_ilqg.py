@@ -9,7 +9,7 @@ from flyleg_envs.control.optimal.box_qp import solve_boxes
 from flyleg_envs.control.optimal.dynamics import Dynamics
 from flyleg_envs.control.optimal.ilqg import Quadratic, first_plan, improve
 from flyleg_envs.control.optimal.tracking_cost import TrackingCost
-from flyleg_envs.task.setup import load_setup
+from flyleg_envs.envs.setup import load_setup
 
 
 @pytest.mark.parametrize("seed", range(8))

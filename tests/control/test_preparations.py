@@ -162,7 +162,7 @@ def test_the_command_and_the_figure_of_a_twitch(flyleg):
         (["--hold", "knee"], "all, others"),
         (["--pose", "tibia_pitch=90"], "an angle in rad"),
         (["--probe", "mass=1"], "mass_mg"),
-        (["--probe", "distance_mm=0"], "above it"),
+        (["--probe", "distance_mm=0"], "above 0"),
         (["--probe", "joint=knee"], "Choose from coxa_yaw"),
         (["--rate", f"{FAST}=900"], "from 0 to 200"),
         (["--rate", "fast=10"], "Unknown neuron"),

@@ -3,11 +3,12 @@
 import mujoco
 import numpy as np
 
-from flyleg_envs.engines.base import VARIABLE_FIELDS
+from flyleg_envs.engines.base import VARIABLE_FIELDS, fingerprint
 from flyleg_envs.engines.compiled.equations import Equations, State
 from flyleg_envs.engines.skeleton import Skeleton
 from flyleg_envs.model.limb import CONTROL_DT
 from flyleg_envs.tracing.batch import Batch
+from flyleg_envs.tracing.device import Physics
 from flyleg_envs.tracing.memory import lookup, read, read_shared, repeat, stop_unless, write
 from flyleg_envs.tracing.values import traced
 
@@ -29,7 +30,9 @@ class Mechanics:
         self._inputs, self._loads = batch.variable(size), batch.variable()
         self._nudges = _NUDGE * np.eye(1 + size, size, -1)  # the inputs themselves come first
         self._sloped = np.zeros(1)
-        batch.compile(self._evaluate, 1 + size, model.nv + 3 * landmarks)
+        arrays = [self._inputs, self._loads, self._nudges, self._sloped, *self._fields.values()]
+        same = Physics((Mechanics, fingerprint(model), landmarks), arrays)
+        batch.compile(self._evaluate, 1 + size, model.nv + 3 * landmarks, same=same)
 
     def use(self, model: mujoco.MjModel, loads: np.ndarray) -> None:
         """Take the muscles and joints of a model with the same parts, and each frame's load in µN.

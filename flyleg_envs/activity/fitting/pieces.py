@@ -17,7 +17,7 @@ from flyleg_envs.activity.fitting.collocation import Collocation, Fitted, Stretc
 from flyleg_envs.activity.fitting.repeats import assumptions
 from flyleg_envs.engines.base import fingerprint
 from flyleg_envs.files import atomic
-from flyleg_envs.provenance import digest
+from flyleg_envs.files.provenance import digest
 
 _FRAMES = 500
 _FADE, _EDGE = 20, 50  # frames: in which two pieces are mixed, and beyond those, which are dropped

@@ -10,10 +10,10 @@ import numpy as np
 
 from flyleg_envs.engines.compiled.support import unsupported_features
 from flyleg_envs.files import PathLike, asset, find
+from flyleg_envs.files.provenance import digest
 from flyleg_envs.model import columns
 from flyleg_envs.model.limb import load_limb
 from flyleg_envs.model.mjcf import mjcf_file
-from flyleg_envs.provenance import digest
 
 DEFAULT_REPEATS = 27  # three for each fit of the physiological leg
 _SMOOTHING = 0.015  # s
@@ -63,8 +63,8 @@ def fit_names(model: PathLike) -> list[str]:
     return names
 
 
-def load_fits(model: PathLike) -> dict[str, mujoco.MjModel]:
-    fits = {name: _load(name) for name in fit_names(model)}
+def load_fits(model: PathLike, most: int | None = None) -> dict[str, mujoco.MjModel]:
+    fits = {name: _load(name) for name in fit_names(model)[:most]}
     for name, fit in fits.items():
         if not all(np.array_equal(getattr(fit, x), getattr(fits[str(model)], x)) for x in _PARTS):
             raise ValueError(

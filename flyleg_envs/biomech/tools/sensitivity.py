@@ -10,11 +10,10 @@ from flyleg_envs.activity.synergies import checked_levels, factorise, match
 from flyleg_envs.activity.timing import (
     TOLERANCE,
     Cycles,
-    checked_tolerance,
+    Tolerance,
     peak_phases,
     phase_shift,
 )
-from flyleg_envs.biomech.osim.reserves import reserve_torque
 from flyleg_envs.biomech.osim.rig import Source
 from flyleg_envs.biomech.osim.trial import Trial
 from flyleg_envs.motion.clip import Clip
@@ -22,7 +21,7 @@ from flyleg_envs.motion.library import Motion
 from flyleg_envs.progress import progress
 from flyleg_envs.statics.optimization import RESERVE
 from flyleg_envs.tables.series import Series
-from flyleg_envs.values import positive
+from flyleg_envs.values import Positive, as_declared
 
 FACTORS = (0.8, 1.2, 0.5, 2.0)
 LEAST_COSINE = 0.9
@@ -66,11 +65,11 @@ def sensitivity(
     `cosines` compares each of the `count` synergies with what it was, and `synergies_hold` numbers,
     from 1, those that stay at 0.9 or more.
     """
-    checked_tolerance(tolerance)
-    factors = [positive("A factor", factor) for factor in factors]
+    as_declared("tolerance", tolerance, Tolerance)
+    factors = [as_declared("A factor", factor, Positive) for factor in factors]
     trial = Trial.of(model, motion)
     rig = trial.rig
-    torques, unit = trial.torques(), reserve_torque(rig, RESERVE)
+    torques, unit = trial.torques(), rig.reserve_torque(RESERVE)
     cycles = Cycles.of(Clip(trial.time, trial.qpos, rig.joints), cycle_joint)
     capacity = trial.capacity(show_progress)
 
@@ -107,5 +106,5 @@ def sensitivity(
         tolerance=tolerance,
         least_cosine=LEAST_COSINE,
         factors=results,
-        notes=list(rig.notes),
+        notes=rig.notes,
     )

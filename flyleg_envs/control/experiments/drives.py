@@ -20,7 +20,7 @@ from flyleg_envs.tables.objects import in_unit
 from flyleg_envs.tables.series import EXCITATION, Series, read_series
 from flyleg_envs.tables.spikes import read_spikes
 from flyleg_envs.task.actions import Actions
-from flyleg_envs.values import non_negative, one_of, positive
+from flyleg_envs.values import NonNegative, Positive, as_declared, one_of
 
 DURATION = 0.2  # s, without a table, and after the last spike
 _MARGIN = 1e-6  # by which a level may be out of range, as single precision leaves it
@@ -43,9 +43,9 @@ class Pulse:
 
     def at(self, time: np.ndarray) -> np.ndarray:
         """The mean level over the control step that starts at each of these times in s."""
-        start = non_negative("A pulse's start", self.start)
-        period = np.inf if self.period is None else positive("A pulse's period", self.period)
-        width = min(positive("A pulse's width", self.width), period)
+        start = as_declared("A pulse's start", self.start, NonNegative)
+        period = as_declared("A pulse's period", self.period, Positive | None) or np.inf
+        width = min(as_declared("A pulse's width", self.width, Positive), period)
         _check_start("A pulse", start, time)
         whole, part = np.divmod(np.clip([time - start, time - start + CONTROL_DT], 0, None), period)
         before, after = whole * width + part.clip(max=width)  # the time spent in pulses
@@ -87,8 +87,8 @@ class Drives:
     def duration(self) -> float:
         """Long enough for the tables, and for the twitch of the last spike."""
         ends = [max(float(series.time[-1]), CONTROL_DT) for _, series in self._tables]
-        for train in self._spikes.trains.values():
-            ends += [non_negative("A spike's time", x) + DURATION for x in np.ravel(train).tolist()]
+        spikes = (x for train in self._spikes.trains.values() for x in np.ravel(train))
+        ends += [as_declared("A spike's time", x, NonNegative) + DURATION for x in spikes]
         return max(ends, default=DURATION)
 
     def actions(self, stage: Actions, time: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:

@@ -6,7 +6,6 @@ from typing import Any, TypedDict
 
 from flyleg_envs.envs.registry import task_arguments
 from flyleg_envs.files import PathLike, write_csv
-from flyleg_envs.neurons.recruitment import neuron_names
 from flyleg_envs.perturbations import Silence
 from flyleg_envs.progress import progress
 from flyleg_envs.scoring.protocol import checked_seeds, play
@@ -60,7 +59,7 @@ def lesion(
     setup = intact.setup
     strength = task_arguments(env_id, **arguments).get("strength") or {}
     muscles = setup.limb.muscles
-    neurons = neuron_names(setup.actions)
+    neurons = setup.actions.neuron_names
     changes: dict[str, dict[str, Any]] = {x: {"strength": {**strength, x: 0.0}} for x in muscles}
     changes |= {x: {"perturbations": [*setup.perturbations, Silence(x)]} for x in neurons}
     if only is not None:

@@ -12,6 +12,7 @@ from flyleg_envs.engines.mujoco_engine import SingleEngine
 from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.model.limb import CONTROL_DT, Limb
 from flyleg_envs.neurons.motor_neurons import MotorNeurons
+from flyleg_envs.progress import progress
 from flyleg_envs.task.actions import Actions
 from flyleg_envs.task.base import Episode, Leg, Named, Start, Task
 from flyleg_envs.task.episodes import DivergenceError, Episodes
@@ -58,64 +59,70 @@ class RecordedNeurons(MotorNeurons):
         episode.firing = action
         return super().excite(action, episode)
 
+    def fired(self, firing: np.ndarray) -> tuple[dict[str, np.ndarray], dict[str, str]]:
+        """From the kept actions: the rate of each neuron that fired, and its first muscle."""
+        hertz = (self.max_rate * firing).round(4)  # an action has single precision
+        muscles = (self.wiring @ self.shares).argmax(axis=0)
+        fired = np.flatnonzero(hertz.any(axis=0))
+        rates = {self.names[neuron]: hertz[:, neuron] for neuron in fired}
+        return rates, {self.names[neuron]: self.limb.muscles[muscles[neuron]] for neuron in fired}
 
-class Preparation:
-    """One limb on MuJoCo. The setup's task is an `OpenLoop`."""
 
-    def __init__(
-        self, setup: Setup, hold: str | Sequence[str], probe: Probe | None, seed: int
-    ) -> None:
-        task: Any = setup.task
-        self._probe, self._steps = probe, 0
-        probed = {_index(setup.limb, probe.joint)} if probe else set()
-        self._held = _held(setup.limb, hold, probed)
-        self._isometric = bool(probed & self._held)
-        # The engine writes the probe and the holds into its model.
-        self.engine = engine = SingleEngine(copy.copy(setup.limb.model))
-        engine.qpos[:] = task.qpos
-        # An episode's actions have single precision, so plain excitations bypass it.
-        self._episodes = None
-        if setup.perturbations or type(setup.actions) is not Actions:
-            self._episodes = Episodes(setup, engine)
-            self._episodes.seed([seed])
-            self._episodes.start()
-        self._slack = probe.attach(engine) if probe else 0.0
-        engine.prescribe(sorted(self._held | (set(task.posed) - probed)))
+def run_experiment(
+    setup: Setup,
+    actions: np.ndarray,
+    resting_steps: int,
+    hold: str | Sequence[str],
+    probe: Probe | None,
+    seed: int,
+    show_progress: bool,
+) -> dict[str, np.ndarray]:
+    """Let the limb settle on MuJoCo. Then keep its state before each action, and what came of that.
 
-    def rest(self) -> None:
-        """A step before time 0, in which no muscle is excited and the posed joints are held."""
-        self.engine.step(np.zeros_like(self.engine.ctrl))
-        self._check("while it settled")
+    The setup's task is an `OpenLoop`. Its posed joints are held while the limb settles.
+    """
+    task: Any = setup.task
+    probed = {_index(setup.limb, probe.joint)} if probe else set()
+    held = _held(setup.limb, hold, probed)
+    # The engine writes the probe and the holds into its model.
+    engine = SingleEngine(copy.copy(setup.limb.model))
+    engine.qpos[:] = task.qpos
+    # An episode's actions have single precision, so plain excitations bypass it.
+    episodes = None
+    if setup.perturbations or type(setup.actions) is not Actions:
+        episodes = Episodes(setup, engine)
+        episodes.seed([seed])
+        episodes.start()
+    probe_force = probe.attach(engine, bool(probed & held)) if probe else None
+    rows = []
+    with progress("Simulating", resting_steps + len(actions), show_progress) as update:
+        engine.prescribe(sorted(held | (set(task.posed) - probed)))
+        for step in range(resting_steps):
+            engine.step(np.zeros_like(engine.ctrl))
+            _check(engine, "while it settled")
+            update(step + 1)
+        engine.prescribe(sorted(held))
+        for step, action in enumerate(actions):
+            row = {x: getattr(engine, x)[0].copy() for x in ("qpos", "qvel", "act", "landmarks")}
+            row["tension"] = -engine.muscle_force[0]
+            if probe_force:
+                row["probe_force"] = probe_force()
+            (episodes or engine).step(action[None])
+            _check(engine, f"at {step * CONTROL_DT:g} s")
+            row["excitations"] = engine.ctrl[0].copy()
+            if episodes and "firing" in episodes.memory:
+                row["firing"] = episodes.memory["firing"][0].copy()
+            rows.append(row)
+            update(resting_steps + step + 1)
+    return {name: np.array([row[name] for row in rows]) for name in rows[0]}
 
-    def release(self) -> None:
-        self.engine.prescribe(sorted(self._held))
 
-    def step(self, action: np.ndarray) -> np.ndarray:
-        """Returns the excitations that reached the muscles."""
-        if self._episodes:
-            self._episodes.step(action[None])
-        else:
-            self.engine.step(action[None])
-        self._check(f"at {self._steps * CONTROL_DT:g} s")
-        self._steps += 1
-        return self.engine.ctrl[0].copy()
-
-    @property
-    def firing(self) -> np.ndarray:
-        """The action that reached `RecordedNeurons` in the last step. Without them it is empty."""
-        memory = self._episodes.memory if self._episodes else {}
-        return memory["firing"][0].copy() if "firing" in memory else np.empty(0)
-
-    @property
-    def probe_force(self) -> float:
-        return self._probe.read(self.engine, self._slack, self._isometric) if self._probe else 0.0
-
-    def _check(self, when: str) -> None:
-        if self.engine.diverged[0]:
-            raise DivergenceError(
-                f"The simulation diverged {when}. More armature or damping, or a shorter "
-                "timestep, make a model more stable."
-            )
+def _check(engine: SingleEngine, when: str) -> None:
+    if engine.diverged[0]:
+        raise DivergenceError(
+            f"The simulation diverged {when}. More armature or damping, or a shorter timestep, "
+            "make a model more stable."
+        )
 
 
 def _index(limb: Limb, joint: str) -> int:

@@ -1,9 +1,10 @@
 """A force probe: a flexible fibre that a segment bends as it turns."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, fields
 
 from flyleg_envs.engines.mujoco_engine import SingleEngine
-from flyleg_envs.values import non_negative, positive
+from flyleg_envs.values import NonNegative, Positive, as_declared
 
 _PER_SI = 1e3  # µN/mm in a N/m, and µN s/mm in a kg/s
 _GRAMS = 1e-3  # in a mg
@@ -20,40 +21,39 @@ class Probe:
     """
 
     joint: str = "tibia_pitch"
-    distance_mm: float = 0.43
-    stiffness_n_per_m: float = 0.2234
-    mass_mg: float = 0.17
-    drag_kg_per_s: float = 0.14e-3
+    distance_mm: Positive = 0.43
+    stiffness_n_per_m: Positive = 0.2234
+    mass_mg: NonNegative = 0.17
+    drag_kg_per_s: NonNegative = 0.14e-3
 
     def __post_init__(self) -> None:
-        for name in "distance_mm", "stiffness_n_per_m":
-            positive(f"The probe's {name}", getattr(self, name))
-        for name in "mass_mg", "drag_kg_per_s":
-            non_negative(f"The probe's {name}", getattr(self, name))
+        for x in fields(self)[1:]:
+            as_declared(f"The probe's {x.name}", getattr(self, x.name), x.type)
 
     @property
     def spring(self) -> float:
         """Its stiffness in µN/mm."""
         return _PER_SI * self.stiffness_n_per_m
 
-    def attach(self, engine: SingleEngine) -> float:
-        """Add it to the joint's own mechanics. Returns the present angle, at which it is slack."""
+    def attach(self, engine: SingleEngine, held: bool) -> Callable[[], float]:
+        """Add it to the joint's own mechanics, slack at the present angle.
+
+        Returns what reads the force in µN that raises the angle. On a `held` joint it is isometric.
+        """
         joint, square = engine.model.joint(self.joint).id, self.distance_mm**2
         names = "jnt_stiffness", "qpos_spring", "dof_damping", "dof_armature"
-        fields = {name: engine.parameter(name)[0] for name in names}
-        stiffness, rest, damping, armature = fields.values()
+        varied = {name: engine.parameter(name)[0] for name in names}
+        stiffness, rest, damping, armature = varied.values()
         slack, added = float(engine.qpos[0, joint]), self.spring * square
         stiffness[joint] += added
         rest[joint] += (slack - rest[joint]) * added / stiffness[joint]  # two springs act as one
         damping[joint] += _PER_SI * self.drag_kg_per_s * square
         armature[joint] += _GRAMS * self.mass_mg * square
-        engine.vary(None, **fields)
-        return slack
+        engine.vary(None, **varied)
 
-    def read(self, engine: SingleEngine, slack: float, held: bool) -> float:
-        """The force in µN that raises the angle. Where the joint is `held`, it is isometric."""
-        joint = engine.model.joint(self.joint).id
-        if held:  # by an inertia so great that it takes all of the torque
-            torque = engine.model.dof_armature[joint] * engine.data.qacc[joint]
-            return float(torque / self.distance_mm)
-        return float(self.spring * self.distance_mm * (engine.qpos[0, joint] - slack))
+        def force() -> float:
+            if held:  # by an inertia so great that it takes all of the torque
+                return engine.model.dof_armature[joint] * engine.data.qacc[joint] / self.distance_mm
+            return self.spring * self.distance_mm * (engine.qpos[0, joint] - slack)
+
+        return force

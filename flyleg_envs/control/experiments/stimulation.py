@@ -1,26 +1,24 @@
 """Drive named muscles or motor neurons, with no feedback, and watch what the limb does."""
 
-import inspect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from flyleg_envs.control.experiments.drives import Drives, Levels, Rates, Spikes, Tabular
-from flyleg_envs.control.experiments.preparation import OpenLoop, Preparation, RecordedNeurons
+from flyleg_envs.control.experiments.preparation import OpenLoop, RecordedNeurons, run_experiment
 from flyleg_envs.control.experiments.probe import Probe
+from flyleg_envs.envs.setup import load_setup
 from flyleg_envs.files import PathLike, write_columns
 from flyleg_envs.model import DEFAULT_MODEL
 from flyleg_envs.model.limb import CONTROL_DT, Limb, load_limb
-from flyleg_envs.neurons.motor_neurons import MotorNeurons
 from flyleg_envs.perturbations import Perturbation, SensorDelay, SensorNoise, checked
-from flyleg_envs.progress import progress
-from flyleg_envs.task.actions import Actions
-from flyleg_envs.task.setup import load_setup
-from flyleg_envs.values import check_names, non_negative, positive, whole_number
+from flyleg_envs.values import NonNegative, Positive, Whole, check_names, declared
 
+PROPERTIES = [*signature(load_limb).parameters][1:]  # all but the model
 SETTLE = 0.5  # s
 _LONGEST = 600.0  # s
 _FITTED_ON = "physiological"  # the leg of the motor units' fit
@@ -89,6 +87,7 @@ class Simulation:
         return write_columns(path, columns)
 
 
+@declared
 def simulate(
     model: PathLike | None = DEFAULT_MODEL,
     excite: Levels | None = None,
@@ -97,13 +96,13 @@ def simulate(
     rates: Rates | None = None,
     spikes: Spikes | Tabular | None = None,
     neurons: PathLike | None = None,
-    duration: float | None = None,
-    settle: float = SETTLE,
+    duration: Positive | None = None,
+    settle: NonNegative = SETTLE,
     pose: Mapping[str, float] | None = None,
     hold: str | Sequence[str] = (),
     probe: Probe | None = None,
     perturbations: Sequence[Perturbation | Mapping[str, Any]] = (),
-    seed: int = 0,
+    seed: Whole = 0,
     show_progress: bool = False,
     **properties: Any,
 ) -> Simulation:
@@ -135,11 +134,11 @@ def simulate(
     - `probe` is a `Probe`, which is slack at its joint's first angle.
     - `perturbations` are those that an environment takes. Their randomness comes from `seed`.
     """
-    check_names(properties, inspect.getfullargspec(load_limb).kwonlyargs)
+    check_names(properties, PROPERTIES)
     drives = Drives(excite, table, rates, spikes, neurons, checked(perturbations))
     model = model or DEFAULT_MODEL
     duration = drives.duration() if duration is None else duration
-    if max(positive("duration", duration), non_negative("settle", settle)) > _LONGEST:
+    if max(duration, settle) > _LONGEST:
         raise ValueError(f"A simulation may last {_LONGEST:g} s. Give a shorter time, in s.")
     time = CONTROL_DT * np.arange(max(round(duration / CONTROL_DT), 1) + 1)
     task: dict[str, Any] = {"task": OpenLoop, "steps": len(time) - 1, "pose": pose or {}}
@@ -154,53 +153,8 @@ def simulate(
         )
     if any(isinstance(x, SensorDelay | SensorNoise) for x in setup.perturbations):
         notes += ("A simulation has no feedback, so perturbations of the senses change nothing.",)
-    leg = Preparation(setup, hold, probe, whole_number("seed", seed, least=0))
-    recorded = _record(leg, round(settle / CONTROL_DT), actions, show_progress)
-    fired, targets = _fired(setup.actions, recorded.pop("firing"))
-    force = recorded.pop("probe_force")
-    return Simulation(
-        setup.limb,
-        time,
-        notes=notes,
-        probe_force=force if probe else None,
-        rates=fired,
-        targets=targets,
-        **recorded,
-    )
-
-
-def _record(
-    leg: Preparation, resting_steps: int, actions: np.ndarray, show_progress: bool
-) -> dict[str, np.ndarray]:
-    """Let the limb settle. Then keep its state before each action, and what came of the action."""
-    engine, rows = leg.engine, []
-    with progress("Simulating", resting_steps + len(actions), show_progress) as update:
-        for step in range(resting_steps):
-            leg.rest()
-            update(step + 1)
-        leg.release()
-        for action in actions:
-            row: dict[str, Any] = {
-                "qpos": engine.qpos[0].copy(),
-                "qvel": engine.qvel[0].copy(),
-                "act": engine.act[0].copy(),
-                "tension": -engine.muscle_force[0],
-                "landmarks": engine.landmarks[0].copy(),
-                "probe_force": leg.probe_force,
-            }
-            row["excitations"] = leg.step(action)
-            row["firing"] = leg.firing
-            rows.append(row)
-            update(resting_steps + len(rows))
-    return {name: np.array([row[name] for row in rows]) for name in rows[0]}
-
-
-def _fired(stage: Actions, firing: np.ndarray) -> tuple[dict[str, np.ndarray], dict[str, str]]:
-    """The rate of each neuron that fired, and the first muscle that it drives."""
-    if not isinstance(stage, MotorNeurons):
-        return {}, {}
-    hertz = (stage.max_rate * firing).round(4)  # an action has single precision
-    muscles = (stage.wiring @ stage.shares).argmax(axis=0)
-    fired = np.flatnonzero(hertz.any(axis=0))
-    rates = {stage.names[neuron]: hertz[:, neuron] for neuron in fired}
-    return rates, {stage.names[neuron]: stage.limb.muscles[muscles[neuron]] for neuron in fired}
+    resting = round(settle / CONTROL_DT)
+    recorded: Any = run_experiment(setup, actions, resting, hold, probe, seed, show_progress)
+    if isinstance(setup.actions, RecordedNeurons):
+        recorded["rates"], recorded["targets"] = setup.actions.fired(recorded.pop("firing"))
+    return Simulation(setup.limb, time, notes=notes, **recorded)

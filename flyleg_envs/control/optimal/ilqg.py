@@ -5,7 +5,7 @@ problem backwards in time with the bounds in force, and searches along the chang
 """
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -51,9 +51,9 @@ class Plan:
     gains: np.ndarray  # (problems, steps, m, n)
     damping: np.ndarray  # (problems,), added to the curvature by the controls in the next iteration
 
-    def control(self, step: int, states: np.ndarray) -> np.ndarray:
-        away = states - self.states[:, step]
-        return self.controls[:, step] + np.matvec(self.gains[:, step], away)
+    def control(self, step: int, states: np.ndarray, problems: Any = slice(None)) -> np.ndarray:
+        now = problems, step
+        return self.controls[now] + np.matvec(self.gains[now], states - self.states[now])
 
 
 def first_plan(system: System, start: np.ndarray, controls: np.ndarray) -> Plan:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,6 +19,7 @@ _DAMPINGS = np.array([0.0, 1e-3, 1e-2, 1e-1])  # for the final feedback, which i
 _TRIAL_STARTS = 8
 
 
+@dataclass(eq=False)
 class Planner(ABC):
     """What both policies share. They read the state from the observation, and count the steps.
 
@@ -26,12 +27,16 @@ class Planner(ABC):
     batch of observations, they take the clips in turn, as the score does.
     """
 
+    task: Tracking
+    dynamics: Dynamics
+    effort: float
+    iterations: int
     batched = True
     model_access = True
 
-    def __init__(self, task: Tracking, dynamics: Dynamics, effort: float) -> None:
-        self.task, self.dynamics, self.effort = task, dynamics, effort
-        self.extra_obs = task.extra_obs
+    def __post_init__(self) -> None:
+        self.extra_obs = self.task.extra_obs
+        self.history: list[float] = []
         self.reset()
 
     def reset(self, frame: int = 0, clip: int = 0) -> None:
@@ -62,14 +67,11 @@ class Planner(ABC):
         return TrackingCost(self.task, self.dynamics, rows, exact, self.effort)
 
 
+@dataclass(eq=False)
 class RecedingHorizon(Planner):
     """Plans `horizon` steps from the observed state, follows half of them, and plans again."""
 
-    def __init__(
-        self, task: Tracking, dynamics: Dynamics, effort: float, horizon: int, iterations: int
-    ) -> None:
-        super().__init__(task, dynamics, effort)
-        self._horizon, self._iterations = horizon, iterations
+    horizon: int
 
     def reset(self, frame: int = 0, clip: int = 0) -> None:
         super().reset(frame, clip)
@@ -77,20 +79,20 @@ class RecedingHorizon(Planner):
         self._planned_at = frame
 
     def _control(self, states: np.ndarray, clips: np.ndarray) -> np.ndarray:
-        if self._plan is None or self._frame - self._planned_at >= max(self._horizon // 2, 1):
+        if self._plan is None or self._frame - self._planned_at >= max(self.horizon // 2, 1):
             self._plan, self._planned_at = self._plan_ahead(states, clips), self._frame
         return self._plan.control(self._frame - self._planned_at, states)
 
     def _plan_ahead(self, states: np.ndarray, clips: np.ndarray) -> Plan:
         left = self.task.lengths[clips].min() - 1 - self._frame
-        steps = min(self._horizon, left)
+        steps = min(self.horizon, left)
         controls = np.full((len(states), steps, len(self.dynamics.low)), _FIRST_EXCITATION)
         if self._plan is not None:
             kept = self._plan.controls[:, self._frame - self._planned_at :]
             controls[:, : kept.shape[1]] = kept
         plan = first_plan(self.dynamics, states, controls)
-        for iteration in range(self._iterations):
-            exact = iteration >= self._iterations / 2
+        for iteration in range(self.iterations):
+            exact = iteration >= self.iterations / 2
             plan, _ = improve(self.dynamics, self._cost(clips, self._frame, steps, exact), plan)
         return plan
 
@@ -101,15 +103,9 @@ class WholeClip(Planner):
     `history` has the plans' mean reward per step before the first iteration and after each.
     """
 
-    def __init__(
-        self,
-        task: Tracking,
-        dynamics: Dynamics,
-        effort: float,
-        iterations: int,
-        show: Callable[..., None],
-    ) -> None:
-        super().__init__(task, dynamics, effort)
+    def solve(self, show: Callable[..., None]) -> None:
+        """Make the plans, before the first episode."""
+        task, dynamics, iterations = self.task, self.dynamics, self.iterations
         clips = np.arange(len(task.clips))
         steps = int(task.lengths.min()) - 1
         idle = np.zeros((len(clips), len(dynamics.low)))
@@ -117,7 +113,7 @@ class WholeClip(Planner):
         squared = self._cost(clips, 0, steps, exact=False)
         exact = self._cost(clips, 0, steps, exact=True)
         plan = first_plan(dynamics, start, self._first_guess(start, steps))
-        self.history = [float(exact.rewards(plan.states[:, 1:]).mean())]
+        self.history.append(float(exact.rewards(plan.states[:, 1:]).mean()))
         turn = round(_SQUARED_SHARE * iterations)
         for iteration in range(iterations):
             if iteration == turn:
@@ -125,17 +121,15 @@ class WholeClip(Planner):
             plan, _ = improve(dynamics, squared if iteration < turn else exact, plan)
             self.history.append(float(exact.rewards(plan.states[:, 1:]).mean()))
             show(iteration + 1, f"reward {self.history[-1]:.3f}")
-        self.plan = self._steadiest(plan, squared, exact)
+        self.plan: Plan = self._steadiest(plan, squared, exact)
 
     def _control(self, states: np.ndarray, clips: np.ndarray) -> np.ndarray:
-        plan, now = self.plan, np.s_[clips, self._frame, None]
-        this_step = Plan(plan.states[now], plan.controls[now], plan.gains[now], plan.damping)
-        return this_step.control(0, states)
+        return self.plan.control(self._frame, states, clips)
 
     def _first_guess(self, states: np.ndarray, steps: int) -> np.ndarray:
         """From a short horizon, since a leg with no spring tumbles under any constant guess."""
         guide = RecedingHorizon(
-            self.task, self.dynamics, self.effort, _GUESS_HORIZON, _GUESS_ITERATIONS
+            self.task, self.dynamics, self.effort, _GUESS_ITERATIONS, _GUESS_HORIZON
         )
         controls = []
         for _ in range(steps):

@@ -16,7 +16,7 @@ from flyleg_envs.scoring.rollout import Player, Rollout, Score
 from flyleg_envs.task.actions import Actions
 from flyleg_envs.task.senses import Senses
 from flyleg_envs.tasks.tracking import Tracking
-from flyleg_envs.values import positive, whole_number
+from flyleg_envs.values import Count, Positive, declared
 
 ITERATIONS, HORIZON_ITERATIONS = 50, 4
 _MOST_FRAMES = 5000  # planned at once. Each takes 30 kB, and 0.7 ms an iteration.
@@ -63,12 +63,13 @@ class Solution:
         return files
 
 
+@declared
 def optimize(
     env_id: str = DEFAULT_ID,
     *,
-    horizon: int | None = None,
-    iterations: int | None = None,
-    effort: float | None = None,
+    horizon: Count | None = None,
+    iterations: Count | None = None,
+    effort: Positive | None = None,
     engine: str = "auto",
     threads: int | None = None,
     show_progress: bool = False,
@@ -100,27 +101,22 @@ def optimize(
         raise ValueError(
             "Clips are planned together only if they have one length. Give each alone."
         )
-    default = ITERATIONS if horizon is None else HORIZON_ITERATIONS
-    iterations = whole_number("iterations", default if iterations is None else iterations)
-    if effort is None:
-        effort = EFFORT if "qpos" in task.terms else POSITIONS_EFFORT
+    iterations = iterations or (HORIZON_ITERATIONS if horizon else ITERATIONS)
+    effort = effort or (EFFORT if "qpos" in task.terms else POSITIONS_EFFORT)
     dynamics = Dynamics(task.limb.model, engine, threads)
-    effort = positive("effort", effort)
     policy: Planner
-    history: list[float] = []
-    if horizon is not None:
-        horizon = whole_number("horizon", horizon)
-        policy = RecedingHorizon(task, dynamics, effort, horizon, iterations)
+    if horizon:
+        policy = RecedingHorizon(task, dynamics, effort, iterations, horizon)
     elif len(task.qpos) > _MOST_FRAMES:
         raise ValueError(
             f"There are {len(task.qpos)} frames, and at most {_MOST_FRAMES} are planned at "
             "once. Give a horizon, such as 20, or use `flyleg infer` for a long recording."
         )
     else:
+        policy = WholeClip(task, dynamics, effort, iterations)
         with progress("Optimising", iterations, show_progress) as show:
-            policy = WholeClip(task, dynamics, effort, iterations, show)
-        history = policy.history
+            policy.solve(show)
     played = Player(setup)(policy, show_progress and horizon is not None)
     rollout = replace(played, env_id=plain_id(env_id), arguments=arguments)
     seconds = time.monotonic() - began
-    return Solution(policy, rollout, history, dynamics.steps, seconds, env_id, arguments)
+    return Solution(policy, rollout, policy.history, dynamics.steps, seconds, env_id, arguments)
