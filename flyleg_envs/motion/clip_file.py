@@ -2,6 +2,7 @@
 
 import csv
 import re
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -25,12 +26,11 @@ def read_clip(path: PathLike) -> Clip:
 
 
 def clip_of(table: TextTable) -> Clip:
-    source = source_of(table)
+    _, source = stamp_and_source(table)
     clock, joints = _columns(table)
     clock_name, labels = table.columns[clock], [table.columns[x] for x in joints.values()]
-    values, where = checks.without_repeats(*table.read([clock, *joints.values()]))
-    time, angles = values[:, 0], values[:, 1:]
-    checks.check_rising(time, clock_name, where)
+    values, where = table.read([clock, *joints.values()])
+    time, angles, where = checks.without_repeats(values, clock_name, where)
     remedy = "Fill it in, or let `flyleg import` fill the gaps."
     checks.check_finite(angles, labels, where, remedy)
     if len(marks := np.argwhere(checks.sentinels(angles))):
@@ -39,8 +39,9 @@ def clip_of(table: TextTable) -> Clip:
             f"{where(row)}: {labels[joint]} is {angles[row, joint]:g}, which marks a missing "
             f"value. {remedy}"
         )
-    time = checks.in_seconds(
-        time, clock_name, where, table.is_opensim, "run `flyleg import` with --fps"
+    doubt = checks.doubtful_time(time) and not table.is_opensim
+    time = checks.seconds_unless(
+        doubt, time, clock_name, where(1), "run `flyleg import` with --fps"
     )
     limits.check_length(table.path, len(time), time[-1] - time[0])
     checks.check_no_hole(time, where)
@@ -69,18 +70,10 @@ def write_clip(clip: Clip, path: PathLike) -> Path:
     return Path(path).expanduser()
 
 
-def source_of(table: TextTable) -> str:
-    """A table's `#` lines, without the one that gives the clip format, which is checked."""
-    return "\n".join(map(_restored, table.check_format("clip", FORMAT)))
-
-
-def is_clip_file(path: Path) -> bool:
-    """Whether `write_clip` wrote this file, by its first line."""
-    try:
-        table = open_table(path)
-        return table.check_format("clip", FORMAT) != table.comments()
-    except ValueError:
-        return False
+def stamp_and_source(table: TextTable) -> tuple[bool, str]:
+    """Whether a table says that it is a clip, whose format is checked, and its other `#` lines."""
+    is_stamped, notes = table.check_format("clip", FORMAT)
+    return is_stamped, "\n".join(map(_restored, notes))
 
 
 def _inert(text: str) -> str:
@@ -115,7 +108,7 @@ def _columns(table: TextTable) -> tuple[int, dict[str, int]]:
 def _is_angle(table: TextTable, column: int, is_fly: bool) -> bool:
     """Whether a column that is none of the fly's joints may be some other joint."""
     name = table.columns[column]
-    top = [row[column] for row in table.sample if column < len(row)]
+    top = [row[column] for _, row in islice(table.rows(), 20)]
     numbers = np.abs([cells.number(cell) for cell in top if cells.is_number(cell)])
     _, quantity = names.part_and_quantity(name)
     if not len(numbers) or quantity not in ("", *ANGLE):

@@ -1,11 +1,11 @@
 """Fetch a public data file once, and check it every time."""
 
-import hashlib
 import os
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from flyleg_envs.files import cache_folder
+from flyleg_envs.files.provenance import digest
 
 _TIMEOUT = 30  # s without a byte
 
@@ -19,17 +19,14 @@ class RemoteFile:
 
 def fetch(remote: RemoteFile) -> Path:
     """The file from the folder named by FLYLEG_DATA, or else the user's cache, or else its URL."""
-    if folder := os.environ.get("FLYLEG_DATA"):
-        local = Path(folder, remote.name).expanduser()
-        if local.is_file():
-            with local.open("rb") as file:
-                found = hashlib.file_digest(file, "sha256").hexdigest()
-            if found != remote.sha256:
-                raise ValueError(
-                    f"{local} is not the expected file: its SHA-256 is {found}, not "
-                    f"{remote.sha256}. Replace it with {remote.url}, or unset FLYLEG_DATA."
-                )
-            return local
+    folder = os.environ.get("FLYLEG_DATA")
+    if folder and (local := Path(folder, remote.name).expanduser()).is_file():
+        if (found := digest(local)) != remote.sha256:
+            raise ValueError(
+                f"{local} is not the expected file: its SHA-256 is {found}, not "
+                f"{remote.sha256}. Replace it with {remote.url}, or unset FLYLEG_DATA."
+            )
+        return local
 
     import pooch
 

@@ -6,7 +6,6 @@ asked for cut out, so a frame has the same pose whichever others come with it.
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,14 +20,13 @@ from flyleg_envs.motion.readers.formats import open_recording
 from flyleg_envs.motion.readers.recording import Recording
 from flyleg_envs.motion.retarget import doubts
 from flyleg_envs.motion.retarget.gaps import Filled, Gaps
-from flyleg_envs.motion.retarget.joint_angles import find_angles, read_angles
+from flyleg_envs.motion.retarget.joint_angles import has_angles, read_angles
 from flyleg_envs.motion.retarget.keypoints import list_keypoints
 from flyleg_envs.motion.retarget.leg_fit import Linkage, fit_angles, joint_ranges
 from flyleg_envs.motion.retarget.leg_segments import read_segments
-from flyleg_envs.motion.retarget.options import Options
+from flyleg_envs.motion.retarget.options import Options, Side
 from flyleg_envs.progress import progress
-
-__all__ = ["Imported", "Importer", "import_bouts", "import_recording"]
+from flyleg_envs.values import declared
 
 _AT_LIMIT = 1e-6  # rad
 _CONTEXT = 20  # frames on each side of a bout, which shape the spline inside it
@@ -52,7 +50,7 @@ def import_recording(
     path: PathLike,
     *,
     fps: float | None = None,
-    leg: str = "left",
+    leg: Side = "left",
     frames: tuple[int, int] | None = None,
     names: Mapping[str, str] | None = None,
     axes: str | ArrayLike | None = None,
@@ -60,7 +58,7 @@ def import_recording(
     lowpass: float | None = None,
     max_gap: float | None = None,
     min_score: float = 0.0,
-    first_side: str | None = None,
+    first_side: Side | None = None,
     model: PathLike = DEFAULT_MODEL,
     show_progress: bool = False,
 ) -> Imported:
@@ -87,20 +85,10 @@ def import_recording(
         ValueError: If the file is damaged or ambiguous. The message names the option to give.
             For a recording with gaps that cannot be filled, use `import_bouts`.
     """
-    (imported,) = Importer(path, model, show_progress).bouts(
-        split=False,
-        fps=fps,
-        leg=leg,
-        frames=frames,
-        names=names,
-        axes=axes,
-        degrees=degrees,
-        lowpass=lowpass,
-        max_gap=max_gap,
-        min_score=min_score,
-        first_side=first_side,
+    options = declared(Options)(
+        fps, leg, frames, names or {}, axes, degrees, lowpass, max_gap, min_score, first_side
     )
-    return imported
+    return Importer(path, model, show_progress).cut(options, split=False)[0]
 
 
 def import_bouts(
@@ -129,34 +117,36 @@ class Importer:
         self._recording = path
         self._judged: dict[str, Gaps] = {}
 
-    def bouts(self, *, split: bool = True, **given: Any) -> list[Imported]:
-        """As `import_bouts`. Unless it may `split`, a gap that cannot be filled is refused."""
-        options = Options(**{name: value for name, value in given.items() if value is not None})
+    def bouts(self, **given: Any) -> list[Imported]:
+        """As `import_bouts`."""
+        return self.cut(declared(Options)(**{x: y for x, y in given.items() if y is not None}))
+
+    def cut(self, options: Options, split: bool = True) -> list[Imported]:
+        """Unless it may `split` the recording, a gap that cannot be filled is refused."""
         gaps = self._judge(options)
         bouts, notes = gaps.bouts(options.frames, split)
-        imported: list[Imported] = []
-        total = sum(len(bout.frames) for bout in bouts)
-        with progress("Importing", total, self._show_progress) as update:
+        done, imported = 0, []
+        with progress(
+            "Importing", sum(len(x.frames) for x in bouts), self._show_progress
+        ) as update:
             for bout in bouts:
-                done = sum(len(each.time) for each in imported)
-                advance = partial(lambda done, frames: update(done + frames), done)
-                imported.append(self._convert(bout, options, advance))
+                imported.append(self._convert(bout, options, lambda x, at=done: update(at + x)))
                 imported[-1].report["warnings"][:0] = notes
+                done += len(bout.frames)
         return imported
 
     def _judge(self, options: Options) -> Gaps:
         key = repr(replace(options, frames=None))
         if key not in self._judged or not self._judged[key].measured.rows.has(options.frames):
             recording, limb = self._recording, self._limb
-            angles = find_angles(recording, limb.joints, options.names)
-            if len(angles) < len(limb.joints) and list_keypoints(recording):
+            if list_keypoints(recording) and not has_angles(recording, limb.joints, options.names):
                 measured = read_segments(recording, Linkage.of(limb), options)
             else:
-                measured = read_angles(recording, angles, limb, options)
+                measured = read_angles(recording, limb, options)
             self._judged[key] = Gaps(measured, options.max_gap, options.lowpass)
         return self._judged[key]
 
-    def _convert(self, bout: Filled, options: Options, update: Callable[[int], None]) -> Imported:
+    def _convert(self, bout: Filled, options: Options, update: Callable[..., None]) -> Imported:
         """Fit and resample one bout."""
         measured, joints, ranges = bout.measured, self._limb.joints, joint_ranges(self._limb)
         rows, facts, frames = measured.rows, measured.facts, bout.frames

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import islice
 
 PER_SECOND = (
     dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1)
@@ -25,6 +26,11 @@ _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234: a decimal mark, or
 
 def number(cell: str, decimal: str | None = None) -> float:
     """The value of a cell, or NaN if it is empty. `decimal` is the mark that its file uses."""
+    if decimal in (None, ".") or "." not in cell:
+        try:  # the quick way, for a plain number
+            return float(cell.replace(decimal or ".", "."))
+        except ValueError:
+            pass
     text = unicodedata.normalize("NFKC", cell).strip().lstrip("'").replace("−", "-")
     if text.casefold() in _MISSING:
         return math.nan
@@ -57,8 +63,8 @@ def is_text(cell: str) -> bool:
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
     """The decimal mark that most cells use, if any tells. One like 1,234 does not."""
-    marked = [cell.strip() for cell in cells if ("," in cell or "." in cell) and is_number(cell)]
-    telling = [cell for cell in marked if not _EITHER.fullmatch(cell)]
+    marked = (cell.strip() for cell in cells if ("," in cell or "." in cell) and is_number(cell))
+    telling = list(islice((cell for cell in marked if not _EITHER.fullmatch(cell)), 200))
     commas = sum(cell.rfind(",") > cell.rfind(".") for cell in telling)
     return ("," if 2 * commas > len(telling) else ".") if telling else None
 

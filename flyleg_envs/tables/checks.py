@@ -1,6 +1,5 @@
 """Checks on the times and angles of a file. Each refusal names the place, value and remedy."""
 
-import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -11,11 +10,12 @@ Where = Callable[[int], str]  # from a row's index to its place, such as "walk.c
 Read = Callable[[Sequence[int]], tuple[np.ndarray, Where]]  # from columns to their values
 
 LONGEST_STEP = 0.5  # s. Unless its unit is given, a longer step is taken for ms or frame numbers.
-LARGEST_ANGLE = 6 * math.pi  # A simulated joint can wind past a turn, but hardly past three.
+LARGEST_ANGLE = 6 * np.pi  # A simulated joint can wind past a turn, but hardly past three.
 
 _SENTINELS = [999, 999.9, 999.99, 999.999, 9999, 9999.9, 9999.99, 99999, 999999, 9999999]
 _HUGE = 1e30  # no measurement, but infinity or a program's mark for a missing value
 _COARSE = 0.005  # No one saves rows that are fewer ms apart than this.
+_ROUNDING = 1e-3  # of the widest column's range: a row that differs by less is a repeat
 _SHORTEST_HOLE = 0.011  # s. A spline across less is as good as the rows that were lost.
 
 
@@ -37,15 +37,36 @@ def sentinels(values: np.ndarray) -> np.ndarray:
     return found
 
 
-def changed_rows(values: np.ndarray) -> np.ndarray:
-    """The rows that differ from the one before. With a clock among the values, the rest repeat."""
-    same = np.isclose(values[1:], values[:-1], rtol=0, atol=1e-8, equal_nan=True)
-    return np.flatnonzero(np.concatenate(([len(values) > 0], ~same.all(axis=1))))
+def unrepeated(time: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The rows that do not repeat the one before, both in their clock and to within rounding."""
+    steps = np.abs(np.diff(time))
+    twice = np.flatnonzero(steps <= _ROUNDING * np.median(steps[steps > 0].tolist() or [0]))
+    spread = np.fmax.reduce(values, initial=-np.inf) - np.fmin.reduce(values, initial=np.inf)
+    slack = _ROUNDING * spread.max(initial=0, where=np.isfinite(spread))
+    close = np.isclose(values[twice], values[twice + 1], rtol=0, atol=slack, equal_nan=True)
+    return np.delete(np.arange(len(values)), twice[close.all(axis=1)] + 1)
 
 
-def without_repeats(values: np.ndarray, where: Where) -> tuple[np.ndarray, Where]:
-    kept = changed_rows(values)
-    return values[kept], lambda row: where(kept[row])
+def without_repeats(
+    values: np.ndarray, name: str, where: Where, single: bool = False
+) -> tuple[np.ndarray, np.ndarray, Where]:
+    """The rising clock `name`, which is the first column, and the others. See `check_rising`."""
+    kept = unrepeated(values[:, 0], values[:, 1:])
+    check_rising(values[kept, 0], name, place := lambda row: where(kept[row]), single)
+    return values[kept, 0], values[kept, 1:], place
+
+
+def check_rising(time: np.ndarray, name: str, where: Where, single: bool = False) -> None:
+    """There must be two or more rows, unless a `single` one will do."""
+    check_finite(time[:, None], [name], where, "Give every row a time, as a number.")
+    if len(time) < 2 and not single:
+        raise ValueError(f"{where(0)} is the only frame. Give at least two.")
+    if (stalled := np.diff(time) <= 0).any():
+        row = int(stalled.argmax()) + 1
+        raise ValueError(
+            f"{where(row)}: {name} is {time[row]:.10g}, after {time[row - 1]:.10g} in the row "
+            "before. It must rise: sort the rows, delete repeated ones, or save more digits."
+        )
 
 
 def holes(time: np.ndarray) -> np.ndarray:
@@ -81,20 +102,8 @@ def check_finite(values: np.ndarray, names: Sequence[str], where: Where, remedy:
         raise ValueError(f"{where(row)}: {names[column]} is {value}. {remedy}")
 
 
-def check_rising(time: np.ndarray, name: str, where: Where) -> None:
-    check_finite(time[:, None], [name], where, "Fill it in, or delete the row.")
-    if len(time) < 2:
-        raise ValueError(f"{where(0)} is the only frame. Give at least two.")
-    if (stalled := np.diff(time) <= 0).any():
-        row = int(stalled.argmax()) + 1
-        raise ValueError(
-            f"{where(row)}: {name} is {time[row]:.10g}, after {time[row - 1]:.10g} in the row "
-            "before. It must rise: sort the rows, delete repeated ones, or save more digits."
-        )
-
-
 def doubtful_time(time: np.ndarray) -> bool:
-    return bool(np.median(np.diff(time)) >= LONGEST_STEP)
+    return len(time) > 1 and bool(np.median(np.diff(time)) >= LONGEST_STEP)
 
 
 def seconds_unless(
@@ -110,10 +119,3 @@ def seconds_unless(
             + (f", or {remedy}." if remedy else ".")
         )
     return time
-
-
-def in_seconds(
-    time: np.ndarray, name: str, where: Where, stated: bool, fps_remedy: str
-) -> np.ndarray:
-    """A recording's rising times in s. Its format may have `stated` s."""
-    return seconds_unless(not stated and doubtful_time(time), time, name, where(1), fps_remedy)

@@ -1,7 +1,7 @@
 """Find columns by name, however another tool or a person has spelled them."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from flyleg_envs.tables import cells
 
@@ -83,6 +83,21 @@ def match_columns(
             if (column := find_column(parts, _aliases(name), place)) is not None:
                 found[name] = column
                 break
+    return found
+
+
+def match_mapped(
+    given: Mapping[str, str], ours: Sequence[str], theirs: Sequence[str], kind: str, place: object
+) -> dict[str, int]:
+    """What `--map` says: for some of `ours`, which of `theirs`, the file's names, it is."""
+    found = {}
+    for our, their in given.items():
+        if not (meant := list(match_columns([our], ours, "--map"))):
+            raise ValueError(f"Cannot map {our!r}. Choose from {', '.join(ours)}.")
+        index = theirs.index(their) if their in theirs else find_column(theirs, [their], place)
+        if index is None:
+            raise ValueError(f"{place} has no {kind} {their!r}. It has {', '.join(theirs[:40])}.")
+        found[meant[-1]] = index  # the more specific, where a name fits two
     return found
 
 

@@ -56,7 +56,7 @@ def table_of(columns: Columns, place: str) -> TextTable:
         raise ValueError(f"The columns of {place} differ in shape. Give each a value a row.")
     header, text = tuple(name for name, _ in columns), io.StringIO()
     csv.writer(text).writerows(zip(*(values.tolist() for _, values in columns), strict=True))
-    return TextTable(Path(place), text.getvalue(), ",", (), header, header_line=0, sample=())
+    return TextTable(Path(place), text.getvalue(), ",", (), header, header_line=0)
 
 
 def has_unit(value: object) -> bool:

@@ -4,8 +4,6 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from functools import partial
-from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -185,19 +183,21 @@ def read_series(source: Any, place: str = "", unit: str = "", lasts: float = 0.5
 
 
 def _table_series(table: TextTable, lasts: float) -> Series:
-    skipped = {*names.ROW, *names.TIME, *names.FRAME}
-    columns = [i for i, name in enumerate(table.columns) if cells.key(name) not in skipped]
-    read = partial(table.read, labels=True)
-    series = series_of(table.path, table.columns, read, columns, table.is_opensim, 20 * lasts)
-    filled = np.isfinite(series.values).any(axis=0)
-    if len(series.time) < 2 or not filled.any():
+    rows, skipped = [row for _, row in table.rows()], {*names.ROW, *names.TIME, *names.FRAME}
+    columns, left_out = [], {}
+    for column, name in enumerate(table.columns):
+        if cells.key(name) not in skipped:
+            texts = sum(cells.is_text(row[column]) for row in rows)
+            if sum(cells.is_number(row[column]) for row in rows) > texts:
+                columns.append(column)
+            else:
+                left_out[name] = texts
+    series = series_of(table.path, table.columns, table.read, columns, table.is_opensim, 20 * lasts)
+    if len(series.time) < 2 or not columns:
         raise ValueError(f"{table.path} needs two or more rows, each with a time and a number.")
-    left_out = dict(compress(zip(columns, series.columns, strict=True), ~filled))
-    rows = table.rows() if left_out else ()
-    texts = {left_out[x] for _, row in rows for x in left_out if cells.is_text(row[x])}
-    note = f"Left out of {table.path.name}, as text or empty: {', '.join(left_out.values())}."
-    kept, notes = tuple(compress(series.columns, filled)), (note,) if left_out else ()
-    return Series(series.time, kept, series.values[:, filled], notes=notes, texts=tuple(texts))
+    note = f"Left out of {table.path.name}, as text or empty: {', '.join(left_out)}."
+    worded = tuple(name for name, texts in left_out.items() if texts)
+    return replace(series, notes=(note,) if left_out else (), texts=worded)
 
 
 def series_of(
@@ -214,12 +214,10 @@ def series_of(
     """
     if (clock := names.find_column(header, names.TIME, path)) is None:
         raise ValueError(f"{path} has no column named time. Add one, in s.")
-    values, where = checks.without_repeats(*read([clock, *columns]))
-    time, values, name = values[:, 0], values[:, 1:], header[clock]
-    checks.check_finite(time[:, None], [name], where, "Give every row a time, as a number.")
-    if len(time) > 1:  # one frame of markers is enough to scale by
-        checks.check_rising(time, name, where)
-        doubt = checks.doubtful_time(time) or np.ptp(time) > longest
-        time = checks.seconds_unless(doubt and not seconds, time, name, path)
-    values[checks.sentinels(values)] = np.nan
+    values, where = read([clock, *columns])
+    values[:, 1:][checks.sentinels(values[:, 1:])] = np.nan
+    # One frame of markers is enough to scale by.
+    time, values, _ = checks.without_repeats(values, header[clock], where, single=True)
+    doubt = checks.doubtful_time(time) or (time - time[:1] > longest).any()
+    time = checks.seconds_unless(doubt and not seconds, time, header[clock], path)
     return Series(time, tuple(header[column] for column in columns), values)

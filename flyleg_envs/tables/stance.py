@@ -44,17 +44,14 @@ def read_stance(path: PathLike, time: np.ndarray, origin: float = 0.0) -> np.nda
 
 def _rows(path: PathLike) -> tuple[np.ndarray, np.ndarray]:
     """The rows' times in s, and whether the claw stands."""
-    if not Path(path).expanduser().is_file():
-        raise ValueError(f"There is no file {path}. Give a table of time and stance.")
     table = open_table(Path(path).expanduser(), ("stance",))
     clock, column = (names.find_column(table.columns, x, path) for x in (names.TIME, ["stance"]))
     if clock is None or column is None or next(table.rows(), None) is None:
         raise ValueError(f"{path} needs rows of time and stance. Add them.")
-    values, where = table.read([clock])
-    stands = table.flags(column, stance=1, swing=0)
-    values, where = checks.without_repeats(np.column_stack([values, stands]), where)
-    time, stands, name = values[:, 0], values[:, 1] == 1, table.columns[clock]
-    checks.check_rising(time, name, where)
+    name, (values, where) = table.columns[clock], table.read([clock])
+    values = np.column_stack([values, table.flags(column, stance=1, swing=0)])
+    time, flags, where = checks.without_repeats(values, name, where)
+    stands = flags[:, 0] == 1
     phases = np.diff(time[np.r_[True, stands[1:-1] != stands[:-2], True]])
     doubt = np.median(phases) >= _LONG or bool((time == time.round()).all())
     time = checks.seconds_unless(doubt and not table.is_opensim, time, name, path)

@@ -7,24 +7,21 @@ are read later, and only from the columns asked for.
 import csv
 import re
 from array import array
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice, product
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
+from flyleg_envs.progress import progress
 from flyleg_envs.tables import cells, checks, limits, names
 from flyleg_envs.tables.text import read_text
 
 _SEPARATORS = ("\t", ";", ",", "|", None)  # None is any run of spaces
 _TOP_LINES = 200  # not counting blank lines and comments
-_SAMPLE_ROWS = 20
-_TELLING_ROWS = 2000  # in which to look for a decimal mark, if the sample has none
+_TELLING_ROWS = 2000  # in which to look for a decimal mark
 _LONGEST_LINE = 2**20
 _QUIET_LENGTH = 2**24  # a shorter text is read before a progress bar could be of use
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
@@ -34,33 +31,11 @@ _BLANK = re.compile(r"[\s,;|\"]*|```\w*\s*")
 _COMMENT = re.compile(r"[\s,;\"]*#(?!(N/A|[A-Z/0]+[!?]|#+)\"?[,;\t]+\"?[-\w#])")
 _FLAGS = dict.fromkeys(("true", "yes"), 1) | dict.fromkeys(("false", "no"), 0)
 _CLOCKS = (*names.TIME, *names.FRAME)
+# The rows of numbers below a header, and the share of their cells that may be text. Two rows are
+# asked for first, since a .trc file has one among its settings.
+_SEARCHES = ((2, 0.5), (1, 0.5), (2, 0.9))
 
-
-class _Line(NamedTuple):
-    number: int  # from 1
-    text: str
-
-
-class _Search(NamedTuple):
-    """What a header and the rows below it must look like."""
-
-    rows_needed: int = 2  # of numbers
-    commented: bool = False  # whether the header is a comment, as numpy.savetxt writes it
-    most_text: float = 0.5  # the share of a row's cells that may be text
-
-
-# Two rows are asked for first, since a .trc file has one among its settings.
-_SEARCHES = (_Search(), _Search(commented=True), _Search(rows_needed=1), _Search(most_text=0.9))
-
-
-class _Header(NamedTuple):
-    """These fields of a `TextTable`."""
-
-    separator: str | None
-    above: tuple[str, ...]
-    columns: tuple[str, ...]
-    header_line: int
-    sample: tuple[tuple[str, ...], ...]
+_Header = tuple[str | None, tuple[str, ...], tuple[str, ...], int]  # the last fields of a table
 
 
 @dataclass(frozen=True)
@@ -71,10 +46,9 @@ class TextTable:
     above: tuple[str, ...]  # the lines above the header, without the blank ones
     columns: tuple[str, ...]
     header_line: int
-    sample: tuple[tuple[str, ...], ...]  # the first rows
 
-    def split(self, line: str) -> list[str]:
-        return list(_cells(line, self.separator))
+    def split(self, line: str) -> tuple[str, ...]:
+        return _cells(line, self.separator)
 
     @property
     def is_opensim(self) -> bool:
@@ -86,61 +60,33 @@ class TextTable:
         stated = _IN_DEGREES.search("\n".join(self.above))
         return stated[1].casefold() == "yes" if stated and self.is_opensim else None
 
-    def check_format(self, kind: str, known: int) -> list[str]:
-        """Refuse another version of one of our formats. Return the comments but for its stamp."""
-        notes = []
-        for note in self.comments():
+    def check_format(self, kind: str, known: int) -> tuple[bool, list[str]]:
+        """Refuse another version of a format. Say if it is stamped, and give the other comments."""
+        is_stamped, notes = False, []
+        for line in filter(_COMMENT.match, self.above):
+            line = re.sub(r"[,;\t]{2,}$", "", line)  # A spreadsheet pads a comment, and quotes it.
+            line = line if line.startswith("#") else ",".join(_split(line, self.separator))
+            note = line.partition("#")[2].strip()
             if not (stamp := re.match(rf"flyleg {kind}\W+format\s+([\d.]+)", note, re.IGNORECASE)):
                 notes.append(note)
-            elif stamp[1] != str(known):
+            elif not (is_stamped := stamp[1] == str(known)):
                 raise ValueError(
                     f"{self.path} has {kind} format {stamp[1]}, and this release reads format "
                     f"{known}. Upgrade flyleg-envs."
                 )
-        return notes
+        return is_stamped, notes
 
-    def comments(self) -> list[str]:
-        """The text of the `#` lines above the header, less what a spreadsheet has added."""
-        found = []
-        for line in filter(_COMMENT.match, self.above):
-            line = re.sub(r"[,;\t]{2,}$", "", line)
-            if not line.startswith("#"):
-                line = ",".join(_split(line, self.separator))
-            found.append(line.partition("#")[2].strip())
-        return found
-
-    def read(
-        self, columns: Sequence[int], show_progress: bool = False, labels: bool = False
-    ) -> tuple[np.ndarray, checks.Where]:
-        """Those columns (rows, columns), NaN where a cell is empty, and where each row stands.
-
-        With `labels`, a column that has no more numbers than text is all NaN, and not refused.
-        """
+    def read(self, columns: Sequence[int], show: bool = False) -> tuple[np.ndarray, checks.Where]:
+        """Those columns (rows, columns), NaN where a cell is empty, and where each row stands."""
         values, lines = array("d"), array("q")
-        first_faults: dict[int, ValueError] = {}
-        faults: Counter[int] = Counter()
-        with self._progress(show_progress) as update:
+        show = show and len(self.text) > _QUIET_LENGTH
+        with progress(f"Reading {self.path.name}", _line_count(self.text), show) as update:
             for line, row in self.rows():
-                try:
-                    values.extend(_plain([row[column] for column in columns], self._decimal))
-                except ValueError:
-                    for index, column in enumerate(columns):
-                        try:
-                            values.append(self.number(row, column, line))
-                        except ValueError as fault:
-                            if not labels:
-                                raise
-                            values.append(np.nan)
-                            first_faults.setdefault(index, fault)
-                            faults[index] += 1
+                values.extend([self.number(row, column, line) for column in columns])
                 lines.append(line)
                 if len(lines) % 4096 == 0:
                     update(line)
         numbers = np.frombuffer(values).reshape(len(lines), len(columns))
-        for index, first_fault in first_faults.items():
-            if np.isfinite(numbers[:, index]).sum() > faults[index]:
-                raise first_fault
-            numbers[:, index] = np.nan
         return numbers, lambda row: f"{self.path}, line {lines[row]}"
 
     def labels(self, column: int) -> list[str]:
@@ -178,8 +124,14 @@ class TextTable:
                     raise ValueError(f"{self.path}, line {line} has an unclosed quote. Close it.")
                 text += " " + more
             row = _split(text, self.separator)
-            if len(row) != len(self.columns):
-                self._check_width(row, line)
+            if len(row) < len(self.columns) or "".join(row[len(self.columns) :]).strip():
+                remedy = "Name every column; with decimal commas, separate the cells by semicolons"
+                if len(row) < len(self.columns):
+                    remedy = "Complete or delete the row; the file may have been cut short"
+                raise ValueError(
+                    f"{self.path}, line {line}: the row has {len(row)} cells, and the header on "
+                    f"line {self.header_line} has {len(self.columns)}. {remedy}."
+                )
             yield line, row
 
     def number(self, row: list[str], column: int, line: int) -> float:
@@ -194,10 +146,8 @@ class TextTable:
     @cached_property
     def _decimal(self) -> str:
         """Where no cell tells, semicolons leave it open."""
-        for rows in self.sample, (row for _, row in islice(self.rows(), _TELLING_ROWS)):
-            if mark := cells.decimal_mark(cell for row in rows for cell in row):
-                return mark
-        return "unknown" if self.separator == ";" else "."
+        top = (cell for _, row in islice(self.rows(), _TELLING_ROWS) for cell in row)
+        return cells.decimal_mark(top) or ("unknown" if self.separator == ";" else ".")
 
     def _is_comment(self, text: str, line: int) -> bool:
         """A name may start with # too, but a time may not."""
@@ -218,26 +168,6 @@ class TextTable:
         cell = repr(row[column].strip()[:40]) if row[column].strip() else "empty"
         return ValueError(f"{self.path}, line {line}: {self.columns[column]} is {cell}. {remedy}.")
 
-    def _progress(self, show: bool) -> AbstractContextManager[Callable[..., None]]:
-        if not show or len(self.text) < _QUIET_LENGTH:
-            return nullcontext(lambda done: None)
-        from flyleg_envs.progress import progress
-
-        return progress(f"Reading {self.path.name}", _line_count(self.text))
-
-    def _check_width(self, row: list[str], line: int) -> None:
-        width = len(self.columns)
-        if len(row) < width:
-            remedy = "Complete or delete the row; the file may have been cut short"
-        elif "".join(row[width:]).strip():
-            remedy = "Name every column; with decimal commas, separate the cells by semicolons"
-        else:
-            return
-        raise ValueError(
-            f"{self.path}, line {line}: the row has {len(row)} cells, and the header on line "
-            f"{self.header_line} has {width}. {remedy}."
-        )
-
 
 def open_table(path: Path, named: Sequence[str] = ()) -> TextTable:
     limits.check_file(path)
@@ -250,17 +180,15 @@ def parse_table(content: str, path: Path, named: Sequence[str] = ()) -> TextTabl
     With the spellings of a column that it must have as `named`, the rows may be of text.
     """
     limits.check_length(path, _line_count(content) - _TOP_LINES)
-    top: list[_Line] = []
-    left = _TOP_LINES
+    top, left = {}, _TOP_LINES
     for line, text in islice(_lines(path, content), 100 * _TOP_LINES):
-        top.append(_Line(line, text))
-        left -= not _COMMENT.match(text)
-        if not left:
+        top[line] = text
+        if not (left := left - (not _COMMENT.match(text))):
             break
-    headers = (_find_header(top, x, search) for search in _SEARCHES for x in _SEPARATORS)
-    for header in chain(filter(None, headers), _named_headers(top, named)):
-        if not named or names.find_column(header.columns, named, path) is not None:
-            return TextTable(path, content, **header._asdict())
+    for header in chain(_above_numbers(top), _with_name(top, named)):
+        table = TextTable(path, content, *header)
+        if not named or names.find_column(table.columns, named, path) is not None:
+            return table
     if named:
         raise ValueError(f"{path} has no column named {named[0]}. Add one, and save it as CSV.")
     raise ValueError(
@@ -269,50 +197,42 @@ def parse_table(content: str, path: Path, named: Sequence[str] = ()) -> TextTabl
     )
 
 
-def _named_headers(top: list[_Line], named: Sequence[str]) -> list[_Header]:
+def _above_numbers(top: dict[int, str]) -> Iterator[_Header]:
+    """The lines above the first numbers. One may be a comment, as numpy.savetxt writes it."""
+    lines = list(top.values())
+    start = max((i for i, text in enumerate(lines) if "endheader" in text.lower()), default=0)
+    body = [i for i in range(start, len(lines)) if not _COMMENT.match(lines[i])]
+    for (needed, most_text), separator in product(_SEARCHES, _SEPARATORS):
+        for first in range(len(body) - needed + 1):
+            rows = [_cells(lines[i], separator) for i in body[first : first + needed]]
+            if all(_is_data(row, most_text) for row in rows):
+                break
+        else:
+            continue
+        for last in body[:first][-1:] + list(range(start, body[first]))[-1:]:
+            at = last = lines.index(lines[last], start)  # if it repeats
+            columns = _cells(lines[at] if at in body else lines[at].lstrip("# "), separator)
+            if at and all("".join(cells.words(cell)) in {"", *cells.UNITS} for cell in columns):
+                at -= 1  # a row of units below the names
+                pairs = zip(_cells(lines[at], separator), columns, strict=False)
+                columns = tuple(f"{x} {unit}" if cells.words(unit) else x for x, unit in pairs)
+            columns = without_empty_end(columns)
+            if _are_names(columns) and (last in body or len(columns) == len(rows[0])):
+                yield separator, tuple(lines[:at]), columns, list(top)[last]
+
+
+def _with_name(top: dict[int, str], named: Sequence[str]) -> Iterator[_Header]:
     """The lines that have one of these names. A comment, or a title of one word, comes last."""
     found = []
-    for separator, (line, text) in product(_SEPARATORS, top):
-        columns = _without_empty_end(_cells(text, separator))
+    for separator, (line, text) in product(_SEPARATORS if named else (), top.items()):
+        columns = without_empty_end(_cells(text, separator))
         if any(cells.key(name) in named for name in columns):
-            rank = bool(_COMMENT.match(text)), len(columns) < 2
-            found.append((rank, _Header(separator, (), columns, line, ())))
-    return [header for _, header in sorted(found, key=lambda x: x[0])]
+            found.append((separator, (), columns, line))
+    yield from sorted(found, key=lambda x: (bool(_COMMENT.match(top[x[3]])), len(x[2]) < 2))
 
 
-def _find_header(top: list[_Line], separator: str | None, search: _Search) -> _Header | None:
-    start = max((i for i, line in enumerate(top) if "endheader" in line.text.lower()), default=0)
-    body = [i for i in range(start, len(top)) if not _COMMENT.match(top[i].text)]
-    first = _first_data_row([top[i].text for i in body], separator, search)
-    if first is None:
-        return None
-    at = body[first] - 1 if search.commented or first == 0 else body[first - 1]
-    if at < start or search.commented != bool(_COMMENT.match(top[at].text)):
-        return None
-    at = next(i for i in range(start, at + 1) if top[i].text == top[at].text)  # if it repeats
-    line = top[at]
-    columns = _cells(line.text.lstrip("# ") if search.commented else line.text, separator)
-    if at and all("".join(cells.words(cell)) in {"", *cells.UNITS} for cell in columns):
-        at -= 1  # a row of units below the names
-        pairs = zip(_cells(top[at].text, separator), columns, strict=False)
-        columns = tuple(f"{name} {unit}" if cells.words(unit) else name for name, unit in pairs)
-    columns = _without_empty_end(columns)
-    sample = tuple(_cells(top[i].text, separator) for i in body[first : first + _SAMPLE_ROWS])
-    if not _are_names(columns) or (search.commented and len(columns) != len(sample[0])):
-        return None
-    return _Header(separator, tuple(x.text for x in top[:at]), columns, line.number, sample)
-
-
-def _without_empty_end(row: tuple[str, ...]) -> tuple[str, ...]:
+def without_empty_end(row: tuple[str, ...]) -> tuple[str, ...]:
     return row[: max((i + 1 for i, cell in enumerate(row) if cell), default=0)]
-
-
-def _first_data_row(lines: list[str], separator: str | None, search: _Search) -> int | None:
-    for first in range(len(lines) - search.rows_needed + 1):
-        following = lines[first : first + search.rows_needed]
-        if all(_is_data(_cells(text, separator), search.most_text) for text in following):
-            return first
-    return None
 
 
 def _are_names(row: Sequence[str]) -> bool:
@@ -330,15 +250,6 @@ def _is_data(row: Sequence[str], most_text: float = 0.5) -> bool:
 
 def _is_value(cell: str) -> bool:
     return cell.casefold() == "nan" or cells.is_number(cell)
-
-
-def _plain(row: list[str], decimal: str) -> list[float]:
-    """The quick way, for cells that are all plain numbers."""
-    if decimal != "." and any("." in cell for cell in row):
-        raise ValueError
-    if decimal == ",":
-        row = [cell.replace(",", ".") for cell in row]
-    return list(map(float, row))
 
 
 def _cells(text: str, separator: str | None) -> tuple[str, ...]:

@@ -256,7 +256,7 @@ def test_another_models_ranges_are_used(tmp_path):
         ({"fps": 0}, "fps is 0"),
         ({"fps": np.nan}, "fps is nan"),
         ({"fps": 0.001}, "hours"),
-        ({"leg": "both"}, "Choose from left, right"),
+        ({"leg": "both"}, "one of left, right"),
         ({"frames": (200, 300)}, "has 250 frames"),
         ({"frames": (9, 10)}, "two or more"),
         ({"frames": "0:9"}, r"Give \(start, end\)"),

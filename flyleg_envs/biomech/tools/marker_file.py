@@ -8,11 +8,10 @@ import numpy as np
 
 from flyleg_envs.files import PathLike
 from flyleg_envs.model.anatomy import MILLIMETRES
-from flyleg_envs.model.names import choose
 from flyleg_envs.motion.readers.formats import open_recording
 from flyleg_envs.motion.retarget.keypoints import list_keypoints
 from flyleg_envs.tables import cells
-from flyleg_envs.tables.names import match_columns
+from flyleg_envs.tables.names import match_columns, match_mapped
 from flyleg_envs.tables.series import series_of
 
 
@@ -37,14 +36,11 @@ def read_markers(
     file = open_recording(Path(path).expanduser())
     keypoints = list(list_keypoints(file).values())
     have = [keypoint.name for keypoint in keypoints]
-    found = match_columns(have, wanted, path)
-    for ours, theirs in (names or {}).items():
-        if theirs not in have:
-            raise ValueError(f"{path} has no marker {theirs!r}. It has {', '.join(have)}.")
-        found = {name: index for name, index in found.items() if have[index] != theirs}
-        found[choose(ours, wanted, "marker")[0]] = have.index(theirs)
     if not wanted:
         raise ValueError("The model has no markers. Add some.")
+    mapped = match_mapped(names or {}, wanted, have, "marker", path)
+    usual = match_columns(have, wanted, path)
+    found = {name: index for name, index in usual.items() if index not in mapped.values()} | mapped
     if len(found) < 2:
         raise ValueError(
             f"{path} has fewer than two of the model's markers ({', '.join(wanted)}). It has "

@@ -1,1 +1,1 @@
-"""The formats that recordings come in, one to a module."""
+"""The formats that recordings come in."""

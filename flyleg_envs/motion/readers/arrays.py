@@ -1,20 +1,16 @@
 """A dict of arrays as a recording, whichever kind of file held it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from flyleg_envs.motion.readers.recording import LEG_POINTS, Recording, from_arrays
-from flyleg_envs.tables import cells
+from flyleg_envs.motion.readers.recording import AXES, LEG_POINTS, Recording
+from flyleg_envs.tables import cells, checks, limits
 
 # Which of a leg's points are LEG_POINTS. SeqIKPy's forward kinematics has one for each link.
 _LEG_LAYOUTS = {4: (0, 1, 2, 3), 5: (0, 1, 2, 3), 9: (0, 4, 6, 7)}
 _RATE_KEYS = ("fps", "datafps", "framerate")
-
-
-def from_dict(path: Path, format: str, content: Mapping[str, object]) -> Recording:
-    return from_arrays(path, format, dict(_named_points(content)), stated_rate(content))
 
 
 def _named_points(content: Mapping[str, object]) -> Iterator[tuple[str, object]]:
@@ -29,7 +25,7 @@ def _named_points(content: Mapping[str, object]) -> Iterator[tuple[str, object]]
                     track = track.get("raw_pos_aligned", track.get("raw_pos"))
                 yield f"{leg or name}_{point}" if point != "Neck" else point, track
         elif not isinstance(values, np.ndarray) or values.ndim != 3:
-            yield name, values
+            yield name, np.array(values) if isinstance(values, int | float) else values
         elif leg and values.shape[1] in _LEG_LAYOUTS:
             for point, i in zip(LEG_POINTS, _LEG_LAYOUTS[values.shape[1]], strict=True):
                 yield f"{leg}_{point}", values[:, i]
@@ -38,10 +34,55 @@ def _named_points(content: Mapping[str, object]) -> Iterator[tuple[str, object]]
                 yield name if values.shape[1] == 1 else f"{name}_{i}", values[:, i]
 
 
-def stated_rate(content: Mapping[str, object]) -> float | None:
-    for name, value in content.items():
-        if isinstance(value, np.ndarray) and value.size == 1:
-            value = value.item()
-        if cells.key(name) in _RATE_KEYS and isinstance(value, int | float):
-            return float(value)
-    return None
+def on_one_clock(
+    path: Path, clock: str, series: Mapping[str, tuple[np.ndarray, np.ndarray]]
+) -> dict[str, np.ndarray]:
+    """Values that each have their own times, on all of those times, with NaN where one has none."""
+    times = np.unique(np.concatenate([own for own, _ in series.values()]).round(7))
+    limits.check_bytes(path, 8 * len(times) * len(series))
+    arrays = {clock: times}
+    for name, (own, values) in series.items():
+        rows = np.searchsorted(times, own.round(7))
+        arrays[name] = np.full((len(times), *values.shape[1:]), np.nan)
+        arrays[name][rows] = values
+        same = np.isclose(arrays[name][rows], values, equal_nan=True).reshape(len(rows), -1)
+        if not same.all():
+            raise ValueError(
+                f"{path}: {name} has two values at {clock} {own[same.all(axis=1).argmin()]:g}. "
+                "Save each fly and each trial in a file of its own."
+            )
+    return arrays
+
+
+def from_arrays(path: Path, format: str, content: Mapping[str, object]) -> Recording:
+    """A recording from columns (frames,), keypoints (frames, 3), legs and a frame rate.
+
+    Other values are left out. A keypoint with a single frame stands still.
+    """
+    columns, fps = {}, None
+    for name, values in _named_points(content):
+        if not isinstance(values, np.ndarray) or values.dtype.kind not in "fiu":
+            continue
+        if cells.key(name) in _RATE_KEYS and values.size == 1:
+            fps = float(values.item())
+        elif values.ndim == 1:
+            columns[name] = values
+        elif values.shape[1:] == (len(AXES),):
+            columns |= {f"{name}_{axis}": values[:, i] for i, axis in enumerate(AXES)}
+    labels = tuple(columns)
+
+    def read(indices: Sequence[int]) -> tuple[np.ndarray, checks.Where]:
+        chosen = [labels[i] for i in indices]
+        longest = max(chosen, key=lambda name: len(columns[name]))
+        frames = len(columns[longest])
+        limits.check_length(path, frames)
+        for name in chosen:
+            if len(columns[name]) not in (1, frames):
+                raise ValueError(
+                    f"{path}: {name} has {len(columns[name])} frames, and {longest} has {frames}. "
+                    "Save them at one length, with NaN where a value is missing."
+                )
+        stacked = np.column_stack([np.broadcast_to(columns[name], frames) for name in chosen])
+        return np.array(stacked, dtype=float), lambda row: str(path)
+
+    return Recording(path, format, labels, read, fps)

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from flyleg_envs.motion.readers.npz import read_npz
-from flyleg_envs.motion.readers.pickled import read_pickle
+from flyleg_envs.motion.readers.dicts import read_npz, read_pickle
 from flyleg_envs.motion.readers.recording import Recording
 from flyleg_envs.motion.readers.text import read_table
 from flyleg_envs.tables import limits

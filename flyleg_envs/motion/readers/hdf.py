@@ -12,9 +12,9 @@ from typing import Any
 import h5py
 import numpy as np
 
-from flyleg_envs.motion.readers.headers import flat_names
+from flyleg_envs.motion.readers.arrays import from_arrays, on_one_clock
 from flyleg_envs.motion.readers.plain_pickle import load_plain
-from flyleg_envs.motion.readers.recording import Recording, from_arrays, on_one_clock
+from flyleg_envs.motion.readers.recording import Recording, flat_names
 from flyleg_envs.tables import limits
 
 Columns = list[tuple[Any, np.ndarray]]  # each column's label and values
@@ -107,9 +107,8 @@ def _nwb(path: Path, file: h5py.File) -> Recording:
         if "confidence" in group:
             series[f"{name}_score"] = time, _member(path, group, "confidence")[:]
     unit = _text(data, "unit").replace("meters", "m").replace("milli", "m")
-    return replace(
-        from_arrays(path, "NWB", on_one_clock(path, "time (s)", series)), length_unit=unit
-    )
+    recording = from_arrays(path, "NWB", on_one_clock(path, "time (s)", series))
+    return replace(recording, length_unit=unit)
 
 
 def _text(member: h5py.HLObject, attribute: str) -> str:

@@ -7,54 +7,43 @@ import numpy as np
 
 from flyleg_envs.model.limb import Limb
 from flyleg_envs.motion.clip import unwrap
-from flyleg_envs.motion.clip_file import ANGLE, is_clip_file
+from flyleg_envs.motion.clip_file import ANGLE
 from flyleg_envs.motion.readers.recording import Recording
 from flyleg_envs.motion.retarget.leg_fit import joint_ranges
 from flyleg_envs.motion.retarget.options import Options
 from flyleg_envs.motion.retarget.outliers import find_outliers, frozen, repeated, zeroed
 from flyleg_envs.motion.retarget.timeline import Measured, Rows, column_medians, read_rows
 from flyleg_envs.tables import cells
-from flyleg_envs.tables.names import find_column, match_columns
+from flyleg_envs.tables.names import match_columns, match_mapped
 
 _MARGIN = 1.0  # rad. Angles are recognised by a median that is no farther outside the range.
 _UNITS = {True: "degrees", False: "radians"}
 
 
-def find_angles(
-    recording: Recording, joints: Sequence[str], names: Mapping[str, str]
-) -> dict[str, int]:
-    """The column of each joint that has one: by its own name, FlyMimic's, or an OpenSim path."""
-    found = match_columns(recording.columns, joints, recording.path, *ANGLE)
-    for joint, index in match_columns(list(names), joints, "--map").items():
-        theirs = list(names.values())[index]
-        if (column := find_column(recording.columns, [theirs], recording.path)) is None:
-            raise ValueError(
-                f"{recording.path} has no column {theirs!r}. It has "
-                f"{', '.join(recording.columns[:40])}."
-            )
-        found[joint] = column
-    return {joint: found[joint] for joint in joints if joint in found}
+def has_angles(recording: Recording, joints: Sequence[str], names: Mapping[str, str]) -> bool:
+    """Whether each joint has a column, or is mapped to one."""
+    own = match_columns(recording.columns, joints, recording.path, *ANGLE)
+    return len(own | match_columns(list(names), joints, "--map")) == len(joints)
 
 
-def read_angles(
-    recording: Recording, columns: dict[str, int], limb: Limb, options: Options
-) -> Measured:
-    """The angles (rows, joints, 1) in the `columns` that `find_angles` gave."""
-    if missing := [joint for joint in limb.joints if joint not in columns]:
+def read_angles(recording: Recording, limb: Limb, options: Options) -> Measured:
+    """The angles (rows, joints, 1), each under its own name, FlyMimic's or an OpenSim path."""
+    found = match_columns(recording.columns, limb.joints, recording.path, *ANGLE)
+    found |= match_mapped(options.names, limb.joints, recording.columns, "column", recording.path)
+    if missing := [joint for joint in limb.joints if joint not in found]:
         raise ValueError(
             f"{recording.path} has neither 3-D keypoints (NAME_x, NAME_y and NAME_z) nor angles "
             f"for {', '.join(missing)}. Its columns are {', '.join(recording.columns[:20])}. "
             f"Triangulate 2-D keypoints first, or name an angle as in --map {missing[0]}=COLUMN."
         )
-    if unknown := [name for name in options.names if not match_columns([name], limb.joints, "")]:
-        raise ValueError(f"Cannot map {unknown[0]!r}. Choose from {', '.join(limb.joints)}.")
     if options.leg != "left" or options.axes is not None or options.min_score:
         raise ValueError(
             f"{recording.path} holds the model's own joint angles, and --leg right, --axes and "
             "--min-score are for keypoints. Leave them out, or import the keypoints."
         )
-    names, ranges = [recording.columns[column] for column in columns.values()], joint_ranges(limb)
-    rows = read_rows(recording, list(columns.values()), options.fps, options.frames)
+    columns, ranges = [found[joint] for joint in limb.joints], joint_ranges(limb)
+    names = [recording.columns[column] for column in columns]
+    rows = read_rows(recording, columns, options.fps, options.frames)
     radians, unit = _in_radians(recording, rows, names, ranges, options.degrees)
     # A single joint may rest on its limit, but a whole pose that repeats is a frame that was lost.
     stuck = frozen(radians[:, None]) & (len(names) > 1)
@@ -71,9 +60,9 @@ def read_angles(
     for angles, limits in zip(radians.T, ranges, strict=True):
         if (seen := np.isfinite(angles)).any():
             angles[seen] = unwrap(angles[seen], *limits)
-    found, leaps = outliers.any(axis=1) | rows.marked, np.asarray(jumps.any(axis=1))
+    faults, leaps = outliers.any(axis=1) | rows.marked, np.asarray(jumps.any(axis=1))
     repeats = repeated(radians[:, None]) & (len(names) > 1)
-    return Measured(rows, radians[..., None], names, found, leaps, repeats, {"unit": unit})
+    return Measured(rows, radians[..., None], names, faults, leaps, repeats, {"unit": unit})
 
 
 def _in_radians(
@@ -114,7 +103,7 @@ def _recognise(recording: Recording, rows: Rows, names: Sequence[str], ranges: n
         return recording.degrees
     if recording.degrees is None and len(likely) == 1:
         return likely[0]
-    if len(likely) == 2 and is_clip_file(recording.path):
+    if len(likely) == 2 and recording.is_clip:
         return False
     if len(likely) == 2:
         cause = "the angles could be in degrees or in radians"

@@ -7,6 +7,7 @@ from itertools import product
 
 from flyleg_envs.motion.readers.recording import AXES, DEEPFLY3D, LEG_POINTS, SCORES, Recording
 from flyleg_envs.tables import cells
+from flyleg_envs.tables.names import match_mapped
 
 FORELEGS = {"left": "LF", "right": "RF"}
 FIRST_JOINTS = {leg: f"{leg}_{LEG_POINTS[0]}" for leg in ("LF", "RF", "LM", "RM", "LH", "RH")}
@@ -72,17 +73,12 @@ def choose_keypoints(
             listed = {
                 key: replace(x, name=key[:2].upper() + x.name[2:]) for key, x in listed.items()
             }
-    own = FORELEGS[leg]
-    have = ", ".join(point.name for point in list(listed.values())[:40])
-    mapped = {}
-    choices = {cells.stem(name): name for name in (*LEG_POINTS, *BODY_POINTS)}
-    for ours, theirs in names.items():
-        if cells.stem(ours) not in choices:
-            raise ValueError(f"Cannot map {ours!r}. Choose from {', '.join(choices.values())}.")
-        if cells.stem(theirs) not in listed:
-            raise ValueError(f"{recording.path} has no keypoint {theirs!r}. It has {have}.")
-        name = choices[cells.stem(ours)]
-        mapped[f"{own}_{name}" if name in LEG_POINTS else name] = listed[cells.stem(theirs)]
+    own, have = FORELEGS[leg], {point.name: point for point in listed.values()}
+    given = match_mapped(names, (*LEG_POINTS, *BODY_POINTS), list(have), "keypoint", recording.path)
+    mapped = {
+        f"{own}_{name}" if name in LEG_POINTS else name: list(have.values())[index]
+        for name, index in given.items()
+    }
     fly = _individual(listed, mapped.get(FIRST_JOINTS[own]))
 
     def find(leg: str, joint: int, sideless: bool = False) -> Keypoint | None:
@@ -99,8 +95,8 @@ def choose_keypoints(
         missing = [LEG_POINTS[joint] for joint in joints if not find(own, joint, sideless=True)]
         raise ValueError(
             f"{recording.path}: found no keypoint for the {leg} foreleg's {', '.join(missing)}. "
-            f"The file has {have}. Say which is which, as in --map {missing[0]}=NAME"
-            + (f", or pass --leg {other}." if twins else ".")
+            f"The file has {', '.join(list(have)[:40])}. Say which is which, as in --map "
+            f"{missing[0]}=NAME" + (f", or pass --leg {other}." if twins else ".")
         )
     body = {name: find(each, 0) for each, name in FIRST_JOINTS.items()}
     body |= {FIRST_JOINTS[own]: points[0], "neck": mapped.get("neck", listed.get(f"{fly}neck"))}

@@ -13,7 +13,6 @@ from flyleg_envs.tables import cells, checks, limits, names
 Span = tuple[int, int]  # rows of a file, counted from 0, with the end left out
 
 _JITTER = 0.35  # of a frame: times this close to an even clock were rounded from it
-_ROUNDING = 1e-3  # of the widest column's range: a row that differs by less is a repeat
 
 
 @dataclass(frozen=True)
@@ -78,7 +77,7 @@ def read_rows(
     stamps = next(x for x in (times, counts, np.arange(len(values), dtype=float)) if x is not None)
     marks = checks.sentinels(values)
     values = np.where(marks, np.nan, values)
-    kept = _without_repeats(values, stamps)
+    kept = checks.unrepeated(stamps, values)
     stalls = kept[1:][~(np.diff(stamps[kept]) > 0)]
     kept = kept[kept >= stalls.max(where=stalls <= start, initial=0)]
     kept = kept[kept < stalls.min(where=stalls >= stop, initial=len(values))]
@@ -99,8 +98,8 @@ def read_rows(
             )
         ticks, clock = stamps - stamps[0], stamps / rate
     else:
-        stated = recording.is_opensim or bool(fps)
-        stamps = checks.in_seconds(stamps, name, where, stated, "pass --fps")
+        doubt = checks.doubtful_time(stamps) and not (recording.is_opensim or fps)
+        stamps = checks.seconds_unless(doubt, stamps, name, where(1), "pass --fps")
         ticks, own_rate = _count_frames(stamps - stamps[0])
         skips = np.zeros(1) if counts is None else np.diff(counts)[kept[1:] - 1]
         # Beside a rate, frame numbers space the rows, unless only the times show lost frames.
@@ -162,15 +161,6 @@ def _clocks(
     if times is not None and is_spare and ((np.diff(counts) > 0) & ~(np.diff(times) > 0)).any():
         return counter, None, counts.round()  # the times have too few digits
     return name or counter, times, counts.round()
-
-
-def _without_repeats(values: np.ndarray, stamps: np.ndarray) -> np.ndarray:
-    """The rows that do not repeat the one before, both in their clock and to within rounding."""
-    steps = np.abs(np.diff(stamps))
-    twice = np.flatnonzero(steps <= _ROUNDING * np.median(steps[steps > 0].tolist() or [0]))
-    spread = np.fmax.reduce(values, initial=-np.inf) - np.fmin.reduce(values, initial=np.inf)
-    close = np.isclose(values[twice], values[twice + 1], 0, _ROUNDING * spread.max(initial=0), True)
-    return np.delete(np.arange(len(values)), twice[close.all(axis=1)] + 1)
 
 
 def _count_frames(elapsed: np.ndarray) -> tuple[np.ndarray, float]:
