@@ -20,7 +20,7 @@ def restaged(env: Any, changes: Callable[[Any], dict[str, Any]], argument: str) 
             raise ValueError(f"{type(env).__name__} has already changed the action. {remedy}")
         if observes and inner.observation_space != env.env.observation_space:
             raise ValueError(f"{type(env).__name__} observes the present action. {remedy}")
-        new = copy.copy(env)
+        new: Any = copy.copy(env)
         vars(new).update(env=inner, action_names=inner.action_names)
         vars(new).update(_cached_spec=None, _action_space=None, _single_action_space=None)
     elif isinstance(env, vector.SyncVectorEnv | vector.AsyncVectorEnv):

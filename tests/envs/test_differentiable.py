@@ -99,10 +99,10 @@ def test_a_loss_reaches_a_policys_weights_through_perturbations_and_resets(env_i
     weights = first.clone().requires_grad_()
     total = earned(ours, weights)
     assert total.item() == pytest.approx(earned(theirs, first), 1e-6)
+    # The step is long, since observations and actions have single precision.
+    ends = [earned(theirs, first + x * direction) for x in (1e-3, -1e-3)]
     for _ in range(2):  # what the first pass leaves behind must not count in the second
         (gradient,) = torch.autograd.grad(total, weights, retain_graph=True)
-        # The step is long, since observations and actions have single precision.
-        ends = [earned(theirs, first + x * direction) for x in (1e-3, -1e-3)]
         assert (gradient * direction).sum().item() == pytest.approx(
             (ends[0] - ends[1]) / 2e-3, 5e-3
         )

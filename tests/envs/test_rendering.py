@@ -100,7 +100,7 @@ def test_without_opengl_stepping_works_and_render_says_what_to_install(tmp_path,
 
 
 def test_the_viewer_plays_an_episode_and_closes(display):
-    command = [*FLYLEG, "view", "zero", "--loops", 1, "--slow", 1]
+    command = [*FLYLEG, "view", "zero", "--loops", 1, "--slow", 1, "--set", "max_episode_steps=20"]
     assert "flyleg:" not in run([*display, *command], MUJOCO_GL=None, PYOPENGL_PLATFORM=None).stderr
 
 

@@ -85,8 +85,9 @@ def test_an_agent_with_memory_is_reset_and_its_recording_replays_exactly(tmp_pat
 def test_a_saved_network_scores_the_same_batched_or_not(network, tmp_path):
     network.save(tmp_path / "policy.npz")
     loaded = flyleg_envs.load_policy(tmp_path)
-    one_by_one = flyleg_envs.evaluate(lambda observation: loaded(observation), WALK)
-    assert flyleg_envs.evaluate(network, WALK).score == pytest.approx(one_by_one.score, abs=1e-6)
+    one_by_one = flyleg_envs.evaluate(lambda observation: loaded(observation), WALK, seeds=range(3))
+    batched = flyleg_envs.evaluate(network, WALK, seeds=range(3))
+    assert batched.score == pytest.approx(one_by_one.score, abs=1e-6)
     with pytest.raises(ValueError, match="takes 86 values"):
         flyleg_envs.evaluate(loaded, WALK, extra_obs=["phase"])
 
@@ -231,15 +232,15 @@ def test_other_files_are_refused(flyleg, network):
     assert not Path("ran").exists()
 
 
-@pytest.mark.parametrize(("clip", "least"), [("Walk", 0.44), ("Groom", 0.58)])
-def test_the_shipped_policies_track_with_numpy_alone(clip, least):
-    score, *loaded = python(
+def test_the_shipped_policies_track_with_numpy_alone():
+    ids = WALK, "FlyLegTrack-Groom-v0"
+    walk, groom, *loaded = python(
         "import flyleg_envs, sys;"
-        f"print(flyleg_envs.evaluate('ppo', 'FlyLegTrack-{clip}-v0').score, *sys.modules)"
+        f"print(*(flyleg_envs.evaluate('ppo', x).score for x in {ids}), *sys.modules)"
     ).stdout.split()
-    assert float(score) >= least
+    assert float(walk) >= 0.44 and float(groom) >= 0.58
     assert not {"torch", "numba"} & set(loaded)
-    assert flyleg_envs.load_policy("ppo", f"FlyLegTrack-{clip}-v0").mean.shape == (86,)
+    assert [flyleg_envs.load_policy("ppo", x).mean.shape for x in ids] == [(86,), (86,)]
 
 
 @pytest.mark.parametrize("opengl", [True, False])

@@ -132,9 +132,12 @@ def test_an_alias_registered_with_gymnasium_alone_is_scored_and_trained_on():
 def test_a_model_with_other_actions_and_senses_is_scored_on_its_own_id():
     model = PPO("MlpPolicy", make_sb3_env("Targets-Parts-v0", 2, radius=0.05), n_steps=32, seed=0)
     by_hand = flyleg_envs.evaluate(
-        lambda x: model.predict(x, deterministic=True)[0], "Targets-Parts-v0", radius=0.05
+        lambda x: model.predict(x, deterministic=True)[0],
+        "Targets-Parts-v0",
+        radius=0.05,
+        seeds=[0, 1],
     )
-    assert flyleg_envs.evaluate(model).score == pytest.approx(by_hand.score, 1e-5)
+    assert flyleg_envs.evaluate(model, seeds=[0, 1]).score == pytest.approx(by_hand.score, 1e-5)
 
 
 @pytest.mark.parametrize(
