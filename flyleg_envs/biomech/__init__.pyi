@@ -16,9 +16,9 @@ from .osim.results import Table as Table
 from .physiology.ensemble import Physiology as Physiology
 from .physiology.ensemble import fit_physiological as fit_physiological
 from .tools.analysis import analyze as analyze
+from .tools.analysis import inverse_dynamics as inverse_dynamics
 from .tools.cmc import computed_muscle_control as computed_muscle_control
 from .tools.forward import forward_dynamics as forward_dynamics
-from .tools.inverse import inverse_dynamics as inverse_dynamics
 from .tools.kinematics import inverse_kinematics as inverse_kinematics
 from .tools.marker_file import Markers as Markers
 from .tools.marker_writer import write_markers as write_markers

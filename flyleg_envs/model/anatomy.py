@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from statistics import mode
 from typing import Annotated, Any, Literal
@@ -13,6 +13,7 @@ from msgspec.structs import asdict, replace
 from flyleg_envs.files import PathLike, find, write_text
 from flyleg_envs.model import DEFAULT_MODEL
 from flyleg_envs.tables.text import read_toml
+from flyleg_envs.values import NonNegative, Positive
 
 FORMAT = 1
 PASSIVE = ("armature", "damping", "stiffness")
@@ -25,8 +26,6 @@ Name = Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
 _NAME_RULE = "A name is made of ASCII letters, digits and _, and does not start with a digit"
 Action = Annotated[str, msgspec.Meta(pattern=r"^[+-]\w+$")]
 _ACTION_RULE = "An action is + or - and then a joint's name, such as +tibia_pitch"
-Positive = Annotated[float, msgspec.Meta(gt=0)]
-NonNegative = Annotated[float, msgspec.Meta(ge=0)]
 
 
 class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -207,6 +206,11 @@ class Anatomy(Record, frozen=True):
         segments = tuple(replace(x, joints=tuple(map(changed, x.joints))) for x in self.segments)
         return replace(self, passive=Passive(**shared), segments=segments)
 
+    def with_only(self, kept: Collection[str]) -> "Anatomy":
+        """With those of the joints' passive properties that are named, and 0 for the others."""
+        none = dict.fromkeys(set(PASSIVE) - set(kept), 0.0)
+        return self.with_passive({x.name: replace(self.passive_of(x), **none) for x in self.joints})
+
     def __post_init__(self) -> None:
         super().__post_init__()
         segments = [segment.name for segment in self.segments]
@@ -244,8 +248,15 @@ def checked_name(name: str) -> str:
         raise ValueError(f"The name is {name!r}. {_NAME_RULE}.") from None
 
 
-def load_anatomy(table: PathLike = DEFAULT_MODEL) -> Anatomy:
-    """Read a shipped anatomy table by name, or any other by path."""
+def suffix_of(model: PathLike | Anatomy) -> str:
+    """The kind of file that a model is, such as `.osim`. A table in memory counts as `.toml`."""
+    return ".toml" if isinstance(model, Anatomy) else Path(model).suffix.lower()
+
+
+def load_anatomy(table: PathLike | Anatomy = DEFAULT_MODEL) -> Anatomy:
+    """Read a shipped anatomy table by name, or any other by path. One in memory is passed on."""
+    if isinstance(table, Anatomy):
+        return table
     path = find(table, "anatomy table", "anatomy", ".toml")
     try:
         content = _content(path)
@@ -274,12 +285,10 @@ def _on_its_base(content: dict[str, Any], path: Path) -> dict[str, Any]:
 
 def _content(path: Path) -> dict[str, Any]:
     content = read_toml(path)
-    if "format" not in content:
-        raise ValueError(f"it does not give its format. Start it with `format = {FORMAT}`")
-    if content["format"] != FORMAT:
+    if (stated := content.get("format", "missing")) != FORMAT:
         raise ValueError(
-            f"its format is {content['format']!r}, and this release reads "
-            f"`format = {FORMAT}`. A later format needs a later flyleg-envs"
+            f"its format is {stated}. Start it with `format = {FORMAT}`, unless it has a later "
+            "format, which needs a later flyleg-envs"
         )
     return content
 

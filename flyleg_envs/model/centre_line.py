@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.polynomial import Polynomial
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from flyleg_envs.extras import require
 from flyleg_envs.files import PathLike
@@ -98,32 +96,17 @@ def _slice(
     mesh: "Trimesh", point: np.ndarray, normal: np.ndarray
 ) -> tuple[np.ndarray, float] | None:
     """The centroid and area of the outline nearest to `point`, as a sum of signed triangles."""
-    heights = ((mesh.vertices - point) @ normal)[mesh.faces]
-    cut = (heights > 0).any(axis=1) & (heights <= 0).any(axis=1)
-    if not cut.any():
+    section = mesh.section(normal, point)
+    outlines = [section.vertices[x.points] - point for x in section.entities] if section else []
+    if not outlines:
         return None
-    heights, faces, rows = heights[cut], mesh.faces[cut], np.arange(cut.sum())
-    above, next_above = heights > 0, np.roll(heights, -1, axis=1) > 0
-    ends, edges = [], []
-    for crossing in (above & ~next_above, ~above & next_above):  # one edge of each face each way
-        a = crossing.argmax(axis=1)
-        b = (a + 1) % 3
-        share = (heights[rows, a] / (heights[rows, a] - heights[rows, b]))[:, None]
-        first, second = faces[rows, a], faces[rows, b]
-        ends.append((1 - share) * mesh.vertices[first] + share * mesh.vertices[second] - point)
-        edges.append(np.minimum(first, second) * len(mesh.vertices) + np.maximum(first, second))
-    # Each cut face links two of the mesh's edges, and the linked edges form closed outlines.
-    nodes = np.unique_inverse(edges).inverse_indices.reshape(2, -1)
-    links = coo_array((np.ones(len(rows)), tuple(nodes)), (nodes.max() + 1,) * 2)
-    _, outline_of_edge = connected_components(links, directed=False)
-    outline = outline_of_edge[nodes[0]]
-    falling, rising = ends
-    own = outline == outline[np.linalg.norm(falling, axis=1).argmin()]
-    areas = np.cross(falling[own], rising[own]) @ normal / 2
+    corners = min(outlines, key=lambda outline: np.linalg.norm(outline, axis=1).min())
+    following = np.roll(corners, -1, axis=0)
+    areas = np.cross(corners, following) @ normal / 2
     area = areas.sum()
     if abs(area) < 1e-12 * mesh.scale**2:
         return None
-    return point + areas @ (falling + rising)[own] / (3 * area), float(abs(area))
+    return point + areas @ (corners + following) / (3 * area), float(abs(area))
 
 
 def _exit(

@@ -7,13 +7,14 @@ the site `origin`, or of the world if there is none.
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import mujoco
 import numpy as np
 
 from flyleg_envs.files import PathLike, find
 from flyleg_envs.model import DEFAULT_MODEL, columns
-from flyleg_envs.values import non_negative, one_of
+from flyleg_envs.values import NonNegative, as_declared, declared, one_of
 
 CONTROL_DT = 0.002
 CAMERA = "leg"
@@ -91,6 +92,7 @@ class Limb:
         return landmarks
 
 
+@declared
 def load_limb(
     model: PathLike = DEFAULT_MODEL,
     *,
@@ -98,13 +100,16 @@ def load_limb(
     damping: ByJoint | None = None,
     stiffness: ByJoint | None = None,
     strength: Mapping[str, float] | None = None,
-    tausmooth: float | None = None,
+    tausmooth: NonNegative | None = None,
 ) -> Limb:
     """Compile a shipped model or an MJCF file. A property left out stays the model's."""
     path = find(model, "model", "models", ".xml")
     try:
         compiled = mujoco.MjModel.from_xml_path(str(path))
-        _check(compiled)
+        check_parts(compiled)
+        substeps(compiled)
+        if not (landmarks := Landmarks.of(compiled)).names:
+            raise ValueError(f"It has no landmarks. Add sites named {LANDMARK_PREFIX}<name>.")
     except ValueError as error:
         raise ValueError(f"{path} cannot be used as a model: {error}") from None
     prepare(compiled)
@@ -112,7 +117,7 @@ def load_limb(
         compiled,
         joints=tuple(compiled.joint(i).name for i in range(compiled.njnt)),
         muscles=tuple(compiled.actuator(i).name for i in range(compiled.nu)),
-        landmarks=Landmarks.of(compiled),
+        landmarks=landmarks,
         peak_force=compiled.actuator_gainprm[:, columns.FORCE].copy(),
     )
     for name, value, field in (
@@ -121,41 +126,36 @@ def load_limb(
         ("stiffness", stiffness, compiled.jnt_stiffness),
     ):
         for joint, number in by_joint(name, value, limb.joints).items():
-            field[joint] = number
+            field[limb.joints.index(joint)] = number
     if tausmooth is not None:
-        compiled.actuator_dynprm[:, columns.TAUSMOOTH] = non_negative("tausmooth", tausmooth)
+        compiled.actuator_dynprm[:, columns.TAUSMOOTH] = tausmooth
     if armature is not None:  # the softness of the joint limits is derived from it
         mujoco.mj_setConst(compiled, mujoco.MjData(compiled))
     if not isinstance(strength, Mapping | None):
         raise ValueError(f"strength is {strength!r}. Give a dict from muscle name to factor.")
     forces = compiled.actuator_gainprm[:, columns.FORCE]
     for name, factor in (strength or {}).items():
-        forces[limb.muscle_index(name)] *= non_negative(f"The strength of {name}", factor)
+        forces[limb.muscle_index(name)] *= as_declared(f"{name}'s strength", factor, NonNegative)
     return limb
 
 
-def by_joint(name: str, value: ByJoint | None, joints: Sequence[str]) -> dict[int, float]:
-    """The checked number for each joint that `value` gives one, by the joint's index."""
+def by_joint(name: str, value: Any, joints: Sequence[str]) -> dict[str, float]:
+    """The checked number for each joint to which a `ByJoint`, or None, gives one."""
     if value is None:
         return {}
-    if isinstance(value, np.ndarray):
-        value = value.tolist()
-    if isinstance(value, Mapping):
-        if unknown := [joint for joint in value if joint not in joints]:
-            raise ValueError(
-                f"{name} names the unknown joint {unknown[0]!r}. Choose from {', '.join(joints)}."
-            )
-        given = {joints.index(joint): number for joint, number in value.items()}
-    elif isinstance(value, Sequence) and not isinstance(value, str):
+    if not isinstance(value, Mapping):
+        if not np.ndim(value):
+            return dict.fromkeys(joints, as_declared(name, value, NonNegative))
         if len(value) != len(joints):
             raise ValueError(
                 f"{name} has {len(value)} numbers. Give one number, a dict by joint name, or a "
                 f"number for each of {', '.join(joints)}."
             )
-        given = dict(enumerate(value))
-    else:
-        return dict.fromkeys(range(len(joints)), non_negative(name, value))
-    return {k: non_negative(f"The {name} of {joints[k]}", number) for k, number in given.items()}
+        value = dict(zip(joints, value, strict=True))
+    return {
+        one_of("joint", joint, joints): as_declared(f"The {name} of {joint}", number, NonNegative)
+        for joint, number in value.items()
+    }
 
 
 def prepare(model: mujoco.MjModel) -> None:
@@ -199,12 +199,3 @@ def check_parts(model: mujoco.MjModel) -> None:
         raise ValueError("It needs at least one joint, and every joint must be a hinge.")
     if model.nu == 0 or not is_muscle(model).all():
         raise ValueError("It needs at least one actuator, and every actuator must be a muscle.")
-
-
-def _check(model: mujoco.MjModel) -> None:
-    check_parts(model)
-    if not Landmarks.of(model).names:
-        raise ValueError(
-            f"It has no landmarks. Add a site named {LANDMARK_PREFIX}<name> at each tracked point."
-        )
-    substeps(model)

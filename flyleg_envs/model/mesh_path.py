@@ -23,7 +23,7 @@ from flyleg_envs.model.centre_line import CentreLine, centre_line, read_mesh
 from flyleg_envs.model.frames import Frame, segment_frames
 from flyleg_envs.model.names import choose
 from flyleg_envs.tables.names import plain_name
-from flyleg_envs.values import one_of, positive
+from flyleg_envs.values import Positive, declared, one_of
 
 TOLERANCE = 0.01  # of the length: how far the path may lie from the centre line
 _STRAY = 0.1  # of the length: how much nearer to another segment than to its own an end may lie
@@ -57,6 +57,7 @@ class MusclePath:
         return to_toml({"muscles": [self.muscle]})
 
 
+@declared
 def muscle_path(
     mesh: PathLike,
     table: PathLike | Anatomy = DEFAULT_MODEL,
@@ -66,7 +67,7 @@ def muscle_path(
     segments: Sequence[str] = (),
     insertion: Sequence[float] | None = None,
     pose: Mapping[str, float] | None = None,
-    tolerance: float = TOLERANCE,
+    tolerance: Positive = TOLERANCE,
 ) -> MusclePath:
     """The mesh is in the frame of the table's first segment, with the limb in its default pose.
 
@@ -74,7 +75,7 @@ def muscle_path(
     names those of the origin and the insertion. If the mesh lacks its tendon, `insertion` is the
     point where that ends, in the mesh's frame and unit.
     """
-    anatomy = table if isinstance(table, Anatomy) else load_anatomy(table)
+    anatomy = load_anatomy(table)
     name = checked_name(plain_name(Path(mesh).stem) if name is None else name)
     one_of("unit", units, MILLIMETRES)
     frames = segment_frames(anatomy, pose or {})
@@ -82,7 +83,7 @@ def muscle_path(
     surface = read_mesh(mesh).apply_scale(MILLIMETRES[units])
     line = centre_line(surface)
     _check_size_and_place(line, bones, anatomy.segments[0].name)
-    points = _thinned(line.points, positive("tolerance", tolerance) * line.length)
+    points = _thinned(line.points, tolerance * line.length)
     tendon = 0.0
     if insertion is not None:
         points, tendon = _with_tendon(points, insertion, MILLIMETRES[units])

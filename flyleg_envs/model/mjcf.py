@@ -21,16 +21,11 @@ from flyleg_envs.model.limb import CAMERA, LANDMARK_PREFIX, ORIGIN_SITE
 RELAXED_IMPORTS = "relaxed_imports"  # the name of a custom number
 
 
-def is_table(model: PathLike) -> bool:
-    """Whether this is the path of an anatomy table, or the name of one that has no shipped MJCF."""
-    tables = set(asset_names("anatomy", ".toml")) - set(asset_names("models", ".xml"))
-    return model in tables or Path(model).suffix.lower() == ".toml"
-
-
 @contextmanager
 def mjcf_file(model: PathLike) -> Iterator[PathLike]:
     """What `load_limb` takes. A table is written as a temporary MJCF, and the rest pass on."""
-    if not is_table(model):
+    only_tables = set(asset_names("anatomy", ".toml")) - set(asset_names("models", ".xml"))
+    if model not in only_tables and Path(model).suffix.lower() != ".toml":
         yield model
         return
     anatomy = load_anatomy(model)

@@ -46,7 +46,8 @@ def plot_result(result: "Result", out: PathLike | None = None) -> Figure:
                 values = _shown(result[other], column)
                 panel.plot(result.time, values, color=SECOND, linewidth=1, label=other)
             panel.plot(result.time, _shown(table, column), color=MAIN, linewidth=1.3, label=name)
-            _shade_failed(panel, result)
+            if result.failed_frames:
+                _shade_failed(panel, result)
             if name == "activations":
                 panel.set_ylim(-0.05, 1.05)
         for panel in panels[-_ACROSS:]:
@@ -100,17 +101,7 @@ def _shown(table: "Table", column: str) -> np.ndarray:
 
 
 def _shade_failed(panel: Axes, result: "Result") -> None:
-    if not result.failed_frames:
-        return
-    time = result.time
-    edges = np.concatenate([time[:1], (time[1:] + time[:-1]) / 2, time[-1:]])
-    spans = [(edges[frame], edges[frame + 1] - edges[frame]) for frame in result.failed_frames]
-    panel.broken_barh(
-        spans,
-        (0, 1),
-        transform=panel.get_xaxis_transform(),
-        color="#dddddd",
-        linewidth=0,
-        zorder=0,
-        label="failed frames",
-    )
+    failed = np.isin(np.arange(len(result.time)), result.failed_frames)
+    full_height = panel.get_xaxis_transform()
+    shade = panel.fill_between(result.time, failed, step="mid", transform=full_height)
+    shade.set(color="#dddddd", linewidth=0, zorder=0, label="failed frames")

@@ -75,3 +75,18 @@ def swing():
     """`0.3 sin(60 t + 0.5)` for 80 ms."""
     time = 0.002 * np.arange(41)
     return Clip(time, 0.3 * np.sin(60 * time + 0.5)[:, None], ("swing",))
+
+
+@pytest.fixture(scope="session")
+def limb(pendulum):
+    """With a second hinge, and a third muscle."""
+    (wall, link, tip), (front, back) = pendulum.segments, pendulum.muscles
+    link = replace(link, joints=(*link.joints, Joint("sway", (1.0, 0.0, 0.0), (-0.8, 0.8))))
+    path = tuple(replace(x, position=(0.1, 0.2, x.position[2])) for x in front.path)
+    muscles = front, replace(front, name="side", path=path), back
+    return replace(pendulum, segments=(wall, link, tip), muscles=muscles)
+
+
+@pytest.fixture(scope="session")
+def motion(swing):
+    return Clip(swing.time[:6], swing.qpos[:6] * [1, -0.3], ("swing", "sway"))

@@ -178,3 +178,11 @@ def test_a_result_that_failed_is_not_passed_on(pendulum, swing):
     assert np.array_equal(spoilt.clip.time, replay.time[2:])
     with pytest.raises(ValueError, match="fd failed in 2 frames, first at 0 s"):
         forward_dynamics(pendulum, spoilt)
+
+
+def test_shading_a_failed_frame_leaves_the_scale_alone(pendulum, swing):
+    result = inverse_dynamics(pendulum, Clip(swing.time, 0.01 * swing.qpos, swing.joints))
+    plain, shaded = (
+        plot_result(dataclasses.replace(result, failed_frames=x)).axes[0] for x in ((), (3,))
+    )
+    assert shaded.get_ylim() == plain.get_ylim() and len(shaded.collections) == 1

@@ -12,8 +12,6 @@ from flyleg_envs.biomech import Table, build, convert, forward_dynamics, static_
 from flyleg_envs.biomech.osim.bindings import opensim
 from flyleg_envs.biomech.osim.builder import assemble
 from flyleg_envs.files import asset, write_columns
-from flyleg_envs.model.anatomy import Joint
-from flyleg_envs.motion.clip import Clip
 
 TOOLS = {
     "id": biomech.inverse_dynamics,
@@ -24,21 +22,6 @@ TOOLS = {
     "analyze": biomech.analyze,
     "fd": lambda model, motion: forward_dynamics(model, static_optimization(model, motion), motion),
 }
-
-
-@pytest.fixture(scope="module")
-def limb(pendulum):
-    """With a second hinge, and a third muscle."""
-    (wall, link, tip), (front, back) = pendulum.segments, pendulum.muscles
-    link = replace(link, joints=(*link.joints, Joint("sway", (1.0, 0.0, 0.0), (-0.8, 0.8))))
-    path = tuple(replace(x, position=(0.1, 0.2, x.position[2])) for x in front.path)
-    muscles = front, replace(front, name="side", path=path), back
-    return replace(pendulum, segments=(wall, link, tip), muscles=muscles)
-
-
-@pytest.fixture(scope="module")
-def motion(swing):
-    return Clip(swing.time[:6], swing.qpos[:6] * [1, -0.3], ("swing", "sway"))
 
 
 def saved(model, name="edited.osim"):

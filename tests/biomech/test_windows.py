@@ -44,31 +44,30 @@ def test_markers_give_the_same_angles():
     assert gap(biomech.inverse_kinematics, "angles", "published", markers, **options) < 1e-3
 
 
-def test_cmc_forgets_where_it_started(pendulum, swing):
-    early, late = (
-        biomech.computed_muscle_control(pendulum, swing, start=x, end=0.046)["activations"].values
-        for x in (0.0, 0.042)
-    )
-    assert late == pytest.approx(early[-3:], abs=5e-4)
-
-
-def test_collocation_has_no_ends_and_adds_no_co_contraction(pendulum, swing):
-    whole = biomech.direct_collocation(pendulum, swing)["activations"].values
-    part = biomech.direct_collocation(pendulum, swing, start=0.042, end=0.05)["activations"].values
-    assert part == pytest.approx(whole[21:26], abs=2e-3)
-    least = biomech.static_optimization(pendulum, swing)["activations"].values
-    assert whole.mean() == pytest.approx(least.mean(), rel=0.3)
-
-
-def test_cmc_applies_a_load_on_the_motions_clock(pendulum, swing, tmp_path):
+@pytest.fixture
+def loaded(pendulum, tmp_path):
+    """The pendulum under a torque about its hinge that grows with time."""
     model = assemble(pendulum)
     load = opensim.PrescribedForce("load", model.getBodySet().get("link"))
     load.setTorqueFunctions(*(opensim.LinearFunction(x, 0.0) for x in (0.0, 0.0, 100.0)))
     load.thisown = False
     model.addForce(load)
     model.finalizeConnections()
-    path = write_xml(model, tmp_path / "loaded.osim")
+    return write_xml(model, tmp_path / "loaded.osim")
+
+
+def test_joint_loads_are_on_the_motions_clock(loaded, swing):
+    """Newton's law gives the same load for the same forces, whenever they act."""
+    result = biomech.analyze(loaded, swing, reserve=1e-4)
+    model = opensim.Model(str(loaded))
+    load = opensim.PrescribedForce.safeDownCast(model.getForceSet().get("load"))
+    load.setTorqueFunctions(*(opensim.Constant(x) for x in (0.0, 0.0, 100 * swing.time[30])))
+    steady = biomech.analyze(write_xml(model, loaded.with_name("steady.osim")), swing, reserve=1e-4)
+    assert result["joint_forces"].values[30] == pytest.approx(steady["joint_forces"].values[30])
+
+
+def test_cmc_applies_a_load_on_the_motions_clock(loaded, pendulum, swing):
     tools = biomech.computed_muscle_control, biomech.static_optimization
-    tracked, static = (np.diff(x(path, swing, end=0.03)["forces"].values).mean() for x in tools)
+    tracked, static = (np.diff(x(loaded, swing, end=0.03)["forces"].values).mean() for x in tools)
     unloaded = np.diff(biomech.static_optimization(pendulum, swing, end=0.03)["forces"].values)
     assert abs(tracked - static) < 0.3 * abs(unloaded.mean() - static)

@@ -25,7 +25,7 @@ def _written():
 
 
 def test_from_a_table_and_a_recording_to_a_mujoco_model(flyleg):
-    flyleg("build --out leg.osim")
+    flyleg("build published --out leg.osim")
     flyleg("markers leg.osim groom --out groom.trc")
     assert flyleg("scale leg.osim groom.trc --out scaled.osim")["factors"][
         "tibia"

@@ -5,6 +5,7 @@ import mujoco
 import numpy as np
 import pytest
 import trimesh
+from scipy.spatial.distance import directed_hausdorff
 from scipy.spatial.transform import Rotation
 
 from flyleg_envs.biomech import muscle_path
@@ -56,8 +57,7 @@ def furthest(first, second):
     for line in (first, second):
         along = np.append(0, np.linalg.norm(np.diff(line, axis=0), axis=1).cumsum())
         dense.append(np.column_stack([np.interp(shares * along[-1], along, x) for x in line.T]))
-    distances = np.linalg.norm(dense[0][:, None] - dense[1], axis=-1)
-    return max(distances.min(axis=0).max(), distances.min(axis=1).max())
+    return max(directed_hausdorff(*dense)[0], directed_hausdorff(*dense[::-1])[0])
 
 
 @pytest.mark.parametrize("shape", SHAPES)

@@ -105,7 +105,7 @@ def test_stiffness_is_one_number_or_one_for_each_joint(given, expected):
 @pytest.mark.parametrize(
     ("given", "message"),
     [
-        ({"knee": 1.0}, "unknown joint 'knee'. Choose from coxa_yaw"),
+        ({"knee": 1.0}, "Unknown joint 'knee'. Choose from coxa_yaw"),
         ({"tibia_pitch": -1}, "damping of tibia_pitch is -1"),
         ([0.1, 0.2], "damping has 2 numbers"),
         ("0.1", "damping is '0.1'"),

@@ -1,12 +1,11 @@
 """Check a model of any kind. It is apart from `checks` because converting one needs `biomech`."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from flyleg_envs.checks import Checked, check_model
 from flyleg_envs.checks.battery import Clips
 from flyleg_envs.files import PathLike, asset_names
-from flyleg_envs.model.anatomy import Anatomy, load_anatomy
+from flyleg_envs.model.anatomy import Anatomy, load_anatomy, suffix_of
 
 
 def check(
@@ -30,12 +29,19 @@ def check(
     hold nothing else. By default that is the model's own table if it declares any actions, or else
     the default leg's. `show_progress` shows progress on standard error.
     """
-    if isinstance(model, Anatomy):
-        name = model.name
-    else:
-        name, model = str(model), _loaded_if_table(model)
+    name = model.name if isinstance(model, Anatomy) else str(model)
+    suffix, shipped = suffix_of(model), asset_names("anatomy", ".toml")
+    must_convert = suffix == ".osim"
+    if suffix == ".toml" or name in shipped:
+        model = load_anatomy(model)
+        must_convert = not all(muscle.mujoco for muscle in model.muscles)
+    elif suffix not in (".xml", ".osim"):
+        raise ValueError(
+            f"Unknown model {name!r}. Choose from {', '.join(shipped)}, or give the path of a "
+            ".toml, .xml or .osim file."
+        )
     notes: list[str] = []
-    if _needs_converting(model):
+    if must_convert:
         from flyleg_envs.biomech import convert
 
         conversion = convert(model)
@@ -44,21 +50,3 @@ def check(
         notes += conversion.report["notes"]
     checked = check_model(model, clips, table=table, show_progress=show_progress)
     return replace(checked, model=name, notes=(*notes, *checked.notes))
-
-
-def _loaded_if_table(model: PathLike) -> Anatomy | PathLike:
-    suffix, shipped = Path(model).suffix.lower(), asset_names("anatomy", ".toml")
-    if suffix in (".xml", ".osim"):
-        return model
-    if suffix != ".toml" and str(model) not in shipped:
-        raise ValueError(
-            f"Unknown model {str(model)!r}. Choose from {', '.join(shipped)}, or give the path of "
-            "a .toml, .xml or .osim file."
-        )
-    return load_anatomy(model)
-
-
-def _needs_converting(model: Anatomy | PathLike) -> bool:
-    if isinstance(model, Anatomy):
-        return not all(muscle.mujoco for muscle in model.muscles)
-    return Path(model).suffix.lower() == ".osim"

@@ -10,7 +10,7 @@ from flyleg_envs.model.anatomy import Anatomy, Muscle, Passive, Shape, load_anat
 def complete(anatomy: Anatomy, like: PathLike | Anatomy | None) -> tuple[Anatomy, list[str]]:
     """Add what an OpenSim model does not hold, and say what that changed."""
     notes = []
-    if table := _table_like(anatomy, like):
+    if table := load_anatomy(like) if like else _likest_table(anatomy):
         names = [segment.name for segment in anatomy.segments]
         shapes = tuple(shape for shape in table.shapes if shape.segment in names)
         anatomy = replace(
@@ -32,9 +32,7 @@ def complete(anatomy: Anatomy, like: PathLike | Anatomy | None) -> tuple[Anatomy
     return replace(anatomy, shapes=anatomy.shapes or _bones(anatomy)), notes
 
 
-def _table_like(anatomy: Anatomy, like: PathLike | Anatomy | None) -> Anatomy | None:
-    if like is not None:
-        return like if isinstance(like, Anatomy) else load_anatomy(like)
+def _likest_table(anatomy: Anatomy) -> Anatomy | None:
     shipped = map(load_anatomy, asset_names("anatomy", ".toml"))
     joints = {joint.name for joint in anatomy.joints}
     fitting = [table for table in shipped if joints <= {joint.name for joint in table.joints}]

@@ -15,10 +15,10 @@ from flyleg_envs.biomech.conversion.survey import Survey, errors, survey_mujoco,
 from flyleg_envs.biomech.osim.results import paths_among, rms
 from flyleg_envs.biomech.osim.rig import Rig, Source
 from flyleg_envs.files import PathLike, together, writable_file, write_json, write_text
-from flyleg_envs.model.anatomy import Anatomy
+from flyleg_envs.model.anatomy import Anatomy, suffix_of
 from flyleg_envs.model.limb import ByJoint, by_joint
 from flyleg_envs.model.mjcf import to_mjcf
-from flyleg_envs.values import positive
+from flyleg_envs.values import Positive, Whole, declared
 
 _POSES = 500  # to fit, and as many others to report on
 _SHARE_OF_TOP_SPEED = 0.2  # the median muscle's RMS speed in the samples, unless a speed is given
@@ -73,6 +73,7 @@ class Conversion:
             return [write_text(model, to_mjcf(self.anatomy)), write_json(report, self.report)]
 
 
+@declared
 def convert(
     model: Source,
     *,
@@ -80,8 +81,8 @@ def convert(
     armature: ByJoint | None = None,
     damping: ByJoint | None = None,
     stiffness: ByJoint | None = None,
-    speed: float | None = None,
-    seed: int = 0,
+    speed: Positive | None = None,
+    seed: Whole = 0,
 ) -> Conversion:
     """Convert an OpenSim model to MuJoCo, by fitting each muscle's curves to OpenSim's forces.
 
@@ -99,17 +100,17 @@ def convert(
     - `seed` is that of the random poses.
     """
     rig = Rig(model)
-    anatomy, notes = complete(read_anatomy(rig), like or _own_table(model))
-    joints = [joint.name for joint in anatomy.joints]
-    passive = [anatomy.passive_of(joint) for joint in anatomy.joints]
+    like = like or (model if suffix_of(model) == ".toml" else None)
+    anatomy, notes = complete(read_anatomy(rig), like)
+    passive = {joint.name: anatomy.passive_of(joint) for joint in anatomy.joints}
     for key, value in ("armature", armature), ("damping", damping), ("stiffness", stiffness):
-        for index, number in by_joint(key, value, joints).items():
-            passive[index] = replace(passive[index], **{key: number})
-    anatomy = anatomy.with_passive(dict(zip(joints, passive, strict=True)))
+        for joint, number in by_joint(key, value, list(passive)).items():
+            passive[joint] = replace(passive[joint], **{key: number})
+    anatomy = anatomy.with_passive(passive)
 
     rng = np.random.default_rng(seed)
     qpos = rig.random_poses(2 * _POSES, rng)
-    speed = _usual_speed(rig, qpos[:20]) if speed is None else positive("speed", speed)
+    speed = speed or _usual_speed(rig, qpos[:20])
     qvel = rng.normal(0, speed, qpos.shape)
     fitted = survey_opensim(rig, qpos[:_POSES], qvel[:_POSES])
     muscles = []
@@ -131,22 +132,14 @@ def convert(
         "locked_joints": list(rig.locked),
         "notes": [*rig.notes, *notes, *_cautions(anatomy, rig, wanted)],
     }
-    return Conversion(
-        anatomy, cast(ConversionReport, report), wanted, got, paths_among([model, like])
-    )
-
-
-def _own_table(model: Source) -> PathLike | Anatomy | None:
-    return model if isinstance(model, Anatomy) or Path(model).suffix.lower() == ".toml" else None
+    inputs = paths_among([model, like])
+    return Conversion(anatomy, cast(ConversionReport, report), wanted, got, inputs)
 
 
 def _usual_speed(rig: Rig, qpos: np.ndarray) -> float:
-    arms = []
-    for angles in qpos:
-        rig.pose(angles)
-        arms.append(np.linalg.norm(rig.moment_arms(), axis=1))
+    arms = np.linalg.norm(survey_opensim(rig, qpos, 0 * qpos).moment_arms, axis=2)
     top = [m.getMaxContractionVelocity() * m.getOptimalFiberLength() for m in rig.actuators]
-    shares = rms(np.array(arms), axis=0) / top
+    shares = rms(arms, axis=0) / top
     if not (shares > 1e-12).any():
         raise ValueError("No muscle crosses a joint that moves. Unlock one, or extend a path.")
     return float(f"{_SHARE_OF_TOP_SPEED / np.median(shares[shares > 1e-12]):.2g}")

@@ -6,7 +6,7 @@ from flyleg_envs.biomech.osim.bindings import opensim
 from flyleg_envs.biomech.osim.rig import Rig, is_identity, pulls
 from flyleg_envs.biomech.osim.tree import coordinates_of, driven_axes
 
-_HINGED = ("WeldJoint", "PinJoint", "UniversalJoint", "GimbalJoint", "CustomJoint")
+_HINGED = ("WeldJoint", "PinJoint", "UniversalJoint", "GimbalJoint")
 _RIGID_TENDON = ("Millard2012EquilibriumMuscle", "DeGrooteFregly2016Muscle")
 
 
@@ -16,7 +16,7 @@ def refuse_unconvertible(rig: Rig) -> None:
     for part in list(model.getComponentsList()):
         kind, remedy = part.getConcreteClassName(), None
         if joint := opensim.Joint.safeDownCast(part):
-            if _free_coordinates(joint) and (kind not in _HINGED or not _simply_turns(joint)):
+            if not _simply_turns(joint):
                 remedy = "each coordinate must turn one axis by its own value"
         elif muscle := opensim.Muscle.safeDownCast(part):
             remedy = _muscle_fault(muscle)
@@ -50,14 +50,11 @@ def _muscle_fault(muscle: Any) -> str | None:
     return None
 
 
-def _free_coordinates(joint: Any) -> list[str]:
-    return [x.getName() for x in coordinates_of(joint) if not x.get_locked()]
-
-
 def _simply_turns(joint: Any) -> bool:
-    if joint.getConcreteClassName() != "CustomJoint":
-        return True
-    free = _free_coordinates(joint)
+    kind = joint.getConcreteClassName()
+    free = [x.getName() for x in coordinates_of(joint) if not x.get_locked()]
+    if kind != "CustomJoint":
+        return kind in _HINGED or not free
     driven = [x for x in driven_axes(joint) if x.coordinate in free]
     turns = all(x.turns and is_identity(x.axis.getFunction()) for x in driven)
     return turns and len(driven) == len(free)

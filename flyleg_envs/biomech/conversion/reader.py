@@ -5,19 +5,13 @@ from itertools import dropwhile
 from typing import Any
 
 import numpy as np
-from msgspec.structs import replace
 from scipy.spatial.transform import Rotation
 
 from flyleg_envs.biomech.conversion.convertible import refuse_unconvertible
-from flyleg_envs.biomech.osim.bindings import Z_UP_TO_Y_UP, opensim, parts, placement
-from flyleg_envs.biomech.osim.names import LANDMARK_GROUP, plain_names
-from flyleg_envs.biomech.osim.rig import Rig
-from flyleg_envs.biomech.osim.tree import (
-    lineage,
-    parent_joints,
-    turning_order,
-    with_gimbals,
-)
+from flyleg_envs.biomech.osim.bindings import Z_UP_TO_Y_UP, opensim, parts, placement, plain_names
+from flyleg_envs.biomech.osim.builder import LANDMARK_GROUP
+from flyleg_envs.biomech.osim.rig import Rig, time_constants
+from flyleg_envs.biomech.osim.tree import lineage, parent_joints, turning_order, with_gimbals
 from flyleg_envs.model.anatomy import (
     FORMAT,
     Anatomy,
@@ -193,41 +187,29 @@ def _passive(rig: Rig) -> tuple[dict[str, Passive], dict[str, float]]:
             axis = pin_axes[:, 2] @ body_axes
             passive[name] = Passive(armature=_rounded(axis @ _inertia(body) @ axis))
     for spring in parts(rig.model, "SpringGeneralizedForce"):
-        if spring.get_appliesForce():
-            name = plain_name(spring.get_coordinate())
+        name = plain_name(spring.get_coordinate())
+        if spring.get_appliesForce() and name in passive:
             if name in rests:
                 raise ValueError(f"{name} has a second spring, {spring.getName()}. Merge the two.")
-            if name in passive:
-                damping, stiffness = (
-                    _rounded(spring.getViscosity()),
-                    _rounded(spring.getStiffness()),
-                )
-                passive[name] = replace(passive[name], damping=damping, stiffness=stiffness)
-                rests[name] = spring.getRestLength()
+            damping, stiffness = map(_rounded, (spring.getViscosity(), spring.getStiffness()))
+            passive[name] = Passive(passive[name].armature, damping, stiffness)
+            rests[name] = spring.getRestLength()
     return passive, rests
 
 
 def _landmarks(rig: Rig) -> set[str]:
     """The bodies that carry a marker of the landmark group."""
-
-    def members(group: Any) -> list[str]:  # `contains` is false for all in a model read from a file
-        return group.getPropertyByName("members").toString().strip("()").split()
-
     markers = rig.model.getMarkerSet()
-    groups = [markers.getGroup(index) for index in range(markers.getNumGroups())]
-    return {
-        marker.getParentFrame().findBaseFrame().getName()
-        for group in groups
-        for marker in markers
-        if group.getName() == LANDMARK_GROUP and marker.getName() in members(group)
-    }
+    groups = {x.getName(): x for x in map(markers.getGroup, range(markers.getNumGroups()))}
+    if LANDMARK_GROUP not in groups:
+        return set()
+    # Its `contains` is false for every marker of a model that was read from a file.
+    names = groups[LANDMARK_GROUP].getPropertyByName("members").toString().strip("()").split()
+    return {x.getParentFrame().findBaseFrame().getName() for x in markers if x.getName() in names}
 
 
 def _muscle(name: str, muscle: Any, path: tuple[PathPoint, ...]) -> Muscle:
-    activation, deactivation = (
-        opensim.PropertyHelper.getValueDouble(muscle.getPropertyByName(f"{phase}_time_constant"))
-        for phase in ("activation", "deactivation")
-    )
+    activation, deactivation = time_constants(muscle)
     parameters = OpenSimMuscle(
         peak_force=muscle.getMaxIsometricForce(),
         optimal_fiber_length=muscle.getOptimalFiberLength(),

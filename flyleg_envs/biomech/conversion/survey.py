@@ -21,9 +21,7 @@ class Survey(MuscleSamples):
     moment_arms: np.ndarray
 
     def of_muscle(self, index: int) -> MuscleSamples:
-        return MuscleSamples(
-            *(getattr(self, field.name)[:, index] for field in fields(MuscleSamples))
-        )
+        return MuscleSamples(*(getattr(self, x.name)[:, index] for x in fields(MuscleSamples)))
 
 
 def survey_opensim(rig: Rig, qpos: np.ndarray, qvel: np.ndarray) -> Survey:

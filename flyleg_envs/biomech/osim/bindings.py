@@ -6,34 +6,25 @@ it goes to standard output and to `opensim.log` in the working directory.
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
 from flyleg_envs.extras import require
+from flyleg_envs.tables.names import plain_name
 
 # OpenSim's ground has y up, where the anatomy table and MuJoCo have z up.
 Z_UP_TO_Y_UP = np.array([[1.0, 0.0, 0.0], [0.0, 0.0, 1.0], [0.0, -1.0, 0.0]])
 
-
-def _import_opensim() -> Any:
-    require("biomech")
-    overwritten = {key: os.environ.get(key) for key in ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")}
-    module = import_module("opensim")
-    for key, value in overwritten.items():
-        if value is None:
-            os.environ.pop(key, None)
-        else:
-            os.environ[key] = value
-    module.Logger.removeFileSink()
-    module.Logger.setLevel(module.Logger.Level_Off)
-    return module
-
-
-opensim = _import_opensim()
+require("biomech")
+with patch.dict(os.environ):  # its import overwrites LD_LIBRARY_PATH
+    opensim: Any = import_module("opensim")
+opensim.Logger.removeFileSink()
+opensim.Logger.setLevel(opensim.Logger.Level_Off)
 
 
 def vec3(values: Any) -> Any:
@@ -55,6 +46,16 @@ def parts(model: Any, kind: str) -> list[Any]:
     """A model's components of one class, whether they are in its sets or anywhere else in it."""
     cast = getattr(opensim, kind).safeDownCast
     return list(filter(None, map(cast, list(model.getComponentsList()))))
+
+
+def plain_names(components: Iterable) -> tuple[str, ...]:
+    """The plain names of OpenSim components, which must stay apart."""
+    seen: dict[str, str] = {}
+    for own in (component.getName() for component in components):
+        if (name := plain_name(own)) in seen:
+            raise ValueError(f"{seen[name]} and {own} would both be named {name}. Rename one.")
+        seen[name] = own
+    return tuple(seen)
 
 
 def placement(frame: Any, state: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -9,11 +9,13 @@ from scipy.spatial.transform import Rotation
 
 from flyleg_envs.biomech.osim.bindings import Z_UP_TO_Y_UP, adopt, explained, opensim, vec3
 from flyleg_envs.biomech.osim.model_file import writable_for_opensim, write_xml
-from flyleg_envs.biomech.osim.names import GIMBAL_SUFFIX, LANDMARK_GROUP, ROTOR_SUFFIX
 from flyleg_envs.files import PathLike
 from flyleg_envs.model.anatomy import Anatomy, Joint, Muscle, Passive, Segment, load_anatomy
 from flyleg_envs.model.frames import turn_of
 
+ROTOR_SUFFIX = "_rotor"
+GIMBAL_SUFFIX = "_gimbal"
+LANDMARK_GROUP = "landmarks"
 TRACE_MASS = 1e-13  # of rotors and gimbal rings: OpenSim drops the inertia of a body with no mass
 _GIMBAL_SHARE = 1e-6  # a ring's inertia, as a share of the armature
 _FIBER_DAMPING = 0.001  # the least that OpenSim takes as damping, which lets activation reach zero
@@ -27,11 +29,11 @@ def build(table: PathLike | Anatomy, out: PathLike, *, passive: bool = True) -> 
     after the first. With `passive=False`, its joints have no armature, damping or stiffness.
     """
     path = writable_for_opensim(out, ".osim", table)
-    anatomy = table if isinstance(table, Anatomy) else load_anatomy(table)
-    return write_xml(assemble(anatomy, passive=passive), path)
+    anatomy = load_anatomy(table)
+    return write_xml(assemble(anatomy if passive else anatomy.with_only(())), path)
 
 
-def assemble(anatomy: Anatomy, *, passive: bool = True) -> Any:
+def assemble(anatomy: Anatomy) -> Any:
     """The `opensim.Model` of an anatomy."""
     with explained(f"OpenSim cannot build {anatomy.name}"):
         model = opensim.Model()
@@ -43,13 +45,12 @@ def assemble(anatomy: Anatomy, *, passive: bool = True) -> Any:
         parent = model.getGround()
         for segment in anatomy.segments:
             armatures = [anatomy.passive_of(joint).armature for joint in segment.joints]
-            armature = min(filter(None, armatures), default=0.0) if passive else 0.0
+            armature = min(filter(None, armatures), default=0.0)
             parent = bodies[segment.name] = _add_segment(model, parent, segment, armature)
         for muscle in anatomy.muscles:
             _add_muscle(model, bodies, muscle)
-        if passive:
-            for joint in anatomy.joints:
-                _add_passive(model, joint, anatomy.passive_of(joint))
+        for joint in anatomy.joints:
+            _add_passive(model, joint, anatomy.passive_of(joint))
         markers = model.updMarkerSet()
         markers.addGroup(LANDMARK_GROUP)
         for segment in anatomy.segments[1:]:

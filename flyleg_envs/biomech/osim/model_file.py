@@ -8,9 +8,21 @@ from flyleg_envs.biomech.osim.bindings import explained, opensim
 from flyleg_envs.files import PathLike, atomic, find, writable_file
 
 
-def read_model(source: PathLike) -> Any:
+def read_model(source: Any) -> Any:
     path = find(source, "OpenSim model", "models", ".osim")
-    _check_xml(path)
+    try:
+        root = ElementTree.parse(path).getroot()
+    except (ElementTree.ParseError, LookupError) as error:
+        raise ValueError(f"{path} is not valid XML ({error}). Give an .osim file.") from None
+    if root.tag != "OpenSimDocument" or root.find("Model") is None:
+        raise ValueError(f"{path} holds no OpenSim model. Give an .osim file.")
+    # OpenSim skips a component that it does not know, and only logs that it did.
+    for part in (*root.iterfind(".//objects/*"), *root.iterfind(".//components/*")):
+        if opensim.OpenSimObject.getDefaultInstanceOfType(part.tag) is None:
+            raise ValueError(
+                f"{path}: OpenSim does not know the {part.tag} {part.get('name', '')}, which may "
+                "come from a plugin. Remove or replace it."
+            )
     with explained(f"OpenSim cannot read {path}"):
         return opensim.Model(str(path))
 
@@ -28,19 +40,3 @@ def write_xml(component: Any, path: Path) -> Path:
         if not temporary.read_bytes().rstrip().endswith(b"</OpenSimDocument>"):
             raise OSError(f"OpenSim wrote only a part of {path}. Check that its disk has room.")
     return path
-
-
-def _check_xml(path: Path) -> None:
-    """OpenSim skips a component that it does not know, and only logs that it did."""
-    try:
-        root = ElementTree.parse(path).getroot()
-    except (ElementTree.ParseError, LookupError) as error:
-        raise ValueError(f"{path} is not valid XML ({error}). Give an .osim file.") from None
-    if root.tag != "OpenSimDocument" or root.find("Model") is None:
-        raise ValueError(f"{path} holds no OpenSim model. Give an .osim file.")
-    for part in (*root.iterfind(".//objects/*"), *root.iterfind(".//components/*")):
-        if opensim.OpenSimObject.getDefaultInstanceOfType(part.tag) is None:
-            raise ValueError(
-                f"{path}: OpenSim does not know the {part.tag} {part.get('name', '')}, which may "
-                "come from a plugin. Remove or replace it."
-            )

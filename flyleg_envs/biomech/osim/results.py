@@ -3,19 +3,18 @@
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict, cast
 
 import numpy as np
 
-from flyleg_envs.biomech.earlier import keeping_earlier
 from flyleg_envs.biomech.osim.rig import Rig
 from flyleg_envs.files import (
     PathLike,
+    keeping,
+    keeping_earlier,
     remove_stale,
     together,
-    writable_file,
     write_json,
     write_text,
 )
@@ -25,6 +24,9 @@ from flyleg_envs.motion.clip_file import write_clip
 from flyleg_envs.tables.series import Series
 
 TORQUE = "µN mm"
+# The tables that a tool gives as plain arrays, with a column a joint or a muscle, and their units.
+_OF_JOINTS = {"angles": "rad", "reference": "rad", "torques": TORQUE, "reserves": TORQUE}
+_OF_MUSCLES = {"excitations": "", "activations": "", "forces": "µN"}
 
 
 class Table(Series):
@@ -100,31 +102,45 @@ class Result:
         tool: str,
         rig: Rig,
         time: np.ndarray,
-        tables: dict[str, Table],
+        found: Mapping[str, Any],
         failed: np.ndarray | bool = False,
-        notes: tuple[str, ...] = (),
         **figures: Any,
     ) -> "Result":
-        """How a tool makes its result.
+        """How a tool makes its result, from the arrays or `Table`s that it has `found`.
 
         A frame has failed if the tool says so, or if one of its values is not a number.
         """
-        for table in tables.values():
+        muscles, tables = tuple(rig.own_muscles), {}
+        for name, table in found.items():
+            if name in _OF_JOINTS:
+                table = Table(time, rig.joints, table, _OF_JOINTS[name])
+            elif name in _OF_MUSCLES:  # zero for a disabled muscle
+                values = Table(time, rig.muscles, table).spread(muscles, 0.0)
+                table = Table(time, muscles, values, _OF_MUSCLES[name])
+            tables[name] = replace(table, unit=own_unit(table.unit, rig.gravity))
             failed = failed | ~np.isfinite(table.values).all(axis=1)
-        muscles, labelled = tuple(rig.own_muscles), {}
-        for name, table in tables.items():
-            if name in ("excitations", "activations", "forces"):  # zero for a disabled muscle
-                table = Table(time, muscles, table.spread(muscles, 0.0), table.unit)
-            labelled[name] = replace(table, unit=own_unit(table.unit, rig.gravity))
+        if "reference" in found:
+            error = np.degrees(found["angles"] - found["reference"])
+            error = error[np.isfinite(error).all(axis=1)]
+            figures["rmse_deg"] = by_name(rig.joints, rms(error, axis=0)) if error.size else None
         frames = tuple(np.flatnonzero(failed).tolist())
-        notes, inputs = rig.notes + notes, paths_among(rig.inputs)
+        notes, inputs = tuple(rig.notes), paths_among(rig.inputs)
         names, factor = rig.own_names(), factor_to(TORQUE, rig.gravity)
-        return cls(tool, time, labelled, frames, rig.locked, figures, notes, names, inputs, factor)
+        return cls(tool, time, tables, frames, rig.locked, figures, notes, names, inputs, factor)
 
     def __getitem__(self, name: str) -> Table:
         if name not in self.tables:
             raise KeyError(f"{self.tool} gives no {name!r}. Choose from {', '.join(self.tables)}.")
         return self.tables[name]
+
+    def whole(self, name: str) -> Table:
+        """One of its tables for further work, which is refused if any frame has failed."""
+        if failed := self.failed_frames:
+            raise ValueError(
+                f"{self.tool} failed in {len(failed)} frames, first at {self.time[failed[0]]:g} s, "
+                f"so its {name} cannot be used. Smooth the motion, or take a stretch that succeeds."
+            )
+        return self[name]
 
     @property
     def clip(self) -> Clip:
@@ -156,12 +172,10 @@ class Result:
         known = np.isfinite(reserves.values).all(axis=1)
         if not known.any():
             return None
-        values = reserves.values[known]
+        values, factor = reserves.values[known], self.torque_factor
         figures: ReserveTorques = {
-            "rms_uN_mm": by_name(reserves.columns, self.torque_factor * rms(values, axis=0)),
-            "peak_uN_mm": by_name(
-                reserves.columns, self.torque_factor * np.abs(values).max(axis=0)
-            ),
+            "rms_uN_mm": by_name(reserves.columns, factor * rms(values, axis=0)),
+            "peak_uN_mm": by_name(reserves.columns, factor * np.abs(values).max(axis=0)),
         }
         if "torques" in self.tables and (needed := rms(self["torques"].values[known])):
             figures["percent_of_needed"] = float(100 * rms(values) / needed)
@@ -175,23 +189,20 @@ class Result:
         Their names in the folder begin with the tool's. `draw`, such as `plot_result`, adds a
         figure. Another result of this tool moves to the folder's `earlier/`. Returns the paths.
         """
-        tool = self.tool
-        writers: dict[str, Callable[[Path], object]] = {}
-        for name, table in self.tables.items():
-            # OpenSim matches angles and controls to a model by that model's own names.
-            own = {} if name == "reserves" else self.own_names
-            columns = tuple(own.get(column, column) for column in table.columns)
-            writers[f"{tool}_{name}.sto"] = partial(write_sto, replace(table, columns=columns))
-        if "angles" in self.tables and len(self.time) - len(self.failed_frames) > 1:
-            writers[f"{tool}_clip.csv"] = partial(write_clip, self.clip)
-        writers[f"{tool}_summary.json"] = partial(write_json, content=self.summary())
-        if draw:
-            writers[f"{tool}.png"] = partial(draw, self)
-        with keeping_earlier(folder, tool) as out:
-            paths = [writable_file(out / name, self.inputs) for name in writers]
+        tool, paths = self.tool, []
+        with keeping(self.inputs), keeping_earlier(folder, tool) as out:
             with together():
-                for write, path in zip(writers.values(), paths, strict=True):
-                    write(path)
+                for name, table in self.tables.items():
+                    # OpenSim matches angles and controls to a model by that model's own names.
+                    own = {} if name == "reserves" else self.own_names
+                    table = replace(table, columns=tuple(own.get(x, x) for x in table.columns))
+                    paths.append(write_sto(table, out / f"{tool}_{name}.sto"))
+                if "angles" in self.tables and len(self.time) - len(self.failed_frames) > 1:
+                    paths.append(write_clip(self.clip, out / f"{tool}_clip.csv"))
+                paths.append(write_json(out / f"{tool}_summary.json", self.summary()))
+                if draw:
+                    paths.append(out / f"{tool}.png")
+                    draw(self, paths[-1])
             for other in set(out.glob(f"{tool}[._]*")) - set(paths):
                 remove_stale(other)
         return paths
@@ -206,14 +217,6 @@ def paths_among(inputs: Iterable[object]) -> tuple[Path, ...]:
 
 def by_name(names: tuple[str, ...], values: np.ndarray) -> dict[str, float]:
     return dict(zip(names, values.tolist(), strict=True))
-
-
-def tracking_error(rig: Rig, angles: np.ndarray, wanted: np.ndarray) -> dict[str, float] | None:
-    """Each joint's RMS error in degrees, over the frames that have angles."""
-    known = np.isfinite(angles).all(axis=1)
-    if not known.any():
-        return None
-    return by_name(rig.joints, np.degrees(rms(angles[known] - wanted[known], axis=0)))
 
 
 def write_sto(table: Series, path: Path) -> Path:

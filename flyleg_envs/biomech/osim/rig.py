@@ -1,19 +1,18 @@
 """An OpenSim model that is posed and read in arrays."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from flyleg_envs.biomech.osim.bindings import explained, opensim, parts, vector
-from flyleg_envs.biomech.osim.builder import TRACE_MASS, assemble
+from flyleg_envs.biomech.osim.bindings import adopt, explained, opensim, parts, plain_names, vector
+from flyleg_envs.biomech.osim.builder import GIMBAL_SUFFIX, TRACE_MASS, assemble
 from flyleg_envs.biomech.osim.model_file import read_model
-from flyleg_envs.biomech.osim.names import GIMBAL_SUFFIX, plain_names
-from flyleg_envs.biomech.osim.tree import body_below, from_the_ground, turning_order
+from flyleg_envs.biomech.osim.tree import body_below, lineage, turning_order
 from flyleg_envs.files import PathLike
-from flyleg_envs.model.anatomy import Anatomy, load_anatomy
+from flyleg_envs.model.anatomy import Anatomy, load_anatomy, suffix_of
 from flyleg_envs.model.names import choose
+from flyleg_envs.statics.optimization import reserve_unit
 from flyleg_envs.tables.names import plain_name
 from flyleg_envs.tables.series import Series
 
@@ -30,15 +29,16 @@ class Rig:
     """
 
     def __init__(self, source: Source) -> None:
-        self.model = _open(source)
+        is_table = suffix_of(source) == ".toml"
+        self.model = assemble(load_anatomy(source)) if is_table else read_model(source)
         self.inputs: list[object] = [source]  # what a result must not be saved over
-        self.notes: tuple[str, ...] = ()
+        self.notes: list[str] = []
         self.initialise()
         muscles = parts(self.model, "Muscle")
         own_names = [x.getName() for x in muscles]
         self.own_muscles = dict(zip(plain_names(muscles), own_names, strict=True))
         if disabled := [name for name in self.own_muscles if name not in self.muscles]:
-            self.notes = (f"Disabled in the model, and so left out: {', '.join(disabled)}.",)
+            self.notes.append(f"Disabled in the model, and so left out: {', '.join(disabled)}.")
 
     def initialise(self) -> None:
         model = self.model
@@ -48,9 +48,9 @@ class Rig:
         self.rotors = dict(_rotor(model, x) for x in constraints if x.get_isEnforced())
         rotors = {rotor.getName() for rotor in self.rotors.values()}
         own = [c for c in model.getCoordinateSet() if c.getName() not in rotors]
-        place = from_the_ground(model)
+        parents = {body_below(joint): joint for joint in parts(model, "Joint")}
         own.sort(key=lambda c: turning_order(c.getJoint()).index(c.getName()))
-        own.sort(key=lambda c: place(c.getJoint().getChildFrame()))
+        own.sort(key=lambda c: lineage(c.getJoint().getChildFrame(), parents)[::-1])
         self.coordinates = [c for c in own if not c.get_locked()]
         if not self.coordinates:
             raise ValueError(f"No joint of {model.getName()} is free to move. Unlock or add one.")
@@ -63,9 +63,8 @@ class Rig:
         }
         self.actuators = list(filter(pulls, parts(model, "Muscle")))
         self.muscles = plain_names(self.actuators)
-        markers = sorted(
-            parts(model, "Marker"), key=lambda x: (place(x.getParentFrame()), x.getName())
-        )
+        markers = sorted(parts(model, "Marker"), key=lambda x: x.getName())
+        markers.sort(key=lambda x: lineage(x.getParentFrame(), parents)[::-1])
         self.markers = dict(zip(plain_names(markers), markers, strict=True))
         for coordinate in self.coordinates:
             joint = coordinate.getJoint()
@@ -82,17 +81,20 @@ class Rig:
         controls = [(m.getMinControl(), m.getMaxControl()) for m in self.actuators]
         self.control_range = np.reshape(controls, (-1, 2)).clip(0.0, 1.0)
         # OpenSim's own coordinates are `held + gearing @ qpos`.
-        self.gearing = np.zeros((state.getNU(), len(self.joints)))
-        for column, name in enumerate(self.joints):
-            for geared in filter(None, (self.coordinates[column], self.rotors.get(name))):
-                self.gearing[self._slot(geared), column] = 1.0
+        self.gearing = np.column_stack([self._own_speeds(name) for name in self.joints])
         self._held = state.getQ().to_numpy() * (1 - self.gearing.sum(axis=1))
         self.pose(self.default)
 
-    def _slot(self, coordinate: Any) -> int:
+    def _geared(self, joint: str) -> list[Any]:
+        """A joint's coordinate, and its rotor's if it has one."""
+        own = self.coordinates[self.joints.index(joint)]
+        return [own, self.rotors[joint]] if joint in self.rotors else [own]
+
+    def _own_speeds(self, joint: str) -> np.ndarray:
         self.state.setU(vector(np.zeros(self.state.getNU())))
-        coordinate.setSpeedValue(self.state, 1.0)
-        return int(self.state.getU().to_numpy().argmax())
+        for coordinate in self._geared(joint):
+            coordinate.setSpeedValue(self.state, 1.0)
+        return self.state.getU().to_numpy()
 
     def keep_only_muscles(self) -> None:
         """Remove controllers, and every actuator but the muscles that pull.
@@ -115,9 +117,7 @@ class Rig:
                 if not opensim.Muscle.safeDownCast(actuator):
                     left_out.append(actuator.getName())
         if left_out:
-            self.notes += (
-                f"Only muscles act here, so these were left out: {', '.join(left_out)}.",
-            )
+            self.notes.append(f"Only muscles act here, so left out: {', '.join(left_out)}.")
         if removed or controllers:
             for controller in controllers:
                 controller.setEnabled(False)
@@ -130,13 +130,34 @@ class Rig:
     def lock(self, joints: Sequence[str], angles: Mapping[str, float] | None = None) -> None:
         """Lock joints, at their default angle unless `angles` has another."""
         for name in choose(joints, self.joints, "joint"):
-            coordinate = self.coordinates[self.joints.index(name)]
+            coordinate = self._geared(name)[0]
             angle = (angles or {}).get(name, coordinate.getDefaultValue())
-            for geared in filter(None, (coordinate, self.rotors.get(name))):
+            for geared in self._geared(name):
                 geared.setDefaultClamped(False)
                 geared.setDefaultValue(float(angle))
             coordinate.setDefaultLocked(True)
         self.initialise()
+
+    def reserve_torque(self, share: float) -> float:
+        """The reserve torque that costs as much as one fully active muscle."""
+        self.pose(self.default)
+        return float(reserve_unit(self.peak_force, self.moment_arms(), share))
+
+    def add_reserves(self, torque: float, limit: float = np.inf) -> list[Any]:
+        """Add an ideal motor to each free joint, which gives `torque` for a control of 1."""
+        for coordinate in self.coordinates:  # the motion that was given says how it moves
+            coordinate.setDefaultIsPrescribed(False)
+        reserves = [self.add_motor(x, torque, limit) for x in self.coordinates]
+        self.initialise()
+        return reserves
+
+    def add_motor(self, coordinate: Any, torque: float, limit: float = np.inf) -> Any:
+        motor = opensim.CoordinateActuator(coordinate.getName())
+        motor.setName(f"{coordinate.getName()}_reserve")
+        motor.setOptimalForce(torque)
+        motor.setMinControl(-limit)
+        motor.setMaxControl(limit)
+        return adopt(self.model.addForce, motor)
 
     def own_names(self) -> dict[str, str]:
         """The model's own name for each joint and muscle."""
@@ -157,9 +178,7 @@ class Rig:
 
     def slowest_muscle(self) -> float:
         """The longest time constant of activation or deactivation, in s."""
-        names = "activation_time_constant", "deactivation_time_constant"
-        found = [x.getPropertyByName(y) for x in self.actuators for y in names if x.hasProperty(y)]
-        return max((float(x.toString()) for x in found), default=0.0)
+        return max((x for muscle in self.actuators for x in time_constants(muscle)), default=0.0)
 
     def by_muscle(self, series: Series, fill: float) -> np.ndarray:
         """(frames, muscles), without the disabled ones, and `fill` for any that has no column."""
@@ -229,16 +248,14 @@ class Rig:
         return rng.uniform(low, high, (count, len(low)))
 
 
-def _open(source: Source) -> Any:
-    if isinstance(source, Anatomy):
-        return assemble(source)
-    if Path(source).suffix.lower() == ".toml":
-        return assemble(load_anatomy(source))
-    return read_model(source)
-
-
 def pulls(muscle: Any) -> bool:
     return bool(muscle.get_appliesForce()) and muscle.getMaxIsometricForce() > 0
+
+
+def time_constants(muscle: Any) -> list[float]:
+    """Of activation and of deactivation, in s, if its kind of muscle has them."""
+    names = filter(muscle.hasProperty, ("activation_time_constant", "deactivation_time_constant"))
+    return [opensim.PropertyHelper.getValueDouble(muscle.getPropertyByName(x)) for x in names]
 
 
 def _rotor(model: Any, constraint: Any) -> tuple[str, Any]:

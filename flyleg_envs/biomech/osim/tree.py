@@ -1,6 +1,6 @@
 """Which body of an OpenSim model hangs from which."""
 
-from collections.abc import Callable, Container
+from collections.abc import Container
 from typing import Any, NamedTuple
 
 from flyleg_envs.biomech.osim.bindings import opensim, parts
@@ -31,12 +31,6 @@ def parent_joints(model: Any) -> dict[str, Any]:
                 "reversed. Make each joint's parent the body that is nearer the ground."
             )
     return parents
-
-
-def from_the_ground(model: Any) -> Callable[[Any], list[str]]:
-    """A key that sorts frames outwards along each chain, whatever their order in the file."""
-    parents = {body_below(joint): joint for joint in parts(model, "Joint")}
-    return lambda frame: lineage(frame, parents)[::-1]
 
 
 def coordinates_of(joint: Any) -> list[Any]:

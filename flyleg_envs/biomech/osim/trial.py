@@ -1,6 +1,6 @@
 """A model with a stretch of motion, which is what most tools start from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -90,6 +90,15 @@ class Trial:
         places = np.arange(REFINEMENT * (len(frames) - 1) + 1) / REFINEMENT
         return self.at(np.interp(places, np.arange(len(frames)), frames))
 
+    def poses(self, label: str = "", show_progress: bool = False) -> Iterator[int]:
+        """Put the rig in each frame's state in turn, and yield the frame."""
+        with progress(label, len(self.time), show_progress) as update:
+            for frame, moment in enumerate(self.time):
+                self.rig.state.setTime(moment)  # for a load that changes with time
+                self.rig.pose(self.qpos[frame], self.qvel[frame])
+                yield frame
+                update(frame + 1)
+
     def torques(self, show_progress: bool = False) -> np.ndarray:
         """The torque that muscles must add to gravity, springs and dampers, (frames, joints)."""
         rig = self.rig
@@ -97,14 +106,10 @@ class Trial:
         # OpenSim would count the muscles' own force as already applied.
         for muscle in rig.actuators:
             muscle.setAppliesForce(rig.state, False)
-        with progress("Inverse dynamics", len(self.time), show_progress) as update:
-            for frame, qacc in enumerate(self.qacc):
-                rig.state.setTime(self.time[frame])  # for a load that changes with time
-                rig.pose(self.qpos[frame], self.qvel[frame])
-                # It ignores constraints, so each rotor's torque is added to its joint's here.
-                own = solver.solve(rig.state, vector(rig.gearing @ qacc))
-                torques[frame] = own.to_numpy() @ rig.gearing
-                update(frame + 1)
+        for frame in self.poses("Inverse dynamics", show_progress):
+            # It ignores constraints, so each rotor's torque is added to its joint's here.
+            own = solver.solve(rig.state, vector(rig.gearing @ self.qacc[frame]))
+            torques[frame] = own.to_numpy() @ rig.gearing
         for muscle in rig.actuators:
             muscle.setAppliesForce(rig.state, True)
         return torques
@@ -112,23 +117,18 @@ class Trial:
     def capacity(self, show_progress: bool = False) -> Capacity:
         """What the muscles can do in each frame."""
         rig, rows = self.rig, []
-        with progress("Muscle forces", len(self.time), show_progress) as update:
-            for frame, qpos in enumerate(self.qpos):
-                rig.pose(qpos, self.qvel[frame])
-                # Not 0, which OpenSim raises to the muscle's least activation.
-                half, full = rig.forces(0.5), rig.forces(1.0)
-                rows.append((rig.moment_arms(), 2 * half - full, 2 * (full - half)))
-                update(frame + 1)
+        for _ in self.poses("Muscle forces", show_progress):
+            # Not 0, which OpenSim raises to the muscle's least activation.
+            half, full = rig.forces(0.5), rig.forces(1.0)
+            rows.append((rig.moment_arms(), 2 * half - full, 2 * (full - half)))
         arms, passive, active = map(np.array, zip(*rows, strict=True))
         return Capacity(arms, passive, active, *rig.control_range.T)
 
     def states(self, speeds: bool = False) -> Series:
         """The motion under the model's state names, with rotors and locked joints, for OpenSim."""
-        rig, rows = self.rig, []
-        paths = [c.getAbsolutePathString() for c in list(rig.model.getCoordinateSet())]
+        model, state = self.rig.model, self.rig.state
+        paths = [c.getAbsolutePathString() for c in list(model.getCoordinateSet())]
         kinds = ("value", "speed") if speeds else ("value",)
         names = tuple(f"{path}/{kind}" for kind in kinds for path in paths)
-        for qpos, qvel in zip(self.qpos, self.qvel, strict=True):
-            rig.pose(qpos, qvel)
-            rows.append([rig.model.getStateVariableValue(rig.state, name) for name in names])
+        rows = [[model.getStateVariableValue(state, x) for x in names] for _ in self.poses()]
         return Series(self.time, names, np.array(rows))

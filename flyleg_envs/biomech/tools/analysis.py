@@ -1,27 +1,47 @@
-"""Muscle geometry and joint loads along a motion."""
+"""What a motion asks of a limb: joint torques, and the muscles' geometry and joint loads."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from flyleg_envs.biomech.osim.bindings import placement
-from flyleg_envs.biomech.osim.reserves import add_reserves, reserve_torque
 from flyleg_envs.biomech.osim.results import TORQUE, Result, Table, by_name
 from flyleg_envs.biomech.osim.rig import Source
 from flyleg_envs.biomech.osim.tree import parent_joints, with_gimbals
 from flyleg_envs.biomech.osim.trial import Trial
 from flyleg_envs.model.units import factor_to
 from flyleg_envs.motion.library import Motion
-from flyleg_envs.progress import progress
 from flyleg_envs.statics.optimization import RESERVE
 from flyleg_envs.tables.names import plain_name
+from flyleg_envs.values import Positive, declared
 
 
+def inverse_dynamics(
+    model: Source,
+    motion: Motion,
+    *,
+    start: float | None = None,
+    end: float | None = None,
+    lock: Sequence[str] = (),
+    show_progress: bool = False,
+) -> Result:
+    """Find the joint torques that a motion needs from the muscles.
+
+    The result has `torques` (frames, joints) in µN mm. They are what must be added to gravity and
+    to the joints' springs and dampers.
+    """
+    trial = Trial.of(model, motion, start, end, lock)
+    rig, torques = trial.rig, trial.torques(show_progress)
+    peak = by_name(rig.joints, factor_to(TORQUE, rig.gravity) * np.abs(torques).max(axis=0))
+    return Result.of("id", rig, trial.time, {"torques": torques}, peak_torque_uN_mm=peak)
+
+
+@declared
 def analyze(
     model: Source,
     motion: Motion,
     *,
-    reserve: float = RESERVE,
+    reserve: Positive = RESERVE,
     start: float | None = None,
     end: float | None = None,
     lock: Sequence[str] = (),
@@ -38,51 +58,45 @@ def analyze(
     """
     trial = Trial.of(model, motion, start, end, lock)
     rig = trial.rig
-    torques, unit = trial.torques(), reserve_torque(rig, reserve)
+    torques, unit = trial.torques(), rig.reserve_torque(reserve)
     capacity = trial.capacity(show_progress)
     forces = capacity.forces(capacity.activations(torques, unit))
     reserves = torques - capacity.torques(forces)
-    actuators = add_reserves(rig, unit) + rig.actuators
+    actuators = rig.add_reserves(unit) + rig.actuators
     for actuator in actuators:
         actuator.overrideActuation(rig.state, True)
-    joints, parents = {}, parent_joints(rig.model)
-    turning = rig.turning_bodies()
-    for body, joint in parents.items():
-        if body not in rig.gimbals and turning & set(with_gimbals(body, rig.gimbals, parents)):
-            joints[plain_name(body)] = joint
+    parents, turning = parent_joints(rig.model), rig.turning_bodies()
+    joints = {
+        plain_name(body): joint
+        for body, joint in parents.items()
+        if body not in rig.gimbals and turning & set(with_gimbals(body, rig.gimbals, parents))
+    }
 
-    lengths, fibers = [], []
-    pulls, twists = np.empty((2, len(trial.time), len(joints), 3))
-    with progress("Joint loads", len(trial.time), show_progress) as update:
-        for frame, actuation in enumerate(np.hstack([reserves, forces])):
-            for actuator, value in zip(actuators, actuation, strict=True):
-                actuator.setOverrideActuation(rig.state, value)
-            rig.pose(trial.qpos[frame], trial.qvel[frame])
-            rig.model.realizeAcceleration(rig.state)
-            lengths.append(rig.lengths())
-            fibers.append([muscle.getNormalizedFiberLength(rig.state) for muscle in rig.actuators])
-            for index, joint in enumerate(joints.values()):
-                load = joint.calcReactionOnChildExpressedInGround(rig.state)
-                moment, force = load.get(0).to_numpy(), load.get(1).to_numpy()
-                _, axes = placement(joint.getChildFrame(), rig.state)
-                pulls[frame, index], twists[frame, index] = force @ axes, moment @ axes
-            update(frame + 1)
+    time, lengths, fibers = trial.time, [], []
+    pulls, twists = np.empty((2, len(time), len(joints), 3))
+    for frame in trial.poses("Joint loads", show_progress):
+        for actuator, value in zip(actuators, (*reserves[frame], *forces[frame]), strict=True):
+            actuator.setOverrideActuation(rig.state, value)
+        rig.model.realizeAcceleration(rig.state)
+        lengths.append(rig.lengths())
+        fibers.append([muscle.getNormalizedFiberLength(rig.state) for muscle in rig.actuators])
+        for index, joint in enumerate(joints.values()):
+            load = joint.calcReactionOnChildExpressedInGround(rig.state)
+            moment, force = load.get(0).to_numpy(), load.get(1).to_numpy()
+            _, axes = placement(joint.getChildFrame(), rig.state)
+            pulls[frame, index], twists[frame, index] = force @ axes, moment @ axes
 
+    arms = zip(rig.joints, capacity.moment_arms.transpose(2, 0, 1), strict=True)
     components = tuple(f"{segment}_{axis}" for segment in joints for axis in "xyz")
-    tables = {
-        "lengths": Table(trial.time, rig.muscles, np.array(lengths), "mm"),
-        "fiber_lengths": Table(trial.time, rig.muscles, np.array(fibers), "optimal lengths"),
-        **{
-            f"moment_arms_{joint}": Table(
-                trial.time, rig.muscles, capacity.moment_arms[..., index], "mm"
-            )
-            for index, joint in enumerate(rig.joints)
-        },
-        "joint_forces": Table(trial.time, components, pulls.reshape(len(pulls), -1), "µN"),
-        "joint_moments": Table(trial.time, components, twists.reshape(len(twists), -1), TORQUE),
-        "torques": Table(trial.time, rig.joints, torques, TORQUE),
-        "reserves": Table(trial.time, rig.joints, reserves, TORQUE),
+    found = {
+        "lengths": Table(time, rig.muscles, np.array(lengths), "mm"),
+        "fiber_lengths": Table(time, rig.muscles, np.array(fibers), "optimal lengths"),
+        **{f"moment_arms_{joint}": Table(time, rig.muscles, x, "mm") for joint, x in arms},
+        "joint_forces": Table(time, components, pulls.reshape(len(time), -1), "µN"),
+        "joint_moments": Table(time, components, twists.reshape(len(time), -1), TORQUE),
+        "torques": torques,
+        "reserves": reserves,
     }
     factor = factor_to("µN", rig.gravity)
     peak = by_name(tuple(joints), factor * np.linalg.norm(pulls, axis=2).max(axis=0))
-    return Result.of("analyze", rig, trial.time, tables, peak_joint_force_uN=peak)
+    return Result.of("analyze", rig, time, found, peak_joint_force_uN=peak)

@@ -9,26 +9,26 @@ import numpy as np
 from flyleg_envs.biomech.osim.bindings import opensim
 from flyleg_envs.biomech.osim.jobs import MODEL, MOTION, complaint, job
 from flyleg_envs.biomech.osim.model_file import write_xml
-from flyleg_envs.biomech.osim.reserves import add_reserves, reserve_torque
-from flyleg_envs.biomech.osim.results import TORQUE, Result, Table, tracking_error
+from flyleg_envs.biomech.osim.results import Result
 from flyleg_envs.biomech.osim.rig import Rig, Source
 from flyleg_envs.biomech.osim.trial import Trial
 from flyleg_envs.biomech.osim.window import window
 from flyleg_envs.motion.library import Motion
 from flyleg_envs.statics.optimization import RESERVE
-from flyleg_envs.values import positive
+from flyleg_envs.values import Positive, declared
 
 _CMC_LEAD = 0.03  # s that CMC spends settling its muscles, and leaves out of its results
 _CMC_GAIN = 0.3  # the natural frequency of its feedback, in rad per look-ahead window
 _SETTLING = 5  # time constants of that feedback
 
 
+@declared
 def computed_muscle_control(
     model: Source,
     motion: Motion,
     *,
-    look_ahead: float | None = None,
-    reserve: float = RESERVE,
+    look_ahead: Positive | None = None,
+    reserve: Positive = RESERVE,
     start: float | None = None,
     end: float | None = None,
     lock: Sequence[str] = (),
@@ -44,18 +44,17 @@ def computed_muscle_control(
     frames have failed, and there are no excitations, forces or reserves.
     """
     trial = Trial.of(model, motion, start, end, lock)
-    rig = trial.rig
-    torques, unit = trial.torques(), reserve_torque(rig, reserve)
+    rig, time = trial.rig, trial.time
+    torques, unit = trial.torques(), rig.reserve_torque(reserve)
     states = rig.activation_states()
-    ahead = trial.step if look_ahead is None else positive("look_ahead", look_ahead)
+    ahead = look_ahead or trial.step
     # It starts early enough to forget its start, and its lead comes before that.
-    time = trial.time
     early = time[0] - max(trial.memory, _SETTLING * ahead / _CMC_GAIN)
     began = trial.all_times[window(trial.all_times, early, None)[0]] - _CMC_LEAD
     padded = np.arange(began, time[-1] + 3 * max(ahead, trial.step), trial.step / 2)
     kinematics = _extended(trial, padded).states()
     limit = 100 * max(np.abs(torques).max() / unit, 1 / reserve)  # its root finder needs one
-    reserves = [actuator.getName() for actuator in add_reserves(rig, unit, limit)]
+    reserves = [actuator.getName() for actuator in rig.add_reserves(unit, limit)]
 
     tool = opensim.CMCTool()
     tool.setName("cmc")
@@ -73,26 +72,22 @@ def computed_muscle_control(
         log = work.run(tool, "Computed muscle control", step, (began, time[-1]), show_progress)
         muscles = [muscle.getName() for muscle in rig.actuators]
         values = [f"{c.getAbsolutePathString()}/value" for c in rig.coordinates]
-        angles = work.read("cmc_states.sto", values, time, log)
-        activations = work.read("cmc_states.sto", states, time, log)
-        tables = {
-            "angles": Table(time, rig.joints, angles, "rad"),
-            "reference": Table(time, rig.joints, trial.qpos, "rad"),
-            "activations": Table(time, rig.muscles, activations),
-            "torques": Table(time, rig.joints, torques, TORQUE),
+        found = {
+            "angles": work.read("cmc_states.sto", values, time, log),
+            "reference": trial.qpos,
+            "activations": work.read("cmc_states.sto", states, time, log),
+            "torques": torques,
         }
-        for name, file, own, columns, unit_name in (
-            ("excitations", "cmc_controls.sto", muscles, rig.muscles, ""),
-            ("forces", "cmc_Actuation_force.sto", muscles, rig.muscles, "µN"),
-            ("reserves", "cmc_Actuation_force.sto", reserves, rig.joints, TORQUE),
+        for name, file, columns in (
+            ("excitations", "cmc_controls.sto", muscles),
+            ("forces", "cmc_Actuation_force.sto", muscles),
+            ("reserves", "cmc_Actuation_force.sto", reserves),
         ):
             if (work.folder / file).is_file():  # a run that stops early leaves only its states
-                tables[name] = Table(time, columns, work.read(file, own, time, log), unit_name)
-    notes: tuple[str, ...] = ()
-    if not np.isfinite(angles).all() or "reserves" not in tables:
-        notes += (f"CMC stopped early, and gave only its states. {complaint(log)}",)
-    error = tracking_error(rig, angles, trial.qpos)
-    return Result.of("cmc", rig, time, tables, False, notes, rmse_deg=error)
+                found[name] = work.read(file, columns, time, log)
+    if not np.isfinite(found["angles"]).all() or "reserves" not in found:
+        rig.notes.append(f"CMC stopped early, and gave only its states. {complaint(log)}")
+    return Result.of("cmc", rig, time, found)
 
 
 def _extended(trial: Trial, time: np.ndarray) -> Trial:

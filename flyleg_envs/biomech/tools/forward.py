@@ -1,14 +1,12 @@
 """Forward dynamics: the motion that muscle excitations give."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from flyleg_envs.biomech.osim.bindings import adopt, opensim, reason
-from flyleg_envs.biomech.osim.reserves import add_actuator
-from flyleg_envs.biomech.osim.results import TORQUE, Result, Table, tracking_error
+from flyleg_envs.biomech.osim.results import TORQUE, Result
 from flyleg_envs.biomech.osim.rig import Rig, Source
 from flyleg_envs.biomech.osim.trial import Trial
 from flyleg_envs.biomech.osim.window import window
@@ -18,7 +16,7 @@ from flyleg_envs.model.units import own_unit
 from flyleg_envs.motion.library import Motion
 from flyleg_envs.progress import progress
 from flyleg_envs.tables.series import EXCITATION, Series, read_series
-from flyleg_envs.values import positive
+from flyleg_envs.values import Positive, declared
 
 # A result that has activations or excitations, a file, or a table in memory such as a DataFrame.
 Controls = PathLike | Result | Series | Any
@@ -28,6 +26,7 @@ _STEPS_A_FRAME = 20_000  # at most, so that a model that is too stiff diverges a
 _DIVERGED = 1e3  # rad
 
 
+@declared
 def forward_dynamics(
     model: Source,
     excitations: Controls,
@@ -36,7 +35,7 @@ def forward_dynamics(
     reserves: Controls | None = None,
     follow: Sequence[str] = (),
     stops: bool = True,
-    accuracy: float = 1e-5,
+    accuracy: Positive = 1e-5,
     start: float | None = None,
     end: float | None = None,
     lock: Sequence[str] = (),
@@ -56,13 +55,12 @@ def forward_dynamics(
     The result has `angles` in rad, `activations` and `forces` in µN, and the `reference` and
     `reserves` if those were given. A frame has failed if the integration did not reach it.
     """
-    positive("accuracy", accuracy)
     given = _controls(excitations, ("excitations", "activations"))
-    time = given.time
-    asked = window(time, start, end)
+    asked = window(given.time, start, end)
     # Without a motion, only the first row's state is known, so the simulation starts there.
     frames = np.arange(asked[-1] + 1) if motion is None else asked
-    rig, reference = _limb_and_reference(model, motion, time[frames], lock)
+    time = given.time[frames]
+    rig, reference = _limb_and_reference(model, motion, time, lock)
     follow = choose(follow, rig.joints, "joint")
     if follow and reference is None:
         raise ValueError(f"There is no motion for {follow[0]} to follow. Give one.")
@@ -75,40 +73,28 @@ def forward_dynamics(
         _add_stops(rig)
     controller = opensim.PrescribedController()
     for muscle, values in zip(rig.actuators, levels.T, strict=True):
-        _drive(controller, muscle, time, values)
-    tables = {} if reserves is None else _add_torques(rig, controller, reserves, time[frames])
+        _drive(controller, muscle, given.time, values)
+    extra = {} if reserves is None else {"reserves": _add_torques(rig, controller, reserves, time)}
     adopt(rig.model.addController, controller)
     if reference is not None:
         _prescribe(reference, follow)
     rig.initialise()
 
-    time = time[frames]
     if reference is not None:
         rig.pose(reference.qpos[0], reference.qvel[0])
+        extra["reference"] = reference.qpos
     for muscle, level in zip(rig.actuators, levels[frames[0]], strict=True):
         muscle.setActivation(rig.state, float(level))
-    states, notes = _integrate(rig, time, accuracy, show_progress)
+    states = _integrate(rig, time, accuracy, show_progress)
     angles, activations, forces = np.hsplit(states, np.cumsum([len(rig.joints), len(rig.muscles)]))
-    tables = {
-        "angles": Table(time, rig.joints, angles, "rad"),
-        "activations": Table(time, rig.muscles, activations),
-        "forces": Table(time, rig.muscles, forces, "µN"),
-        **tables,
-    }
-    time, kept = time[-len(asked) :], slice(-len(asked), None)
-    tables = {name: replace(x, time=time, values=x.values[kept]) for name, x in tables.items()}
-    figures: dict[str, Any] = {"following_joints": list(follow)}
-    if reference is not None:
-        tables["reference"] = Table(time, rig.joints, reference.qpos, "rad")
-        figures["rmse_deg"] = tracking_error(rig, angles, reference.qpos)
+    found = {"angles": angles, "activations": activations, "forces": forces, **extra}
     prescribed = zip(rig.joints, rig.coordinates, strict=True)
     if driven := [name for name, x in prescribed if x.get_prescribed() and name not in follow]:
-        notes += (
-            f"The model prescribes the motion of {', '.join(driven)}, whatever the muscles do.",
-        )
+        rig.notes.append(f"The model prescribes the motion of {', '.join(driven)}.")
     if absent := [name for name in rig.muscles if name not in given.columns]:
-        notes += (f"No excitation was given for {', '.join(absent)}.",)
-    return Result.of("fd", rig, time, tables, False, notes, **figures)
+        rig.notes.append(f"No excitation was given for {', '.join(absent)}.")
+    found = {name: values[-len(asked) :] for name, values in found.items()}
+    return Result.of("fd", rig, given.time[asked], found, following_joints=list(follow))
 
 
 def _controls(controls: Controls, names: tuple[str, ...], unit: str = "") -> Series:
@@ -116,13 +102,7 @@ def _controls(controls: Controls, names: tuple[str, ...], unit: str = "") -> Ser
         return read_series(controls, f"`{names[0]}`", unit)
     if not (present := [name for name in names if name in controls.tables]):
         raise ValueError(f"A result of {controls.tool} has no {names[0]}. Give one that has.")
-    if failed := controls.failed_frames:
-        raise ValueError(
-            f"{controls.tool} failed in {len(failed)} frames, first at "
-            f"{controls.time[failed[0]]:g} s, so its {names[0]} cannot be replayed. Run it again "
-            "on a stretch where it succeeds."
-        )
-    return controls[present[0]]
+    return controls.whole(present[0])
 
 
 def _limb_and_reference(
@@ -143,34 +123,36 @@ def _limb_and_reference(
     return trial.rig, trial.at(time)
 
 
-def _drive(controller: Any, actuator: Any, time: np.ndarray, values: np.ndarray) -> None:
-    function = opensim.PiecewiseLinearFunction()
+def _through(function: Any, time: np.ndarray, values: np.ndarray) -> Any:
     for moment, value in zip(time.tolist(), values.tolist(), strict=True):
         function.addPoint(moment, value)
+    return function
+
+
+def _drive(controller: Any, actuator: Any, time: np.ndarray, values: np.ndarray) -> None:
+    function = _through(opensim.PiecewiseLinearFunction(), time, values)
     controller.addActuator(actuator)
     controller.prescribeControlForActuator(actuator.getName(), function)
 
 
-def _add_torques(rig: Rig, controller: Any, given: Controls, time: np.ndarray) -> dict[str, Table]:
+def _add_torques(rig: Rig, controller: Any, given: Controls, time: np.ndarray) -> np.ndarray:
+    """Apply the reserves, and return them at those times."""
     table = _controls(given, ("reserves",), own_unit(TORQUE, rig.gravity))
     table = table.of(rig.joints, "joint", "The table of reserves")
-    own_time = table.time
     rig.notes += table.notes
-    if time[0] < own_time[0] - 1e-9 or time[-1] > own_time[-1] + 1e-9:
+    if time[0] < table.time[0] - 1e-9 or time[-1] > table.time[-1] + 1e-9:
         raise ValueError(f"The reserves must cover {time[0]:g} to {time[-1]:g} s. Extend them.")
     torques = table.spread(rig.joints, 0.0).T
     for coordinate, values in zip(rig.coordinates, torques, strict=True):
-        _drive(controller, add_actuator(rig.model, coordinate.getName(), 1.0), own_time, values)
-    applied = np.column_stack([np.interp(time, own_time, values) for values in torques])
-    return {"reserves": Table(time, rig.joints, applied, TORQUE)}
+        _drive(controller, rig.add_motor(coordinate, 1.0), table.time, values)
+    return np.column_stack([np.interp(time, table.time, values) for values in torques])
 
 
 def _add_stops(rig: Rig) -> None:
     rig.pose(rig.default)
     strengths = rig.peak_force @ np.abs(rig.moment_arms())
-    for coordinate, (low, high), strength in zip(
-        rig.coordinates, np.degrees(rig.ranges), strengths, strict=True
-    ):
+    limits = zip(rig.coordinates, np.degrees(rig.ranges), strengths, strict=True)
+    for coordinate, (low, high), strength in limits:
         if coordinate.get_clamped():
             name = coordinate.getName()
             stiffness = (strength or strengths.max()) / _STOP_DEPTH_DEG
@@ -183,18 +165,15 @@ def _add_stops(rig: Rig) -> None:
 def _prescribe(reference: Trial, joints: tuple[str, ...]) -> None:
     rig, fine = reference.rig, reference.refined()
     for index in map(rig.joints.index, joints):
-        curve, coordinate = opensim.SimmSpline(), rig.coordinates[index]
-        for moment, angle in zip(fine.time, fine.qpos[:, index], strict=True):
-            curve.addPoint(float(moment), float(angle))
+        curve = _through(opensim.SimmSpline(), fine.time, fine.qpos[:, index])
+        coordinate = rig.coordinates[index]
         coordinate.setPrescribedFunction(curve)
         coordinate.setDefaultIsPrescribed(True)
         coordinate.setDefaultClamped(False)
 
 
-def _integrate(
-    rig: Rig, time: np.ndarray, accuracy: float, show_progress: bool
-) -> tuple[np.ndarray, tuple[str, ...]]:
-    """Rows of angles, activations and forces, NaN from where the integrator gave up, and why."""
+def _integrate(rig: Rig, time: np.ndarray, accuracy: float, show_progress: bool) -> np.ndarray:
+    """Rows of angles, activations and forces, NaN from where the integrator gave up."""
     rows = np.full((len(time), len(rig.joints) + 2 * len(rig.muscles)), np.nan)
     manager = opensim.Manager(rig.model)
     manager.setIntegratorAccuracy(accuracy)
@@ -209,15 +188,16 @@ def _integrate(
                     manager.initialize(rig.state)
                 state = manager.integrate(moment) if frame else manager.getState()
                 rig.model.realizeDynamics(state)
+                angles = [coordinate.getValue(state) for coordinate in rig.coordinates]
+                if not (np.abs(angles) < _DIVERGED).all():
+                    raise RuntimeError("the motion diverged.")
             except RuntimeError as error:
-                return rows, (f"The integrator stopped before {moment:g} s: {reason(error)}",)
+                rig.notes.append(f"The integrator stopped before {moment:g} s: {reason(error)}")
+                break
             rows[frame] = (
-                *(coordinate.getValue(state) for coordinate in rig.coordinates),
+                *angles,
                 *(muscle.getActivation(state) for muscle in rig.actuators),
                 *(muscle.getTendonForce(state) for muscle in rig.actuators),
             )
-            if not (np.abs(rows[frame, : len(rig.joints)]) < _DIVERGED).all():
-                rows[frame] = np.nan
-                return rows, (f"The integrator stopped before {moment:g} s: the motion diverged.",)
             update(frame + 1)
-    return rows, ()
+    return rows

@@ -11,7 +11,7 @@ from flyleg_envs.biomech.tools.marker_file import Markers
 from flyleg_envs.biomech.tools.markers import load_markers
 from flyleg_envs.files import PathLike
 from flyleg_envs.progress import progress
-from flyleg_envs.values import positive
+from flyleg_envs.values import Positive, declared
 
 # Markers at the joints can leave an angle open. A radian from the default pose costs as much as a
 # marker that is this share of the limb's reach away, which settles it and barely moves the others.
@@ -20,13 +20,14 @@ _ACCURACY = 1e-9  # any coarser, and the solver stops before that weak pull has 
 _TOLERANCE = 0.02  # of the reach: the RMS error above which a frame has failed
 
 
+@declared
 def inverse_kinematics(
     model: Source,
     markers: PathLike | Markers,
     *,
     units: str | None = None,
     names: Mapping[str, str] | None = None,
-    tolerance_um: float | None = None,
+    tolerance_um: Positive | None = None,
     start: float | None = None,
     end: float | None = None,
     lock: Sequence[str] = (),
@@ -48,43 +49,41 @@ def inverse_kinematics(
     rig.pose(rig.default)
     steps = np.diff(rig.marker_positions()[sorted(columns)], axis=0)
     reach = float(np.linalg.norm(steps, axis=1).sum())
-    tolerance = 1e3 * _TOLERANCE * reach if tolerance_um is None else tolerance_um
-    positive("tolerance_um", tolerance)
+    tolerance = tolerance_um or 1e3 * _TOLERANCE * reach
 
     seen = np.isfinite(recorded.positions).all(axis=2)
     angles = _solve(rig, recorded, 2 * seen.sum(axis=1) >= len(columns), reach, show_progress)
-    distances = np.full(seen.shape, np.nan)
-    for frame in np.flatnonzero(np.isfinite(angles).all(axis=1)):
-        rig.pose(angles[frame])
-        offsets = rig.marker_positions()[columns] - recorded.positions[frame]
-        distances[frame] = 1e3 * np.linalg.norm(offsets, axis=1)
-    if np.isnan(distances).all():
+    fitted = np.isfinite(angles).all(axis=1)
+    if not fitted.any():
         raise ValueError("No frame could be fitted. Give frames that show half of the markers.")
-    worst = np.fmax.reduce(distances, axis=1)
-    typical = np.sqrt(np.nansum(distances**2, axis=1) / np.maximum(seen.sum(axis=1), 1))
-    typical[np.isnan(worst)] = np.nan
-    tables = {
-        "angles": Table(recorded.time, rig.joints, angles, "rad"),
-        "marker_errors": Table(
-            recorded.time, ("rms", "largest"), np.column_stack([typical, worst]), "µm"
-        ),
-    }
-    failed = typical > tolerance
-    advice = "Most frames fit badly. Scale the model, and give markers in its ground frame."
-    notes = (advice,) if failed.mean() > 0.5 else ()
+    distances = np.full(seen.shape, np.nan)
+    offsets = rig.markers_in(angles[fitted])[:, columns] - recorded.positions[fitted]
+    distances[fitted] = 1e3 * np.linalg.norm(offsets, axis=2)
+    errors = np.full((len(angles), 2), np.nan)
+    errors[fitted, 0] = np.sqrt(np.nanmean(distances[fitted] ** 2, axis=1))
+    errors[fitted, 1] = np.nanmax(distances[fitted], axis=1)
+    table = Table(recorded.time, ("rms", "largest"), errors, "µm")
+    failed = table["rms"] > tolerance
+    if failed.mean() > 0.5:
+        rig.notes.append("Most frames fit badly. Scale the model, and use its ground frame.")
     figures = {
         "markers": list(recorded.names),
         "mean_error_um": float(np.nanmean(distances)),
         "largest_error_um": float(np.nanmax(distances)),
         "tolerance_um": tolerance,
     }
-    return Result.of("ik", rig, recorded.time, tables, failed, notes, **figures)
+    found = {"angles": angles, "marker_errors": table}
+    return Result.of("ik", rig, recorded.time, found, failed, **figures)
 
 
 def _solve(
     rig: Rig, recorded: Markers, usable: np.ndarray, reach: float, show_progress: bool
 ) -> np.ndarray:
-    reference = opensim.MarkersReference(_marker_table(rig, recorded), opensim.SetMarkerWeights())
+    table = opensim.TimeSeriesTableVec3()
+    table.setColumnLabels([rig.markers[name].getName() for name in recorded.names])
+    for moment, points in zip(recorded.time, recorded.positions, strict=True):
+        table.appendRow(float(moment), opensim.RowVectorVec3([vec3(point) for point in points]))
+    reference = opensim.MarkersReference(table, opensim.SetMarkerWeights())
     pulls = opensim.SimTKArrayCoordinateReference()
     for coordinate, angle in zip(rig.coordinates, rig.default, strict=True):
         pull = opensim.CoordinateReference(coordinate.getName(), opensim.Constant(angle))
@@ -107,11 +106,3 @@ def _solve(
             last, tracking = angles[frame], True
             update(frame + 1)
     return angles
-
-
-def _marker_table(rig: Rig, markers: Markers) -> "opensim.TimeSeriesTableVec3":
-    table = opensim.TimeSeriesTableVec3()
-    table.setColumnLabels([rig.markers[name].getName() for name in markers.names])
-    for moment, points in zip(markers.time, markers.positions, strict=True):
-        table.appendRow(float(moment), opensim.RowVectorVec3([vec3(point) for point in points]))
-    return table

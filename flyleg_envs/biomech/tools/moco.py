@@ -7,14 +7,13 @@ import numpy as np
 
 from flyleg_envs.biomech.osim.bindings import opensim
 from flyleg_envs.biomech.osim.jobs import MODEL, MOTION, job
-from flyleg_envs.biomech.osim.reserves import add_actuator, add_reserves, reserve_torque
-from flyleg_envs.biomech.osim.results import TORQUE, Result, Table
+from flyleg_envs.biomech.osim.results import Result
 from flyleg_envs.biomech.osim.rig import Source
 from flyleg_envs.biomech.osim.trial import Trial
 from flyleg_envs.biomech.osim.window import window
 from flyleg_envs.motion.library import Motion
 from flyleg_envs.statics.optimization import RESERVE
-from flyleg_envs.values import positive
+from flyleg_envs.values import Count, Positive, declared
 
 # Of an excitation's slope, which the solver sees times the mesh interval. Moco's default is not
 # scaled so, and then passes a point near its first guess as a solution.
@@ -22,13 +21,14 @@ _TOLERANCE = 1e-3
 _MARGIN = 3  # mesh intervals, at least
 
 
+@declared
 def direct_collocation(
     model: Source,
     motion: Motion,
     *,
-    mesh_interval: float | None = None,
-    max_iterations: int = 500,
-    reserve: float = RESERVE,
+    mesh_interval: Positive | None = None,
+    max_iterations: Count = 500,
+    reserve: Positive = RESERVE,
     start: float | None = None,
     end: float | None = None,
     lock: Sequence[str] = (),
@@ -44,17 +44,17 @@ def direct_collocation(
     """
     trial = Trial.of(model, motion, start, end, lock)
     rig, time = trial.rig, trial.time
-    torques, unit = trial.torques(), reserve_torque(rig, reserve)
+    torques, unit = trial.torques(), rig.reserve_torque(reserve)
     states = rig.activation_states()
-    interval = 2 * trial.step if mesh_interval is None else positive("mesh_interval", mesh_interval)
+    interval = mesh_interval or 2 * trial.step
     solved = trial.at(_with_margins(trial, interval))
     kinematics = solved.refined().states()
-    reserves = [actuator.getAbsolutePathString() for actuator in add_reserves(rig, unit)]
+    reserves = [actuator.getAbsolutePathString() for actuator in rig.add_reserves(unit)]
     # Moco takes no locks. The motion holds those joints still, and torque that costs nothing helps.
     for coordinate in list(rig.model.getCoordinateSet()):
         if coordinate.get_locked():
             coordinate.setDefaultLocked(False)
-            add_actuator(rig.model, coordinate.getName(), 1e3 * unit / reserve)
+            rig.add_motor(coordinate, 1e3 * unit / reserve)
     for muscle in map(opensim.Millard2012EquilibriumMuscle.safeDownCast, rig.actuators):
         if muscle:  # the muscle that replaces it refuses a default of 0
             muscle.set_default_activation(max(muscle.get_default_activation(), 0.01))
@@ -69,26 +69,22 @@ def direct_collocation(
     tool.set_final_time(solved.time[-1])
     tool.set_mesh_interval(interval * (1 + 1e-9))  # so that rounding adds no interval
     tool.set_convergence_tolerance(_TOLERANCE * interval)
-    tool.set_max_iterations(int(positive("max_iterations", max_iterations)))
+    tool.set_max_iterations(max_iterations)
     with job(rig.model, kinematics) as work:
         step = r"^ *(\d+)r? +\d\.\d+e"
         label = f"Direct collocation, out of at most {max_iterations} iterations"
         log = work.run(tool, label, step, (0, max_iterations), show_progress)
         muscles = [muscle.getAbsolutePathString() for muscle in rig.actuators]
-        excitations = work.read("solution.sto", muscles, time, log)
-        activations = work.read("solution.sto", states, time, log)
-        reserve_controls = work.read("solution.sto", reserves, time, log)
-    tables = {
-        "excitations": Table(time, rig.muscles, excitations),
-        "activations": Table(time, rig.muscles, activations),
-        "torques": Table(time, rig.joints, torques, TORQUE),
-        "reserves": Table(time, rig.joints, unit * reserve_controls, TORQUE),
-    }
+        found = {
+            "excitations": work.read("solution.sto", muscles, time, log),
+            "activations": work.read("solution.sto", states, time, log),
+            "torques": torques,
+            "reserves": unit * work.read("solution.sto", reserves, time, log),
+        }
     status = "".join(re.findall(r"Moco status: (\w+)", log))
-    failed = status not in ("Solve_Succeeded", "Solved_To_Acceptable_Level")
-    advice = "The solver did not converge. Allow more iterations, or cheaper reserves."
-    notes = (advice,) if failed else ()
-    return Result.of("moco", rig, time, tables, failed, notes, status=status)
+    if failed := status not in ("Solve_Succeeded", "Solved_To_Acceptable_Level"):
+        rig.notes.append("The solver did not converge. Allow more iterations, or cheaper reserves.")
+    return Result.of("moco", rig, time, found, failed, status=status)
 
 
 def _with_margins(trial: Trial, interval: float) -> np.ndarray:

@@ -2,34 +2,35 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
 from flyleg_envs.activity.measured import read_measured
 from flyleg_envs.biomech.osim.bindings import opensim
 from flyleg_envs.biomech.osim.jobs import MODEL, MOTION, job
-from flyleg_envs.biomech.osim.reserves import add_reserves, reserve_torque
-from flyleg_envs.biomech.osim.results import TORQUE, Result, Table
+from flyleg_envs.biomech.osim.results import Result
 from flyleg_envs.biomech.osim.rig import Source
 from flyleg_envs.biomech.osim.trial import REFINEMENT, Trial
 from flyleg_envs.files import PathLike
 from flyleg_envs.motion.library import Motion
 from flyleg_envs.statics.optimization import RESERVE
-from flyleg_envs.values import non_negative, one_of
+from flyleg_envs.values import NonNegative, Positive, declared
 
 MEASURED_WEIGHT = 10.0
 _IMBALANCE = 0.02  # of the frame's largest torque, above which a frame has failed
 
 
+@declared
 def static_optimization(
     model: Source,
     motion: Motion,
     *,
-    solver: str = "fast",
+    solver: Literal["fast", "opensim"] = "fast",
     passive_force: bool | None = None,
-    reserve: float = RESERVE,
+    reserve: Positive = RESERVE,
     measured: PathLike | None = None,
-    measured_weight: float = MEASURED_WEIGHT,
+    measured_weight: NonNegative = MEASURED_WEIGHT,
     delay: float = 0.0,
     start: float | None = None,
     end: float | None = None,
@@ -49,27 +50,24 @@ def static_optimization(
     The result has `activations` from 0 to 1 and `forces` in µN, each (frames, muscles), and
     `torques` and `reserves` in µN mm, each (frames, joints).
     """
-    one_of("solver", solver, ("fast", "opensim"))
     if solver == "opensim" and passive_force:
         raise ValueError("OpenSim's solver leaves out passive muscle force. Use the fast one.")
     if solver == "opensim" and measured is not None:
         raise ValueError("OpenSim's solver cannot use measured activity. Use the fast one.")
     trial = Trial.of(model, motion, start, end, lock)
     rig = trial.rig
-    torques, unit = trial.torques(), reserve_torque(rig, reserve)
-    weight = non_negative("measured_weight", measured_weight)
+    torques, unit = trial.torques(), rig.reserve_torque(reserve)
     levels = np.array(np.nan)
-    notes: tuple[str, ...] = ()
     if measured is not None:
         guide = read_measured(measured, tuple(rig.own_muscles), trial.all_times, trial.span, delay)
         levels = rig.by_muscle(guide, np.nan)[np.isin(trial.all_times, trial.time)]
-        notes = guide.notes
+        rig.notes += guide.notes
         rig.inputs.append(measured)
     capacity = trial.capacity(show_progress)
     passive = solver == "fast" and passive_force is not False
     if solver == "fast":
         capacity = replace(capacity, passive=capacity.passive * passive)
-        activations = capacity.activations(torques, unit, levels, weight)
+        activations = capacity.activations(torques, unit, levels, measured_weight)
         forces = capacity.forces(activations)
         reserves = torques - capacity.torques(forces)
     else:
@@ -77,22 +75,15 @@ def static_optimization(
     # OpenSim reports success whatever happened, so the balance of torques is checked here.
     imbalance = np.abs(torques - capacity.torques(forces) - reserves).max(axis=1)
     failed = imbalance > _IMBALANCE * np.abs(torques).max(axis=1).clip(min=unit)
-    tables = {
-        "activations": Table(trial.time, rig.muscles, activations),
-        "forces": Table(trial.time, rig.muscles, forces, "µN"),
-        "torques": Table(trial.time, rig.joints, torques, TORQUE),
-        "reserves": Table(trial.time, rig.joints, reserves, TORQUE),
-    }
-    figures = {"solver": solver, "passive_force": passive}
-    return Result.of("so", rig, trial.time, tables, failed, notes, **figures)
+    found = {"activations": activations, "forces": forces, "torques": torques, "reserves": reserves}
+    return Result.of("so", rig, trial.time, found, failed, solver=solver, passive_force=passive)
 
 
-def _run_opensim(
-    trial: Trial, unit: float, show_progress: bool
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _run_opensim(trial: Trial, unit: float, show_progress: bool) -> tuple[np.ndarray, ...]:
+    """Its activations, forces and reserves."""
     rig, time = trial.rig, trial.time
     states = trial.refined().states(speeds=True)  # so that OpenSim differentiates only once
-    reserves = [actuator.getName() for actuator in add_reserves(rig, unit)]
+    reserves = [actuator.getName() for actuator in rig.add_reserves(unit)]
     muscles = [muscle.getName() for muscle in rig.actuators]
 
     analysis = opensim.StaticOptimization()

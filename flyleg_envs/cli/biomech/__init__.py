@@ -2,12 +2,14 @@
 
 from argparse import ArgumentTypeError, Namespace
 
+from flyleg_envs import biomech
 from flyleg_envs.cli.biomech import activity, motion, muscles, synergies
 from flyleg_envs.cli.biomech.options import MOTION, add_marker_options, add_model, add_window
 from flyleg_envs.cli.command import Commands, add_command, add_output, given, pair
 from flyleg_envs.cli.output import Report, outline
 from flyleg_envs.files import together, writable_file
 from flyleg_envs.model import DEFAULT_MODEL
+from flyleg_envs.model.anatomy import save_anatomy
 
 _JOINTS = "of every joint, or of some as JOINT=NUMBER,JOINT=NUMBER"
 
@@ -63,19 +65,15 @@ def _by_joint(text: str) -> float | dict[str, float]:
 
 
 def _build(options: Namespace) -> Report:
-    from flyleg_envs.biomech import build
-
-    return Report(files=[build(**given(options, build))])
+    return Report(files=[biomech.build(**given(options, biomech.build))])
 
 
 def _convert(options: Namespace) -> Report:
-    from flyleg_envs.biomech import convert
-    from flyleg_envs.model.anatomy import save_anatomy
     from flyleg_envs.plots.biomech import plot_conversion
 
     writable_file(options.out.with_suffix(".report.json"))
     figure = writable_file(options.out.with_suffix(".report.png"))
-    conversion = convert(**given(options, convert))
+    conversion = biomech.convert(**given(options, biomech.convert))
     with together():
         files = [*conversion.save(options.out), figure]
         plot_conversion(conversion, figure)
@@ -85,12 +83,8 @@ def _convert(options: Namespace) -> Report:
 
 
 def _markers(options: Namespace) -> Report:
-    from flyleg_envs.biomech import write_markers
-
-    return Report(files=[write_markers(**given(options, write_markers))])
+    return Report(files=[biomech.write_markers(**given(options, biomech.write_markers))])
 
 
 def _scale(options: Namespace) -> Report:
-    from flyleg_envs.biomech import scale
-
-    return Report(scale(**given(options, scale)), files=[options.out])
+    return Report(biomech.scale(**given(options, biomech.scale)), files=[options.out])

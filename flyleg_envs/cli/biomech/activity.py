@@ -3,6 +3,7 @@
 from argparse import Namespace
 from typing import Any
 
+from flyleg_envs import biomech
 from flyleg_envs.cli.biomech.options import MOTION, add_measured_options, add_model, save_study
 from flyleg_envs.cli.command import Commands, Parser, add_command, add_output, given
 from flyleg_envs.cli.output import Report, outline, table
@@ -33,10 +34,9 @@ def _add_cycles(parser: Parser) -> None:
 
 
 def _sensitivity(options: Namespace) -> Report:
-    from flyleg_envs.biomech import sensitivity
     from flyleg_envs.plots.activity import sensitivity_figure
 
-    result = sensitivity(**given(options, sensitivity))
+    result = biomech.sensitivity(**given(options, biomech.sensitivity))
     files = save_study(options.out, "sensitivity", result, lambda: sensitivity_figure(result))
     brief = {
         f"×{factor}": {"timing_holds": x["timing_holds"], "synergies_hold": x["synergies_hold"]}
@@ -46,7 +46,6 @@ def _sensitivity(options: Namespace) -> Report:
 
 
 def _compare(options: Namespace) -> Report:
-    from flyleg_envs.biomech import compare_timing
     from flyleg_envs.biomech.activity import Activity, suited_solver
     from flyleg_envs.plots.activity import timing_figure
 
@@ -56,7 +55,7 @@ def _compare(options: Namespace) -> Report:
         options.predicted = Activity.of_collocation(options.model, options.motion)
     else:
         options.predicted = Activity.of_motion(options.model, options.motion, show_progress=True)
-    result = compare_timing(**given(options, compare_timing))
+    result = biomech.compare_timing(**given(options, biomech.compare_timing))
     files = save_study(options.out, "timing", result, lambda: timing_figure(result))
     rows: list[Any] = [("muscle", "predicted_phase", "measured_phase", "difference", "agrees")]
     for name, x in result["muscles"].items():

@@ -1,9 +1,9 @@
 """The `flyleg biomech` tools that give tables over time."""
 
-import pkgutil
 from argparse import Namespace
 from functools import partial
 
+from flyleg_envs import biomech
 from flyleg_envs.cli.biomech.options import (
     MOTION,
     add_marker_options,
@@ -76,7 +76,7 @@ def _add_motion_and_reserve(parser: Parser) -> None:
 
 
 def _run(function: str, options: Namespace) -> Report:
-    tool = pkgutil.resolve_name(f"flyleg_envs.biomech:{function}")
+    tool = getattr(biomech, function)
     result, files = tool(**given(options, tool)), []
     if options.out:
         from flyleg_envs.plots.biomech import plot_result

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from flyleg_envs.cli.command import Collect, Parser, pair
-from flyleg_envs.files import together, write_json
+from flyleg_envs.files import keeping_earlier, together, write_json
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -44,7 +44,6 @@ def save_study(
     synergies: Mapping[str, Any] | None = None,
 ) -> list[Path]:
     """Write the figures as JSON and draw them, with any synergies' tables, if there is a folder."""
-    from flyleg_envs.biomech.earlier import keeping_earlier
     from flyleg_envs.plots.saving import save_figure
 
     if not folder:

@@ -4,17 +4,15 @@ import re
 from argparse import Namespace
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from flyleg_envs import biomech
 from flyleg_envs.cli.biomech.options import save_study
 from flyleg_envs.cli.command import Commands, add_command, add_output, given
 from flyleg_envs.cli.evaluate import origin_of
 from flyleg_envs.cli.output import Report, table
 from flyleg_envs.envs.registry import suite_name
 from flyleg_envs.model import DEFAULT_MODEL
-
-if TYPE_CHECKING:
-    from flyleg_envs.biomech import Activity
 
 
 def register(tools: Commands) -> None:
@@ -38,21 +36,21 @@ def register(tools: Commands) -> None:
 
 
 def _synergies(options: Namespace) -> Report:
-    from flyleg_envs.biomech import compare_synergies, find_synergies
     from flyleg_envs.plots.activity import synergy_figure
 
-    settings, activities = given(options, find_synergies), _activities(options)
-    found = {name: find_synergies(x, **settings) for name, x in activities.items()}
+    settings, activities = given(options, biomech.find_synergies), _activities(options)
+    found = {name: biomech.find_synergies(x, **settings) for name, x in activities.items()}
     (first, own), *others = found.items()
     alike = {k: x for k, x in others if set(x.activity.columns) == set(own.activity.columns)}
     notes = [f"{k}: {note}" for k, x in activities.items() for note in x.notes]
     unlike = [k for k, _ in others if k not in alike]
     notes += [f"{k} has other muscles than {first}, and is not compared." for k in unlike]
+    compared = {f"{first} against {k}": biomech.compare_synergies(own, x) for k, x in alike.items()}
     figures = {
         "variance": {name: x.variance for name, x in found.items()},
         "reserve_percent": {name: x.reserve_percent for name, x in activities.items()},
         "always_on": {name: x.always_on for name, x in found.items()},
-        "compared": {f"{first} against {k}": compare_synergies(own, x) for k, x in alike.items()},
+        "compared": compared,
         "notes": notes,
     }
     files = save_study(options.out, "synergies", figures, lambda: synergy_figure(found), found)
@@ -75,27 +73,25 @@ def _synergy_tables(figures: Mapping[str, Any], count: int) -> str:
     return "\n\n".join(table(x) for x in (rows, pairs) if len(x) > 1)
 
 
-def _activities(options: Namespace) -> dict[str, "Activity"]:
-    from flyleg_envs.biomech import Activity
-
+def _activities(options: Namespace) -> dict[str, "biomech.Activity"]:
     policy, ids = options.policy, options.env or []
     if ids and not policy:
         raise ValueError("--env says where a policy acts. Give --policy too, such as ppo.")
     origins = [origin_of(policy, x, {}) for x in ids or [None]] if policy else []
     motions = options.motion or ([] if policy or options.file else ["walk", "groom"])
     sources = [source for motion in motions for source in _predicted(options, motion)]
-    sources += [
-        (f"policy_{suite_name(x)}", Activity.of_policy(policy, x, **own)) for x, own in origins
-    ]
-    sources += [(Path(x).stem, Activity.of_file(x)) for x in options.file]
-    named: dict[str, Activity] = {}
+    for env_id, own in origins:
+        played = biomech.Activity.of_policy(policy, env_id, **own)
+        sources.append((f"policy_{suite_name(env_id)}", played))
+    sources += [(Path(x).stem, biomech.Activity.of_file(x)) for x in options.file]
+    named: dict[str, biomech.Activity] = {}
     for name, activity in sources:
         name = re.sub(r"[^\w-]", "_", name)
         named[f"{name}_{len(named) + 1}" if name in named else name] = activity
     return named
 
 
-def _predicted(options: Namespace, motion: str) -> Iterator[tuple[str, "Activity"]]:
+def _predicted(options: Namespace, motion: str) -> Iterator[tuple[str, "biomech.Activity"]]:
     from flyleg_envs.activity.fitting.repeats import fit_names
     from flyleg_envs.biomech.activity import Activity, suited_solver
 
