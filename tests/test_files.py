@@ -9,6 +9,7 @@ from flyleg_envs.files import (
     atomic,
     find,
     keeping,
+    keeping_earlier,
     output_folder,
     remove_stale,
     together,
@@ -144,6 +145,16 @@ def test_a_result_without_a_record_is_set_aside_once():
         command("first")
     command("second")
     assert sorted(texts("out").values()) == ["old report", "old table", "second", "second"]
+
+
+def test_a_replaced_result_is_kept_once_and_an_unchanged_one_never():
+    for text in "first", "first", "second", "first", "second":
+        with keeping_earlier("out", "a") as folder:
+            write_text(folder / "a.csv", text)
+    assert sorted(texts("out/earlier").values()) == ["first", "second"]
+    with keeping_earlier("out", "a"):
+        pass
+    assert sorted(texts("out/earlier").values()) == ["first", "second"]
 
 
 def test_files_written_together_are_all_replaced_or_none():

@@ -68,6 +68,7 @@ def test_an_installed_copy_is_whole_and_works(tmp_path, source):
 )
 def test_a_missing_extra_gives_one_line(flyleg, monkeypatch, words, extra):
     monkeypatch.setattr(extras, "find_spec", lambda name: None)
+    monkeypatch.delattr("flyleg_envs.biomech")  # which keeps the names that it has loaded
     for name in [x for x in sys.modules if x.startswith("flyleg_envs.biomech")]:
         monkeypatch.delitem(sys.modules, name)
     (line,) = flyleg(*words, fails=True).splitlines()

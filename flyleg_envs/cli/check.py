@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from flyleg_envs.cli.command import Commands, add_command, add_output, given
 from flyleg_envs.cli.output import Report, table
-from flyleg_envs.files import together, writable_files
+from flyleg_envs.files import keeping_earlier, together, writable_files
 from flyleg_envs.model import DEFAULT_MODEL
 
 if TYPE_CHECKING:
@@ -31,7 +31,6 @@ def _check(options: argparse.Namespace) -> Report:
     files = writable_files(options.out, table="checks.csv", figure="checks.png")
     checked = check(**given(options, check))
     if files:
-        from flyleg_envs.biomech.earlier import keeping_earlier
         from flyleg_envs.plots.checks import check_figure
         from flyleg_envs.plots.saving import save_figure
 

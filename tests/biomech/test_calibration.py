@@ -7,6 +7,7 @@ from pathlib import Path
 import mujoco
 import numpy as np
 import pytest
+from joblib import parallel_config
 from msgspec.structs import replace
 from scipy import stats
 
@@ -15,7 +16,7 @@ from flyleg_envs.biomech import build, calibrate, forward_dynamics
 from flyleg_envs.biomech.calibration.errors import errors
 from flyleg_envs.biomech.calibration.genes import genomes
 from flyleg_envs.biomech.calibration.replays import engine_for, replay_on_engine
-from flyleg_envs.biomech.calibration.search import Population, Search, evolve
+from flyleg_envs.biomech.calibration.search import Population, Search, evolve, read_population
 from flyleg_envs.biomech.conversion.survey import survey_mujoco
 from flyleg_envs.biomech.osim.results import Table
 from flyleg_envs.biomech.osim.rig import Rig
@@ -106,7 +107,8 @@ def test_stopping_and_workers_make_no_difference_and_the_seed_does(planted, moti
     whole = evolve(search, 3, Path("whole.npz"), 1, False)
     assert np.array_equal(state, np.random.get_state()[1])  # noqa: NPY002
     evolve(search, 2, Path("parts.npz"), 1, False)
-    assert np.array_equal(evolve(search, 3, Path("parts.npz"), 2, False).genes, whole.genes)
+    with parallel_config("sequential"):  # the test of jobs compares with another process
+        assert np.array_equal(evolve(search, 3, Path("parts.npz"), 2, False).genes, whole.genes)
     other = search_of(planted, motions, seed=1)
     assert not np.array_equal(evolve(other, 3, Path("other.npz"), 1, False).genes, whole.genes)
     with pytest.raises(ValueError, match="another table, clips, population, seed"):
@@ -146,8 +148,12 @@ def test_the_command_sends_each_joint_off_as_a_job(flyleg, planted, motions):
         report["joints"]["link"]["generations"] == 6
         and len(list(Path("o/jobs").glob("*.log"))) == 1
     )
+    search = search_of(planted, tuple(map(flyleg_envs.load_clip, clips)), 24)
+    here = evolve(search, 6, Path("here.npz"), 1, False)
+    assert np.array_equal(read_population(search, Path("o/search_link.npz")).genes, here.genes)
     assert {Path(x).name for x in report["files"]} >= {"fronts.png", "report.md", "calibrated.osim"}
     assert "Choose from link" in flyleg(*words, "--joints", "knee", fails=True)
+    assert "at least 4" in flyleg(*words, "--population", 3, fails=True)
     assert "two or more" in flyleg(*words, "--clips", clips[0], fails=True)
     assert "would replace" in flyleg(*words, "--out", ".", "--name", "t", fails=True)
     Path("o/calibrated.toml").write_text("edited")

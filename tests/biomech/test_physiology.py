@@ -201,3 +201,9 @@ def test_a_short_fit_mends_the_scans_and_keeps_what_it_has_done(reference_data, 
     Path("out/fits/start-1.npz").write_bytes(b"PK")
     with pytest.raises(ValueError, match="Delete it"):
         fit_physiological("out", iterations=300, **sizes)
+
+
+def test_a_fit_is_read_as_the_last_release_stored_it():
+    arrays = {"genes": np.ones(3), "losses": np.ones(3), "errors": np.zeros((3, 4))}
+    np.savez("other-2.npz", stamp="(1, 7, 1, 2, 200, 100, 1500)", seconds=60.0, **arrays)
+    assert search.Job(7, True, 2, 200, 100, 1500).run(Path()).seconds == 60
