@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import mujoco
 import numpy as np
 
-from flyleg_envs.control.optimal.dynamics import muscle_bounds
 from flyleg_envs.model.limb import Limb
-from flyleg_envs.statics.optimization import Capacity
+from flyleg_envs.statics.optimization import Capacity, muscle_bounds
 
 UP = np.array([0.0, 0.0, 1.0])  # in the limb's frame
 

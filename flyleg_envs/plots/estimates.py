@@ -132,8 +132,8 @@ def _trace(
     axes.plot(x, median, color=colour, ls=style, lw=width)
 
 
-def _mark(axes: Axes, x: np.ndarray, stance: np.ndarray, *heights: float, **style: Any) -> None:
-    """Fill the times of stance, between two shares of the panel's height."""
+def _mark(axes: Axes, x: np.ndarray, on: np.ndarray, low: float, high: float, **style: Any) -> None:
+    """Fill the times that are `on`, between two shares of the panel's height."""
     across = axes.get_xaxis_transform()
-    axes.fill_between(x, *heights, where=stance, lw=0, transform=across, **style)
+    axes.fill_between(x, low, high, where=on, lw=0, transform=across, **style)
     axes.spines[["top", "right"]].set_visible(False)

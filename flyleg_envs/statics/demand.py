@@ -8,12 +8,11 @@ import mujoco
 import numpy as np
 from scipy.interpolate import BSpline, make_interp_spline
 
-from flyleg_envs.control.optimal.dynamics import muscle_bounds
 from flyleg_envs.engines import Engine
 from flyleg_envs.model import columns
 from flyleg_envs.model.limb import CONTROL_DT
 from flyleg_envs.motion.clip import Clip
-from flyleg_envs.statics.optimization import RESERVE, Capacity, reserve_unit
+from flyleg_envs.statics.optimization import RESERVE, Capacity, muscle_bounds, reserve_unit
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,12 +5,19 @@ The muscles' figures are arrays, so that OpenSim and both engines are solved for
 
 from dataclasses import dataclass
 
+import mujoco
 import numpy as np
 
-from flyleg_envs.control.optimal.box_qp import solve_boxes
+from flyleg_envs.statics.box_qp import solve_boxes
 from flyleg_envs.values import Positive, as_declared
 
 RESERVE = 0.01
+
+
+def muscle_bounds(model: mujoco.MjModel) -> tuple[np.ndarray, np.ndarray]:
+    """The least and the greatest excitation that make a difference to each muscle."""
+    low, high = np.where(model.actuator_ctrllimited, model.actuator_ctrlrange.T, [[0.0], [1.0]])
+    return low.clip(0.0, 1.0), high.clip(0.0, 1.0)
 
 
 def reserve_unit(peak_force: np.ndarray, moment_arms: np.ndarray, share: float) -> np.ndarray:

@@ -141,7 +141,7 @@ def test_a_fly_may_be_named_by_a_number_sign_and_na_is_an_empty_cell():
 @pytest.mark.parametrize("cluster", ["local", pytest.param("slurm", marks=needs_slurm)])
 def test_jobs_give_what_one_process_gives(flyleg, fly, cluster):
     words = ["infer", fly, *QUICK, "--frames", "0:30", "--leg", "both", "--workers", 1]
-    flyleg(*words, "--out", "here")
+    estimate_bouts([fly], "here", frames=(0, 30), leg="both", **ONCE | {"repeats": 1})
     flyleg(*words, "--out", "there", "--slurm", f"cluster={cluster}", "timeout_min=5", "jobs=2")
     here, there = results("here"), results("there")
     assert len(there) == 2 and not Path("there/unfinished").exists()

@@ -58,7 +58,7 @@ def test_several_clips_each_get_their_own_plan(short):
 
 
 def test_the_command_writes_actions_that_earn_its_score(flyleg, short):
-    clip = write_clip(short, "short.csv")
+    clip = write_clip(flyleg_envs.Clip(short.time[:22], short.qpos[:22]), "short.csv")
     words = ["--set", f"clip={clip}", "tausmooth=0.2"]
     said = flyleg(
         "optimize", "--set", words[1], "--set", words[2], "--iterations", 4, "--out", "o", "--json"

@@ -20,8 +20,8 @@ from scipy.ndimage import gaussian_filter1d
 from flyleg_envs.activity.fitting.least_squares import LeastSquares, Terms
 from flyleg_envs.activity.fitting.mechanics import Mechanics
 from flyleg_envs.activity.fitting.repeats import Assumptions
-from flyleg_envs.control.optimal.dynamics import muscle_bounds
 from flyleg_envs.model.limb import CONTROL_DT
+from flyleg_envs.statics.optimization import muscle_bounds
 
 # The walls and the reserves start soft, since Gauss–Newton creeps along a stiff one.
 _FIRMNESS = np.concatenate([np.geomspace(1, 25, 13), np.full(27, 25.0)])  # for each step

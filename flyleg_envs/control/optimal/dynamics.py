@@ -12,6 +12,7 @@ import numpy as np
 
 from flyleg_envs.engines import Engine, make_engine
 from flyleg_envs.engines.skeleton import Skeleton
+from flyleg_envs.statics.optimization import muscle_bounds
 from flyleg_envs.tracing.batch import Batch
 from flyleg_envs.tracing.memory import read
 
@@ -131,12 +132,6 @@ class Dynamics:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._model, *self._choice), {"steps": self.steps}
-
-
-def muscle_bounds(model: mujoco.MjModel) -> tuple[np.ndarray, np.ndarray]:
-    """The least and the greatest excitation that make a difference to each muscle."""
-    low, high = np.where(model.actuator_ctrllimited, model.actuator_ctrlrange.T, [[0.0], [1.0]])
-    return low.clip(0.0, 1.0), high.clip(0.0, 1.0)
 
 
 def _in_parts(function: Callable[..., np.ndarray], most: int, *arrays: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from flyleg_envs.control.optimal.box_qp import solve_boxes
+from flyleg_envs.statics.box_qp import solve_boxes
 
 _STEP_SIZES = np.array([1.8, 1.0, 0.7, 0.45, 0.3, 0.15, 0.06, 0.02])
 _LEAST_DAMPING, _MOST_DAMPING = 1e-4, 1e3
