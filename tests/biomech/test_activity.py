@@ -197,7 +197,8 @@ assert not {"opensim", "pymoo"} & set(sys.modules)
 
 
 def test_help_and_editors_see_every_name():
-    shown, source = pydoc.plain(pydoc.render_doc(biomech)), Path(biomech.__file__).read_text()
+    shown = pydoc.plain(pydoc.render_doc(biomech))
+    source = Path(biomech.__file__).with_suffix(".pyi").read_text()
     assert len(dir(biomech)) >= 25
     for name in dir(biomech):
         assert f" {name}(" in shown
