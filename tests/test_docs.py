@@ -12,10 +12,10 @@ import pytest
 from flyleg_envs import biomech
 from flyleg_envs.cli import make_parser
 from flyleg_envs.envs.registry import IDS, suite_name
+from flyleg_envs.envs.setup import parameters
 from flyleg_envs.leaderboard.entry import OWN_BOARD, read_entry
 from flyleg_envs.markdown import table
 from flyleg_envs.model.limb import load_limb
-from flyleg_envs.task.setup import parameters
 from flyleg_envs.tasks.tracking import EXTRAS
 from flyleg_envs.training.config import compose_run
 from flyleg_envs.training.sweeps.ablation import split_overrides

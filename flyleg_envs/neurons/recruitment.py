@@ -11,7 +11,7 @@ from flyleg_envs.model import DEFAULT_MODEL
 from flyleg_envs.model.limb import Limb, load_limb
 from flyleg_envs.neurons.motor_neurons import MotorNeurons
 from flyleg_envs.tables.series import ACTIVATION, Series, read_series
-from flyleg_envs.task.actions import Actions, Relay
+from flyleg_envs.task.actions import Relay
 
 
 class Recruitment:
@@ -56,10 +56,6 @@ class MotorPools(Relay):
     def __init__(self, limb: Limb, neurons: PathLike = "foreleg") -> None:
         stage = MotorNeurons(limb, neurons)
         super().__init__(stage, tuple(stage.pools), Recruitment(stage))
-
-
-def neuron_names(stage: Actions) -> tuple[str, ...]:
-    return stage.neuron_names
 
 
 def firing_rates(

@@ -18,11 +18,3 @@ class Setup:
     perturbations: tuple[Perturbation, ...]
     early_termination: bool
     max_episode_steps: int | None
-
-
-def __getattr__(name: str):  # until its callers have moved
-    from importlib import import_module
-
-    if name.startswith("__"):
-        raise AttributeError(name)
-    return getattr(import_module("flyleg_envs.envs.setup"), name)
