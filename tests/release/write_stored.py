@@ -47,7 +47,7 @@ def names(checkout):
 
 def arguments(thing):
     """The names that the reference shows in a function's signature."""
-    shown = inspect.signature(thing).parameters.values() if inspect.isfunction(thing) else ()
+    shown = inspect.signature(thing).parameters.values() if inspect.isroutine(thing) else ()
     return sorted(x.name for x in shown if x.kind in (x.POSITIONAL_OR_KEYWORD, x.KEYWORD_ONLY))
 
 
