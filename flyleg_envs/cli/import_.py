@@ -8,7 +8,7 @@ from typing import Any
 from flyleg_envs.cli.command import Collect, Commands, add_command, add_output, given, pair
 from flyleg_envs.cli.output import Report, table
 from flyleg_envs.files import atomic, check_figure_name, writable_file
-from flyleg_envs.provenance import is_foreign, record
+from flyleg_envs.files.provenance import is_foreign, record
 
 IMPORTER = "motion.importer:import_recording"
 

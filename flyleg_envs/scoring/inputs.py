@@ -12,8 +12,8 @@ import mujoco
 
 from flyleg_envs.envs.registry import OWN_IDS, arguments_of
 from flyleg_envs.envs.setup import task_class
+from flyleg_envs.files.provenance import digest
 from flyleg_envs.model import DEFAULT_MODEL
-from flyleg_envs.provenance import digest
 from flyleg_envs.scoring.archive import storable
 from flyleg_envs.tasks.tracking import Tracking
 

@@ -1,1 +1,0 @@
-from flyleg_envs.files import keeping_earlier  # noqa: F401
