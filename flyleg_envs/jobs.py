@@ -145,7 +145,7 @@ class _Local:
     def start(self, jobs: Sequence[Job], at_once: int, cores: int) -> None:
         self._waiting += jobs
         for _ in jobs[:at_once]:
-            self._threads.append(threading.Thread(target=self._hand_out, args=[cores]))
+            self._threads.append(threading.Thread(target=self._hand_out, args=[cores], daemon=True))
             self._threads[-1].start()
 
     def is_busy(self) -> bool:
@@ -225,8 +225,9 @@ class _Slurm:
             self._folder.mkdir(parents=True, exist_ok=True)
             self._executor.parameters.setdefault("array_parallelism", at_once)
             with self._executor.batch():  # as one array
-                self._submitted = [(x, self._executor.submit(x, Path.cwd(), cores)) for x in jobs]
-            self._ids = [self._submitted[0][1].job_id.partition("_")[0]]
+                submitted = [self._executor.submit(job, Path.cwd(), cores) for job in jobs]
+            self._submitted = list(zip(jobs, submitted, strict=True))
+            self._ids = [submitted[0].job_id.partition("_")[0]]
 
     def is_busy(self) -> bool:
         """To spare the cluster, it is asked ever less often."""

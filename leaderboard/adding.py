@@ -3,7 +3,6 @@
 import re
 import tempfile
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -55,12 +54,7 @@ from flyleg_envs.values import NonNegative, Whole, declared
 
 _EPISODE_DIGITS = 5
 
-
-@dataclass(frozen=True)
-class _Source:
-    name: str
-    policy: SavedPolicy
-    facts: dict[str, Any]  # what it says of itself, under the names of `add`'s arguments
+_Facts = dict[str, Any]  # of a source and its `policy`, under the names of an entry's fields
 
 
 @declared
@@ -119,8 +113,8 @@ def add(
     }
     given = {key: value for key, value in stated.items() if value is not None}
     seeds = None if episodes is None else range(episodes)
-    read = [_read(x, index, env_id, dict(arguments or {})) for index, x in enumerate(sources)]
-    facts = [source.facts | given for source in read]
+    arguments = dict(arguments or {})
+    facts = [_read(x, index, env_id, arguments) | given for index, x in enumerate(sources)]
     _check(facts, env_id)
     first = facts[0]
     scored_id, changes, evidence = first["env_id"], first["arguments"], first["evidence"]
@@ -142,10 +136,8 @@ def add(
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".", dir=folder.parent) as scratch:
         draft = Path(scratch, name)
-        content["seeds"] = [
-            _seed(fact, player(policy))
-            for fact, policy in zip(facts, _stored(read, draft, float16), strict=True)
-        ]
+        policies = _stored(facts, draft, float16)
+        content["seeds"] = list(map(_seed, facts, map(player, policies)))
         try:
             write_entry(draft, msgspec.convert(msgspec.to_builtins(content), Entry))
         except msgspec.ValidationError as error:
@@ -173,31 +165,31 @@ def _refuse_stale_rivals(
             )
 
 
-def _seed(facts: dict[str, Any], rollout: Rollout) -> dict[str, Any]:
+def _seed(facts: _Facts, rollout: Rollout) -> dict[str, Any]:
     seed = {key: facts[key] for key in ("seed", "steps", "seconds")}
     seed["result"] = rollout.score().figures()
     seed["episodes"] = rollout.episode_scores().round(_EPISODE_DIGITS).tolist()
     return seed
 
 
-def _stored(sources: list[_Source], folder: Path, float16: bool) -> list[SavedPolicy]:
+def _stored(sources: list[_Facts], folder: Path, float16: bool) -> list[SavedPolicy]:
     """Write each one's file, and return the policies as those files have them."""
     files = {}
     for source in sources:
-        seed, policy = source.facts["seed"], source.policy
+        seed, policy = source["seed"], source["policy"]
         if (path := folder / file_name(seed, policy.kind)).exists():
             raise ValueError(f"Training seed {seed} is given twice. Give each once.")
         policy.save(path)
         if float16:
             round_to_float16(path)
             policy = read_policy(path)
-        files[f"{source.name} (seed {seed})"] = path, policy
+        files[f"{source['source']} (seed {seed})"] = path, policy
     refuse_copies(files)
     return [policy for _, policy in files.values()]
 
 
-def _read(source: PathLike, index: int, env_id: str | None, arguments: dict[str, Any]) -> _Source:
-    facts: dict[str, Any] = {"seed": index, "hardware": processor()}
+def _read(source: PathLike, index: int, env_id: str | None, arguments: dict[str, Any]) -> _Facts:
+    facts: _Facts = {"seed": index, "hardware": processor()}
     facts["version"] = version("flyleg-envs")
     if source in BLIND:
         env_id = env_id or DEFAULT_ID
@@ -216,7 +208,7 @@ def _read(source: PathLike, index: int, env_id: str | None, arguments: dict[str,
         facts |= msgspec.structs.asdict(summary) | {"version": summary.versions["flyleg-envs"]}
     facts["extra_obs"], facts["arguments"] = _task_of(policy, facts["env_id"], arguments)
     facts["model_access"] = getattr(policy, "model_access", False)
-    return _Source(str(source), policy, facts | {"evidence": policy.kind})
+    return facts | {"source": source, "policy": policy, "evidence": policy.kind}
 
 
 def _task_of(
@@ -252,7 +244,7 @@ def _blind(name: str, env_id: str, arguments: dict[str, Any]) -> Network | Repla
     return Replay(rollout.actions, getattr(rollout.task, "extra_obs", ()), **origin)
 
 
-def _check(facts: list[dict[str, Any]], env_id: str | None) -> None:
+def _check(facts: list[_Facts], env_id: str | None) -> None:
     first = facts[0]
     for fact in facts:
         if missing := [k for k in ("method", "steps", "seconds", "command") if k not in fact]:

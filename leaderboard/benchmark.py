@@ -1,7 +1,6 @@
 """A method's score on the whole benchmark, on the scale of the project's own entries."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -87,25 +86,16 @@ def read_scales() -> Scales:
 
 
 def _scale_of(env_id: str) -> tuple[float, float]:
-    zero, reference = _stated_score("zero", env_id), _stated_score("reference", env_id)
-    if reference <= zero:
-        folder = _own_entry("reference", env_id)
-        raise MissingScaleError(f"{folder} is no better than no excitation. Enter a better one.")
-    return zero, reference
-
-
-def _stated_score(method: str, env_id: str) -> float:
-    folder = _own_entry(method, env_id)
-    if not folder.is_dir():
+    folders = [OWN_BOARD / "entries" / f"{x}-{task_name(env_id)}" for x in ("zero", "reference")]
+    if missing := [folder for folder in folders if not folder.is_dir()]:
         raise MissingScaleError(
-            f"Scores on {env_id} are normalised by the entry {folder}, which is missing. "
+            f"Scores on {env_id} are normalised by the entry {missing[0]}, which is missing. "
             "Restore it, or install flyleg-envs again."
         )
-    return float(np.mean([seed.score for seed in read_entry(folder).seeds]))
-
-
-def _own_entry(method: str, env_id: str) -> Path:
-    return OWN_BOARD / "entries" / f"{method}-{task_name(env_id)}"
+    zero, reference = (read_entry(folder).score for folder in folders)
+    if reference <= zero:
+        raise MissingScaleError(f"{folders[1]} is no better than no excitation. Enter another.")
+    return zero, reference
 
 
 def seed_rows(aggregate: Aggregate) -> list[dict[str, Any]]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from statistics import fmean
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -71,6 +72,10 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             if self.env_id not in IDS or self.evidence == "onnx" or any(counts):
                 raise ValueError("It has what only format 2 may have.")
             refuse_changes(self.env_id, changed_arguments(self.env_id, self.arguments))
+
+    @property
+    def score(self) -> float:
+        return fmean(seed.score for seed in self.seeds)
 
     @property
     def changes(self) -> dict[str, Any]:

@@ -7,15 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from flyleg_envs.envs.registry import BENCHMARK
-from flyleg_envs.leaderboard.entry import ENTRY, read_entry, refuse_copies, refuse_recording
-from flyleg_envs.scoring.policies import (
-    RUN_POLICY,
-    Policy,
-    as_policy,
-    is_name,
-    load_policy,
-    task_name,
-)
+from flyleg_envs.leaderboard.entry import ENTRY, Entry, read_entry, refuse_copies, refuse_recording
+from flyleg_envs.scoring.policies import Policy, as_policy, is_name, load_policy, task_name
 from flyleg_envs.training.folder import RunFolder
 from flyleg_envs.values import one_of
 
@@ -59,8 +52,7 @@ def _expanded(source: Any, env_id: str) -> list[Any]:
 
 
 def _own_id(source: Any) -> str:
-    made = read_entry(Path(source)) if _is_entry(source) else as_policy(source)
-    if (env_id := getattr(made, "env_id", None)) is None:
+    if (env_id := getattr(_opened(source), "env_id", None)) is None:
         raise ValueError(
             f"{source} does not say which of the benchmark's tasks it is for. Put {{task}} in its "
             "path, or give a mapping from tasks to policies."
@@ -70,61 +62,50 @@ def _own_id(source: Any) -> str:
     return str(env_id)
 
 
+def _opened(source: Any) -> Entry | Policy:
+    is_entry = _is_path(source) and Path(source, ENTRY).is_file()
+    return read_entry(Path(source)) if is_entry else as_policy(source)
+
+
 def load_agents(sources: list[Any], env_id: str, episodes: int | None) -> list[tuple[Any, Agent]]:
     """Each training seed, with its source."""
-    _check_one_method(sources, env_id)
     agents: list[tuple[Any, Agent]] = []
     files: dict[str, tuple[Path, Any]] = {}
+    methods: dict[str, Any] = {}  # of the sources that say theirs
     for source in sources:
         if is_name(source):
+            methods[source] = source
             agents.append((source, load_policy(source, env_id)))
             continue
-        if _is_entry(source):
-            entry = read_entry(Path(source))
-            _check_id(source, entry.env_id, env_id)
-            if entry.changes:
-                raise ValueError(f"{source} changes {env_id} by {entry.changes}. Give another.")
-            agents += [(source, seed.episodes[:episodes]) for seed in entry.seeds]
+        opened = _opened(source)
+        own = getattr(opened, "env_id", None)
+        # A policy from outside the benchmark may have been meant to transfer.
+        if own != env_id and (own in BENCHMARK or isinstance(opened, Entry)):
+            raise ValueError(f"{source} is from {own}, not {env_id}. Give it for its own task.")
+        if isinstance(opened, Entry):
+            if opened.changes:
+                raise ValueError(f"{source} changes {env_id} by {opened.changes}. Give another.")
+            methods[opened.method] = source
+            agents += [(source, seed.episodes[:episodes]) for seed in opened.seeds]
             continue
-        policy = as_policy(source)
-        agents.append((source, policy))
-        own = getattr(policy, "env_id", None)
-        # One from outside the benchmark may have been meant to transfer.
-        _check_id(source, own if own in BENCHMARK else None, env_id)
-        refuse_recording(env_id, getattr(policy, "kind", ""))
+        refuse_recording(env_id, getattr(opened, "kind", ""))
         if _is_path(source):
-            path = Path(source, RUN_POLICY) if Path(source).is_dir() else Path(source)
-            files[f"{source} (seed {len(agents) - 1})"] = path, policy
-    refuse_copies(files)
-    if len({x if isinstance(x, str) else id(x) for x in sources}) < len(sources):
-        raise ValueError(f"A policy is given twice for {env_id}. Give each training seed once.")
-    return agents
-
-
-def _check_one_method(sources: list[Any], env_id: str) -> None:
-    methods = {method: source for source in sources if (method := _method_of(source))}
+            run = RunFolder(source)
+            path = run.policy if run.path.is_dir() else run.path
+            files[f"{source} (seed {len(agents)})"] = path, opened
+            if run.summary.is_file():
+                methods[run.read_summary().method] = source
+        agents.append((source, opened))
     if len(methods) > 1:
         first, second, *_ = (f"{source} is {method!r}" for method, source in methods.items())
         raise ValueError(
             f"On {env_id}, {first} and {second}, so they are not training seeds of one method. "
             "Score each method on its own."
         )
-
-
-def _method_of(source: Any) -> str | None:
-    """A file or a callable does not say."""
-    if is_name(source):
-        return str(source)
-    if _is_entry(source):
-        return read_entry(Path(source)).method
-    if _is_path(source) and (run := RunFolder(source)).summary.is_file():
-        return run.read_summary().method
-    return None
-
-
-def _check_id(source: Any, own: str | None, wanted: str) -> None:
-    if own not in (None, wanted):
-        raise ValueError(f"{source} is from {own}, not {wanted}. Give it for its own task.")
+    refuse_copies(files)
+    if len({x if isinstance(x, str) else id(x) for x in sources}) < len(sources):
+        raise ValueError(f"A policy is given twice for {env_id}. Give each training seed once.")
+    return agents
 
 
 def _listed(given: Any) -> Sequence[Any]:
@@ -133,7 +114,3 @@ def _listed(given: Any) -> Sequence[Any]:
 
 def _is_path(source: Any) -> bool:
     return isinstance(source, str | os.PathLike)
-
-
-def _is_entry(source: Any) -> bool:
-    return _is_path(source) and Path(source, ENTRY).is_file()

@@ -83,7 +83,7 @@ def page_of(board: PathLike) -> Path:
 def render(board: PathLike = OWN_BOARD) -> str:
     by_name = _with_legs({folder.name: read_entry(folder) for folder in entry_folders(board)})
     tasks: dict[_Task, _Entries] = defaultdict(dict)
-    for name in sorted(by_name, key=lambda name: -fmean(_scores(by_name[name]))):
+    for name in sorted(by_name, key=lambda name: -by_name[name].score):
         tasks[_task(by_name[name])][name] = by_name[name]
     parts = [_INTRODUCTION, *_aggregates(by_name)]
     for task in sorted(tasks, key=lambda task: (_place(task.env_id), task)):
@@ -143,13 +143,10 @@ def _paper_section(task: _Task, entries: _Entries) -> list[str]:
 def _section(task: _Task, entries: _Entries) -> list[str]:
     words = (task.env_id, *task.extra_obs, task.changes, f"{task.episodes} episodes")
     parts = [f"## {escape(', '.join(filter(None, words)))}\n"]
-    groups: dict[float, list[_Row]] = defaultdict(list)
-    for name, entry in entries.items():
-        budget = _budget(entry)
-        rows = groups[budget]
-        rows.append(_row(_rank(budget, len(rows)), name, entry, of_paper=False))
-    for budget in sorted(groups):
-        parts += [f"### {_budget_text(budget)}\n", _table(groups[budget])]
+    for budget in sorted({_budget(x) for x in entries.values()}):
+        own = {name: x for name, x in entries.items() if _budget(x) == budget}
+        rows = [_row(_rank(budget, k), *x, of_paper=False) for k, x in enumerate(own.items())]
+        parts += [f"### {_budget_text(budget)}\n", _table(rows)]
     return parts
 
 
@@ -219,10 +216,6 @@ def _method(entries: list[Entry]) -> str:
     return names + " †" * access + " ‡" * privileged
 
 
-def _scores(entry: Entry) -> list[float]:
-    return [seed.score for seed in entry.seeds]
-
-
 def _table(rows: list[_Row]) -> str:
     return table(list(rows[0]), [list(row.values()) for row in rows])
 
@@ -243,10 +236,10 @@ def _aggregate_row(rank: object, entries: list[Entry], aggregate: Aggregate) -> 
 def _row(rank: object, name: str, entry: Entry, of_paper: bool) -> _Row:
     from scipy import stats
 
-    scores, seeds, interval = _scores(entry), entry.seeds, "–"
-    if len(scores) > 1:
-        half = stats.t.ppf(0.975, len(scores) - 1) * stats.sem(scores)
-        interval = f"{fmean(scores) - half:.3f} to {fmean(scores) + half:.3f}"
+    seeds, interval = entry.seeds, "–"
+    if len(seeds) > 1:
+        half = stats.t.ppf(0.975, len(seeds) - 1) * stats.sem([x.score for x in seeds])
+        interval = f"{entry.score - half:.3f} to {entry.score + half:.3f}"
     if of_paper:
         error = {"Joint RMSE (°)": f"{fmean(x.result['joint_rmse_deg'] for x in seeds):.1f}"}
     else:
@@ -256,7 +249,7 @@ def _row(rank: object, name: str, entry: Entry, of_paper: bool) -> _Row:
     return {
         "Rank": rank,
         "Method": _method([entry]),
-        "Score": f"{fmean(scores):.3f}",
+        "Score": f"{entry.score:.3f}",
         "95% interval": interval,
         "Seeds": len(seeds),
         **error,

@@ -83,16 +83,8 @@ def is_clearly_lower(hashed: np.ndarray, public: np.ndarray, chance: float = FAL
     gap = public.mean() - hashed.mean()
     if gap <= TOLERANCE or not (hashed.std() or public.std()):
         return bool(gap > TOLERANCE)
-    test = stats.ttest_ind_from_stats(
-        mean1=hashed.mean(),
-        std1=hashed.std(ddof=1),
-        nobs1=len(hashed),
-        mean2=public.mean(),
-        std2=public.std(ddof=1),
-        nobs2=len(public),
-        equal_var=False,
-        alternative="less",
-    )
+    moments = [x for one in (hashed, public) for x in (one.mean(), one.std(ddof=1), len(one))]
+    test = stats.ttest_ind_from_stats(*moments, equal_var=False, alternative="less")
     return bool(test.pvalue < chance)
 
 
@@ -114,7 +106,12 @@ def _problems(folder: Path, entry: Entry, compiled: _Compiled, quick: bool) -> l
         if getattr(policy, "model_access", False) and not entry.model_access:
             return [f"{name} was made with access to the model, and the entry does not say so."]
     refuse_copies(files)
-    setup, sampler = _compiled_for(entry, compiled)
+    task = json.dumps([entry.env_id, given, entry.extra_obs], sort_keys=True)
+    if task not in compiled:
+        setup = setup_of(entry.env_id, given, entry.extra_obs)
+        batch = range(_SAMPLED_PUBLIC + _SAMPLED_HASHED)
+        compiled[task] = setup, Player(setup, batch, "auto", forgiving=True)
+    setup, sampler = compiled[task]
     is_sampled = entry.format == 2 and entry.evidence != "actions"
     whole = max(setup.task.scored_episodes, len(setup.task.trials()))
     seeds = None if entry.format == 1 or entry.episodes == whole else range(entry.episodes)
@@ -143,15 +140,6 @@ def _signs_of_tuning(
         f"it scores {public.mean():.3f} on the public seeds, and only {hashed.mean():.3f} on seeds "
         "from its hash. Train and choose it on others."
     ]
-
-
-def _compiled_for(entry: Entry, compiled: _Compiled) -> tuple[Setup, Player]:
-    key = json.dumps([entry.env_id, entry.scored_with, entry.extra_obs], sort_keys=True)
-    if key not in compiled:
-        setup = setup_of(entry.env_id, entry.scored_with, entry.extra_obs)
-        batch = range(_SAMPLED_PUBLIC + _SAMPLED_HASHED)
-        compiled[key] = setup, Player(setup, batch, "auto", forgiving=True)
-    return compiled[key]
 
 
 def _sample_agrees(player: Player, policy: SavedPolicy, path: Path, seed: Seed) -> bool:

@@ -83,6 +83,8 @@ def test_on_slurm_srun_is_told_its_cores_and_each_failure_has_its_cause(given, c
 
 
 @needs_slurm
-def test_a_parameter_that_submitit_lacks_is_refused():
+def test_what_submitit_or_slurm_refuses_is_reported():
     with pytest.raises(ValueError, match="partitoin"):
         run_jobs(jobs(SAVE), Path("jobs"), {"slurm_partitoin": "cpu"}, None)
+    with pytest.raises(RuntimeError, match="invalid partition"):
+        run_jobs(jobs(SAVE, SAVE), Path("jobs"), {"slurm_partition": "none"}, None)

@@ -76,25 +76,25 @@ class Env(Section, frozen=True):
         }
 
     def setup(self) -> Setup:
-        self.refuse_edited(data_inputs(self.id, self.all_arguments))
+        self.refuse_edited()
         return load_setup(**task_arguments(self.id, **self.all_arguments))
 
     def scored_setup(self, split: str = "test") -> Setup:
-        self.refuse_edited(data_inputs(self.id, self.all_arguments))
+        self.refuse_edited()
         return scored_setup(self.id, split, **self.all_arguments)
 
-    def refuse_edited(self, present: Inputs) -> None:
-        for name in changed(self.inputs, present):
+    def refuse_edited(self, code: Inputs | None = None) -> None:
+        """Compare the record with the files as they are now, and with the digests of some code."""
+        data = data_inputs(self.id, self.all_arguments)
+        if name := next(iter(changed(self.inputs, data | (code or {}))), None):
+            what = f"{'registration' if name == 'id' else name} of {self.id}"
+            if name in data:
+                what = f"{name}, {arguments_of(self.id, **self.all_arguments)[name]},"
             raise ValueError(
-                f"{self._describe(name)} has changed since the run began. Restore it, or train "
-                f"anew in another `out`. If the edit changes no result, delete `{name}` from "
-                "`inputs` in the config.yaml of each run."
+                f"The {what} has changed since the run began. Restore it, or train anew in another "
+                f"`out`. If the edit changes no result, delete `{name}` from `inputs` in the "
+                "config.yaml of each run."
             )
-
-    def _describe(self, name: str) -> str:
-        if name in data_inputs(self.id, self.all_arguments):
-            return f"The {name}, {arguments_of(self.id, **self.all_arguments)[name]},"
-        return f"The {'registration' if name == 'id' else name} of {self.id}"
 
 
 class Algo(Section, frozen=True):

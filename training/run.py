@@ -48,11 +48,11 @@ def checked_config(overrides: Sequence[str]) -> RunConfig:
         Settings.of(config)
         return config
     from flyleg_envs.training.export import check_export
-    from flyleg_envs.training.sb3_learner import build_agent
+    from flyleg_envs.training.sb3_learner import Sb3Learner
 
     config.refuse_ignored()
     with _torch_threads(1):
-        check_export(build_agent(config), config)
+        check_export(Sb3Learner(config).agent, config)
     return config
 
 
@@ -125,7 +125,10 @@ def _finish(folder: RunFolder, config: RunConfig) -> None:
         chosen, policy = _best_checkpoint(folder, curve)
         with atomic(folder.policy) as temporary:
             shutil.copyfile(folder.checkpoint(chosen["steps"]), temporary)
-        rollout = _final_rollout(policy, config)
+        setup = config.env.scored_setup()
+        seeds = range(setup.task.scored_episodes)
+        engine = "mujoco" if len(seeds) <= len(TEST_SEEDS) else "auto"  # which is far quicker
+        rollout = Player(setup, seeds, engine, forgiving=True)(policy)
         report = _report(rollout, folder, config, curve) if config.report else {}
         summary = folder.read_summary()
         summary.steps, summary.seconds = int(curve[-1]["steps"]), curve[-1]["seconds"]
@@ -135,13 +138,6 @@ def _finish(folder: RunFolder, config: RunConfig) -> None:
         summary.hardware = f"{processor()}, {config.threads} used"
         log.result(summary, report)
         folder.write_summary(summary)
-
-
-def _final_rollout(policy: Policy, config: RunConfig) -> Rollout:
-    setup = config.env.scored_setup()
-    seeds = range(setup.task.scored_episodes)
-    engine = "mujoco" if len(seeds) <= len(TEST_SEEDS) else "auto"  # which is far quicker
-    return Player(setup, seeds, engine, forgiving=True)(policy)
 
 
 def _report(

@@ -15,7 +15,7 @@ from flyleg_envs.task.senses import BOUND
 from flyleg_envs.tasks.tracking import EXTRAS, Tracking
 from flyleg_envs.training.adapter import Remembering, make_sb3_env
 from flyleg_envs.training.clip_critic import ClipCriticPolicy
-from flyleg_envs.training.config import SOAP_OPTIONS, Algo, RunConfig
+from flyleg_envs.training.config import SOAP_OPTIONS, RunConfig
 from flyleg_envs.training.export import UNITS, Agent, export
 from flyleg_envs.training.loop import Loop
 from flyleg_envs.training.soap import Soap
@@ -26,7 +26,8 @@ _REPLAY = ("observations", "next_observations", "actions", "rewards", "dones", "
 
 class Sb3Learner:
     def __init__(self, config: RunConfig) -> None:
-        self.agent, self._config = build_agent(config), config
+        self.agent, self._config = _build_agent(config), config
+        self.follow_schedules(0.0)
 
     @property
     def steps(self) -> int:
@@ -38,7 +39,11 @@ class Sb3Learner:
         self.agent.learn(2**62, _Callback(loop), reset_num_timesteps=False)
 
     def follow_schedules(self, done: float) -> None:
-        follow_schedules(self.agent, self._config.algo, done)
+        algo = self._config.algo
+        self.agent.lr_schedule = lambda _: algo.rate(done)
+        if algo.log_std is not None:
+            first, last = algo.log_std
+            self.agent.policy.log_std.requires_grad_(False).fill_(first + (last - first) * done)
 
     def export(self) -> Policy:
         return export(self.agent, self._config)
@@ -80,7 +85,7 @@ class Sb3Learner:
         return {name: getattr(self.agent.env, name) for name in names}
 
 
-def build_agent(config: RunConfig) -> Agent:
+def _build_agent(config: RunConfig) -> Agent:
     """An untrained agent, on a `VecNormalize` of the run's environments."""
     algo, arguments = config.algo, config.env.all_arguments
     hidden: set[str] = set()  # the parts of the observation that are for the critic alone
@@ -127,17 +132,7 @@ def build_agent(config: RunConfig) -> Agent:
     if algo.initial_action:
         agent.policy.action_net.bias.data.fill_(algo.initial_action)
     agent.set_random_seed(config.fresh_seed(0))
-    follow_schedules(agent, algo, 0.0)
     return agent
-
-
-def follow_schedules(agent: Agent, algo: Algo, done: float) -> None:
-    """Set the learning rate and the exploration for the share `done` of the budget."""
-    rate = algo.rate(done)
-    agent.lr_schedule = lambda _: rate
-    if algo.log_std is not None:
-        first, last = algo.log_std
-        agent.policy.log_std.requires_grad_(False).fill_(first + (last - first) * done)
 
 
 class _Callback(BaseCallback):

@@ -9,6 +9,7 @@ _POLICIES = (
     "a name such as ppo, or policy files, run folders or entries, one for each task and training "
     "seed; in a quoted path, {task} stands for each of follow to hold-neural, and * for any text"
 )
+_COLUMNS = {"task": "", "seed": "", "score": ".3f", "standard_error": ".4f", "normalised": "z.3f"}
 
 
 def register(commands: Commands) -> None:
@@ -25,17 +26,8 @@ def _score(options: argparse.Namespace) -> Report:
 
     aggregate = score_benchmark(**given(options, score_benchmark))
     rows = seed_rows(aggregate)
-    lines = [
-        (
-            x["task"],
-            x["seed"],
-            f"{x['score']:.3f}",
-            f"{x['standard_error']:.4f}",
-            f"{x['normalised']:z.3f}",
-        )
-        for x in rows
-    ]
-    text = table([("task", "seed", "score", "standard error", "normalised"), *lines])
+    lines = [[format(row[name], form) for name, form in _COLUMNS.items()] for row in rows]
+    text = table([[name.replace("_", " ") for name in _COLUMNS], *lines])
     figures = {"score": aggregate.score, "interval": aggregate.interval, "covers": aggregate.covers}
     files = {name: path for name in options.outputs if (path := getattr(options, name))}
     return Report(figures | {"tasks": rows}, f"{text}\n\nInterquartile mean: {aggregate}", files)

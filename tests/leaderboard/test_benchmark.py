@@ -89,6 +89,7 @@ def test_what_cannot_be_aggregated_is_refused(scale):
     for name in "sac", "tqc":
         facts = {"env_id": REACH, "arguments": {}, "extra_obs": (), "seed": 0, "versions": {}}
         RunFolder(name).write_summary(Summary(method=name, command="", hardware="", **facts))
+        shutil.copy("a.npz", RunFolder(name).policy)
     linear("short.onnx", np.zeros((sizes(BENCHMARK[0])[0], 3)), np.zeros(3))
     for policies, more, message in (
         ({"reach": "zero"}, {}, "no policy for follow, hold"),

@@ -19,8 +19,8 @@ from flyleg_envs.tasks.tracking import Tracking
 from flyleg_envs.training.config import RunConfig, compose_run, read_settings
 from flyleg_envs.training.export import export
 from flyleg_envs.training.folder import RunFolder
+from flyleg_envs.training.loggers import Log
 from flyleg_envs.training.run import build_learner, checked_config, train
-from flyleg_envs.training.sb3_learner import build_agent
 from flyleg_envs.training.soap import Soap
 from flyleg_envs.training.state import load_state, save_state
 from tests.processes import FLYLEG, python, run
@@ -111,16 +111,30 @@ def test_a_signal_reaches_the_programs_own_handler_only_after_the_work_is_saved(
     assert events == [number, "saved", "handled"]
 
 
-@pytest.mark.parametrize("stop", [signal.SIGHUP, signal.SIGKILL])
-def test_a_stopped_run_resumes(flyleg, stop):
-    settings = [*ON_POLICY[1:], "steps=16384", "checkpoints=8", "report=false", "out=run"]
+def hang_up(flyleg, monkeypatch, settings):
+    def checkpoint(self, row):
+        if row["steps"]:
+            signal.raise_signal(signal.SIGHUP)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Log, "checkpoint", checkpoint)
+        assert "flyleg train resume=run" in flyleg("train", *settings, fails=True)
+
+
+def kill(flyleg, monkeypatch, settings):
     folder = RunFolder("run")
-    process = subprocess.Popen([*FLYLEG, "train", *settings], stderr=subprocess.PIPE, text=True)
+    process = subprocess.Popen([*FLYLEG, "train", *settings])
     while process.poll() is None and not (folder.curve.is_file() and len(folder.read_curve()) > 1):
         time.sleep(0.02)
-    process.send_signal(stop)
-    said = process.communicate()[1]
-    assert stop == signal.SIGKILL or "flyleg train resume=run" in said
+    process.kill()
+    process.wait()
+
+
+@pytest.mark.parametrize("stop", [hang_up, kill])
+def test_a_stopped_run_resumes(flyleg, monkeypatch, stop):
+    settings = [*ON_POLICY[1:], "steps=16384", "checkpoints=8", "report=false", "out=run"]
+    stop(flyleg, monkeypatch, settings)
+    folder = RunFolder("run")
     kept = folder.read_curve()
     assert 1 < len(kept) < 9 and not folder.is_finished()
     assert restored(folder)[0].steps >= kept[-1]["steps"]
@@ -210,7 +224,7 @@ def test_a_damaged_best_policy_is_named_and_the_next_best_can_be_taken(flyleg):
 
 
 def weights_after_an_update(*overrides):
-    agent = build_agent(checked_config([*ON_POLICY, *overrides]))
+    agent = build_learner(checked_config([*ON_POLICY, *overrides])).agent
     return agent.learn(256).policy.parameters_to_vector()
 
 
@@ -230,7 +244,7 @@ def test_a_squashed_policy_is_exported_as_it_acts_and_a_wrong_export_is_noticed(
     squashed = ["+algo.options.use_sde=true", "+algo.policy.squash_output=true"]
     overrides = [*ON_POLICY, *squashed, f"+algo.signed_actions={signed}"]
     config = checked_config(overrides)
-    agent = build_agent(config)
+    agent = build_learner(config).agent
     excitation = export(agent, config)(np.zeros(86))
     assert excitation == pytest.approx((np.tanh(config.algo.initial_action) + 1) / 2)
     monkeypatch.setitem(ACTIVATIONS, "tanh", ACTIVATIONS["identity"])
@@ -238,13 +252,18 @@ def test_a_squashed_policy_is_exported_as_it_acts_and_a_wrong_export_is_noticed(
         checked_config(overrides)
 
 
-def test_it_trains_inside_a_hydra_app_and_leaves_that_as_it_was():
+def test_it_trains_inside_a_hydra_app_leaves_that_as_it_was_and_uses_no_socket_or_wandb():
     Path("mine.yaml").write_text("rate: 3")
     Path("app.py").write_text(f"""
+import sys
+seen = []
+network = "socket.connect", "socket.getaddrinfo"
+sys.addaudithook(lambda event, _: event in network and seen.append(event))
+
 import hydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.utils import JobRuntime
-from flyleg_envs.training.run import build_learner, train
+from flyleg_envs.training.run import train
 
 def state():
     base, names = hydra.version.getbase(), (HydraConfig.get().job.name, JobRuntime().get("name"))
@@ -256,15 +275,9 @@ def app(config):
     print((train({[*ON_POLICY, *QUICK]}) / "policy.npz").is_file(), before == state(), *before)
 
 app()
+print(seen, "wandb" in sys.modules)
 """)
-    assert run([sys.executable, "app.py"]).stdout.split() == [
-        "True",
-        "True",
-        "3",
-        "1.2",
-        "app",
-        "app",
-    ]
+    assert run([sys.executable, "app.py"]).stdout == "True True 3 1.2 app app\n[] False\n"
 
 
 @pytest.mark.parametrize(
@@ -312,7 +325,7 @@ def test_a_bad_setting_is_refused_before_anything_is_written(flyleg, override, m
 
 
 def test_the_papers_recipe():
-    agent = build_agent(config := compose_run(["algo=ppo_paper"]))
+    agent = build_learner(config := compose_run(["algo=ppo_paper"])).agent
     layers = list(agent.policy.mlp_extractor.policy_net)
     assert [layer.out_features for layer in layers[::2]] == [512, 512, 256]
     assert {type(layer) for layer in layers[1::2]} == {torch.nn.ReLU}
@@ -320,29 +333,20 @@ def test_the_papers_recipe():
     assert (agent.lr_schedule(0.5), config.steps) == (1e-5, 15_000_000)
 
 
-def test_wandb_gets_curves_config_and_video_offline(tmp_path):
+def test_wandb_gets_curves_config_and_video_offline(flyleg, monkeypatch, tmp_path):
     clip = flyleg_envs.load_clip("walk")
     table, header = np.column_stack([clip.time, clip.qpos])[:25], ",".join(["time", *clip.joints])
     np.savetxt("short.csv", table, delimiter=",", header=header, comments="")
     settings = ["logger=wandb", "logger.mode=offline", "+env.arguments.clip=short.csv", "out=run"]
-    homes = {f"WANDB_{name}_DIR": tmp_path for name in ("CACHE", "CONFIG", "DATA")}
-    said = run([*FLYLEG, "train", *ON_POLICY, "checkpoints=2", *settings, "--json"], **homes)
-    assert json.loads(said.stdout)["video"] == "run/tracking.mp4"
+    for name in "CACHE", "CONFIG", "DATA":
+        monkeypatch.setenv(f"WANDB_{name}_DIR", str(tmp_path))
+    said = flyleg("train", *ON_POLICY, "checkpoints=2", *settings, "--json")
+    sys.modules["wandb"].teardown()  # which ends its own process
+    assert json.loads(said)["video"] == "run/tracking.mp4"
     (logged,) = Path("run/wandb").glob("offline-run-*")
     record = next(logged.glob("*.wandb")).read_bytes()
     assert record.count(b"validation_score") >= 3 and b"critic_sees_clip" in record
     assert next(logged.rglob("*.mp4")).read_bytes() == Path("run/tracking.mp4").read_bytes()
-
-
-def test_by_default_no_socket_is_opened_and_wandb_is_not_imported():
-    program = (
-        "import sys; seen = []\n"
-        "sys.addaudithook(lambda event, _: event in ('socket.connect', 'socket.getaddrinfo') "
-        "and seen.append(event))\n"
-        "from flyleg_envs.training.run import build_learner, train\n"
-        f"train({[*ON_POLICY, *QUICK]}); print(seen, 'wandb' in sys.modules)"
-    )
-    assert python(program).stdout.strip() == "[] False"
 
 
 def test_soap_solves_correlated_least_squares_far_sooner_than_adam():

@@ -58,13 +58,11 @@ def _warnings(rows: list[Row], panels: dict[str, Any], figures: dict[str, Any]) 
         for clip, x in figures.items()
         if len(x.get("conditions", ())) > 1 and not x["growth"]
     ]
-    for name, run in runs_of(rows).items():
-        if not is_scored_early([run]):
-            warnings.append(
-                f"{name} has no score within the first fifth of training, so the early "
-                "measures are left out. Score more often."
-            )
-            break
+    if late := [name for name, run in runs_of(rows).items() if not is_scored_early([run])]:
+        warnings.append(
+            f"{late[0]} has no score within the first fifth of training, so the early measures "
+            "are left out. Score more often."
+        )
     return warnings
 
 

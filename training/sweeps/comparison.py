@@ -136,9 +136,5 @@ def seed_warning(seeds: Sequence[int]) -> str | None:
 
 def _on_grid(curves: Sequence[Curve], column: str) -> np.ndarray:
     """(curves, shares of the budget)"""
-    return np.array(
-        [
-            np.interp(_GRID, [row["done"] for row in curve], [row[column] for row in curve])
-            for curve in curves
-        ]
-    )
+    points = ([[row[x] for row in curve] for x in ("done", column)] for curve in curves)
+    return np.array([np.interp(_GRID, shares, values) for shares, values in points])

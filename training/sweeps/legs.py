@@ -77,12 +77,8 @@ def _is_of_grid(leg: str) -> bool:
 
 
 def own_values(limb: Limb) -> ByProperty:
-    model = limb.model
-    return {
-        "armature": model.dof_armature,
-        "damping": model.dof_damping,
-        "stiffness": model.jnt_stiffness,
-    }
+    values = limb.model.dof_armature, limb.model.dof_damping, limb.model.jnt_stiffness
+    return dict(zip(PROPERTIES, values, strict=True))
 
 
 def leg_arguments(legs: Sequence[str], own: ByProperty) -> dict[str, dict[str, object]]:

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from flyleg_envs.files import PathLike, write_csv
+from flyleg_envs.files import write_csv
 from flyleg_envs.scoring.inputs import Inputs, code_digest, task_inputs
 from flyleg_envs.scoring.policies import as_policy
 from flyleg_envs.scoring.protocol import curve_seeds
@@ -45,9 +45,9 @@ class OwnConfig(Section, frozen=True):
 class OwnFolder(RunFolder):
     """Its curve is `partial.csv` until the run has finished."""
 
-    def __init__(self, path: PathLike) -> None:
-        super().__init__(path)
-        self.partial = self.path / "partial.csv"
+    @property
+    def partial(self) -> Path:
+        return self.path / "partial.csv"
 
     def is_finished(self) -> bool:
         return self.curve.is_file()
