@@ -82,9 +82,11 @@ def load_clip(clip: Motion) -> Clip:
         return clip
     if isinstance(clip, str) and clip in _BOUTS:
         bout = _BOUTS[clip]
-        return _import(bout, (bout.start, bout.end), "left", PAPER_MODEL)
+        return _import(RECORDING, bout, (bout.start, bout.end), "left", PAPER_MODEL)
     if isinstance(clip, str) and clip in _CLEAN_GROOMING:
-        return _load_clean_grooming(clip)
+        bout, first, leg = _CLEAN_GROOMING[clip]
+        longer = _import(RECORDING, bout, (first, first + _STRETCH + 1), leg, CLEAN_MODEL)
+        return replace(longer, time=longer.time[:FRAMES], qpos=longer.qpos[:FRAMES])
     path = _find(clip)
     return _load_shipped(path) if path.is_relative_to(asset()) else _load_own(path)
 
@@ -143,18 +145,13 @@ def _load_shipped(path: Path) -> Clip:
     return clip_of(parse_table(path.read_text(encoding="utf-8"), path))
 
 
-def _load_clean_grooming(name: str) -> Clip:
-    bout, first, leg = _CLEAN_GROOMING[name]
-    clip = _import(bout, (first, first + _STRETCH + 1), leg, CLEAN_MODEL)
-    return replace(clip, time=clip.time[:FRAMES], qpos=clip.qpos[:FRAMES])
-
-
-def _import(bout: _Bout, frames: tuple[int, int], leg: str, model: str) -> Clip:
+@cache
+def _import(file: RemoteFile, bout: _Bout, frames: tuple[int, int], leg: str, model: str) -> Clip:
     from flyleg_envs.motion.importer import Importer
     from flyleg_envs.motion.readers.formats import open_recording
 
     # A named clip is made of its own frames alone, so that its numbers never change.
-    whole = open_recording(fetch(RECORDING))
+    whole = open_recording(fetch(file))
 
     def read(columns: Sequence[int]) -> tuple[np.ndarray, Where]:
         values, where = whole.read(columns)

@@ -167,6 +167,26 @@ def test_angles_written_as_zero_are_gaps(joints):
     np.testing.assert_allclose(imported.clip.qpos, groom, atol=1e-3)
 
 
+@pytest.mark.parametrize("rows", [1, 3, 6])
+def test_zeros_are_gaps_in_a_joint_that_is_near_zero_too(rows):
+    qpos = load_clip("groom").qpos.copy()
+    qpos[:, 2] = 0.02 + 0.01 * np.sin(np.arange(250) / 20)
+    lost = qpos.copy()
+    lost[40 : 40 + rows, 2] = 0
+    (imported,) = from_angles(lost[..., None], np.arange(250))
+    assert imported.report["outlier_frames"] == rows
+    np.testing.assert_allclose(imported.clip.qpos, qpos, atol=1e-3)
+
+
+@pytest.mark.parametrize("digits", [2, 3, 12])
+def test_an_angle_may_rest_at_zero_or_pass_through_it(digits):
+    qpos, wave = load_clip("groom").qpos.copy(), 0.2 * np.sin(np.pi * np.arange(250) / 40)
+    qpos[:, 0], qpos[:, 2] = wave.round(digits), wave.clip(min=0).round(digits)
+    qpos[200:, 2] = qpos[199, 2] + wave[:50] ** 2
+    (imported,) = from_angles(qpos[..., None], np.arange(250))
+    assert imported.report["outlier_frames"] == 0
+
+
 def test_rows_saved_twice_with_no_clock_to_show_it_are_refused():
     rows = np.sort(np.r_[:113, 30, 70])
     with pytest.raises(ValueError, match=r"repeated in mid-motion, in 2 frames \(31, 72\)"):

@@ -6,9 +6,10 @@ from scipy.spatial.transform import Rotation
 
 from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.importer import Importer, import_recording
-from flyleg_envs.motion.library import load_clip
+from flyleg_envs.motion.library import load_clip, load_clips
 from flyleg_envs.motion.retarget import leg_fit
 from flyleg_envs.motion.retarget.leg_axes import _SQUARE_AXES
+from flyleg_envs.motion.retarget.outliers import frozen
 from tests.motion import labs
 
 GROOM = load_clip("groom")
@@ -70,6 +71,16 @@ def test_whole_pixels_are_no_outliers_with_or_without_a_last_digit(pixel):
         assert (imported.report["frames"], imported.report["outlier_frames"]) == ([0, 125], 0)
         clips.append(imported.clip)
     assert labs.miss_um(*clips) < 0.1
+
+
+def test_walking_in_whole_pixels_at_100_hz_is_no_frozen_tracker():
+    rng = np.random.default_rng(0)
+    for clip in load_clips("clean-test"):
+        points = labs.moved(labs.fly(clip.qpos[::5]), np.eye(3), rng.random(3))
+        joints = np.hstack([points["LF"][:, :4], *(points[x][:, :1] for x in labs.LEGS[1:])])
+        for pixel in 0.01, 0.02, 0.03:
+            noisy = joints + rng.normal(0, 0.002, joints.shape)
+            assert not frozen(pixel * (noisy / pixel).round()).any()
 
 
 @pytest.mark.parametrize(
@@ -146,7 +157,7 @@ def test_a_mirror_image_needs_the_user_or_anipose_to_say_so():
 def test_another_flys_lone_leg_is_taken_in_its_own_axes_and_in_no_others():
     points = labs.fly(OTHER_FLY.qpos[:100:4])
     assert import_recording(saved(points, ["LF"]), fps=125).report["max_error_um"] < 1
-    for axes in _SQUARE_AXES[1:]:
+    for axes in list(_SQUARE_AXES.values())[1:]:
         with pytest.raises(ValueError, match="axes are unclear"):
             import_recording(saved(labs.moved(points, axes), ["LF"]), fps=125)
 

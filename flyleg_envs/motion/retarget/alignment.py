@@ -33,7 +33,7 @@ _THORAX["neck"] = (0.2, 0, 0.23)
 _WALKING = _pairs(F=(0.35, 0.27, 0.4), M=(0, 0.125, 0), H=(-0.215, 0.087, -0.073))
 _GROOMING = _pairs(F=(0.33, 0.17, 1.07))
 _ON_TEMPLATE = 0.04  # mm
-_LIKE_TEMPLATE = 0.03  # as `shape_error`, which is 0.2 for the model's thorax
+_LIKE_TEMPLATE = 0.03  # as `misfit`, which is 0.2 for the model's thorax
 _NARROWEST = 0.12  # mm. Points nearer to one line than this, like one side's legs, fix no frame.
 _MOVING = 6.0  # The thorax moves if its points stray this many times more than their shape does.
 _AVERAGED = 15  # frames, over which jitter is averaged before that is judged
@@ -68,12 +68,6 @@ def parse_axes(axes: str | ArrayLike) -> np.ndarray:
     )
 
 
-def axes_in_words(matrix: np.ndarray) -> str:
-    """The inverse of `parse_axes`, for axes that lie along the thorax's."""
-    names = {direction: word for word, direction in reversed(_DIRECTIONS.items())}
-    return ",".join(names[tuple(row)] for row in matrix.round().astype(int).tolist())
-
-
 def fixes_a_frame(names: Sequence[str]) -> bool:
     """Whether those of BODY_POINTS are enough to tell how the thorax lies."""
     return len(names) > 2 and np.linalg.svd(_template(names), compute_uv=False)[1] > _NARROWEST
@@ -103,9 +97,9 @@ def thorax_axes(body: np.ndarray, names: Sequence[str]) -> np.ndarray:
     # Perhaps the template, moved or rescaled. Any five of its points show it.
     for size in range(len(legs), 4, -1):
         for some in map(list, combinations(legs, size)):
-            own = shape[some] - shape[some].mean(axis=0)
-            walking = _template([names[i] for i in some], _WALKING)
-            if _unlikeness(own @ (turn := _rotation(own, walking)), walking) < _LIKE_TEMPLATE:
+            legs_named = [names[i] for i in some]
+            turn = _rotation(shape[some], _template(legs_named, _WALKING))
+            if misfit(shape[some] @ turn, legs_named, _WALKING) < _LIKE_TEMPLATE:
                 goal = shape @ turn
     still = np.median(centred, axis=0)
     strays, bends = (
@@ -118,27 +112,16 @@ def thorax_axes(body: np.ndarray, names: Sequence[str]) -> np.ndarray:
     return _rotation(still, goal)
 
 
-def turn_from_thorax(places: np.ndarray, names: Sequence[str]) -> float:
-    """The angle in rad between points (n, 3), which may lie in a line, and the thorax's own."""
-    shape, template = places - places.mean(axis=0), _template(names)
+def misfit(
+    places: np.ndarray, names: Sequence[str], thorax: Mapping[str, Point] = _THORAX
+) -> float:
+    """The angle in rad between aligned points (n, 3) and a thorax's own, each as one vector."""
+    shape, template = places - places.mean(axis=0), _template(names, thorax)
     size = np.linalg.norm(shape) * np.linalg.norm(template)
-    return float(np.arccos(np.clip(np.sum(shape * template) / size, -1, 1))) if size else 0.0
+    return float(np.arccos(np.clip(np.sum(shape * template) / size, -1, 1))) if size else np.pi
 
 
-def shape_error(body: np.ndarray, axes: np.ndarray, names: Sequence[str]) -> float:
-    """How unlike a thorax the aligned points are: 0 for its very shape, and 1 for no likeness."""
-    shape = np.median((body - body.mean(axis=1, keepdims=True)) @ axes, axis=0)
-    return _unlikeness(shape, _template(names))
-
-
-def _unlikeness(shape: np.ndarray, template: np.ndarray) -> float:
-    size = np.linalg.norm(shape) * np.linalg.norm(template)
-    likeness = np.sum(shape * template) / size if size else 0.0
-    flat = np.linalg.svd(shape, compute_uv=False)
-    return 1.0 if flat[1] <= 0.05 * flat[0] else float(np.sqrt(max(1 - likeness**2, 0)))
-
-
-def _template(names: Sequence[str], thorax: Mapping[str, ArrayLike] = _THORAX) -> np.ndarray:
+def _template(names: Sequence[str], thorax: Mapping[str, Point] = _THORAX) -> np.ndarray:
     points = np.array([thorax[name] for name in names])
     return points - points.mean(axis=0)
 

@@ -10,7 +10,7 @@ import numpy as np
 from flyleg_envs.model import DEFAULT_MODEL
 from flyleg_envs.model.limb import load_limb
 from flyleg_envs.motion.clip import LEG_JOINTS
-from flyleg_envs.motion.retarget.gaps import Filled
+from flyleg_envs.motion.retarget.gaps import Filled, inside
 from flyleg_envs.motion.retarget.leg_fit import Linkage, fit_angles
 from flyleg_envs.motion.retarget.timeline import Span, whole_rows
 
@@ -44,8 +44,8 @@ def of_tracking(bout: Filled, asked: Span | None) -> Iterator[str]:
 
 
 def of_gaps(bout: Filled) -> Iterator[str]:
-    if bout.guesses:
-        frames = np.unique(bout.measured.rows.frames[[gap.before for gap in bout.guesses]])
+    if guesses := inside(bout.guesses, bout.rows):
+        frames = np.unique(bout.measured.rows.frames[[gap.before for gap in guesses]])
         yield (
             f"The leg is too fast for the gap after {_listed(frames)}, so its filling is a guess. "
             "Leave out --max-gap to split the recording there."
@@ -111,8 +111,5 @@ def _is_poor(misses: np.ndarray) -> bool:
 
 
 def _listed(frames: np.ndarray) -> str:
-    if len(frames) == 1:
-        return f"frame {frames[0]}"
-    shown = ", ".join(map(str, frames[:6]))
-    more = ", …" if len(frames) > 6 else ""
-    return f"{len(frames)} frames ({shown}{more})"
+    shown = ", ".join(map(str, frames[:6])) + (", …" if len(frames) > 6 else "")
+    return f"frame {shown}" if len(frames) == 1 else f"{len(frames)} frames ({shown})"

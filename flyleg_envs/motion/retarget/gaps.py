@@ -32,11 +32,16 @@ class Filled:
 
     measured: Measured
     rows: slice
-    places: np.ndarray  # the frame that is nearest to each of the rows
+    nearest: np.ndarray  # for each row of the stretch, the frame that is nearest
+    first: int  # the stretch's first row
     even: np.ndarray  # (frames, tracks, width), NaN where missing
     smoothed: np.ndarray  # the same, filled and filtered
     cutoff: float
-    guesses: list[Gap]
+    guesses: list[Gap]  # in the stretch
+
+    @property
+    def places(self) -> np.ndarray:
+        return self.nearest[self.rows.start - self.first : self.rows.stop - self.first]
 
     @property
     def frames(self) -> np.ndarray:
@@ -47,26 +52,26 @@ class Filled:
         first, last = self.measured.rows.frames[self.rows][[0, -1]].tolist()
         return first, last + 1
 
-    def cut(self, rows: slice) -> "Filled":
-        places = self.places[rows.start - self.rows.start : rows.stop - self.rows.start]
-        return replace(self, rows=rows, places=places, guesses=_inside(self.guesses, rows))
-
 
 class Gaps:
     """A recording's gaps. Without a `max_gap` in s, one whose filling is a guess stays open."""
 
     def __init__(self, measured: Measured, max_gap: float | None, lowpass: float | None) -> None:
         self.measured = measured
-        self._max_gap = max_gap
-        self._lowpass = lowpass
         self._seen = np.isfinite(measured.values).all(axis=2)
         self._full = np.flatnonzero(self._seen.all(axis=1))
         self._long: list[Gap] = []
-        self._filled: dict[int, Filled] = {}
         longest = (_LONGEST if max_gap is None else max_gap) + 1.001 / measured.rows.fps
         for track, own in enumerate(map(np.flatnonzero, self._seen.T)):
             long = np.flatnonzero(np.diff(measured.rows.time[own]) > longest)
             self._long += [Gap(own[i], own[i + 1], track) for i in long]
+        self._open = list(self._long)
+        self._pieces: list[tuple[Filled, np.ndarray]] = []
+        for stretch in _split(self._full, self._long):
+            filled = _fill(measured, slice(stretch[0], stretch[-1] + 1), lowpass)
+            guesses = filled.guesses if max_gap is None else []
+            self._pieces += [(filled, piece) for piece in _split(stretch, guesses)]
+            self._open += guesses
 
     def bouts(self, frames: Span | None, split: bool) -> tuple[list[Filled], list[str]]:
         """The bouts among these frames of the file, and a note if gaps split them."""
@@ -79,16 +84,9 @@ class Gaps:
                 f"{', '.join(labels)}. {labels[self._seen[asked].sum(axis=0).argmin()]} is missing "
                 "most. Choose other --frames, or another --map or --min-score."
             )
-        gaps, pieces = _inside(self._long, slice(full[0], full[-1] + 1)), []
-        for stretch in _split(self._full, self._long):
-            if len(own := full[slice(*np.searchsorted(full, (stretch.start, stretch.stop)))]) > 1:
-                if stretch.start not in self._filled:
-                    self._filled[stretch.start] = _fill(self.measured, stretch, self._lowpass)
-                filled = self._filled[stretch.start].cut(slice(own[0], own[-1] + 1))
-                guesses = filled.guesses if self._max_gap is None else []
-                pieces += [filled.cut(piece) for piece in _split(own, guesses)]
-                gaps += guesses
-        if not gaps:
+        cuts = [(filled, own[asked[own]]) for filled, own in self._pieces]
+        pieces = [replace(x, rows=slice(own[0], own[-1] + 1)) for x, own in cuts if len(own) > 1]
+        if not (gaps := inside(self._open, slice(full[0], full[-1] + 1))):
             return pieces, []
         bouts = [x for x in pieces if np.ptp(rows.time[x.rows]) >= _SHORTEST_BOUT - 1e-9]
         if not (split and bouts):
@@ -117,14 +115,14 @@ class Gaps:
         )
 
 
-def _inside(gaps: list[Gap], rows: slice) -> list[Gap]:
+def inside(gaps: list[Gap], rows: slice) -> list[Gap]:
     return [gap for gap in gaps if gap.before >= rows.start and gap.after < rows.stop]
 
 
-def _split(full: np.ndarray, gaps: list[Gap]) -> list[slice]:
-    """The stretches between gaps. Each starts and ends with one of the `full` rows."""
+def _split(full: np.ndarray, gaps: list[Gap]) -> list[np.ndarray]:
+    """The `full` rows of each stretch between gaps that has two or more."""
     parts = np.split(full, np.unique(np.searchsorted(full, [gap.after for gap in gaps])))
-    return [slice(int(part[0]), int(part[-1]) + 1) for part in parts if len(part)]
+    return [part for part in parts if len(part) > 1]
 
 
 def _fill(measured: Measured, stretch: slice, cutoff: float | None) -> Filled:
@@ -144,7 +142,7 @@ def _fill(measured: Measured, stretch: slice, cutoff: float | None) -> Filled:
             if error > _GUESS or (np.isnan(error) and end - start > _BRIEF * fps):
                 guesses.append(Gap(stretch.start + own[row - 1], stretch.start + own[row], track))
     places = ticks.round().astype(int).clip(max=len(even) - 1)
-    return Filled(measured, stretch, places, even, smoothed, cutoff, guesses)
+    return Filled(measured, stretch, places, stretch.start, even, smoothed, cutoff, guesses)
 
 
 def _evenly(values: np.ndarray, ticks: np.ndarray) -> np.ndarray:

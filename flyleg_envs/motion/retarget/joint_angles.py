@@ -1,7 +1,6 @@
 """From a recording's columns to a model's joint angles in rad, without wraps or outliers."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from flyleg_envs.tables import cells
 from flyleg_envs.tables.names import match_columns, match_mapped
 
 _MARGIN = 1.0  # rad. Angles are recognised by a median that is no farther outside the range.
+_REMEDY = "Pass --degrees or --radians."
 _UNITS = {True: "degrees", False: "radians"}
 
 
@@ -80,17 +80,18 @@ def _in_radians(
     factors = np.array([cells.RADIANS.get(cells.unit(name) or "", np.nan) for name in names])
     unstated = np.isnan(factors) | (degrees is not None)
     if degrees is None and unstated.any():
-        others = replace(rows, values=np.where(unstated, rows.values, np.nan))
-        degrees = _recognise(recording, others, names, ranges)
+        degrees = _recognise(
+            recording, np.where(unstated, rows.values, np.nan), rows, names, ranges
+        )
     factors[unstated] = np.radians(1) if degrees else 1
     return rows.values * factors, " and ".join(sorted({_UNITS[f != 1] for f in factors}))
 
 
-def _recognise(recording: Recording, rows: Rows, names: Sequence[str], ranges: np.ndarray) -> bool:
-    angles, medians = np.ma.masked_invalid(rows.values), column_medians(rows.values, empty=np.nan)
-
+def _recognise(
+    recording: Recording, angles: np.ndarray, rows: Rows, names: Sequence[str], ranges: np.ndarray
+) -> bool:
     def outside(degrees: bool) -> np.ndarray:
-        radians = np.radians(rows.values) if degrees else rows.values
+        radians = np.radians(angles) if degrees else angles
         apart = np.abs(radians - ranges.mean(axis=1))
         # An angle may have been wrapped into a turn from 0, or from -180°.
         apart = np.where(np.abs(radians) < 6.3, np.minimum(apart, np.abs(apart - 2 * np.pi)), apart)
@@ -106,17 +107,13 @@ def _recognise(recording: Recording, rows: Rows, names: Sequence[str], ranges: n
     if len(likely) == 2 and recording.is_clip:
         return False
     if len(likely) == 2:
-        cause = "the angles could be in degrees or in radians"
-        place = str(recording.path)
-    else:
-        read_as = bool(recording.degrees)
-        joint = int(outside(read_as).argmax())
-        row = int(np.abs(angles[:, joint] - medians[joint]).argmin())
-        low, high = np.degrees(ranges[joint]) if read_as else ranges[joint]
-        place = rows.where(row)
-        why = "the unit in the header" if likely else "and degrees fit no better"
-        cause = (
-            f"{names[joint]} is {angles[row, joint]:.4g}, far outside {low:.3g} to {high:.3g} "
-            f"{_UNITS[read_as]}, {why}"
-        )
-    raise ValueError(f"{place}: {cause}. Pass --degrees or --radians.")
+        raise ValueError(f"{rows.path}: the angles could be in degrees or in radians. {_REMEDY}")
+    read_as = bool(recording.degrees)
+    joint = int(outside(read_as).argmax())
+    row = int(np.nanargmin(np.abs(angles[:, joint] - np.nanmedian(angles[:, joint]))))
+    low, high = np.degrees(ranges[joint]) if read_as else ranges[joint]
+    why = "the unit in the header" if likely else "and degrees fit no better"
+    raise ValueError(
+        f"{rows.where(row)}: {names[joint]} is {angles[row, joint]:.4g}, far outside {low:.3g} to "
+        f"{high:.3g} {_UNITS[read_as]}, {why}. {_REMEDY}"
+    )

@@ -25,7 +25,7 @@ _PAIR_NAMES = {
     "M": ("m", "2", "mid", "middle"),
     "H": ("h", "3", "hind"),
 }
-_OTHER_SIDE = {"l": "r", "r": "l"}
+_OTHER_SIDE = {"L": "R", "R": "L"}
 _SUFFIX = re.compile(rf"(.*?)[\W_]*(x|y|z|{'|'.join(SCORES)})", re.IGNORECASE)
 
 
@@ -61,18 +61,17 @@ def choose_keypoints(
     recording: Recording, leg: str, names: Mapping[str, str], first_side: str | None
 ) -> tuple[list[Keypoint], list[Keypoint], dict[str, Keypoint]]:
     """The leg's four keypoints, and what its fly has of the other foreleg's and of BODY_POINTS."""
+    if recording.format == DEEPFLY3D and first_side is None:
+        raise ValueError(
+            f"{recording.path} is DeepFly3D's, which does not say which side of the fly its "
+            "first 19 points are. Pass --first-side right (the usual camera order) or left."
+        )
+    if (
+        recording.format == DEEPFLY3D and first_side == "left"
+    ):  # Its reader takes them as the right.
+        swapped = (_OTHER_SIDE.get(name[:1], name[:1]) + name[1:] for name in recording.columns)
+        recording = replace(recording, columns=tuple(swapped))
     listed = list_keypoints(recording)
-    if recording.format == DEEPFLY3D:
-        if first_side is None:
-            raise ValueError(
-                f"{recording.path} is DeepFly3D's, which does not say which side of the fly its "
-                "first 19 points are. Pass --first-side right (the usual camera order) or left."
-            )
-        if first_side == "left":  # its reader has named them as the right
-            listed = {_OTHER_SIDE.get(key[0], key[0]) + key[1:]: x for key, x in listed.items()}
-            listed = {
-                key: replace(x, name=key[:2].upper() + x.name[2:]) for key, x in listed.items()
-            }
     own, have = FORELEGS[leg], {point.name: point for point in listed.values()}
     given = match_mapped(names, (*LEG_POINTS, *BODY_POINTS), list(have), "keypoint", recording.path)
     mapped = {
@@ -81,25 +80,22 @@ def choose_keypoints(
     }
     fly = _individual(listed, mapped.get(FIRST_JOINTS[own]))
 
-    def find(leg: str, joint: int, sideless: bool = False) -> Keypoint | None:
-        keys = (*_usual_keys(leg, joint), *(_JOINT_NAMES[joint] if sideless else ()))
+    def find(leg: str, joint: int) -> Keypoint | None:
+        keys = (*_usual_keys(leg, joint), *(_JOINT_NAMES[joint] if leg == own else ()))
         usual = next((listed[fly + key] for key in keys if fly + key in listed), None)
         return mapped.get(f"{leg}_{LEG_POINTS[joint]}", usual)
 
-    joints = range(len(LEG_POINTS))
-    points = [point for joint in joints if (point := find(own, joint, sideless=True))]
-    other = "right" if leg == "left" else "left"
-    twins = [point for joint in joints if (point := find(FORELEGS[other], joint))]
+    other, joints = "right" if leg == "left" else "left", range(len(LEG_POINTS))
+    points, twins = ([x for i in joints if (x := find(FORELEGS[y], i))] for y in (leg, other))
     twins = twins if len(twins) == len(LEG_POINTS) else []
-    if len(points) < len(LEG_POINTS):
-        missing = [LEG_POINTS[joint] for joint in joints if not find(own, joint, sideless=True)]
+    if missing := [LEG_POINTS[joint] for joint in joints if not find(own, joint)]:
         raise ValueError(
             f"{recording.path}: found no keypoint for the {leg} foreleg's {', '.join(missing)}. "
             f"The file has {', '.join(list(have)[:40])}. Say which is which, as in --map "
             f"{missing[0]}=NAME" + (f", or pass --leg {other}." if twins else ".")
         )
     body = {name: find(each, 0) for each, name in FIRST_JOINTS.items()}
-    body |= {FIRST_JOINTS[own]: points[0], "neck": mapped.get("neck", listed.get(f"{fly}neck"))}
+    body["neck"] = mapped.get("neck", listed.get(f"{fly}neck"))
     for each, (joint, point) in product(FIRST_JOINTS.keys() - {own}, enumerate(points)):
         if point == find(each, joint):
             raise ValueError(
@@ -111,13 +107,10 @@ def choose_keypoints(
 
 def _individual(listed: Mapping[str, Keypoint], mapped: Keypoint | None) -> str:
     """What the keys of one fly's points start with: the mapped fly's, or the only one's."""
-    usual = {key for leg in FIRST_JOINTS for key in _usual_keys(leg, 0)}
-    keys = [cells.stem(mapped.name)] if mapped else listed
-    flies = {
-        min((key.removesuffix(end) for end in usual if key.endswith(end)), key=len, default=None)
-        for key in keys
-    } - {None}
-    return str(flies.pop()) if len(flies) == 1 else ""
+    usual = tuple(key for leg in FIRST_JOINTS for key in _usual_keys(leg, 0))
+    keys = [key for key in ([cells.stem(mapped.name)] if mapped else listed) if key.endswith(usual)]
+    flies = {min(map(key.removesuffix, usual), key=len) for key in keys}
+    return flies.pop() if len(flies) == 1 else ""
 
 
 def _usual_keys(leg: str, joint: int) -> Iterator[str]:

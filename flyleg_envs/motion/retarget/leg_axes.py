@@ -22,16 +22,18 @@ from flyleg_envs.motion.retarget.timeline import whole_rows
 
 MIRROR = np.diag([1, -1, 1])
 
-_WORST_SHAPE = 0.4
+_WORST_SHAPE, _FLATTEST = 0.41, 0.05  # as `misfit`, and the points' width over their length
 # As `_oddness`. Other flies' walking, rest and grooming have up to 19°, and rubbing 33°.
 _ODDEST_ASSUMED, _ODDEST_MEASURED = np.radians(18), np.radians(42)
 _WORST_TURN = np.radians(10)  # of the thorax's points, from the axes that are assumed
 _OPENSIM = ("forward,up,right", "TRC")
 _KNOWN = {"clips": ("walk", "groom"), "library-train": ("spotlight-0-left", "tethered-7460-left")}
 _SAMPLE = 100  # frames
-_SQUARE_AXES = np.array(
-    [np.eye(3)[list(p)] * s for p in permutations(range(3)) for s in product((1, -1), repeat=3)]
-)
+_SQUARE_AXES = {
+    ",".join(words): alignment.parse_axes(",".join(words))
+    for signed in product(("forward", "back"), ("left", "right"), ("up", "down"))
+    for words in permutations(signed)
+}
 
 
 def measure_axes(
@@ -53,15 +55,14 @@ def measure_axes(
     oddness = [_oddness(segments[whole] @ axes @ side) for axes in hands]
     hand = int(np.argmin(oddness))
     axes = hands[hand]
-    if alignment.shape_error(points[whole], axes, list(body)) > _WORST_SHAPE:
+    shape = np.median((points[whole] - points[whole].mean(axis=1, keepdims=True)) @ axes, axis=0)
+    length, width, _ = np.linalg.svd(shape, compute_uv=False)
+    is_thorax = width > _FLATTEST * length and alignment.misfit(shape, list(body)) < _WORST_SHAPE
+    if not is_thorax or oddness[hand] > _ODDEST_MEASURED:
+        cause = "make the leg's poses no foreleg's" if is_thorax else "do not lie as they do"
         raise ValueError(
-            f"{recording.path}: {names} do not lie as they do on a fly's thorax. Name the right "
-            "keypoints with --map, or give the axes with --axes."
-        )
-    if oddness[hand] > _ODDEST_MEASURED:
-        raise ValueError(
-            f"{recording.path}: on the thorax that {names} show, the leg's poses are no foreleg's. "
-            "Name the right keypoints with --map, or give the axes with --axes."
+            f"{recording.path}: {names} {cause} on a fly's thorax. Name the right keypoints with "
+            "--map, or give the axes with --axes."
         )
     if mirrored is not None and mirrored != hand:
         raise ValueError(
@@ -89,15 +90,15 @@ def assume_axes(
     places = np.array([np.nanmedian(track, axis=0) for track in body.values()])
     sample = _sample(segments)
     allowed = {
-        alignment.axes_in_words(axes): _oddness(sample @ axes @ side)
-        for axes in _SQUARE_AXES
-        if len(body) < 2 or alignment.turn_from_thorax(places @ axes, list(body)) < _WORST_TURN
+        words: _oddness(sample @ axes @ side)
+        for words, axes in _SQUARE_AXES.items()
+        if len(body) < 2 or alignment.misfit(places @ axes, list(body)) < _WORST_TURN
     }
     best = min(allowed, key=allowed.__getitem__, default="")
     is_likely = allowed.get(best, np.inf) < _ODDEST_ASSUMED
     is_customary = best == "forward,left,up" or (best, recording.format) == _OPENSIM
     if is_likely and is_customary and not mirrored:
-        return alignment.parse_axes(best), f"assumed to be {best}; no keypoints show the thorax"
+        return _SQUARE_AXES[best], f"assumed to be {best}; no keypoints show the thorax"
     hint = f"The leg would fit --axes {best}. " if is_likely else ""
     raise ValueError(
         f"{recording.path}: the axes are unclear. It has too few keypoints on the thorax to show "

@@ -5,8 +5,6 @@ missing. Each test has a floor, and a limit relative to how rough the track is n
 lie above everything in SeqIKPy's and Spotlight's recordings, and in the shipped clips.
 """
 
-from itertools import pairwise
-
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import maximum_filter1d, median_filter
@@ -23,6 +21,7 @@ _FEW = 4  # rows. So few between two jumps are never trusted.
 _LONGEST = 0.2  # s. Of two longer stretches with a jump between, either may be the right one.
 _ORDER = 4  # of the differences in which a spike stands out
 _SAME = 2e-4  # mm or rad. A smaller step is a repeat that was rounded another way.
+_NEAR_0 = 0.003  # rad. To take a 0 for an angle this small changes nothing.
 _COARSEST, _GRAINS = 0.04, 4.0  # the largest grain in mm or rad, and the step that ends a freeze
 _STEP = np.repeat([0.0, 1.0], _ORDER)[:, None]
 
@@ -53,9 +52,6 @@ def find_outliers(
         for part in np.split(good, np.flatnonzero(np.diff(ticks[good]) > _END) + 1):
             for ends in (part, part[::-1]):
                 bad[ends[: _loose_end(track[ends], ticks[ends])]] = True
-        # Among many outliers, a few rows may agree by chance.
-        for (start, end), (later, last) in pairwise(runs(bad)):
-            bad[end:later] |= later - end < min(end - start, last - later, _END)
         outliers[rows, index] = bad
     return outliers, jumps
 
@@ -81,13 +77,13 @@ def frozen(tracks: np.ndarray) -> np.ndarray:
         for start, end in runs(steps < _SAME):
             if start and np.isnan(steps[start - 1]):
                 continue
-            if end + 1 < len(steps):
-                stuck = steps[end] > max(1.3 * steps[end + 1], least)
+            if end < len(steps):
+                stuck = steps[end] > max(1.3 * steps[end + 1 : end + 2].sum(), least)
                 if end - start == 1 and start:  # A point may really pause where it turns back.
                     before, after = np.diff(tracks[start - 1 : end + 2, index], axis=0)[::2]
                     stuck &= before @ after > least**2 / 2
             else:  # it stops dead until the end, while other points go on
-                was_moving = start > 0 and steps[start - 1] > max(_SMALLEST / 3, coarse / 2)
+                was_moving = start > 0 and steps[start - 1] > max(_SMALLEST / 3, coarse)
                 stuck = was_moving and (all_steps[start:end] > least).any()
             found[start + 1 : end + 1, index] = stuck
     return found
@@ -112,8 +108,10 @@ def zeroed(angles: np.ndarray) -> np.ndarray:
             beside = np.abs(angles[max(start - 1, 0) : end + 1, joint])
             near = steps[max(start - _FEW, 0) : end + _FEW, joint]
             usual = np.median(near[near > 0]) if near.any() else 0
-            least = _SMALLEST * (3 if end - start < _FEW else 1)  # a moving angle never rests there
-            found[start:end, joint] = (beside > max(3 * usual, least)).any()
+            # One row may be 0 in passing, but a moving angle does not rest there.
+            found[start:end, joint] = np.nanmax(beside) > max(
+                usual * (2 + (end - start == 1)), _NEAR_0
+            )
     return found
 
 
