@@ -75,12 +75,13 @@ def test_whole_pixels_are_no_outliers_with_or_without_a_last_digit(pixel):
 
 def test_walking_in_whole_pixels_at_100_hz_is_no_frozen_tracker():
     rng = np.random.default_rng(0)
-    for clip in load_clips("clean-test"):
-        points = labs.moved(labs.fly(clip.qpos[::5]), np.eye(3), rng.random(3))
+    for clip in load_clips("clean-train")[:6]:
+        points = labs.fly(clip.qpos[::5])
         joints = np.hstack([points["LF"][:, :4], *(points[x][:, :1] for x in labs.LEGS[1:])])
-        for pixel in 0.01, 0.02, 0.03:
-            noisy = joints + rng.normal(0, 0.002, joints.shape)
-            assert not frozen(pixel * (noisy / pixel).round()).any()
+        for pixel in 0.02, 0.03, 0.04:
+            noisy = joints + rng.normal(0, 0.002, joints.shape) + rng.random(3)
+            coarse = pixel * (noisy / pixel).round()
+            assert not any(frozen(coarse[:end]).any() for end in range(35, 51))
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 from flyleg_envs.motion.clip_file import stamp_and_source
@@ -69,7 +69,7 @@ def _stacked_columns(table: TextTable, above: list[tuple[str, ...]]) -> tuple[st
     if not levels and "coords" in map(cells.key, table.columns):
         raise ValueError(f"{table.path} has no row of bodyparts above its coords. Export it again.")
     levels = [row + ("",) * len(table.columns) for row in levels or above[-1:]]
-    merged = (accumulate(row, lambda left, own: own or left) for row in levels)
+    merged = ([next(filter(None, row[i::-1]), "") for i in range(len(row))] for row in levels)
     points = flat_names(list(zip(*merged, table.columns, strict=False)))
     return tuple(
         point

@@ -81,10 +81,11 @@ def frozen(tracks: np.ndarray) -> np.ndarray:
                 stuck = steps[end] > max(1.3 * steps[end + 1 : end + 2].sum(), least)
                 if end - start == 1 and start:  # A point may really pause where it turns back.
                     before, after = np.diff(tracks[start - 1 : end + 2, index], axis=0)[::2]
-                    stuck &= before @ after > least**2 / 2
+                    stuck &= before @ after > max(_SMALLEST**2 / 2, coarse**2)
             else:  # it stops dead until the end, while other points go on
                 was_moving = start > 0 and steps[start - 1] > max(_SMALLEST / 3, coarse)
-                stuck = was_moving and (all_steps[start:end] > least).any()
+                is_chance = coarse and end - start == 1
+                stuck = was_moving and not is_chance and (all_steps[start:end] > least).any()
             found[start + 1 : end + 1, index] = stuck
     return found
 
