@@ -66,12 +66,15 @@ def test_an_installed_copy_is_whole_and_works(tmp_path, source):
         (["biomech", "build", "--out", "x.osim"], "biomech"),
     ],
 )
-def test_a_missing_extra_gives_one_line(flyleg, monkeypatch, words, extra):
-    monkeypatch.setattr(extras, "find_spec", lambda name: None)
-    monkeypatch.delattr("flyleg_envs.biomech")  # which keeps the names that it has loaded
-    for name in [x for x in sys.modules if x.startswith("flyleg_envs.biomech")]:
-        monkeypatch.delitem(sys.modules, name)
-    (line,) = flyleg(*words, fails=True).splitlines()
+def test_a_missing_extra_gives_one_line(words, extra):
+    """In a process of its own, since a module looks for its extra only when first imported."""
+    program = f"""
+import sys
+from flyleg_envs import cli
+sys.modules.update(dict.fromkeys({extras._MODULES[extra]}))
+assert cli.main({words}) == 1
+"""
+    (line,) = python(program).stderr.splitlines()
     assert f'pip install ".[{extra}]"' in line
 
 

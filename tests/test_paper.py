@@ -59,7 +59,8 @@ def test_synergies_must_differ_between_behaviours_and_not_within(grooming, other
     assert claims.of_synergies(*map(synergies, (0, grooming, other_walking)))[1].verdict == verdict
 
 
-def test_every_step_runs_and_a_second_call_trains_nothing(flyleg, reference_data):
+def test_every_step_runs_and_a_second_call_trains_nothing(flyleg, reference_data, monkeypatch):
+    monkeypatch.setattr("flyleg_envs.training.sweeps.launching.cores", lambda: 1)  # imports once
     command = "reproduce", "--quick", "--out", "Özdil's (2)", "--json"
     first = json.loads(flyleg(*command))
     page = Path(first["page"]).read_text(encoding="utf-8")
