@@ -30,7 +30,7 @@ lint: $(ALL) tree
 # The manual as a site, in build/site. A broken link or anchor fails it.
 docs: $(or $(wildcard $(ALL)),.venv/.docs) tree
 	rm -rf build/pages && mkdir -p build/pages
-	tar cf - README.md NOTICE CITATION.cff docs leaderboard/README.md assets/neurons \
+	tar cf - README.md CHANGELOG.md NOTICE CITATION.cff docs leaderboard/README.md assets/neurons \
 		| tar xf - -C build/pages
 	$(BIN)/zensical build --clean --strict
 

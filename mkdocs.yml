@@ -75,6 +75,7 @@ nav:
       - docs/engines.md
       - docs/performance.md
       - docs/architecture.md
+      - CHANGELOG.md
   - Generated reports:
       - The paper's claims: docs/paper/claims.md
       - Ablation on Walk and Groom: docs/ablation/table.md

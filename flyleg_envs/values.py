@@ -6,10 +6,8 @@ Annotate a public function's arguments with these types, and mark it `@declared`
 
 import functools
 import inspect
-import math
 import sys
 from collections.abc import Callable, Collection, Iterable
-from numbers import Integral, Real
 from typing import Annotated, Any, Literal, ParamSpec, TypeVar, get_args, get_origin
 
 import msgspec
@@ -85,32 +83,7 @@ def _wish(kind: Any) -> str | None:
     return _wish(parts[0]) if parts[1:] == (type(None),) else None
 
 
-def non_negative(name: str, value: object) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) < math.inf:
-        raise ValueError(f"{name} is {value!r}. Give a finite number that is not negative.")
-    return float(value)
-
-
-def positive(name: str, value: object) -> float:
-    number = non_negative(name, value)
-    if not number:
-        raise ValueError(f"{name} is 0. Give a number above it.")
-    return number
-
-
-def whole_number(name: str, value: object, least: int = 1) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise ValueError(f"{name} is {value!r}. Give a whole number of at least {least}.")
-    return int(value)
-
-
 def one_of(name: str, value: object, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"Unknown {name} {value!r}. Choose from {', '.join(choices)}.")
     return value
-
-
-def switch(name: str, value: object) -> bool:
-    if value not in (True, False):
-        raise ValueError(f"{name} is {value!r}. Give True or False.")
-    return bool(value)

@@ -10,7 +10,7 @@ import pytest
 
 CHECKOUT = Path(__file__).parent.parent
 LAYERS = [
-    *("extras", "provenance", "files", "markdown", "progress", "values", "stopping", "jobs"),
+    *("extras", "files", "markdown", "progress", "values", "stopping", "jobs"),
     *("perturbations", "tables", "model", "motion", "tracing", "engines", "task", "neurons"),
     *("tasks", "envs", "suite", "scoring", "statics", "control", "checks", "activity", "biomech"),
     *("plots", "training", "leaderboard", "paper", "cli"),

@@ -25,6 +25,13 @@ HERE = Path(__file__).parent
 RELEASES = sorted(folder.name for folder in HERE.glob("*.*.*/"))
 ENDED_NAMES = {"flyleg_envs.control.infer", "flyleg_envs.control.Inference"}
 ENDED_FLAGS = {"flyleg infer": {"--method"}}
+UPGRADES = {  # of an example whose file a later one reads
+    "control.infer(": "activity.estimate_activity(",
+    '"groom", "so")': '"groom", model="calibrated", repeats=0)',
+    "from flyleg_envs import control\n\ninference": "from flyleg_envs import activity\n\ninference",
+    'save("groom-activity.csv")': 'save("groom")',
+    'of_file("groom-activity.csv")': 'of_file("groom/activity.csv")',
+}
 ENDED_EXAMPLES = ("control.infer", "--method so", "--method ilqg")  # by the words that they use
 
 each_release = pytest.mark.parametrize("release", RELEASES)
@@ -77,6 +84,8 @@ def has_changed(release, page):
 @pytest.mark.parametrize(("release", "page"), [x for x in keys("examples.json") if has_changed(*x)])
 def test_the_released_examples_run(release, page, flyleg, request):
     released = stored_json(release, "examples.json")[page]
+    for old, new in UPGRADES.items():
+        released = [(language, block.replace(old, new)) for language, block in released]
     kept = [x for x in released if not any(words in x[1] for words in ENDED_EXAMPLES)]
     run_examples(page, kept, flyleg, request)
 
