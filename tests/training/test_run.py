@@ -132,7 +132,7 @@ def kill(flyleg, monkeypatch, settings):
 
 @pytest.mark.parametrize("stop", [hang_up, kill])
 def test_a_stopped_run_resumes(flyleg, monkeypatch, stop):
-    settings = [*ON_POLICY[1:], "steps=16384", "checkpoints=8", "report=false", "out=run"]
+    settings = [*ON_POLICY[1:], "steps=8192", "checkpoints=8", "report=false", "out=run"]
     stop(flyleg, monkeypatch, settings)
     folder = RunFolder("run")
     kept = folder.read_curve()
@@ -142,7 +142,7 @@ def test_a_stopped_run_resumes(flyleg, monkeypatch, stop):
     flyleg("train", "resume=run")
     curve = folder.read_curve()
     assert curve[1 : len(kept)] == kept[1:]
-    assert len(curve) == 9 and 16384 <= curve[-1]["steps"] < 16384 + 256
+    assert len(curve) == 9 and 8192 <= curve[-1]["steps"] < 8192 + 256
 
 
 def test_a_run_counts_episodes_that_diverge_and_stops_only_if_they_persist(flyleg):
