@@ -160,7 +160,8 @@ def test_a_replaced_result_is_kept_once_and_an_unchanged_one_never():
 def test_files_written_together_are_all_replaced_or_none():
     command("first")
     with pytest.raises(OSError, match="Free some space"), output_folder("out"), together():
-        write_text("out/a.csv", "second")
+        with together():
+            write_text("out/a.csv", "second")
         with atomic("out/report.json"):
             raise OSError(errno.ENOSPC, "No space left on device")
     assert texts("out") == {"a.csv": "first", "report.json": "first"}

@@ -17,7 +17,7 @@ from importlib import import_module
 import flyleg_envs
 from flyleg_envs.cli.command import Parser
 from flyleg_envs.cli.output import Report, warn
-from flyleg_envs.files import keeping, output_folder, writable_file
+from flyleg_envs.files import keeping, output_file, output_folder
 
 _COMMANDS = (
     *("evaluate", "score", "train", "leaderboard", "bench", "control", "check", "import_"),
@@ -75,8 +75,6 @@ def _run(options: argparse.Namespace) -> Report:
     inputs = [value for name, value in vars(options).items() if name not in outputs]
     with keeping(inputs), ExitStack() as held:
         for name, path in outputs.items():
-            if options.outputs[name] == "FOLDER":
-                held.enter_context(output_folder(path))
-            else:
-                writable_file(path)
+            claim = output_folder if options.outputs[name] == "FOLDER" else output_file
+            held.enter_context(claim(path))
         return options.run(options)

@@ -4,6 +4,7 @@
 from flyleg_envs.files.finding import asset, asset_names, cache_folder, find
 from flyleg_envs.files.folders import (
     keeping_earlier,
+    output_file,
     output_folder,
     remove_stale,
     writable_file,

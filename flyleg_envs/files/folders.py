@@ -78,6 +78,16 @@ def output_folder(path: PathLike) -> Iterator[Path]:
 
 
 @contextmanager
+def output_file(path: PathLike) -> Iterator[None]:
+    """As `output_folder` for a file and those beside it, but other commands may write there too."""
+    token = HELD.set((*HELD.get(), writable_file(path).parent.resolve()))
+    try:
+        yield
+    finally:
+        HELD.reset(token)
+
+
+@contextmanager
 def keeping_earlier(out: PathLike, name: str, *patterns: str) -> Iterator[Path]:
     """An `output_folder`. If the block changes or removes a result there, that one is kept.
 

@@ -7,6 +7,7 @@ prints it. A file that is not in the record is the user's, or has been edited.
 import hashlib
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from contextvars import ContextVar
 from pathlib import Path
 
@@ -28,8 +29,11 @@ def digest(*parts: Path | bytes | str) -> str:
 
 
 def record(path: Path, content: Path) -> None:
-    """Note that the file `content` is about to become `path`."""
-    with path.with_name(RECORD).open("ab") as file:
+    """Note that the file `content` is about to become `path`.
+
+    A record that belongs to a colleague is left alone, and the file then passes for the user's.
+    """
+    with suppress(PermissionError), path.with_name(RECORD).open("ab") as file:
         file.write(f"{digest(content)}  {path.name}\n".encode(errors="surrogateescape"))
 
 

@@ -57,7 +57,13 @@ def atomic(path: PathLike) -> Iterator[Path]:
 
 @contextmanager
 def together() -> Iterator[None]:
-    """The files written in this block take their places at its end, once all of them are whole."""
+    """The files written in this block take their places at its end, once all of them are whole.
+
+    Within another such block, they wait for the end of that.
+    """
+    if _WAITING.get(None) is not None:
+        yield
+        return
     waiting: list[tuple[Path, Path]] = []
     token = _WAITING.set(waiting)
     try:

@@ -49,6 +49,7 @@ def test_from_a_table_and_a_recording_to_a_mujoco_model(flyleg):
     assert load_limb("leg.xml").model.jnt_stiffness == pytest.approx([0, *[0.4] * 5, 1])
     assert to_mjcf(load_anatomy("leg.toml")) == Path("leg.xml").read_text(encoding="utf-8")
     assert _written() == [
+        ".flyleg-written",
         "fit",
         "groom.trc",
         *("leg.osim", "leg.report.json", "leg.report.png", "leg.toml", "leg.xml"),

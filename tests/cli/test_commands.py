@@ -115,6 +115,15 @@ def test_no_command_replaces_an_input(flyleg, source, name, command):
     assert {x.name: x.read_bytes() for x in Path().iterdir()} == {name: asset(source).read_bytes()}
 
 
+def test_a_single_file_that_the_user_made_or_edited_is_set_aside(flyleg):
+    for table in "arm", "published":
+        flyleg("biomech", "build", table, "--out", "leg.osim")
+    assert not Path("earlier").exists()
+    Path("leg.osim").write_text("mine", encoding="utf-8")
+    flyleg("biomech", "build", "arm", "--out", "leg.osim")
+    assert [x.read_bytes() for x in Path().glob("earlier/*/leg.osim")] == [b"mine"]
+
+
 def test_two_outputs_cannot_be_one_file(flyleg):
     words = ["biomech", "convert", "published", "--out", "a.xml", "--table", "./a.xml"]
     assert "name one file" in flyleg(*words, fails=True)
