@@ -16,6 +16,7 @@ from flyleg_envs.activity.gathering import check_spelling, gather
 from flyleg_envs.activity.timing import PHASES, Cycles, find_strokes, peak_phases
 from flyleg_envs.activity.verdicts import FEWEST, Band, verdicts
 from flyleg_envs.files import (
+    FIGURE_FORMATS,
     PathLike,
     output_folder,
     remove_stale,
@@ -23,6 +24,7 @@ from flyleg_envs.files import (
     writable_files,
     write_csv,
 )
+from flyleg_envs.files.provenance import digest
 from flyleg_envs.motion.stance import LEAST_LIFT
 from flyleg_envs.values import one_of
 
@@ -141,15 +143,22 @@ class CycleAverages:
                 }
 
     def save(self, folder: PathLike) -> list[Path]:
-        """Write `cycles.csv`, `muscles.csv` and any `differences.csv`, and give their paths."""
+        """Write `cycles.csv`, `muscles.csv` and any `differences.csv`, and give their paths.
+
+        The differences and figures of other averages that were saved there are removed.
+        """
         tables = {"cycles": self.traces, "muscles": self.summary, "differences": self.differences}
         rows = {name: own for name, make in tables.items() if (own := list(make()))}
         with output_folder(folder) as out:
             files = writable_files(out, **{name: f"{name}.csv" for name in rows})
+            before = files["cycles"].is_file() and digest(files["cycles"])
             with together():
                 written = [write_csv(files[name], own) for name, own in rows.items()]
             if "differences" not in rows:
-                remove_stale(out / "differences.csv")  # of other groups
+                remove_stale(out / "differences.csv")
+            if digest(files["cycles"]) != before:
+                for suffix in FIGURE_FORMATS:
+                    remove_stale(out / f"cycles.{suffix}")
         return written
 
 

@@ -3,11 +3,12 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
 from flyleg_envs.activity.estimate import REPEATS, Estimate
-from flyleg_envs.activity.folders import UNFINISHED, are_other_animals
+from flyleg_envs.activity.folders import UNFINISHED, are_other_animals, default_fly
 from flyleg_envs.files import PathLike
 from flyleg_envs.files.provenance import EARLIER
 
@@ -24,7 +25,7 @@ def gather(results: Sequence[PathLike | Estimate]) -> tuple[list[Estimate], list
     _check_models(given)
     kept, notes = [], []
     sources: dict[tuple[str, ...], list[Estimate]] = defaultdict(list)
-    for estimate in given:
+    for estimate in _with_flies(given):
         earlier = sources[tuple(estimate.report[x] for x in ("group", "recording_id", "leg"))]
         if any(_is_copy(estimate, other) for other in earlier):
             notes.append(f"Given twice in its group, and counted once: {estimate.title}.")
@@ -71,6 +72,20 @@ def _bout_folders(folder: Path, seen: set[Path]) -> Iterator[Path]:
             )
         if path.is_dir() and not path.match(_REPLACED):
             yield from _bout_folders(path, seen)
+
+
+def _with_flies(estimates: list[Estimate]) -> Iterator[Estimate]:
+    """A bout with no fly's name is of its recording's animal, whatever the file was then called."""
+    recordings = defaultdict(list)
+    for estimate in estimates:
+        recordings[estimate.report["recording_id"]].append(estimate.report)
+    for estimate in estimates:
+        own = estimate.report
+        alike = [x for x in recordings[own["recording_id"]] if not are_other_animals(x, own)]
+        named = {x["fly"] for x in alike if x["fly"] != default_fly(x)}
+        if own["fly"] == default_fly(own):
+            own = own | {"fly": named.pop() if len(named) == 1 else default_fly(alike[0])}
+        yield replace(estimate, report=own)
 
 
 def _check_models(estimates: list[Estimate]) -> None:

@@ -10,7 +10,7 @@ import pytest
 from scipy import stats
 
 from flyleg_envs.activity import Estimate, average_cycles
-from flyleg_envs.files import write_text
+from flyleg_envs.files import output_folder, write_text
 
 PHASES = np.arange(50) / 50
 
@@ -195,3 +195,14 @@ def test_the_command_writes_tidy_tables_and_a_figure_in_which_names_stay_text(fl
     assert "stance, hip, knee" in flyleg("cycles", "bouts", "--by", "toe", "--out", "p", fails=True)
     Path("bouts/0/repeats.npz").write_bytes(b"PK\x03\x04")
     assert "no readable result" in flyleg("cycles", "bouts", "--out", "p", fails=True)
+
+
+def test_a_figure_stays_only_as_long_as_it_shows_the_table():
+    first, second = (average_cycles([planted("x", "g", level)]) for level in (0.1, 0.2))
+    with output_folder("out"):
+        first.save("out")
+        write_text("out/cycles.svg", "the first")
+    write_text("out/cycles.pdf", "mine")
+    for averages, left in (first, {".csv", ".pdf", ".svg"}), (second, {".csv", ".pdf"}):
+        averages.save("out")
+        assert {x.suffix for x in Path("out").glob("cycles.*")} == left

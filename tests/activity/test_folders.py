@@ -85,6 +85,14 @@ def test_another_flys_file_of_the_same_name_joins_it(monkeypatch):
     assert len(set(counted("fly"))) == 2
 
 
+@pytest.mark.parametrize("fly", [None, "f1"])
+def test_one_recording_is_one_fly_under_any_name(fly):
+    infer(record("a.csv"), frames=(0, 25))
+    infer(Path("a.csv").rename("renamed.csv"), frames=(30, 55), fly=fly)
+    first, second = counted("fly")
+    assert first == second == (fly or first)
+
+
 def test_one_path_that_holds_each_named_fly_in_turn_gives_them_all():
     for fly in LEFT, RIGHT, "clean-tethered-3200-left":
         infer(record("current.csv", fly), fly=fly, frames=(0, 25))
