@@ -287,7 +287,7 @@ def _content(path: Path) -> dict[str, Any]:
     content = read_toml(path)
     if (stated := content.get("format", "missing")) != FORMAT:
         raise ValueError(
-            f"its format is {stated}. Start it with `format = {FORMAT}`, unless it has a later "
+            f"its format is {stated!r}. Start it with `format = {FORMAT}`, unless it has a later "
             "format, which needs a later flyleg-envs"
         )
     return content

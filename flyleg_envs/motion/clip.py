@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from flyleg_envs.model.limb import CONTROL_DT, Limb
+from flyleg_envs.tables.cells import RADIANS, unit
 from flyleg_envs.tables.checks import check_no_hole
 from flyleg_envs.tables.names import match_columns
+from flyleg_envs.tables.objects import columns_of, in_unit
 
 PAPER_MODEL = "published"  # the leg whose joints these are, and those of every named clip
 LEG_JOINTS = (
@@ -28,7 +31,7 @@ class Clip:
     """A movement, as joint angles over time. Give one to `gym.make` as `clip`, to track it.
 
     - `time`: rising times in s, as (frames,), at any frame rate. There must be at least two.
-    - `qpos`: the angles in rad, as (frames, joints).
+    - `qpos`: the angles in rad, as (frames, joints). A DataFrame is read by its columns' names.
     - `joints`: the name of each column of `qpos`. By default they are the foreleg's seven.
     - `source`: a note on where the movement came from, which is saved with it.
 
@@ -41,9 +44,9 @@ class Clip:
     source: str = ""
 
     def __post_init__(self) -> None:
-        for name in ("time", "qpos"):
-            object.__setattr__(self, name, _frozen(getattr(self, name)))
         object.__setattr__(self, "joints", tuple(self.joints))
+        object.__setattr__(self, "time", _frozen(in_unit(self.time, "s", "A clip's time")))
+        object.__setattr__(self, "qpos", _frozen(_angles(self.qpos, self.joints)))
         if self.time.ndim != 1 or self.qpos.shape != (len(self.time), len(self.joints)):
             raise ValueError(
                 f"A clip needs times of shape (frames,) and angles of shape (frames, "
@@ -129,6 +132,20 @@ def unwrap(angles: np.ndarray, low: float, high: float) -> np.ndarray:
     if high - low < 2 * np.pi and np.ptp(angles) < 2 * np.pi:
         return angles - 2 * np.pi * np.round((np.median(angles) - (low + high) / 2) / (2 * np.pi))
     return angles
+
+
+def _angles(qpos: Any, joints: Sequence[str]) -> np.ndarray:
+    """In rad, and by name if the columns have names."""
+    if not (columns := columns_of(qpos, "`qpos`", "rad")):
+        return in_unit(qpos, "rad", "`qpos`")
+    found = match_columns([name for name, _ in columns], joints, "`qpos`")
+    if missing := [joint for joint in joints if joint not in found]:
+        raise ValueError(
+            f"`qpos` has no column named {', '.join(missing)}. Rename its columns, or pass "
+            "`.to_numpy()` to go by their order."
+        )
+    chosen = (columns[column] for column in found.values())
+    return np.column_stack([x * RADIANS.get(unit(name) or "", 1) for name, x in chosen])
 
 
 def _frozen(values: np.ndarray) -> np.ndarray:

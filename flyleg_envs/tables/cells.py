@@ -11,6 +11,7 @@ PER_SECOND = (
     dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1)
     | dict.fromkeys(("ms", "msec", "msecs", "millis", "millisecond", "milliseconds"), 1000)
     | dict.fromkeys(("us", "usec", "microsecond", "microseconds"), 1_000_000)
+    | dict.fromkeys(("ns", "nsec", "nanosecond", "nanoseconds"), 1_000_000_000)
 )
 RADIANS = dict.fromkeys(("rad", "radian", "radians"), 1.0) | dict.fromkeys(
     ("deg", "degree", "degrees"), math.pi / 180

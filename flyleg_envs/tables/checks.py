@@ -112,6 +112,8 @@ def seconds_unless(
     """Times in s, by the unit in their `name`. With none, they are refused if there is `doubt`."""
     if (unit := cells.unit(name)) in cells.PER_SECOND:
         return time / cells.PER_SECOND[unit]
+    if cells.words(name)[-1] in ("min", "minutes"):  # no unit elsewhere, where it means the least
+        return time * 60
     if doubt and (np.ptp(time) == 0 or np.median(np.diff(np.unique(time))) >= _COARSE):
         raise ValueError(
             f"{place}: {name} goes from {time.min():.10g} to {time.max():.10g}, which looks like "

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from flyleg_envs.tables import cells
 
-TIME = ("time", "t", "timestamp", "times", "seconds", "timein")
+TIME = ("time", "t", "timestamp", "timestamps", "times", "seconds", "timein")
 SPIKE_TIME = (*TIME, "spiketime", "spiketimes")
 FRAME = ("fnum", "frame", "frames", "frameindex", "frameidx", "framenumber", "frameno")
 ROW = ("", "index", "unnamed0")  # what spreadsheets and pandas head row numbers with

@@ -55,7 +55,8 @@ def table_of(columns: Columns, place: str) -> TextTable:
     if len({np.shape(values) for _, values in columns}) > 1 or np.ndim(columns[0][1]) != 1:
         raise ValueError(f"The columns of {place} differ in shape. Give each a value a row.")
     header, text = tuple(name for name, _ in columns), io.StringIO()
-    csv.writer(text).writerows(zip(*(values.tolist() for _, values in columns), strict=True))
+    plain = (values.astype(int) if values.dtype == bool else values for _, values in columns)
+    csv.writer(text).writerows(zip(*(values.tolist() for values in plain), strict=True))
     return TextTable(Path(place), text.getvalue(), ",", (), header, header_line=0)
 
 
@@ -85,5 +86,5 @@ def _frame_columns(frame: Any) -> Columns:
     if any(index.names):
         return list(frame.reset_index().items())
     if index.tolist() != list(range(len(index))):
-        return [("index", index.to_numpy()), *frame.items()]
+        return [("index", index.get_level_values(-1).to_numpy()), *frame.items()]
     return [] if frame.columns.tolist() == list(range(frame.shape[1])) else list(frame.items())

@@ -66,7 +66,8 @@ class Series:
 
         Rows that lie between the steps would be missed by sampling, so then it is each step's mean.
         """
-        if np.allclose(self.time / step, np.round(self.time / step), rtol=0, atol=0.01):
+        ticks = np.round(self.time / step)
+        if np.allclose(self.time / step, ticks, rtol=0, atol=0.01) and np.diff(ticks).all():
             return self.at(time, outside=0.0)
         edges = np.append(time, time[-1] + step).clip(self.time[0], self.time[-1])
         knots = np.union1d(self.time, edges)

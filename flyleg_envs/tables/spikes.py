@@ -76,13 +76,14 @@ def _table_spikes(table: TextTable) -> SpikeTable:
         if column not in (clock, neuron, mark) and cells.key(name) not in (*names.ROW, *names.FRAME)
     ]
     left_out = [column for column in others if _is_passive(table, column, neuron is None)]
+    labels = np.full(len(values), "") if neuron is None else np.array(table.labels(neuron))
+    _check_one_count(table, labels)
     if neuron is None:
         marks = [column for column in others if column not in left_out]
         for column in marks:
             names.find_column(header, [header[column]], path)  # refuses a name that repeats
         fired = {header[column]: table.flags(column, blank=0) for column in marks}
     else:
-        labels = np.array(table.labels(neuron))
         spiked = True if mark is None else table.flags(mark, blank=0)
         fired = {str(name): (labels == name) & spiked for name in np.unique(labels)}
     if not any(rows.any() for rows in fired.values()):
@@ -98,6 +99,17 @@ def _table_spikes(table: TextTable) -> SpikeTable:
     note = f"Left out of {path.name}: {', '.join(header[column] for column in left_out)}."
     trains = {name: time[rows] for name, rows in fired.items()}
     return SpikeTable(path, trains, (note,) if left_out else ())
+
+
+def _check_one_count(table: TextTable, labels: np.ndarray) -> None:
+    """Refuse an index that starts again for one neuron, as that of joined trials does."""
+    indexes = [x for x, name in enumerate(table.columns) if cells.key(name) in names.ROW]
+    numbers = np.array([row[indexes[-1]] if indexes else "" for _, row in table.rows()])
+    if any(1 < len(set(own := numbers[labels == name])) < len(own) for name in set(labels)):
+        raise ValueError(
+            f"{table.path} has an index that repeats, as if several trials were joined. Keep one "
+            "trial, or drop the index if it does not matter."
+        )
 
 
 def _is_passive(table: TextTable, column: int, may_be_neuron: bool) -> bool:

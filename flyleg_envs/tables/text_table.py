@@ -216,6 +216,9 @@ def _above_numbers(top: dict[int, str]) -> Iterator[_Header]:
                 at -= 1  # a row of units below the names
                 pairs = zip(_cells(lines[at], separator), columns, strict=False)
                 columns = tuple(f"{x} {unit}" if cells.words(unit) else x for x, unit in pairs)
+            elif at and len(columns) > 2 and not any(columns[1:]):
+                at -= 1  # pandas puts the name of an index below several rows of names
+                columns = (columns[0], *_cells(lines[at], separator)[1:])
             columns = without_empty_end(columns)
             if _are_names(columns) and (last in body or len(columns) == len(rows[0])):
                 yield separator, tuple(lines[:at]), columns, list(top)[last]
@@ -226,7 +229,8 @@ def _with_name(top: dict[int, str], named: Sequence[str]) -> Iterator[_Header]:
     found = []
     for separator, (line, text) in product(_SEPARATORS if named else (), top.items()):
         columns = without_empty_end(_cells(text, separator))
-        if any(cells.key(name) in named for name in columns):
+        is_split = separator or not re.search("[,;|]", text)
+        if is_split and any(cells.key(name) in named for name in columns):
             found.append((separator, (), columns, line))
     yield from sorted(found, key=lambda x: (bool(_COMMENT.match(top[x[3]])), len(x[2]) < 2))
 

@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from flyleg_envs.model.limb import load_limb
@@ -106,3 +107,12 @@ def test_a_reference_takes_the_joints_by_name_in_any_order_and_case():
     assert np.array_equal(reference.landmarks, limb.forward_kinematics(walk.qpos))
     with pytest.raises(ValueError, match="no angles for tibia_pitch"):
         Reference.of(Clip(walk.time, walk.qpos[:, :6], LEG_JOINTS[:6]), limb)
+
+
+def test_a_clip_honours_names_and_units():
+    walk = load_clip("walk")
+    table = pd.DataFrame(walk.qpos, columns=LEG_JOINTS).sort_index(axis=1)
+    clip = Clip(pd.to_timedelta(walk.time, unit="s"), np.degrees(table).add_suffix(" (deg)"))
+    assert clip.time == pytest.approx(walk.time) and clip.qpos == pytest.approx(walk.qpos)
+    with pytest.raises(ValueError, match="no column named tibia_pitch"):
+        Clip(walk.time, table.rename(columns={"tibia_pitch": "knee"}))

@@ -106,3 +106,22 @@ def test_activations_and_weights_in_another_order():
     env = gym.make("FlyLegTrack-Walk-v0", model="physiological")
     for same in frame, frame.set_axis(list("abc")), frame.to_dict("list"), pd.DataFrame(values):
         assert np.array_equal(with_synergies(env, same).unwrapped.action_stage.weights, values)
+
+
+def test_joined_trials_are_refused_and_joined_neurons_are_not():
+    def train(neuron, late=0.0):
+        return pd.DataFrame({"neuron": neuron, "time": [0.001 + late, 0.012 + late]})
+
+    trials = {1: train(FAST), 2: train(FAST, late=0.001)}
+    for joined in (pd.concat(trials), pd.concat(trials.values())):
+        with pytest.raises(ValueError, match="several trials"):
+            simulate(spikes=joined, **BRIEF)
+    both = pd.concat([train(FAST), train(SLOW)])
+    assert simulate(spikes=both, **BRIEF).rates.keys() == {FAST, SLOW}
+
+
+def test_a_square_pulse_with_steep_edges_is_on_time():
+    table = {"time": [0, 0.01, 0.010001, 0.014, 0.014001], "tibia_flexor": [0, 0, 1, 1, 0]}
+    table = pd.DataFrame(table).astype({"tibia_flexor": bool})
+    levels = simulate(table=table, **BRIEF).excitations[:, MUSCLES.index("tibia_flexor")]
+    assert np.flatnonzero(levels > 0.5).tolist() == [5, 6]

@@ -1,6 +1,7 @@
 """A dict of arrays as a recording, whichever kind of file held it."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from numbers import Real
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,8 @@ def _named_points(content: Mapping[str, object]) -> Iterator[tuple[str, object]]
         leg = cells.words(name)[0].upper() if cells.words(name)[1:] == ("leg",) else None
         if isinstance(values, np.ndarray) and values.dtype.hasobject and not values.ndim:
             values = values.item()  # a dict inside an .npz
+        if isinstance(values, list | tuple) and all(isinstance(x, Real) for x in values):
+            values = np.array(values)
         if isinstance(values, dict):  # df3dPostProcessing's, of a leg's or the head's points
             for point, track in values.items():
                 if isinstance(track, dict):
@@ -65,8 +68,8 @@ def from_arrays(path: Path, format: str, content: Mapping[str, object]) -> Recor
             continue
         if cells.key(name) in _RATE_KEYS and values.size == 1:
             fps = float(values.item())
-        elif values.ndim == 1:
-            columns[name] = values
+        elif values.ndim == 1 or (values.ndim == 2 and 1 in values.shape and values.size != 3):
+            columns[name] = values.ravel()  # MATLAB's vectors have two axes
         elif values.shape[1:] == (len(AXES),):
             columns |= {f"{name}_{axis}": values[:, i] for i, axis in enumerate(AXES)}
     labels = tuple(columns)

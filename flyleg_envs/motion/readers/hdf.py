@@ -14,7 +14,7 @@ import numpy as np
 
 from flyleg_envs.motion.readers.arrays import from_arrays, on_one_clock
 from flyleg_envs.motion.readers.plain_pickle import load_plain
-from flyleg_envs.motion.readers.recording import Recording, flat_names
+from flyleg_envs.motion.readers.recording import Recording, find_clocks, flat_names
 from flyleg_envs.tables import limits
 
 Columns = list[tuple[Any, np.ndarray]]  # each column's label and values
@@ -78,6 +78,10 @@ def _sleap(path: Path, file: h5py.File) -> Recording:
         for fly in range(flies)
         for node, name in enumerate(nodes)
     }
+    members = list(file)
+    for clock in (members[i] for kind in find_clocks(members, path) for i in kind):
+        if getattr(member := _member(path, file, clock), "size", 0) == len(tracks):
+            named[clock] = member[()]
     return from_arrays(path, "sleap-anipose H5", named)
 
 

@@ -11,8 +11,8 @@ AXES = "xyz"
 SCORES = ("score", "likelihood", "confidence")
 DEEPFLY3D = "DeepFly3D"
 LEG_POINTS = ("thorax_coxa", "coxa_trochanter", "femur_tibia", "tibia_tarsus")
-_TIME = r".*(time|timestamp|clock|elapsed)s?(in|ns)?|ts|secs?|ms"  # the key of a column's name
-_FRAME = r".*frame(s|id|idx|index|n|no|nr|num|number|count|counter)?"
+_TIME = r".*(time|clock|elapsed).*|p?ts|secs?|ms"  # the key of a column's name
+_FRAME = r"(.*frame|sample)(s|id|idx|index|n|no|nr|num|number|count|counter)?"
 
 
 @dataclass(frozen=True)
@@ -32,16 +32,20 @@ class Recording:
     is_opensim: bool = False  # then its times are in s
     is_clip: bool = False  # whether `write_clip` wrote it
     notes: str = ""
+    captions: tuple[int, ...] = ()  # columns that repeat one text, such as the time of day
 
 
 def find_clocks(columns: Sequence[str], place: object) -> tuple[list[int], list[int]]:
     """The columns that may hold times, and those that may hold frame numbers, likeliest first."""
-    found = []
-    for usual, pattern in ((names.TIME, _TIME), (names.FRAME, _FRAME)):
-        best = names.find_column(columns, usual, place)
-        others = [i for i, name in enumerate(columns) if re.fullmatch(pattern, cells.key(name))]
-        found.append(others if best is None else [best])
-    return found[0], found[1] + [i for i, x in enumerate(columns) if cells.key(x) in names.ROW]
+
+    def find(usual: Sequence[str], pattern: str) -> list[int]:
+        if (best := names.find_column(columns, usual, place)) is not None:
+            return [best]
+        return [i for i, name in enumerate(columns) if re.fullmatch(pattern, cells.key(name))]
+
+    in_seconds = [i for i, name in enumerate(columns) if cells.unit(name) in cells.PER_SECOND]
+    indexes = [i for i, name in enumerate(columns) if cells.key(name) in names.ROW]
+    return find(names.TIME, _TIME) or in_seconds, find(names.FRAME, _FRAME) + indexes
 
 
 def flat_names(labels: Sequence[Sequence[str]]) -> list[str]:

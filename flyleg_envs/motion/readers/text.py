@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 
 from flyleg_envs.motion.clip_file import stamp_and_source
@@ -12,8 +12,9 @@ from flyleg_envs.motion.readers.recording import AXES, SCORES, Recording, find_c
 from flyleg_envs.tables import cells, checks, names
 from flyleg_envs.tables.text_table import TextTable, open_table, without_empty_end
 
-_INDIVIDUAL = ("individual", "individuals", "fly", "animal", "track")
+_INDIVIDUAL = ("individual", "individuals", "fly", "fly id", "animal", "animal id", "track")
 _PART = ("keypoint", "keypoints", "bodypart", "bodyparts", "node", "marker", "joint", "name")
+_MELTED = "variable"  # pandas' and R's name for the column of former headers
 _AXIS = ("space", "axis", "coord", "coords", "coordinate", "dimension")
 _VALUE = ("position", "value", "angle")
 
@@ -35,6 +36,7 @@ def read_table(path: Path, show_progress: bool = False) -> Recording:
     elif table.is_opensim:
         format = "OpenSim motion"
     is_clip, notes = stamp_and_source(table)
+    tops = map(set, zip(*(row for _, row in islice(table.rows(), 20)), strict=False))
     return Recording(
         path,
         format,
@@ -46,6 +48,7 @@ def read_table(path: Path, show_progress: bool = False) -> Recording:
         is_opensim=table.is_opensim or bool(markers),
         is_clip=is_clip,
         notes=notes,
+        captions=tuple(i for i, top in enumerate(tops) if len(top) == 1 and cells.is_text(*top)),
     )
 
 
@@ -68,14 +71,17 @@ def _stacked_columns(table: TextTable, above: list[tuple[str, ...]]) -> tuple[st
     levels = [row for row in above if {"individuals", "bodyparts"} & set(map(cells.key, row))]
     if not levels and "coords" in map(cells.key, table.columns):
         raise ValueError(f"{table.path} has no row of bodyparts above its coords. Export it again.")
-    levels = [row + ("",) * len(table.columns) for row in levels or above[-1:]]
+    levels = levels or above[-1:]
+    # A clock in the last column may have a name above, and none below.
+    lowest = table.columns + ("",) * (len(without_empty_end(levels[-1])) - len(table.columns))
+    levels = [row + ("",) * len(lowest) for row in levels]
     merged = ([next(filter(None, row[i::-1]), "") for i in range(len(row))] for row in levels)
-    points = flat_names(list(zip(*merged, table.columns, strict=False)))
+    points = flat_names(list(zip(*merged, lowest, strict=False)))
     return tuple(
         point
         if cells.key(lower) in (*AXES, *SCORES)
         else ("frame" if cells.key(lower) == "coords" else f"{upper} {lower}".strip())
-        for point, upper, lower in zip(points, levels[-1], table.columns, strict=False)
+        for point, upper, lower in zip(points, levels[-1], lowest, strict=False)
     )
 
 
@@ -85,15 +91,18 @@ def _read_long(table: TextTable) -> Recording | None:
     def find(aliases: tuple[str, ...]) -> int | None:
         return names.find_column(table.columns, aliases, table.path)
 
-    part, axis, value, score = find(_PART), find(_AXIS), find(_VALUE), find(SCORES)
+    part, axis, value, score = find((*_PART, _MELTED)), find(_AXIS), find(_VALUE), find(SCORES)
     wide = {x: column for x in AXES if (column := find((x,))) is not None}
     clocks = [column for kind in find_clocks(table.columns, table.path) for column in kind]
     if part is None or not clocks or (value is None and not wide):
         return None
     quantities = wide if value is None else {cells.unit(table.columns[value]) or "": value}
     quantities |= {} if score is None else {"score": score}
-    values, where = table.read([clocks[0], *quantities.values()])
-    clock = table.columns[clocks[0]]
+    # Times may have too few digits to tell frames apart, and an index counts rows.
+    named = [column for column in clocks if cells.key(table.columns[column]) not in names.ROW]
+    finest = max(named or clocks, key=lambda x: len({row[x] for _, row in table.rows()}))
+    values, where = table.read([finest, *quantities.values()])
+    clock = table.columns[finest]
     checks.check_finite(values[:, :1], [clock], where, "Fill it in, or delete the row.")
     levels = [table.labels(column) for column in (find(_INDIVIDUAL), part) if column is not None]
     axes = [""] * len(values) if axis is None else table.labels(axis)
@@ -103,6 +112,6 @@ def _read_long(table: TextTable) -> Recording | None:
     series = {}
     for name, (label, own) in zip(flat_names(list(rows)), rows.items(), strict=True):
         for column, quantity in enumerate(quantities, start=1):
-            start = name.removesuffix(label[-1]) if quantity == "score" else f"{name}_"
+            start = name.removesuffix(label[-1]) if quantity == "score" else name.rstrip("_") + "_"
             series[f"{start}{quantity}".strip("_")] = values[own, 0], values[own, column]
     return from_arrays(table.path, "long CSV", on_one_clock(table.path, clock, series))

@@ -1,5 +1,6 @@
 """Read a recording's rows, and put them on the clock that the file gives."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -91,7 +92,8 @@ def read_rows(
         if rate is None:
             raise ValueError(f"{path} has neither a frame rate nor a time column. Pass --fps.")
         step = np.median(np.diff(stamps))
-        if step > 1 and np.isclose(step * rate, [1e3, 1e6, 1e9], rtol=0.2).any():
+        is_clock = np.isclose(step * rate, [1e3, 1e6, 1e9], rtol=0.2).any()
+        if step > 1 and (is_clock or not re.search("frame|fnum", cells.key(name))):
             raise ValueError(
                 f"{where(1)}: {name} steps by {step:g}, so it may count frames or be a clock. Name "
                 "it as in 'time (ms)', or number the rows 0, 1, 2 and pass their rate as --fps."
@@ -133,19 +135,19 @@ def _clocks(
             is_usual = cells.key(name) in (*names.TIME, *names.FRAME)
             try:
                 values = recording.read([column])[0][:, 0]
-            except ValueError:
-                if needed:
-                    raise
+            except ValueError as error:
+                if needed and column not in recording.captions:
+                    remedy = "Or delete that column, and pass --fps if no frame was lost."
+                    raise ValueError(f"{error} {remedy}") from None
                 continue
             if is_usual and len(values) not in (1, rows):
                 raise ValueError(
                     f"{recording.path}: {name} has {len(values)} frames, and the motion has "
                     f"{rows}. Save them at one length."
                 )
-            # A column such as `exposure_time` is no clock.
-            if len(values) == rows and (
-                (is_usual and needed) or np.mean(np.diff(values) > 0) > 0.5
-            ):
+            # A column such as `exposure_time` is no clock, since it falls as often as it rises.
+            rises = np.sum(np.diff(values) > 0) - np.sum(np.diff(values) < 0)
+            if len(values) == rows and ((is_usual and needed) or rises > (rows - 1) / 2):
                 return name, values
         return "", None
 
