@@ -5,12 +5,15 @@ from pathlib import Path
 import numpy as np
 
 from flyleg_envs.files import PathLike
-from flyleg_envs.tables import checks, names
+from flyleg_envs.tables import cells, checks, names
 from flyleg_envs.tables.text_table import open_table
 
 _SLACK = 0.02  # s, by which a table may start after its bout, or end before it
 _SAME = 0.0101  # s. Clocks this close differ only in whether frames count from 0 or from 1.
 _LONG = 5.0  # Phases that usually last this long may be in ms.
+_FRAME = 0.04  # s. Rows that are further apart are not a camera's frames.
+_WHOSE = ("leg", "side", "limb", "trial", "fly", "animal")
+_ENDS = ("duration", "end", "endtime", "stop", "offset", "liftoff")
 
 
 def read_stance(path: PathLike, time: np.ndarray, origin: float = 0.0) -> np.ndarray:
@@ -48,6 +51,10 @@ def _rows(path: PathLike) -> tuple[np.ndarray, np.ndarray]:
     clock, column = (names.find_column(table.columns, x, path) for x in (names.TIME, ["stance"]))
     if clock is None or column is None or next(table.rows(), None) is None:
         raise ValueError(f"{path} needs rows of time and stance. Add them.")
+    keys = list(map(cells.key, table.columns))
+    for other, key in enumerate(keys):
+        if key in _WHOSE and len(set(table.labels(other))) > 1:
+            raise ValueError(f"{path} has rows of more than one {key}. Keep those of one.")
     name, (values, where) = table.columns[clock], table.read([clock])
     values = np.column_stack([values, table.flags(column, stance=1, swing=0)])
     time, flags, where = checks.without_repeats(values, name, where)
@@ -57,4 +64,11 @@ def _rows(path: PathLike) -> tuple[np.ndarray, np.ndarray]:
     time = checks.seconds_unless(doubt and not table.is_opensim, time, name, path)
     if (stands[1:] == stands[:-1]).mean() > 0.5 and len(lost := checks.lost_rows(time)):
         raise ValueError(f"{where(lost[0])}: rows are missing after this one. Put them back.")
+    steps = np.diff(time)
+    has_breaks = len(steps) > 1 and steps.max() > min(1.75 * np.median(steps), _FRAME)
+    if stands.all() and (has_breaks or set(keys) & set(_ENDS)):
+        raise ValueError(
+            f"{path} lists only stance, and each row holds until the next. Add a row with 0 for "
+            "each swing. If the leg never lifts, give only a first and a last time."
+        )
     return time, stands

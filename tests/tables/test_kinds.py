@@ -147,11 +147,21 @@ def test_stance_is_on_the_one_clock_that_fits():
         ("0,0\n62.5,1\n130,0", "milliseconds"),
         ("0,0\n3,1\n6,0", "frame numbers"),
         ("\n".join(f"{x / 100},1" for x in range(50) if x % 25 < 15), "rows are missing"),
+        ("\n".join(f"{x / 100},1" for x in range(50) if x % 10 < 9), "lists only stance"),
+        ("0,1\n0.1,1\n0.21,1\n0.3,1\n0.41,1", "lists only stance"),
     ],
 )
 def test_a_doubtful_stance_is_refused(rows, cause):
     with pytest.raises(ValueError, match=cause):
         read_stance(saved(f"time,stance\n{rows}"), BOUT)
+
+
+def test_stance_is_of_one_leg_and_has_no_durations():
+    with pytest.raises(ValueError, match="more than one leg"):
+        read_stance(saved("time,leg,stance\n0,LF,1\n0.01,RF,0\n0.1,LF,0\n0.5,RF,1"), BOUT)
+    with pytest.raises(ValueError, match="lists only stance"):
+        read_stance(saved("time,duration,stance\n0,0.1,1\n0.5,0.1,1"), BOUT)
+    assert read_stance(saved("time,leg,stance\n0,LF,1\n0.5,LF,1"), BOUT).all()
 
 
 def curves(variant, labels, score="{step}"):
