@@ -117,7 +117,8 @@ def compare_timing(
     """Whether each measured muscle peaks within `tolerance` of a cycle of its prediction."""
     clip = load_clip(motion)
     cycles, predicted = Cycles.of(clip, cycle_joint), _on_clock(predicted, clip.time)
-    levels = read_measured(measured, predicted.columns, predicted.time, clip.time, delay)
+    period = float(np.median(np.diff(cycles.bounds)))
+    levels = read_measured(measured, predicted.columns, predicted.time, clip.time, delay, period)
     first, last = np.flatnonzero(np.isfinite(levels.values).any(axis=1))[[0, -1]]
     frames, own = slice(first, last + 1), [predicted.columns.index(x) for x in levels.columns]
     ours = cycles.average(predicted.time[frames], predicted.values[frames, own])

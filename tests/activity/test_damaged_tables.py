@@ -80,3 +80,22 @@ def test_milliseconds_are_not_taken_for_seconds(span):
     path = write_columns("m.csv", {"time": 1000 * time, **bursts(time)})
     with pytest.raises(ValueError, match=r"Name the column 'time \(ms\)'"):
         compare_timing(PREDICTED, MOTION, path)
+
+
+def test_raw_emg_is_refused_and_its_absolute_value_or_a_noisy_baseline_is_not():
+    time = np.arange(0, 0.4, 1e-4)
+    level, noise = bursts(time)["front"], np.random.default_rng(0).normal(size=len(time))
+    raw = write_columns("m.csv", {"time": time, "front": level * noise})
+    with pytest.raises(ValueError, match="front swings about 0 like raw EMG"):
+        compare_timing(PREDICTED, MOTION, raw)
+    rectified = abs(level * noise)
+    for signal in rectified, rectified - rectified.mean(), level - 0.1 + 0.1 * noise, level - 0.5:
+        path = write_columns("m.csv", {"time": time, "front": signal})
+        found = phases(compare_timing(PREDICTED, MOTION, path))
+        assert found["front"] == pytest.approx(PHASES["front"], abs=0.1)
+
+
+def test_a_signal_that_is_too_slow_for_the_cycle_is_refused():
+    time = np.arange(0, 0.5, 0.1)
+    with pytest.raises(ValueError, match=r"10 rows a second.* 80 ms\. Give at least 32"):
+        compare_timing(PREDICTED, MOTION, write_columns("m.csv", {"time": time, **bursts(time)}))
