@@ -1,5 +1,6 @@
 """Read a table that has a row for each recording or bout."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -29,8 +30,8 @@ _ALIASES = {
 _EMPTY = ("", "NA", "NaN", "#N/A")  # as R, MATLAB and Excel write it. "none" may be a group.
 
 
-def read_bout_table(path: PathLike, shared: Source) -> tuple[list[Source], list[str]]:
-    """The sources, and notes. An empty cell is as `shared` has it, and paths start at the table."""
+def read_bout_table(path: PathLike, shared: Source) -> list[Source]:
+    """Its sources. An empty cell is as `shared` has it, and paths start at the table."""
     path = Path(path).expanduser()
     if not path.is_file():
         raise ValueError(f"There is no file {path}. Give a CSV with a column named recording.")
@@ -52,7 +53,9 @@ def read_bout_table(path: PathLike, shared: Source) -> tuple[list[Source], list[
     ]
     if not sources:
         raise ValueError(f"{path} has no row below its header. Add one for each bout.")
-    return sources, [f"Left out of {path.name}: {', '.join(others)}."] if others else []
+    if others:
+        warnings.warn(f"Left out of {path.name}: {', '.join(others)}.", stacklevel=3)
+    return sources
 
 
 def _source(

@@ -1,6 +1,5 @@
 """Predict the activity of one bout, or of many in a folder that can be resumed."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -118,10 +117,7 @@ def estimate_bouts(
     shared, out = Source("", fly, group, load, stance, noise, options), Path(out).expanduser()
     sources = [replace(shared, recording=x) for x in recordings]
     if bouts:
-        listed, notes = read_bout_table(bouts, shared)
-        sources += listed
-        for note in notes:
-            warnings.warn(note, stacklevel=2)
+        sources += read_bout_table(bouts, shared)
     if not sources:
         raise ValueError("Give a recording, or a table of them with --bouts.")
     with keeping(bouts, [(x.recording, x.stance) for x in sources]), output_folder(out):

@@ -134,7 +134,7 @@ def test_the_users_own_files_stay_beside_a_result(fly):
 def test_a_fly_may_be_named_by_a_number_sign_and_na_is_an_empty_cell():
     text = "fly,recording,group,load\n#3,walk,na,NA\n# a remark\nNA,groom,none,NaN\n"
     Path("b.csv").write_text(text, encoding="utf-8")
-    sources, _ = read_bout_table("b.csv", Source(""))
+    sources = read_bout_table("b.csv", Source(""))
     assert sources == [Source("walk", "#3", "na"), Source("groom", None, "none")]
 
 
@@ -160,9 +160,9 @@ def test_jobs_give_what_one_process_gives(flyleg, fly, cluster):
 def test_a_table_of_bouts_reads_however_it_was_saved(text):
     Path("lab").mkdir()
     Path("lab/b.csv").write_text(text, encoding="utf-8", newline="")
-    sources, notes = read_bout_table("lab/b.csv", Source("", group="g", options={"fps": 100}))
+    sources = read_bout_table("lab/b.csv", Source("", group="g", options={"fps": 100}))
     options = {"fps": 100, "leg": "both", "frames": (10, 20)}
-    assert (sources, notes) == ([Source(Path("lab/a.csv"), "7", "g", 0.25, options=options)], [])
+    assert sources == [Source(Path("lab/a.csv"), "7", "g", 0.25, options=options)]
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ def spikes(text):
 
 
 def bouts(text):
-    return read_bout_table(saved(text), Source(""))[0]
+    return read_bout_table(saved(text), Source(""))
 
 
 def changes(stands):
@@ -62,7 +62,7 @@ def test_joined_tables_keep_the_rows_above_the_second_header():
 def test_a_table_of_text_reads_however_it_was_saved(saving):
     text = "recording,Animal ID,condition,Side\nwalk,f1,wt,right\ngroom,f2,ko,left\n"
     Path("t.csv").write_bytes(SAVINGS[saving](text))
-    assert read_bout_table("t.csv", Source(""))[0] == [
+    assert read_bout_table("t.csv", Source("")) == [
         Source("walk", "f1", "wt", options={"leg": "right"}),
         Source("groom", "f2", "ko", options={"leg": "left"}),
     ]
