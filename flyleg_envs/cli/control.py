@@ -22,7 +22,7 @@ from flyleg_envs.cli.evaluate import (
 )
 from flyleg_envs.cli.output import Report, table
 from flyleg_envs.envs.registry import DEFAULT_ID
-from flyleg_envs.files import writable_files
+from flyleg_envs.files import together, writable_files
 from flyleg_envs.values import check_names, one_of
 
 
@@ -117,8 +117,9 @@ def _optimize(options: argparse.Namespace) -> Report:
     if files:
         from flyleg_envs.plots.policy import write_report
 
-        files = solution.save(options.out)
-        files |= write_report(solution.rollout, options.out, f"iLQG on {env_id}")
+        with together():
+            files = solution.save(options.out)
+            files |= write_report(solution.rollout, options.out, f"iLQG on {env_id}")
     planning = f"{solution.steps:,} steps simulated in {solution.seconds:.0f} s"
     score = solution.result.figures()
     spent = {"steps": solution.steps, "seconds": solution.seconds, "history": solution.history}
@@ -153,9 +154,10 @@ def _simulate(options: argparse.Namespace) -> Report:
         from flyleg_envs.plots.saving import save_figure
         from flyleg_envs.plots.video import film
 
-        simulation.save(files["table"])
-        save_figure(simulation_figure(simulation), files["figure"])
-        film(simulation.limb, simulation.qpos, simulation.act, None, files["video"])
+        with together():
+            simulation.save(files["table"])
+            save_figure(simulation_figure(simulation), files["figure"])
+            film(simulation.limb, simulation.qpos, simulation.act, None, files["video"])
     figures = simulation.summary()
     moved = [(joint, f"{x:+.1f}°") for joint, x in figures["largest_change_deg"].items()]
     if "probe_force_uN" in figures:
@@ -173,8 +175,9 @@ def _lesion(options: argparse.Namespace) -> Report:
         from flyleg_envs.plots.experiments import lesion_figure
         from flyleg_envs.plots.saving import save_figure
 
-        save_lesions(lesions, files["table"])
-        save_figure(lesion_figure(lesions), files["figure"])
+        with together():
+            save_lesions(lesions, files["table"])
+            save_figure(lesion_figure(lesions), files["figure"])
     rows = [("silenced", "score", "worst joint"), ("none", f"{lesions['score']:.3f}", "")]
     for name, figures in (lesions["muscles"] | lesions["neurons"]).items():
         added = figures["added_rmse_deg"]

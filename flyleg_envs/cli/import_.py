@@ -8,7 +8,7 @@ from typing import Any
 from flyleg_envs.cli.command import Collect, Commands, add_command, add_output, given, pair
 from flyleg_envs.cli.output import Report, table
 from flyleg_envs.files import atomic, check_figure_name, writable_file
-from flyleg_envs.files.provenance import is_foreign, record
+from flyleg_envs.files.provenance import is_foreign
 
 IMPORTER = "motion.importer:import_recording"
 
@@ -82,13 +82,11 @@ def _run(options: argparse.Namespace) -> Report:
     reports: list[dict[str, Any]] = []
     for bout, clip, figure in zip(bouts, clips, figures, strict=True):
         reports.append(bout.report | {"clip": write_clip(bout.clip, clip)})
-        record(clip, clip)
         if figure:
             from flyleg_envs.plots.recording import plot_import
 
             with atomic(figure) as temporary:
                 plot_import(bout).savefig(temporary, dpi=150)
-            record(figure, figure)
             reports[-1]["figure"] = figure
     text = "\n\n".join(table(_rows(report)) for report in reports)
     if len(reports) == 1:

@@ -16,6 +16,7 @@ from flyleg_envs.tables.text_table import TextTable, open_table
 STEP = 0.002  # s, between the rows of an array that has no clock
 EXCITATION = ("excitation", "activation")  # what may drive a muscle, best first
 ACTIVATION = EXCITATION[::-1]  # what may stand for its activity
+_TOP = 100  # rows. A column that starts with so many numbers is one of numbers.
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,12 +188,15 @@ def _table_series(table: TextTable, lasts: float) -> Series:
     rows, skipped = [row for _, row in table.rows()], {*names.ROW, *names.TIME, *names.FRAME}
     columns, left_out = [], {}
     for column, name in enumerate(table.columns):
-        if cells.key(name) not in skipped:
-            texts = sum(cells.is_text(row[column]) for row in rows)
-            if sum(cells.is_number(row[column]) for row in rows) > texts:
-                columns.append(column)
-            else:
-                left_out[name] = texts
+        if cells.key(name) in skipped:
+            continue
+        own = [row[column] for row in rows]
+        if all(map(cells.is_number, own[:_TOP])):  # which spares a long table two more readings
+            own = own[:_TOP]
+        if sum(map(cells.is_number, own)) > (texts := sum(map(cells.is_text, own))):
+            columns.append(column)
+        else:
+            left_out[name] = texts
     series = series_of(table.path, table.columns, table.read, columns, table.is_opensim, 20 * lasts)
     if len(series.time) < 2 or not columns:
         raise ValueError(f"{table.path} needs two or more rows, each with a time and a number.")

@@ -66,9 +66,7 @@ def choose_keypoints(
             f"{recording.path} is DeepFly3D's, which does not say which side of the fly its "
             "first 19 points are. Pass --first-side right (the usual camera order) or left."
         )
-    if (
-        recording.format == DEEPFLY3D and first_side == "left"
-    ):  # Its reader takes them as the right.
+    if recording.format == DEEPFLY3D and first_side == "left":  # its reader assumes the right
         swapped = (_OTHER_SIDE.get(name[:1], name[:1]) + name[1:] for name in recording.columns)
         recording = replace(recording, columns=tuple(swapped))
     listed = list_keypoints(recording)

@@ -146,7 +146,7 @@ def _clocks(
                     f"{rows}. Save them at one length."
                 )
             # A column such as `exposure_time` is no clock, since it falls as often as it rises.
-            rises = np.sum(np.diff(values) > 0) - np.sum(np.diff(values) < 0)
+            rises = np.nansum(np.sign(np.diff(values)))
             if len(values) == rows and ((is_usual and needed) or rises > (rows - 1) / 2):
                 return name, values
         return "", None
