@@ -97,6 +97,8 @@ def run_jobs(
     at_once = as_declared("jobs", options.pop("jobs", len(jobs)), Count)
     asked = options.pop("slurm_cpus_per_task", options["cpus_per_task"])
     options["cpus_per_task"] = as_declared("cpus_per_task", asked, Count)
+    if is_local and options.keys() - {"cpus_per_task"}:  # which are for SLURM, and only checked
+        _executor(folder, "debug", options)
     cluster = _Local() if is_local else _Slurm(folder, options)
     signals: list[int] = []
     with deferred_signals(signals.append), progress("Jobs", len(jobs), show) as update:
@@ -192,9 +194,6 @@ class _Slurm:
     """The queue knows these jobs by their working directory, which is `folder`."""
 
     def __init__(self, folder: Path, parameters: Mapping[str, Any]) -> None:
-        require("biomech", "submitit")
-        import submitit
-
         self._folder = folder.resolve()
         self._submitted: list[tuple[Job, Any]] = []
         self._began = self._asked = time.monotonic()
@@ -212,13 +211,7 @@ class _Slurm:
         setup = [f"export SRUN_CPUS_PER_TASK={options['cpus_per_task']}"]
         setup += options.get("slurm_setup", ())
         options |= {"slurm_additional_parameters": extra, "slurm_setup": setup}
-        files = options.pop("slurm_submitit_folder", self._folder)
-        requeues = options.pop("slurm_max_num_timeout", _REQUEUES)
-        self._executor = submitit.AutoExecutor(files, "slurm", slurm_max_num_timeout=requeues)
-        try:
-            self._executor.update_parameters(**options)
-        except (NameError, AssertionError) as error:
-            raise ValueError(f"submitit refuses a parameter: {error}") from None
+        self._executor = _executor(self._folder, "slurm", options)
 
     def start(self, jobs: Sequence[Job], at_once: int, cores: int) -> None:
         if jobs:
@@ -257,6 +250,21 @@ class _Slurm:
         return sorted({job for job, _, folder in rows if folder == str(self._folder)})
 
 
+def _executor(folder: Path, cluster: str, parameters: Mapping[str, Any]) -> Any:
+    require("biomech", "submitit")
+    import submitit
+
+    options = dict(parameters)
+    files = options.pop("slurm_submitit_folder", folder)
+    requeues = options.pop("slurm_max_num_timeout", _REQUEUES)
+    executor = submitit.AutoExecutor(files, cluster, slurm_max_num_timeout=requeues)
+    try:
+        executor.update_parameters(**options)
+    except (NameError, AssertionError) as error:
+        raise ValueError(f"submitit refuses a parameter: {error}") from None
+    return executor
+
+
 def _terminate(pid: int) -> None:
     """A process, and those that it started. Windows has no signal that lets them save first."""
     with suppress(psutil.NoSuchProcess):
@@ -276,6 +284,7 @@ if __name__ == "__main__":  # a process of `_Local`
     caller, cores = map(int, sys.argv[1:])
     threading.Thread(target=_stop_with, args=[caller], daemon=True).start()
     replies, directory = os.dup(1), Path.cwd()
+    os.dup2(2, 1)  # or else a module that prints on import would seem to reply
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         job = pickle.load(sys.stdin.buffer)
         job(directory, cores)

@@ -54,6 +54,25 @@ def test_a_job_can_have_a_process_of_its_own():
     assert saved("0") != saved("1")
 
 
+def test_a_module_that_prints_on_import_loses_no_job(monkeypatch):
+    Path("loud.py").write_text(
+        "print('A banner', flush=True)\ndef save(name, cores): open(name, 'w')"
+    )
+    monkeypatch.syspath_prepend(Path.cwd())
+    monkeypatch.setenv("PYTHONPATH", str(Path.cwd()), prepend=os.pathsep)
+    from loud import save
+
+    work = {x: Job(partial(save, x), Path(x).exists, Path(f"{x}.log")) for x in "abc"}
+    assert run_jobs(work, Path(), HERE, None) == {}
+
+
+@pytest.mark.parametrize("name", ["job", "cpu_per_task", "slurm_partitoin"])
+def test_a_misspelt_parameter_is_refused_on_this_machine_too(name):
+    with pytest.raises(ValueError, match=name):
+        run_jobs(jobs(SAVE), Path(), HERE | {name: 2}, None)
+    assert not run_jobs(jobs(SAVE), Path(), HERE | {"slurm_partition": "x", "timeout_min": 5}, None)
+
+
 def test_a_signal_stops_a_job_and_its_children_without_process_groups(monkeypatch):
     monkeypatch.delattr(os, "killpg")  # as on Windows
     child = "import subprocess; child = subprocess.Popen(['sleep', '100']);"
