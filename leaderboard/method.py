@@ -9,6 +9,7 @@ from typing import Any
 from flyleg_envs.envs.registry import BENCHMARK
 from flyleg_envs.leaderboard.entry import ENTRY, Entry, read_entry, refuse_copies, refuse_recording
 from flyleg_envs.scoring.policies import Policy, as_policy, is_name, load_policy, task_name
+from flyleg_envs.scoring.protocol import refuse_other_stage
 from flyleg_envs.training.folder import RunFolder
 from flyleg_envs.values import one_of
 
@@ -89,6 +90,7 @@ def load_agents(sources: list[Any], env_id: str, episodes: int | None) -> list[t
             agents += [(source, seed.episodes[:episodes]) for seed in opened.seeds]
             continue
         refuse_recording(env_id, getattr(opened, "kind", ""))
+        refuse_other_stage(opened, env_id)
         if _is_path(source):
             run = RunFolder(source)
             path = run.policy if run.path.is_dir() else run.path

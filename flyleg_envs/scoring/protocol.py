@@ -140,6 +140,7 @@ def origin_of(
         return env_id or DEFAULT_ID, arguments
     own, recorded = getattr(policy, "arguments", {}), getattr(policy, "inputs", {})
     if env_id is not None:
+        refuse_other_stage(policy, env_id, arguments)
         trained = arguments_of(own_id) | own if own_id in registered_ids() else own
         return env_id, with_leg(env_id, arguments, trained.get("model", UNRECORDED_MODEL))
     played = with_leg(own_id, own | arguments, UNRECORDED_MODEL)
@@ -150,6 +151,17 @@ def origin_of(
             )
     refuse_edited(recorded, own_id, played, given=arguments)
     return own_id, played
+
+
+def refuse_other_stage(policy: object, env_id: str, given: Container[str] = ()) -> None:
+    """A policy of pools or synergies may have as many values as the leg has muscles."""
+    for name in {"actions", "synergies"} - arguments_of(env_id).keys():
+        own = getattr(policy, "arguments", {}).get(name)
+        if own not in (None, "muscles") and name not in given:
+            raise ValueError(
+                f"The policy was trained with {name}={own!r:.80}, which {env_id} lacks. Evaluate "
+                f"it without an id, or give {name} too."
+            )
 
 
 def refuse_edited(

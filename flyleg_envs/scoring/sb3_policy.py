@@ -1,10 +1,10 @@
 """A Stable-Baselines3 model as a policy."""
 
-import sys
+import re
 from typing import Any
 
 import numpy as np
-from gymnasium import ObservationWrapper, RewardWrapper
+from gymnasium import RewardWrapper
 
 from flyleg_envs.envs.registry import FRONT_ARGUMENTS, arguments_of, registered_ids
 from flyleg_envs.scoring.inputs import with_leg
@@ -54,7 +54,8 @@ class Sb3Policy:
 
 def check_wrappers(model: Any) -> None:
     """Refuse a model that would not be scored on what it saw and did in training."""
-    if unknown := [name for name in _wrappers(model.get_env()) if name not in _SCORABLE]:
+    scorable = {*_SCORABLE, *_subclasses(RewardWrapper)}
+    if unknown := [name for name in _wrappers(model.get_env()) if name not in scorable]:
         raise ValueError(
             f"The model's environment is wrapped in {unknown[0]}, which the scored episodes lack. "
             "Give a function that does what the wrappers do and calls model.predict. For "
@@ -70,16 +71,15 @@ def check_wrappers(model: Any) -> None:
 
 
 def _wrappers(envs: Any) -> list[str]:
-    """The names of an environment's wrappers, apart from those of the reward."""
+    """The names of an environment's wrappers."""
     if envs is None:
         return []
     if hasattr(envs, "venv"):
         return [type(envs).__name__, *_wrappers(envs.venv)]
-    if (spec := envs.get_attr("spec", 0)[0]) is None:
-        return ["an ObservationWrapper"] if envs.env_is_wrapped(ObservationWrapper, 0)[0] else []
-    names = []
-    for wrapper in spec.additional_wrappers:
-        module = sys.modules.get(wrapper.entry_point.partition(":")[0])
-        if not issubclass(getattr(module, wrapper.name, object), RewardWrapper):
-            names.append(wrapper.name)
-    return names
+    if (spec := envs.get_attr("spec", 0)[0]) is None:  # not from `gym.make`
+        return re.findall(r"<(\w+)(?=<)", envs.env_method("__str__")[0])
+    return [wrapper.name for wrapper in spec.additional_wrappers]
+
+
+def _subclasses(kind: type) -> list[str]:
+    return [kind.__name__, *(name for x in kind.__subclasses__() for name in _subclasses(x))]

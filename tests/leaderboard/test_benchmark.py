@@ -11,7 +11,7 @@ import flyleg_envs
 from flyleg_envs import BENCHMARK, leaderboard, load_policy
 from flyleg_envs.leaderboard import benchmark
 from flyleg_envs.leaderboard.entry import OWN_BOARD, Entry, Seed, read_entry, write_entry
-from flyleg_envs.leaderboard.method import sources_by_id
+from flyleg_envs.leaderboard.method import load_agents, sources_by_id
 from flyleg_envs.leaderboard.verification import is_clearly_lower
 from flyleg_envs.scoring.aggregate import Aggregate, TaskScores
 from flyleg_envs.scoring.network import Layer, Network
@@ -80,6 +80,11 @@ def test_paths_go_to_their_own_tasks():
     found = sources_by_id(["{task}-*.onnx", network("own.npz", 0)])
     assert found[REACH] == ["reach-0.onnx", "reach-1.onnx", "own.npz"]
     assert found["FlyLegHold-Neural-v0"] == ["hold-neural-0.onnx", "hold-neural-1.onnx"]
+
+
+def test_a_policy_of_pools_is_not_scored_as_one_of_as_many_muscles():
+    with pytest.raises(ValueError, match="trained with actions='motor_pools'"):
+        load_agents([network("pools.npz", 0, actions="motor_pools")], REACH, None)
 
 
 def test_what_cannot_be_aggregated_is_refused(scale):

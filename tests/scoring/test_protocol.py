@@ -153,7 +153,10 @@ def test_a_stable_baselines_model_is_not_scored_without_its_wrappers():
     }.items():
         with pytest.raises(ValueError, match=f"wrapped in {name}"):
             score(agent(env))
-    assert score(agent(Doubled(gym.make(WALK)))) == score(agent(gym.make(WALK)))
+    bare = flyleg_envs.FlyLegEnv(model="published")  # which has no spec to list its wrappers
+    with pytest.raises(ValueError, match="wrapped in TransformAction"):
+        score(agent(gym.wrappers.TransformAction(bare, np.square, None)), WALK)
+    assert score(agent(Doubled(gym.make(WALK)))) == score(agent(Doubled(bare)), WALK)
     envs = VecNormalize(make_sb3_env())
     trained = agent(envs).learn(8)
     trained.save("agent.zip")
@@ -163,6 +166,16 @@ def test_a_stable_baselines_model_is_not_scored_without_its_wrappers():
     agent(make_sb3_env()).learn(8).save("plain.zip")
     with pytest.raises(ValueError, match="does not say which task"):
         score(PPO.load("plain.zip"))
+
+
+@pytest.mark.parametrize("stage", [{"actions": "motor_pools"}, {"synergies": np.eye(16)[::-1]}])
+def test_a_policy_of_another_stage_is_not_taken_for_one_of_as_many_muscles(stage):
+    short = {"model": "physiological", "max_episode_steps": 3}
+    flyleg_envs.record("random", "policy.npz", WALK, **short, **stage)
+    with pytest.raises(ValueError, match=f"trained with {next(iter(stage))}="):
+        flyleg_envs.evaluate("policy.npz", WALK, **short)
+    given = flyleg_envs.evaluate("policy.npz", WALK, **short, **stage)
+    assert given == flyleg_envs.evaluate("policy.npz")
 
 
 def test_a_stable_baselines_model_acts_through_its_normalisation_and_its_action_space():
