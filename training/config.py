@@ -212,8 +212,9 @@ def compose_run(overrides: Sequence[str]) -> RunConfig:
     env_id = plain_id(config.env.id)
     arguments = with_leg(env_id, config.env.arguments)
     extra_obs = arguments.pop("extra_obs", config.env.extra_obs)
-    for key in config.env.arguments.keys() & {"model", "clip", "neurons"}:
-        if (path := Path(str(arguments[key])).expanduser()).is_file():
+    for key in config.env.arguments.keys() & {"model", "clip", "neurons", "synergies"}:
+        given = arguments[key]
+        if isinstance(given, str) and (path := Path(given).expanduser()).is_file():
             arguments[key] = str(path.resolve())
     setup = Env(env_id, extra_obs, arguments).setup()
     inputs = data_inputs(env_id, arguments) | task_inputs(env_id)

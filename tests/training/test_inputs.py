@@ -108,6 +108,14 @@ def test_a_run_does_not_go_on_with_an_edited_task(stored):
         resume("new")
 
 
+def test_a_run_finds_its_synergies_from_another_directory(monkeypatch):
+    Path("weights.csv").write_text("synergy,tibia_flexor,tibia_extensor\n1,1,0\n2,0,1\n")
+    env = compose_run(["+env.arguments.synergies=weights.csv"]).env
+    Path("elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+    assert env.setup().actions.names == ("synergy_1", "synergy_2")
+
+
 def test_a_replaced_clip_is_not_taken_for_the_old_one():
     put_clip("walk")
     words = [*TINY, "+env.arguments.clip=bout.csv", "steps=256", "checkpoints=1"]
