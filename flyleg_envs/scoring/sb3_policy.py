@@ -81,5 +81,5 @@ def _wrappers(envs: Any) -> list[str]:
     return [wrapper.name for wrapper in spec.additional_wrappers]
 
 
-def _subclasses(kind: type) -> list[str]:
+def _subclasses(kind: type[object]) -> list[str]:
     return [kind.__name__, *(name for x in kind.__subclasses__() for name in _subclasses(x))]
