@@ -17,7 +17,7 @@ _SIGNS |= {"shl": "<<", "shr": ">>"}
 _FORMS = {
     **{op: f"{{}} {sign} {{}}" for op, sign in _SIGNS.items()},
     **dict.fromkeys(("div", "quot"), "{} / {}"),
-    **dict.fromkeys(("convert", "figure", "sloped"), "{}"),
+    **dict.fromkeys(("convert", "figure", "sloped", "detached"), "{}"),
     "neg": "-{}",
     "lt": "{} < {}",
     "le": "{} <= {}",

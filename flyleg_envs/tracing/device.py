@@ -32,6 +32,7 @@ class Physics(NamedTuple):
 class Device(ABC):
     name: str
     threads: int = 1
+    has_gradients: bool = False  # whether its programs are also run backwards
 
     @abstractmethod
     def zeros(self, shape: tuple[int, ...], dtype: str) -> Any:

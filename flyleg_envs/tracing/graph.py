@@ -30,6 +30,7 @@ _MEANINGS: dict[str, Callable[..., Any]] = {
     "single": np.float32,  # rounds to single precision
     "convert": lambda x: x,
     "sloped": lambda y, x, slope: y,  # the same number, whose derivative by x is known
+    "detached": lambda x: x,  # the same number, with no derivative
     "and": operator.and_,
     "or": operator.or_,
     "shl": operator.lshift,

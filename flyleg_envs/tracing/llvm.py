@@ -66,6 +66,27 @@ def _just_in_time(body: list[Node]) -> list[Node]:
     return order
 
 
+def _is_in_rows(node: Node) -> bool:
+    """Whether it loads or stores an element of an array that has a row for each member."""
+    if node.op not in ("load", "store") or node.args[0].array is None or node.args[0].is_tape:
+        return False
+    return node.op == "store" or node.args[0].stride != 0
+
+
+def _runs(body: list[Node], longest: int) -> list[list[Node]]:
+    """The nodes in order, with those that load or store neighbours in a row kept together."""
+    runs: list[list[Node]] = []
+    for node in body:
+        if runs and _is_in_rows(node) and node.kind is float and isinstance(node.args[1], int):
+            last, (buffer, offset) = runs[-1][-1], node.args[:2]
+            follows = (last.op, *last.args[:2]) == (node.op, buffer, offset - 1)
+            if follows and len(runs[-1]) < longest:
+                runs[-1].append(node)
+                continue
+        runs.append([node])
+    return runs
+
+
 class _Writer:
     def __init__(self, real: str, lanes: int) -> None:
         self.real, self.lanes = real, lanes
@@ -100,9 +121,13 @@ class _Writer:
         )
 
     def write(self, body: list[Node]) -> None:
-        for node in _just_in_time(body) if self.lanes == 1 else body:
-            special = getattr(self, f"_{node.op}", None)  # such as `_load` and `_repeat`
-            self._names[node] = special(node) if special else self._arithmetic(node)
+        for run in _runs(_just_in_time(body) if self.lanes == 1 else body, self.lanes):
+            node = run[0]
+            if _is_in_rows(node):
+                getattr(self, f"_{node.op}_rows")(run)
+            else:
+                special = getattr(self, f"_{node.op}", None)  # such as `_load` and `_repeat`
+                self._names[node] = special(node) if special else self._arithmetic(node)
 
     def _arithmetic(self, node: Node) -> str:
         op, kind = node.op, kind_of(node.args[0])
@@ -131,6 +156,8 @@ class _Writer:
     def _sloped(self, node: Node) -> str:
         return self._use(node.args[0])
 
+    _detached = _sloped
+
     def _convert(self, node: Node) -> str:
         if node.kind is float:
             return self._emit(f"sitofp {self._typed(node.args[0])} to {self.real}")
@@ -157,30 +184,60 @@ class _Writer:
             return self._emit(f"load {self._type(node.kind)}, ptr {self._scratch(buffer, offset)}")
         if buffer.is_tape:
             return self._emit(f"load {self._type(float)}, ptr {self._on_tape(buffer, offset)}")
-        stored, gathered = _STORED[buffer.dtype], "poison"
-        for lane, address in enumerate(self._addresses(buffer, offset)):
-            one = self._emit(f"load {stored}, ptr {address}")
-            if self.lanes > 1:
-                into = f"{self._vector(stored)} {gathered}"
-                one = self._emit(f"insertelement {into}, {stored} {one}, i32 {lane}")
-            gathered = one
-        return self._cast(gathered, stored, self._element(node.kind))
+        stored = _STORED[buffer.dtype]
+        one = self._emit(f"load {stored}, ptr {self._addresses(buffer, offset)[0]}")
+        return self._cast(self._spread(stored, one), stored, self._element(node.kind))
 
     def _store(self, node: Node) -> str:
         buffer, offset, x = node.args
-        if buffer.array is None:
-            self._lines.append(f"store {self._typed(x)}, ptr {self._scratch(buffer, offset)}")
-            return ""
-        if buffer.is_tape:
-            self._lines.append(f"store {self._typed(x)}, ptr {self._on_tape(buffer, offset)}")
-            return ""
-        stored = _STORED[buffer.dtype]
-        one = vector = self._cast(self._use(x), self._element(node.kind), stored)
-        for lane, address in enumerate(self._addresses(buffer, offset)):
-            if self.lanes > 1:
-                one = self._emit(f"extractelement {self._vector(stored)} {vector}, i32 {lane}")
-            self._lines.append(f"store {stored} {one}, ptr {address}")
+        place = self._scratch if buffer.array is None else self._on_tape
+        self._lines.append(f"store {self._typed(x)}, ptr {place(buffer, offset)}")
         return ""
+
+    def _load_rows(self, run: list[Node]) -> None:
+        """Each member's piece is loaded whole, which is much quicker than one number at a time."""
+        buffer, offset = run[0].args
+        stored, count = _STORED[buffer.dtype], len(run)
+        piece, rows = self._vector(stored, count), []
+        for address in self._addresses(buffer, offset):
+            loaded = self._emit(f"load {piece}, ptr {address}, align 1")
+            rows.append(self._resize(loaded, stored, count, self.lanes))
+        for node, column in zip(run, self._transpose(rows, stored), strict=False):
+            self._names[node] = self._cast(column, stored, self._element(node.kind))
+
+    def _store_rows(self, run: list[Node]) -> None:
+        buffer, offset, _ = run[0].args
+        stored, count = _STORED[buffer.dtype], len(run)
+        columns = [self._cast(self._use(x.args[2]), self._element(x.kind), stored) for x in run]
+        rows = self._transpose(columns + ["poison"] * (self.lanes - count), stored)
+        for row, address in zip(rows, self._addresses(buffer, offset), strict=True):
+            piece = f"{self._vector(stored, count)} {self._resize(row, stored, self.lanes, count)}"
+            self._lines.append(f"store {piece}, ptr {address}, align 1")
+
+    def _transpose(self, vectors: list[str], element: str) -> list[str]:
+        """Each round swaps one bit between a number's vector and its place in that vector."""
+        lanes, vectors = range(self.lanes), list(vectors)
+        for bit in (1 << k for k in range(self.lanes.bit_length() - 1)):
+            low = [self.lanes + (k ^ bit) if k & bit else k for k in lanes]
+            high = [self.lanes + k if k & bit else k | bit for k in lanes]
+            for k in (k for k in lanes if not k & bit):
+                pair = self._vector(element), vectors[k], vectors[k | bit]
+                vectors[k], vectors[k | bit] = (self._shuffle(*pair, x) for x in (low, high))
+        return vectors
+
+    def _resize(self, name: str, element: str, old: int, new: int) -> str:
+        if old == new:
+            return name
+        if old == 1:
+            return self._spread(element, name)
+        if new == 1:
+            return self._emit(f"extractelement {self._vector(element, old)} {name}, i32 0")
+        picks = [min(k, old) for k in range(new)]
+        return self._shuffle(self._vector(element, old), name, "poison", picks)
+
+    def _shuffle(self, vector: str, first: str, second: str, picks: list[int]) -> str:
+        mask = f"<{len(picks)} x i32> <{', '.join(f'i32 {k}' for k in picks)}>"
+        return self._emit(f"shufflevector {vector} {first}, {vector} {second}, {mask}")
 
     def _repeat(self, node: Node) -> str:
         before, body, again, after = (f"b{next(self._count)}" for _ in range(4))
@@ -291,5 +348,6 @@ class _Writer:
     def _element(self, kind: Kind) -> str:
         return self.real if kind is float else "i64" if kind is int else "i1"
 
-    def _vector(self, element: str) -> str:
-        return f"<{self.lanes} x {element}>" if self.lanes > 1 else element
+    def _vector(self, element: str, count: int | None = None) -> str:
+        count = count or self.lanes
+        return f"<{count} x {element}>" if count > 1 else element

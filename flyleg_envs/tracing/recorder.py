@@ -32,6 +32,8 @@ class Recorder(Device):
     twins of their inputs then hold the gradients by those.
     """
 
+    has_gradients = True
+
     def __init__(self, inner: Device, size: int) -> None:
         self._inner, self._size = inner, padded(size)
         self.name, self.threads = inner.name, inner.threads

@@ -43,6 +43,7 @@ def operation(op: str, least: Kind, result: Kind | None = None) -> Callable[...,
 
 # `sloped(y, x, slope)` is `y`, whose derivative by `x` is taken to be `slope`.
 sloped = operation("sloped", float)
+detached = operation("detached", float)  # the same number, through which no gradient passes
 
 
 def _select(condition: Any, a: Any, b: Any) -> Any:
