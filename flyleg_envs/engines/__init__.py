@@ -1,4 +1,4 @@
-"""The physics alone, with no task: step many copies of a chain of hinges with muscles.
+"""The physics alone, with no task: step many copies of a tree of hinges with muscles.
 
 `make_engine` gives an `Engine`, with MuJoCo or the compiled engine behind it. MuJoCo is the
 reference. The compiled engine solves the same equations faster, and also runs on a GPU.

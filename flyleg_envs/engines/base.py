@@ -8,9 +8,13 @@ import mujoco
 import numpy as np
 from numpy.typing import ArrayLike
 
+from flyleg_envs.engines.skeleton import Skeleton, force_targets
 from flyleg_envs.model.columns import FORCE
+from flyleg_envs.model.contacts import spheres
 from flyleg_envs.model.limb import Landmarks, prepare, substeps
 from flyleg_envs.tracing.device import Device, Stage, padded
+from flyleg_envs.tracing.memory import read, write
+from flyleg_envs.values import one_of
 
 VARIABLE_FIELDS = (
     "actuator_gainprm",
@@ -22,12 +26,13 @@ VARIABLE_FIELDS = (
     "dof_damping",
     "jnt_stiffness",
     "qpos_spring",
+    "geom_friction",
 )
 
-# A prescribed joint gets this many times the chain's largest inertia, so that nothing but the
+# A prescribed joint gets this many times the model's largest inertia, so that nothing but the
 # torque meant for it changes its motion. Both engines then need no code of their own for it.
 _PRESCRIBED_INERTIA = 1e14
-_STATE = ("qpos", "qvel", "act", "torque", "ctrl")
+_STATE = ("qpos", "qvel", "act", "torque", "ctrl", "contact_force")
 
 
 class Engine(ABC):
@@ -36,7 +41,9 @@ class Engine(ABC):
     Every array has the members on its first axis. Write to these in place, and then call `step`
     or `forward`:
 
-    - `qpos` and `qvel` (size, joints): the angles in rad, and their velocities in rad/s.
+    - `qpos` and `qvel` (size, joints): the angles in rad, and their velocities in rad/s. As in
+      MuJoCo, a free joint has seven entries in `qpos`: its place in mm, and a quaternion. It has
+      six in `qvel` and `torque`: three along the world's axes, and three about its own.
     - `act` (size, muscles): the activations, from 0 to 1.
     - `torque` (size, joints): in µN mm, applied to the joints until it is changed.
 
@@ -47,6 +54,10 @@ class Engine(ABC):
     - `muscle_length` (size, muscles): of the whole path, in mm.
     - `muscle_velocity` (size, muscles): in mm/s, with lengthening positive.
     - `muscle_force` (size, muscles): in µN, with pulling negative, as in MuJoCo.
+
+    `contact_force` (size, spheres, 3) is the force on each sphere that can touch a plane, in µN in
+    the landmarks' frame. It is the mean over the last step, so `forward` leaves it alone.
+    `contact_names` are those spheres' names.
 
     `name` is `"mujoco"` or `"compiled"`. `stepping`, `updating`, `restarting` and `run` are for
     the environments, which join the engine's stages of work with those of their task.
@@ -67,9 +78,13 @@ class Engine(ABC):
         self.muscle_velocity = self._for_each(np.zeros(model.nu))
         self.muscle_force = self._for_each(np.zeros(model.nu))
         self._landmarks = self._for_each(np.zeros((len(Landmarks.of(model).sites), 3)))
+        self._spheres = spheres(model)
+        self.contact_names = tuple(model.geom(x).name for x in self._spheres)
+        self.contact_force = self._for_each(np.zeros((len(self._spheres), 3)))
         self.diverged = self._for_each(np.False_)  # in the last step
         self.chosen = self._for_each(np.False_)  # for `updating` and `restarting`
         self._varied: dict[str, Any] = {}
+        self._pushes: dict[tuple[str, ...], tuple[Stage, list[Any]]] = {}  # by their targets
         self._prescribed = np.empty(0, dtype=np.intp)
         self._link_inertia = _link_inertia(model)
         self._prescribed_inertia = _PRESCRIBED_INERTIA * float(model.dof_M0.max())
@@ -160,8 +175,9 @@ class Engine(ABC):
 
         `members` are indices, by default all. The keywords are these fields of MuJoCo's `MjModel`:
         `actuator_gainprm`, `actuator_biasprm`, `actuator_dynprm`, `actuator_lengthrange`,
-        `site_pos`, `dof_armature`, `dof_damping`, `jnt_stiffness` and `qpos_spring`. Each value
-        has the field's shape, with or without a first axis for those members.
+        `site_pos`, `dof_armature`, `dof_damping`, `jnt_stiffness`, `qpos_spring` and
+        `geom_friction`. Each value has the field's shape, with or without a first axis for those
+        members.
         """
         chosen = np.arange(self.size)
         if members is not None:
@@ -182,8 +198,27 @@ class Engine(ABC):
             table[self.device.array(chosen)] = self.device.array(new.astype(self.dtype))
         self.forward(chosen)
 
+    def push(self, forces: Mapping[str, ArrayLike]) -> None:
+        """Set `torque` to that of outside forces, in the present pose.
+
+        Each force acts on the landmark of its name, or else on the centre of mass of that body. It
+        is (3,) or (size, 3), in µN in the landmarks' frame. Call this before each step of a push.
+        """
+        targets = tuple(one_of("landmark or body", x, force_targets(self.model)) for x in forces)
+        if targets not in self._pushes:
+            self._pushes[targets] = self._pushing(targets)
+        stage, arrays = self._pushes[targets]
+        for array, (name, force) in zip(arrays, forces.items(), strict=True):
+            if (given := self.device.array(force)).shape not in ((3,), array.shape):
+                raise ValueError(
+                    f"The force on {name} has shape {tuple(given.shape)}. Give (3,) or "
+                    f"({self.size}, 3)."
+                )
+            array[:] = given
+        self.run([stage])
+
     def prescribe(self, joints: Sequence[int]) -> None:
-        """Make the joints with these indices, and no others, move as told whatever acts on them.
+        """Make the joints with these indices in `qvel`, and no others, move as they are told.
 
         Each goes on from its `qpos` and `qvel` with the `acceleration` that is given to `step`. The
         other joints feel that motion.
@@ -194,6 +229,18 @@ class Engine(ABC):
 
     def _check(self, values: dict[str, np.ndarray]) -> None:  # noqa: B027
         """Refuse values of fields that this engine cannot simulate."""
+
+    def _pushing(self, targets: Sequence[str]) -> tuple[Stage, list[Any]]:
+        skeleton, arrays = (
+            Skeleton(self.model, self.dtype),
+            [self._for_each(np.zeros(3)) for _ in targets],
+        )
+
+        def function() -> None:
+            forces = list(zip(targets, map(read, arrays), strict=True))
+            write(self.torque, skeleton.torques(read(self.qpos), forces).sum(axis=0))
+
+        return self.device.compile(function, self.dtype), arrays
 
     def _for_each(self, values: Any) -> Any:
         """The same values for every member, and beyond the last, to fill a vector."""
@@ -238,7 +285,10 @@ def _link_inertia(model: mujoco.MjModel) -> np.ndarray:
 def _check_values(field: str, values: np.ndarray) -> None:
     if not np.isfinite(values).all():
         raise ValueError(f"{field} must be finite.")
-    if field in ("dof_armature", "dof_damping", "jnt_stiffness") and (values < 0).any():
+    if (
+        field in ("dof_armature", "dof_damping", "jnt_stiffness", "geom_friction")
+        and (values < 0).any()
+    ):
         raise ValueError(f"{field} must not be negative.")
     if field in ("actuator_gainprm", "actuator_biasprm") and (values[..., FORCE] < 0).any():
         raise ValueError(f"The peak forces in {field} (column {FORCE}) must not be negative.")

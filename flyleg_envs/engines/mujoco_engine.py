@@ -6,6 +6,7 @@ import os
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import mujoco
@@ -13,6 +14,7 @@ import numpy as np
 from mujoco.batch import Batch, SimulationError
 
 from flyleg_envs.engines.base import Engine
+from flyleg_envs.model.contacts import mean_forces
 from flyleg_envs.model.limb import Landmarks
 from flyleg_envs.tracing.device import Device, Stage
 from flyleg_envs.tracing.processor import Processor
@@ -21,6 +23,7 @@ from flyleg_envs.tracing.processor import Processor
 _DIVERGENCE = slice(
     int(mujoco.mjtWarning.mjWARN_BADQPOS), int(mujoco.mjtWarning.mjWARN_BADQACC) + 1
 )
+_WHOLE_STATE = mujoco.mjtState.mjSTATE_INTEGRATION
 # An engine's arrays, and MuJoCo's names for them.
 _INPUTS = {"qpos": "qpos", "qvel": "qvel", "act": "act", "torque": "qfrc_applied", "ctrl": "ctrl"}
 _RESULTS = {f"muscle_{x}": f"actuator_{x}" for x in ("length", "velocity", "force")}
@@ -67,11 +70,23 @@ class _MujocoEngine(Engine):
         for name, values in self._carried.items():
             values[:] = state.get(name, self._fresh[name])
 
+    def take_forces(self, on_geoms: np.ndarray, member: int = 0) -> None:
+        """Set `contact_force` from the `mean_forces` of a step."""
+        self.contact_force[member] = on_geoms[self._spheres] @ self._frame.axes
+
     @abstractmethod
     def _step(self, first: int, end: int) -> None: ...
 
     @abstractmethod
     def _update(self, first: int, end: int) -> None: ...
+
+    def _advance(self, member: int, model: mujoco.MjModel, data: mujoco.MjData) -> None:
+        """One control step of one member's data."""
+        step = partial(mujoco.mj_step, model, data)
+        if self._spheres:
+            self.take_forces(mean_forces(model, data, step, self.substeps), member)
+        else:
+            step(self.substeps)
 
     def _forget(self, first: int, end: int) -> None:
         if np.count_nonzero(self.chosen):
@@ -140,7 +155,7 @@ class SingleEngine(_MujocoEngine):
         self._landmarks[0] = self._frame.locate(self.data.site_xpos)
 
     def _step(self, first: int, end: int) -> None:
-        mujoco.mj_step(self.model, self.data, self.substeps)
+        self._advance(0, self.model, self.data)
         self.look()
         self.diverged[0] = diverged = np.count_nonzero(self._warnings)
         if diverged:
@@ -169,6 +184,7 @@ class BatchEngine(_MujocoEngine):
     def __init__(self, model: mujoco.MjModel, size: int, device: Device, dtype: str) -> None:
         super().__init__(model, size, device, dtype)
         self._simulated_model = copy.copy(model)
+        self._own = copy.copy(model), mujoco.MjData(model)
         self._new_batch()
         self._first = self._batch
         for ours, theirs in _INPUTS.items():
@@ -186,11 +202,28 @@ class BatchEngine(_MujocoEngine):
             self._batch.expand(field)[:] = values
 
     def _step(self, first: int, end: int) -> None:
+        if self._spheres:
+            self._step_each()
+            return
         self._call(slice(None), "step", nstep=self.substeps, stage=mujoco.mjtStage.mjSTAGE_ACC)
         self.diverged[:] = self._batch.status
         if np.count_nonzero(self._warnings):
             self.diverged |= self._warnings.any(axis=1)
             self._warnings[:] = 0
+
+    def _step_each(self) -> None:
+        """A batch does not give out the forces of contacts, so the members take turns."""
+        model, data = self._own
+        fields, warnings = self._fields(np.arange(self.size)), data.warning.number[_DIVERGENCE]
+        for member, state in enumerate(self._first.state):
+            for field, values in fields.items():
+                getattr(model, field)[:] = values[member]
+            warnings[:] = 0
+            mujoco.mj_setState(model, data, state, _WHOLE_STATE)
+            self._advance(member, model, data)
+            mujoco.mj_getState(model, data, state, _WHOLE_STATE)
+            self.diverged[member] = warnings.any()
+        self._call(slice(None), "forward", stage=mujoco.mjtStage.mjSTAGE_ACC)
 
     def _update(self, first: int, end: int) -> None:
         if len(members := self.chosen.nonzero()[0]):

@@ -1,7 +1,8 @@
 """A compiled MJCF, with the names and scales that the task needs.
 
-Any MJCF of hinges and muscles will do. The sites named `landmark_*` are tracked, in the frame of
-the site `origin`, or of the world if there is none.
+Any MJCF of hinges and muscles will do, and its first joint may be a free one. The sites named
+`landmark_*` are tracked, in the frame of the site `origin`. With no such site, or with a free
+joint, they are in the world's frame.
 """
 
 import math
@@ -14,6 +15,7 @@ import numpy as np
 
 from flyleg_envs.files import PathLike, find
 from flyleg_envs.model import DEFAULT_MODEL, columns
+from flyleg_envs.model.contacts import spheres
 from flyleg_envs.values import NonNegative, as_declared, declared, one_of
 
 CONTROL_DT = 0.002
@@ -39,13 +41,22 @@ class Landmarks:
         names = [model.site(i).name for i in range(model.nsite)]
         sites = [i for i, name in enumerate(names) if name.startswith(LANDMARK_PREFIX)]
         origin, axes = np.zeros(3), np.eye(3)
-        if ORIGIN_SITE in names:
+        if ORIGIN_SITE in names and model.nq == model.nv:
             data = mujoco.MjData(model)
             mujoco.mj_kinematics(model, data)
             frame = data.site(ORIGIN_SITE)
             origin, axes = frame.xpos.copy(), frame.xmat.reshape(3, 3).copy()
         tracked = tuple(names[i].removeprefix(LANDMARK_PREFIX) for i in sites)
         return cls(tracked, np.array(sites, dtype=np.intp), origin, axes)
+
+    @property
+    def claw(self) -> int:
+        """The index of the landmark named `claw`, or else of the last."""
+        return self.names.index("claw") if "claw" in self.names else len(self.names) - 1
+
+    def index(self, name: str) -> int:
+        """Where the landmark of this name is in an array of landmarks."""
+        return self.names.index(one_of("landmark", name, self.names))
 
     def locate(self, site_xpos: np.ndarray) -> np.ndarray:
         """World positions of all sites (..., sites, 3) to landmarks (..., landmarks, 3)."""
@@ -55,10 +66,32 @@ class Landmarks:
 @dataclass(frozen=True, eq=False)
 class Limb:
     model: mujoco.MjModel
-    joints: tuple[str, ...]
+    joints: tuple[str, ...]  # the hinges
     muscles: tuple[str, ...]
     landmarks: Landmarks
     peak_force: np.ndarray  # µN, whatever `strength` was asked for
+
+    @property
+    def is_free(self) -> bool:
+        """Whether its base is a free body, whose entries then come first in `qpos` and `qvel`."""
+        return self.model.nq > self.model.nv
+
+    @property
+    def hinges(self) -> slice:
+        """The entries of `joints` in `qpos`, `qvel` or any other array that has them last."""
+        return slice(-len(self.joints), None)
+
+    @property
+    def contacts(self) -> tuple[str, ...]:
+        """The sphere geoms that can touch a plane, in the order of every array of their forces."""
+        return tuple(self.model.geom(x).name for x in spheres(self.model))
+
+    def require_fixed(self, what: str) -> None:
+        if self.is_free:
+            raise ValueError(
+                f"{what} needs a limb on a fixed base, and this model has a free joint. Give a "
+                "model without it, or a task of your own."
+            )
 
     @property
     def optimal_length(self) -> np.ndarray:
@@ -113,9 +146,10 @@ def load_limb(
     except ValueError as error:
         raise ValueError(f"{path} cannot be used as a model: {error}") from None
     prepare(compiled)
+    is_free = compiled.nq > compiled.nv
     limb = Limb(
         compiled,
-        joints=tuple(compiled.joint(i).name for i in range(compiled.njnt)),
+        joints=tuple(compiled.joint(i).name for i in range(compiled.njnt) if i or not is_free),
         muscles=tuple(compiled.actuator(i).name for i in range(compiled.nu)),
         landmarks=landmarks,
         peak_force=compiled.actuator_gainprm[:, columns.FORCE].copy(),
@@ -126,7 +160,7 @@ def load_limb(
         ("stiffness", stiffness, compiled.jnt_stiffness),
     ):
         for joint, number in by_joint(name, value, limb.joints).items():
-            field[limb.joints.index(joint)] = number
+            field[limb.hinges][limb.joints.index(joint)] = number
     if tausmooth is not None:
         compiled.actuator_dynprm[:, columns.TAUSMOOTH] = tausmooth
     if armature is not None:  # the softness of the joint limits is derived from it
@@ -195,7 +229,13 @@ def substeps(model: mujoco.MjModel) -> int:
 
 def check_parts(model: mujoco.MjModel) -> None:
     """Refuse a model that is not made of hinges and muscles."""
-    if model.njnt == 0 or (model.jnt_type != mujoco.mjtJoint.mjJNT_HINGE).any():
-        raise ValueError("It needs at least one joint, and every joint must be a hinge.")
+    kinds = model.jnt_type.tolist()
+    if kinds[:1] == [int(mujoco.mjtJoint.mjJNT_FREE)]:
+        del kinds[0]
+    if set(kinds) != {int(mujoco.mjtJoint.mjJNT_HINGE)}:
+        raise ValueError(
+            "It needs at least one hinge, and every joint must be a hinge, but for a first one "
+            "that is free."
+        )
     if model.nu == 0 or not is_muscle(model).all():
         raise ValueError("It needs at least one actuator, and every actuator must be a muscle.")

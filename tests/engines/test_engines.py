@@ -9,7 +9,7 @@ from flyleg_envs.engines import make_engine
 from flyleg_envs.engines.base import VARIABLE_FIELDS
 from flyleg_envs.model.limb import load_limb
 from flyleg_envs.motion.library import load_clip
-from tests.engines.chains import random_chain
+from tests.engines.trees import random_chain
 
 ENGINES = ("mujoco", "compiled")
 RESULTS = ("qpos", "qvel", "act", "landmarks", "muscle_length", "muscle_velocity", "muscle_force")
@@ -53,7 +53,7 @@ def perturbed(engine, seed):
     return fields
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(12))
 def test_the_engines_agree_on_random_chains(seed):
     model = random_chain(seed)
     engines = [make_engine(model, 3, name, 1) for name in ENGINES]

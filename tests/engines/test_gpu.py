@@ -20,7 +20,7 @@ from flyleg_envs import make_differentiable
 from flyleg_envs.engines import make_engine
 from flyleg_envs.task import streams
 from flyleg_envs.tracing.memory import write
-from tests.engines.chains import random_chain
+from tests.engines.trees import random_chain, random_tree
 from tests.task import own_tasks
 
 torch = pytest.importorskip("torch")
@@ -200,6 +200,24 @@ def test_an_engine_takes_the_gpus_tensors(device):
         angles.append(engine.get_state()["qpos"])
     assert np.ptp(angles[1][:, 0]) > 1e-4
     np.testing.assert_allclose(*angles, atol=1e-9)
+
+
+def test_a_free_tree_on_the_ground_moves_as_in_mujoco(device):
+    engines = (
+        make_engine(random_tree(3), 8, device="cuda"),
+        make_engine(random_tree(3), 8, "mujoco"),
+    )
+    for engine in engines:
+        engine.qvel[:] = engine.device.array(np.random.default_rng(0).normal(size=(8, 11)))
+        for _ in range(4):
+            engine.push({"b1": [3.0, 0.0, -50.0]})
+            engine.step(0.4)
+    ours, theirs = (engine.get_state() for engine in engines)
+    assert theirs["contact_force"].any()
+    for name, values in ours.items():
+        np.testing.assert_allclose(values, theirs[name], 1e-8, 1e-8, err_msg=name)
+    if device == "cpu":
+        assert gpu.to_cubin(max(sources[-4:], key=len), "sm_90")[0].startswith(b"\x7fELF")
 
 
 def test_a_fraction_that_single_precision_would_round_to_one_stays_below_it(device):

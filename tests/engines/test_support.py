@@ -4,6 +4,7 @@ import pytest
 
 from flyleg_envs.engines import make_engine
 from flyleg_envs.files import asset
+from tests.engines import hexapod
 
 XML = asset("models", "published.xml").read_text(encoding="utf-8")
 OPTION, FLAG, JOINT = "<option ", "<flag ", '<joint name="tibia_pitch" '
@@ -43,14 +44,17 @@ FEATURES = {
 }
 
 
-@pytest.mark.parametrize("feature", FEATURES)
-def test_an_unsupported_feature_is_named_or_left_to_mujoco(tmp_path, feature):
-    xml = XML
-    for old, new in FEATURES[feature].items():
+def changed(xml, changes):
+    for old, new in changes.items():
         assert old in xml
         xml = xml.replace(old, new)
+    return xml
+
+
+@pytest.mark.parametrize("feature", FEATURES)
+def test_an_unsupported_feature_is_named_or_left_to_mujoco(tmp_path, feature):
     path = tmp_path / "mine.xml"
-    path.write_text(xml, encoding="utf-8")
+    path.write_text(changed(XML, FEATURES[feature]), encoding="utf-8")
     with pytest.raises(ValueError, match=feature):
         gym.make_vec("FlyLegTrack-Walk-v0", 2, model=path, engine="compiled")
     envs = gym.make_vec("FlyLegTrack-Walk-v0", 2, model=path)
@@ -59,11 +63,40 @@ def test_an_unsupported_feature_is_named_or_left_to_mujoco(tmp_path, feature):
     assert envs.step(envs.action_space.low)[1].min() > 0
 
 
-def test_a_tree_is_not_a_chain():
-    arm = '<body><joint/><geom size="1" contype="0" conaffinity="0"/></body>'
-    model = mujoco.MjModel.from_xml_string(f"<mujoco><worldbody>{arm * 2}</worldbody></mujoco>")
-    with pytest.raises(ValueError, match="branching"):
+CLAW, FREE = '<geom name="lf_claw" ', '<freejoint name="body"/>'
+OF_AN_ANIMAL = {
+    "other than of a sphere with a plane": {CLAW: CLAW + 'conaffinity="1" '},
+    "explicit pairs": {
+        "<tendon>": '<contact><pair geom1="floor" geom2="lf_claw"/></contact><tendon>'
+    },
+    "condim": {CLAW: CLAW + 'condim="4" '},
+    "elliptic": {OPTION: OPTION + 'cone="elliptic" '},
+    "fricmix": {OPTION: OPTION + 'fricmix="min" '},
+    "contact whose solimp": {CLAW: CLAW + 'solimp="0.9 0.95 0.001 0.5 1" '},
+    "contact whose solref": {CLAW: CLAW + 'solref="-100 -10" '},
+    "margin": {CLAW: CLAW + 'margin="0.01" '},
+    "adhesion": {CLAW: CLAW + 'adhesion="1" '},
+    "flag diagexact": {'"discrete"/>': '"discrete"><flag diagexact="enable"/></option>'},
+    "spring on a free joint": {FREE: '<joint type="free" stiffness="1"/>'},
+    "ball or slide": {'_roll" axis': '_roll" type="slide" axis'},
+    "tendon across a free joint": {
+        "<light": '<site name="pin"/><light',
+        "<tendon>": '<tendon><spatial><site site="pin"/><site site="landmark_lf_coxa"/></spatial>',
+    },
+    "free body with no hinges": {
+        "</worldbody>": '<body><freejoint/><geom size="1"/></body></worldbody>',
+        '"/></keyframe>': ' 0 0 0 1 0 0 0"/></keyframe>',
+    },
+}
+
+
+@pytest.mark.parametrize("feature", OF_AN_ANIMAL)
+def test_so_is_one_of_an_animal_on_the_ground(feature):
+    model = mujoco.MjModel.from_xml_string(changed(hexapod.xml(), OF_AN_ANIMAL[feature]))
+    with pytest.raises(ValueError, match=feature):
         make_engine(model, 1, "compiled")
+    engine = make_engine(model, 1, threads=1)
+    assert engine.name == "mujoco" and not engine.step(0.1).any()
 
 
 def test_auto_takes_the_compiled_engine_for_the_published_model():

@@ -13,7 +13,7 @@ from flyleg_envs.engines.base import VARIABLE_FIELDS
 from flyleg_envs.envs.differentiable import DifferentiableEnv
 from flyleg_envs.envs.registry import make_differentiable
 from flyleg_envs.model.limb import load_limb
-from tests.engines.chains import random_chain
+from tests.engines.trees import random_chain
 from tests.task import own_tasks
 
 WALK = "FlyLegTrack-Walk-v0"
@@ -65,7 +65,8 @@ def test_the_engines_derivatives_are_mujocos_by_every_input(seed):
         pairs = zip(stepped(theirs, given | {name: ends}), weights, strict=True)
         expected = sum(np.sum((x[0] - x[1]) * weight) for x, weight in pairs) / 2e-6
         found = np.sum(device.gradient(arrays[name]) * direction)
-        assert found == pytest.approx(expected, rel=1e-5, abs=1e-9) and expected != 0, name
+        assert found == pytest.approx(expected, rel=1e-5, abs=1e-9), name
+        assert (expected != 0) == (name != "geom_friction" or bool(ours.contact_names)), name
 
 
 @pytest.mark.parametrize(

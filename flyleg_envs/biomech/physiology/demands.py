@@ -100,11 +100,11 @@ class Demands:
 
     def _muscles(self, equations: Equations, qpos: Array) -> tuple[Array, Array, Array, Array]:
         """Moment arms, passive and active tension, and each joint's damping by active muscles."""
-        frames, count = self._genes.skeleton.joint_frames(qpos), self._genes.model.nu
+        skeleton, count = self._genes.skeleton, self._genes.model.nu
 
         def at(qvel: np.ndarray, level: float) -> Array:
             state = State(qpos, traced(qvel), traced(np.full(count, level)))
-            return equations.muscles(state, Pose(frames, state.qvel))
+            return equations.muscles(state, Pose(skeleton, qpos, state.qvel))
 
         turning = [at(_SLOWLY * unit, 1.0) for unit in np.eye(len(qpos))]
         arms = np.stack([-velocity / _SLOWLY for _, velocity, _ in turning], axis=1)

@@ -1,4 +1,4 @@
-"""MuJoCo's equations for a chain of hinges with muscles, written for one member and traced.
+"""MuJoCo's equations for a tree of hinges with muscles, written for one member and traced.
 
 docs/engines.md has the equations.
 """

@@ -1,77 +1,62 @@
-"""Rigid-body dynamics of a chain. Each link's vectors are in its own frame."""
+"""Rigid-body dynamics of a tree. Each link's vectors are in its own frame."""
 
 import numpy as np
 
-from flyleg_envs.engines.skeleton import Array, Frame, Skeleton, carried, cross
+from flyleg_envs.engines.skeleton import Array, Frame, Skeleton, cross
 from flyleg_envs.tracing.values import traced
-
-_Z = np.array([0.0, 0.0, 1.0])
 
 
 def bias_torque(skeleton: Skeleton, frames: list[Frame], qvel: Array) -> Array:
     """The torque that keeps every joint from accelerating, by recursive Newton–Euler."""
-    spin = spin_rate = traced(np.zeros(3))
-    acceleration, loads = traced(-skeleton.gravity), []
-    for joint, frame in enumerate(frames):
+    still = traced(np.zeros(3))
+    motions, loads = [(still, still, traced(-skeleton.gravity))], [(still, still)]
+    for joint, frame in zip(skeleton.joints, frames, strict=True):
+        spin, spin_rate, acceleration = motions[joint.parent]
         swing = cross(spin_rate, frame.origin) + cross(spin, cross(spin, frame.origin))
         acceleration = (acceleration + swing) @ frame.axes
-        spin, own = spin @ frame.axes, _Z * qvel[joint]
+        own = qvel[joint.dofs] @ joint.spins
+        spin = spin @ frame.axes
         spin_rate = spin_rate @ frame.axes + cross(spin, own)
         spin = spin + own
+        motions.append((spin, spin_rate, acceleration))
 
-        mass, first, inertia = skeleton.inertia(joint + 1)
+        mass, first, inertia = skeleton.inertia(joint.link)
         moment = inertia @ spin_rate + cross(spin, inertia @ spin) + cross(first, acceleration)
         force = mass * acceleration + cross(spin_rate, first) + cross(spin, cross(spin, first))
         loads.append((moment, force))
 
-    torque = traced(np.zeros(len(frames)))
-    moment = force = traced(np.zeros(3))
-    for joint in reversed(range(len(frames))):
-        own_moment, own_force = loads[joint]
-        moment, force = moment + own_moment, force + own_force
-        torque[joint] = moment[2]
-        moment, force = carried(frames[joint], moment, force)
+    torque = traced(np.zeros(len(qvel)))
+    for joint, frame in reversed(list(zip(skeleton.joints, frames, strict=True))):
+        torque[joint.dofs] = joint.torque(frame, *loads[joint.link])
+        moment, force = frame.carry(*loads[joint.link])
+        loads[joint.parent] = loads[joint.parent][0] + moment, loads[joint.parent][1] + force
     return torque
 
 
 def mass_matrix(skeleton: Skeleton, frames: list[Frame]) -> Array:
     """Without armature, from the composite rigid body beyond each joint."""
-    matrix = traced(np.zeros((len(frames), len(frames))))
-    mass, first, inertia = 0.0, traced(np.zeros(3)), traced(np.zeros((3, 3)))
-    for joint in reversed(range(len(frames))):
-        own_mass, own_first, own_inertia = skeleton.inertia(joint + 1)
-        mass, first, inertia = mass + own_mass, first + own_first, symmetric(inertia + own_inertia)
-        moment, force = inertia[:, 2], cross(_Z, first)
-        for inner in reversed(range(joint + 1)):
-            matrix[joint, inner] = matrix[inner, joint] = moment[2]
-            moment, force = carried(frames[inner], moment, force)
+    matrix = traced(np.zeros((skeleton.dof_count, skeleton.dof_count)))
+    bodies = [skeleton.inertia(link) for link in range(len(frames) + 1)]
+    for joint, frame in reversed(list(zip(skeleton.joints, frames, strict=True))):
+        mass, first, inertia = bodies[joint.link]
+        inertia = symmetric(inertia)
+        for dof, spin, slide in zip(joint.dofs, joint.spins, joint.slides(frame), strict=True):
+            load = inertia @ spin + cross(first, slide), mass * slide + cross(spin, first)
+            for inner in skeleton.way_in(joint.link):
+                own = frames[inner.link - 1]
+                matrix[dof, inner.dofs] = matrix[inner.dofs, dof] = inner.torque(own, *load)
+                load = own.carry(*load)
 
-        axes, origin = frames[joint].axes, frames[joint].origin
-        turned = axes @ first
-        first = turned + mass * origin
-        shift = np.outer(origin, first) + np.outer(turned, origin)  # by the parallel-axis theorem
-        inertia = axes @ inertia @ axes.T + np.trace(shift) * np.eye(3) - shift
+        turned = frame.axes @ first
+        first = turned + mass * frame.origin
+        # By the parallel-axis theorem.
+        shift = np.outer(frame.origin, first) + np.outer(turned, frame.origin)
+        inertia = frame.axes @ inertia @ frame.axes.T + np.trace(shift) * np.eye(3) - shift
+        parts = zip(bodies[joint.parent], (mass, first, inertia), strict=True)
+        bodies[joint.parent] = tuple(inner + outer for inner, outer in parts)
     return matrix
 
 
 def symmetric(matrix: Array) -> Array:
     """From the lower triangle alone, so that no work is spent on the upper one."""
     return np.where(np.tri(len(matrix), dtype=bool), matrix, matrix.T)
-
-
-def eliminated(matrix: Array, vector: Array) -> tuple[Array, Array]:
-    """A symmetric linear system, without its first unknown."""
-    ratios = matrix[1:, 0] * (1 / matrix[0, 0])
-    rest = matrix[1:, 1:] - np.outer(ratios, matrix[1:, 0])
-    return symmetric(rest), vector[1:] - ratios * vector[0]
-
-
-def solve(matrix: Array, vector: Array) -> Array:
-    """matrix⁻¹ vector, for a positive definite matrix."""
-    if not len(vector):
-        return vector
-    rest, inverse = solve(*eliminated(matrix, vector)), 1 / matrix[0, 0]
-    first = vector[0] * inverse
-    for ratio, known in zip((matrix[1:, 0] * inverse)[::-1], rest[::-1], strict=True):
-        first -= ratio * known  # the latest found comes last, so that the rest need not wait
-    return traced([first, *rest])

@@ -9,7 +9,7 @@ import mujoco
 import numpy as np
 
 from flyleg_envs.engines.base import VARIABLE_FIELDS, Engine, fingerprint
-from flyleg_envs.engines.compiled.bodies import solve
+from flyleg_envs.engines.compiled.elimination import inverse_diagonal
 from flyleg_envs.engines.compiled.equations import Equations, State
 from flyleg_envs.engines.compiled.support import curves_supported, unsupported_features
 from flyleg_envs.engines.skeleton import Skeleton
@@ -34,6 +34,7 @@ class CompiledEngine(Engine):
         self._traced_model = copy.copy(model)  # as it is now, however late it is compiled
         self._skeleton = Skeleton(self._traced_model, dtype)
         self._inputs: dict[str, np.ndarray] = {}  # which entries of a field differ between members
+        self._has_moved = self._for_each(np.False_)  # since its results were worked out
         self.forward()
 
     @cached_property
@@ -42,7 +43,7 @@ class CompiledEngine(Engine):
 
     @cached_property
     def updating(self) -> list[Stage]:
-        return [self._compile(self._look_at_chosen)]
+        return [self._compile(self._look)]
 
     def variable(self, field: str, part: Any = ...) -> Any:
         inputs = self._inputs.setdefault(field, np.zeros(getattr(self.model, field).shape, bool))
@@ -62,6 +63,12 @@ class CompiledEngine(Engine):
         bias = values.get("actuator_biasprm", self.model.actuator_biasprm)
         if not curves_supported(gain, bias):
             raise ValueError('The compiled engine needs lmin < 1 < lmax. Use engine="mujoco".')
+        free = self.model.jnt_type == mujoco.mjtJoint.mjJNT_FREE
+        if values.get("jnt_stiffness", self.model.jnt_stiffness)[..., free].any():
+            raise ValueError(
+                "The compiled engine has no spring on a free joint. Give that joint a stiffness "
+                'of 0, or use engine="mujoco".'
+            )
 
     def _forget_code(self) -> None:
         for name in "stepping", "updating":
@@ -72,7 +79,8 @@ class CompiledEngine(Engine):
         model = hashlib.sha256(fingerprint(self._traced_model)).digest()
         key = function.__name__, model, self.dtype, inputs, self._prescribed.tobytes()
         state = self.qpos, self.qvel, self.act, self.ctrl, self.torque, self.diverged, self.chosen
-        results = self.landmarks, self.muscle_length, self.muscle_velocity, self.muscle_force
+        muscles = self.muscle_length, self.muscle_velocity, self.muscle_force
+        results = self.landmarks, self.contact_force, self._has_moved, *muscles
         varied = [self._varied[name] for name in self._inputs]
         physics = Physics(key, [*state, *results, *varied])
         return self.device.compile(function, self.dtype, physics)
@@ -85,29 +93,33 @@ class CompiledEngine(Engine):
         excitation = np.clip(read(self.ctrl), low.clip(least, 1), high.clip(least, 1))
         applied, arrays = read(self.torque), (self.qpos, self.qvel, self.act)
         held, violence = [Scratch(read(array)) for array in arrays], Scratch(0.0)
+        edges, impulse = equations.first_guess(), Scratch(np.zeros(self.contact_force.shape[1:]))
         with repeat(self.substeps):
             state = State(*(part.get() for part in held))
-            state, acceleration = equations.substep(state, excitation, applied)
-            for part, values in zip(held, state, strict=True):
+            step = equations.substep(state, excitation, applied, edges, self.device.has_gradients)
+            for part, values in zip(held, step.state, strict=True):
                 part.set(values)
-            violence.set(violence.get() + acceleration @ acceleration)
+            impulse.set(impulse.get() + step.contact_force)
+            excess = step.acceleration @ step.acceleration + step.unsettled * _HUGE**2
+            violence.set(violence.get() + excess)
+        write(self.contact_force, impulse.get() * (1 / self.substeps))
         state = State(*(part.get() for part in held))
         for array, values in zip(arrays, state, strict=True):
             write(array, values)
         total = violence.get() + state.qpos @ state.qpos + state.qvel @ state.qvel
         write(self.diverged, ~(total < _HUGE**2))
+        write(self._has_moved, True)
 
     def _look(self) -> None:
-        state = State(read(self.qpos), read(self.qvel), read(self.act))
-        landmarks, (length, velocity, tension) = self._equations().results(state)
-        write(self.landmarks, landmarks)
-        write(self.muscle_length, length)
-        write(self.muscle_velocity, velocity)
-        write(self.muscle_force, -tension)
-
-    def _look_at_chosen(self) -> None:
-        with when(read(self.chosen)):
-            self._look()
+        """One program serves after a step and after a write, since it is slow to compile."""
+        with when(read(self._has_moved) | read(self.chosen)):
+            state = State(read(self.qpos), read(self.qvel), read(self.act))
+            landmarks, (length, velocity, tension) = self._equations().results(state)
+            write(self.landmarks, landmarks)
+            write(self.muscle_length, length)
+            write(self.muscle_velocity, velocity)
+            write(self.muscle_force, -tension)
+            write(self._has_moved, False)
 
     def _equations(self) -> Equations:
         model = self._traced_model
@@ -120,7 +132,6 @@ class CompiledEngine(Engine):
             fields[name] = np.where(inputs, read(self._varied[name]), fields[name])
         if np.any(self._inputs.get("dof_armature")):  # as mj_setConst derives it
             inertia = self._link_inertia + np.diag(fields["dof_armature"])
-            units = enumerate(traced(np.eye(model.nv)))
-            fields["dof_invweight0"] = traced([solve(inertia, unit)[j] for j, unit in units])
+            fields["dof_invweight0"] = inverse_diagonal(inertia)
         fields["dof_armature"][self._prescribed] = self._prescribed_inertia
         return Equations(model, self._skeleton, fields)

@@ -36,19 +36,16 @@ class Muscle:
 
     def tension(self, length: Any, velocity: Any, act: Any) -> Any:
         """peak · FL · FV · act + passive"""
-        stretch = length * self._slope + self._offset
-        # 0 at the optimal length, and 2 at lmin and at lmax.
-        x = np.minimum(np.maximum(stretch * self._per_short, stretch * self._per_long), 2.0)
-        by_length = 1 - 0.5 * x * x + np.maximum(x - 1, 0.0) ** 2
+        active = self._peak * act * self._by_length(length)[0] * self._by_speed(velocity)[0]
+        return active + self._passive(length)[0]
 
-        speed = velocity * self._per_speed
-        lengthening = self._fvmax - np.maximum(self._extra - speed, 0.0) ** 2 * self._per_extra
-        by_speed = np.where(speed > 0, lengthening, np.maximum(speed + 1, 0.0) ** 2)
-
-        y = np.maximum(length * self._passive_slope + self._passive_offset, 0.0)
-        bend = np.minimum(y, 1.0)  # it is quadratic up to 1, and linear from there
-        passive = bend * (y - 0.5 * bend)
-        return self._peak * act * by_length * by_speed + self._passive_peak * passive
+    def slopes(self, length: Any, velocity: Any, act: Any) -> tuple[Any, Any]:
+        """The tension's slopes by length and by velocity, where they stabilise, and else 0."""
+        by_length, length_slope = self._by_length(length)
+        by_speed, speed_slope = self._by_speed(velocity)
+        stiffness = self._peak * act * length_slope * by_speed + self._passive(length)[1]
+        damping = self._peak * act * by_length * speed_slope
+        return np.maximum(stiffness, 0.0), np.maximum(damping, 0.0)
 
     def activated(self, act: Any, excitation: Any) -> Any:
         """After one Euler step of d(act)/dt = (excitation - act) / τ."""
@@ -58,6 +55,29 @@ class Muscle:
         rising = x**3 * (x * (6 * x - 15) + 10)
         smooth = _per(self._rise * s * rising + self._fall / s * (1 - rising))
         return act + gap * np.where(self._is_sharp, sharp, smooth)
+
+    def _by_length(self, length: Any) -> tuple[Any, Any]:
+        """FL and its slope."""
+        stretch = length * self._slope + self._offset
+        # 0 at the optimal length, and 2 at lmin and at lmax.
+        x = np.minimum(np.maximum(stretch * self._per_short, stretch * self._per_long), 2.0)
+        beyond = np.maximum(x - 1, 0.0)
+        rate = np.where(stretch > 0, self._per_long * self._slope, self._per_short * self._slope)
+        return 1 - 0.5 * x * x + beyond**2, (2 * beyond - x) * rate
+
+    def _by_speed(self, velocity: Any) -> tuple[Any, Any]:
+        """FV and its slope."""
+        speed = velocity * self._per_speed
+        short, long = np.maximum(speed + 1, 0.0), np.maximum(self._extra - speed, 0.0)
+        slope = np.where(speed > 0, long * self._per_extra, short) * (2 * self._per_speed)
+        return np.where(speed > 0, self._fvmax - long**2 * self._per_extra, short**2), slope
+
+    def _passive(self, length: Any) -> tuple[Any, Any]:
+        """The passive tension and its slope."""
+        y = np.maximum(length * self._passive_slope + self._passive_offset, 0.0)
+        bend = np.minimum(y, 1.0)  # it is quadratic up to 1, and linear from there
+        peak = self._passive_peak
+        return peak * (bend * (y - 0.5 * bend)), bend * (peak * self._passive_slope)
 
 
 def _stretch(curve: Array, lengthrange: Array) -> tuple[Any, Any]:

@@ -1,6 +1,5 @@
 """The muscles' paths: their lengths and speeds, and the torques of their tensions."""
 
-from collections import defaultdict
 from itertools import pairwise
 from typing import Any
 
@@ -12,14 +11,22 @@ from flyleg_envs.tracing.values import traced
 
 
 class Path:
-    """A muscle's straight pieces, of which only those from one link to another change."""
+    """A muscle's straight pieces, of which only those from one link to another change.
+
+    A fixed tendon has none. It grows by one of its `arms` for each radian of a joint.
+    """
 
     def __init__(self, model: mujoco.MjModel, muscle: int, skeleton: Skeleton, site_pos: Array):
         tendon, link = model.actuator_trnid[muscle, 0], skeleton.site_links
-        sites = model.wrap_objid[model.tendon_adr[tendon] :][: model.tendon_num[tendon]]
+        wraps = model.tendon_adr[tendon] + np.arange(model.tendon_num[tendon])
+        objects = model.wrap_objid[wraps].tolist()
         self.rigid_length: Any = 0.0
         self.spans: list[tuple[tuple[int, int], Array, Array]] = []
-        for piece in pairwise(sites.tolist()):
+        self.arms = np.zeros(model.nv)
+        if model.wrap_type[wraps[0]] == mujoco.mjtWrap.mjWRAP_JOINT:
+            np.add.at(self.arms, model.jnt_dofadr[objects], model.wrap_prm[wraps])
+            return
+        for piece in pairwise(objects):
             inner, outer = sorted(piece, key=lambda site: link[site])
             start, end = (skeleton.point(site, site_pos) for site in (inner, outer))
             if link[inner] == link[outer]:
@@ -29,38 +36,52 @@ class Path:
 
 
 class _Crossing:
-    """The joints between two links, as seen from the inner link at the first joint's anchor.
+    """The hinges between two links, as seen from the first link at the first hinge's anchor.
 
     All muscles that cross them share this work, and their pulls are summed into one load.
     """
 
-    def __init__(self, frames: list[Frame], qvel: Array) -> None:
-        self.anchor = frames[0].origin
-        seen = [Frame(traced(np.zeros(3)), frames[0].axes)]
-        for frame in frames[1:]:
-            seen.append(seen[-1].then(frame))
-        self.outer = seen[-1]
-        self.axes = np.stack([x.axes[:, 2] for x in seen])
-        self.drifts = np.stack([cross(x.origin, x.axes[:, 2]) for x in seen])
-        self.spin, self.drift = qvel @ self.axes, qvel @ self.drifts
+    def __init__(self, skeleton: Skeleton, frames: list[Frame], qvel: Array, *links: int) -> None:
+        own, other = map(skeleton.way_in, links)
+        inward = [joint for joint in own if joint not in other]  # if they are on two branches
+        outward = [joint for joint in reversed(other) if joint not in own]
+        self.anchor = traced(np.zeros(3)) if inward else frames[outward[0].link - 1].origin
+        self.outer, origins, axes = Frame(-self.anchor, traced(np.eye(3))), [], []
+        for joint in inward:
+            origins.append(self.outer.origin)
+            axes.append(-self.outer.axes[:, 2])
+            self.outer = self.outer.then(frames[joint.link - 1].inverse())
+        for joint in outward:
+            self.outer = self.outer.then(frames[joint.link - 1])
+            origins.append(self.outer.origin)
+            axes.append(self.outer.axes[:, 2])
+        self.dofs = [joint.dofs[0] for joint in inward + outward]
+        self.axes = np.stack(axes)
+        self.drifts = np.stack([cross(*own) for own in zip(origins, axes, strict=True)])
+        self.spin, self.drift = qvel[self.dofs] @ self.axes, qvel[self.dofs] @ self.drifts
         self.moment, self.force = traced(np.zeros(3)), traced(np.zeros(3))
 
 
 class Pose:
     """The paths at one instant. Measure each, give it its tension, and then take the torque."""
 
-    def __init__(self, frames: list[Frame], qvel: Array) -> None:
-        self._frames, self._qvel = frames, qvel
+    def __init__(self, skeleton: Skeleton, qpos: Array, qvel: Array) -> None:
+        self.frames = skeleton.joint_frames(qpos)
+        self._skeleton, self._angles, self._qvel = skeleton, qpos[skeleton.position_of_dof], qvel
         self._crossings: dict[tuple[int, int], _Crossing] = {}
-        self._lines: dict[Path, list[tuple[_Crossing, Array, Array, Any]]] = defaultdict(list)
+        self._lines: dict[Path, list[tuple[_Crossing, Array, Array, Any]]] = {}
+        self._of_fixed_tendons = traced(np.zeros(len(qvel)))
 
     def measure(self, path: Path) -> tuple[Any, Any]:
         """Its length, and how fast that grows."""
         length, velocity = path.rigid_length, 0.0
+        for dof in np.flatnonzero(path.arms):
+            length += path.arms[dof] * self._angles[dof]
+            velocity += path.arms[dof] * self._qvel[dof]
+        self._lines[path] = []
         for links, start, end in path.spans:
             if links not in self._crossings:
-                joints = slice(*links)
-                self._crossings[links] = _Crossing(self._frames[joints], self._qvel[joints])
+                self._crossings[links] = _Crossing(self._skeleton, self.frames, self._qvel, *links)
             crossing = self._crossings[links]
             start = start - crossing.anchor
             line = crossing.outer.locate(end) - start
@@ -71,13 +92,24 @@ class Pose:
             self._lines[path].append((crossing, moment, line, per_distance))
         return length, velocity
 
+    def jacobian(self, path: Path) -> dict[int, Any]:
+        """How a measured path grows with each degree of freedom that it crosses."""
+        slopes = {dof: path.arms[dof] for dof in np.flatnonzero(path.arms).tolist()}
+        for x, moment, line, per_distance in self._lines[path]:
+            own = (x.axes @ moment + x.drifts @ line) * per_distance
+            for dof, slope in zip(x.dofs, own, strict=True):
+                slopes[dof] = slopes.get(dof, 0.0) + slope
+        return slopes
+
     def pull(self, path: Path, tension: Any) -> None:
+        for dof in np.flatnonzero(path.arms):
+            self._of_fixed_tendons[dof] -= path.arms[dof] * tension
         for crossing, moment, line, per_distance in self._lines[path]:
             crossing.moment -= moment * (tension * per_distance)
             crossing.force -= line * (tension * per_distance)
 
     def torque(self) -> Array:
-        torque = traced(np.zeros(len(self._frames)))
-        for links, x in self._crossings.items():
-            torque[slice(*links)] += x.axes @ x.moment + x.drifts @ x.force
+        torque = self._of_fixed_tendons.copy()
+        for x in self._crossings.values():
+            torque[x.dofs] += x.axes @ x.moment + x.drifts @ x.force
         return torque

@@ -4,7 +4,12 @@ import mujoco
 import numpy as np
 
 from flyleg_envs.model.columns import LMAX, LMIN
+from flyleg_envs.model.contacts import pairs
 from flyleg_envs.model.limb import is_muscle
+
+_JOINTS = int(mujoco.mjtJoint.mjJNT_HINGE), int(mujoco.mjtJoint.mjJNT_FREE)
+_WRAPS = int(mujoco.mjtWrap.mjWRAP_SITE), int(mujoco.mjtWrap.mjWRAP_JOINT)
+_INTEGRATORS = int(mujoco.mjtIntegrator.mjINT_EULER), int(mujoco.mjtIntegrator.mjINT_DISCRETE)
 
 # Flags that change nothing in a model that passes the other checks.
 _HARMLESS_FLAGS = {
@@ -49,14 +54,14 @@ def unsupported_features(model: mujoco.MjModel, stepped: bool = True) -> list[st
     all_muscles = is_muscle(model).all()
     on_tendon = model.actuator_trntype == mujoco.mjtTrn.mjTRN_TENDON
     curves_fit = curves_supported(model.actuator_gainprm, model.actuator_biasprm)
-    present = {
-        "contacts": _has_contacts(model),
-        "joints other than hinges": (model.jnt_type != mujoco.mjtJoint.mjJNT_HINGE).any(),
-        "a branching chain": (model.dof_parentid != np.arange(model.nv) - 1).any(),
+    present: dict[str, object] = {
+        "ball or slide joints": not np.isin(model.jnt_type, _JOINTS).all(),
+        **_of_free_joints(model),
+        **_of_contacts(model),
         "actuators other than muscles": not all_muscles,
         "muscles that are not on a tendon": not on_tendon.all(),
         "muscle gears other than 1": (model.actuator_gear[:, 0] != 1).any(),
-        "wrapping, pulleys or fixed tendons": (model.wrap_type != mujoco.mjtWrap.mjWRAP_SITE).any(),
+        "wrapping or pulleys": not np.isin(model.wrap_type, _WRAPS).all(),
         "muscle curves without lmin < 1 < lmax": all_muscles and not curves_fit,
         "fluid forces (density, viscosity)": option.density or option.viscosity,
         "disabled actuator groups": option.disableactuator,
@@ -65,7 +70,7 @@ def unsupported_features(model: mujoco.MjModel, stepped: bool = True) -> list[st
         "a joint limit whose solimp power is not 2": (model.jnt_solimp[limited, 4] != 2).any(),
         "a joint limit whose solref is not positive": (model.jnt_solref[limited] <= 0).any(),
         f"the integrator {_name(mujoco.mjtIntegrator(option.integrator))}": (
-            option.integrator != mujoco.mjtIntegrator.mjINT_EULER
+            option.integrator not in _INTEGRATORS
         ),
         f"the solver {_name(mujoco.mjtSolver(option.solver))}": (
             option.solver != mujoco.mjtSolver.mjSOL_NEWTON
@@ -94,12 +99,40 @@ def curves_supported(gain: np.ndarray, bias: np.ndarray) -> bool:
     return bool(active.all() and (bias[..., LMAX] > 1).all())
 
 
-def _has_contacts(model: mujoco.MjModel) -> bool:
-    if model.opt.disableflags & int(mujoco.mjtDisableBit.mjDSBL_CONTACT):
-        return False
-    compatible = (model.geom_contype[:, None] & model.geom_conaffinity) != 0
-    body = model.body_weldid[model.geom_bodyid]
-    return bool(model.npair or (compatible & (body[:, None] != body)).any())
+def _of_contacts(model: mujoco.MjModel) -> dict[str, object]:
+    touching, option = pairs(model), model.opt
+    if not touching:
+        is_on = not option.disableflags & int(mujoco.mjtDisableBit.mjDSBL_CONTACT)
+        return {"contacts of explicit pairs": is_on and model.npair}
+    geoms = sorted({geom for pair in touching for geom in pair})
+    deciding = [pair.deciding(model) for pair in touching]
+    others = not all(pair.is_sphere_on_floor(model) for pair in touching)
+    shaping = ("margin", "gap", "adhesion", "surfacevel")
+    return {
+        "contacts other than of a sphere with a plane": others,
+        "contacts of explicit pairs, or excluded ones": model.npair or model.nexclude,
+        "contacts whose condim is not 3": any(model.geom_condim[x].max() != 3 for x in deciding),
+        "elliptic friction cones": option.cone != mujoco.mjtCone.mjCONE_PYRAMIDAL,
+        "a fricmix or solmix other than the default": option.fricmix or option.solmix,
+        "a contact whose solimp power is not 2": (model.geom_solimp[geoms, 4] != 2).any(),
+        "a contact whose solref is not positive": (model.geom_solref[geoms] <= 0).any(),
+        **{f"a geom's {x}": getattr(model, f"geom_{x}")[geoms].any() for x in shaping},
+    }
+
+
+def _of_free_joints(model: mujoco.MjModel) -> dict[str, object]:
+    free = model.jnt_type == mujoco.mjtJoint.mjJNT_FREE
+    tree = np.where(np.isin(model.body_rootid, model.jnt_bodyid[free]), model.body_rootid, 0)
+    on_sites = model.wrap_type == mujoco.mjtWrap.mjWRAP_SITE
+    trees = tree[model.site_bodyid[model.wrap_objid[on_sites]]]
+    tendons = np.repeat(np.arange(model.ntendon), model.tendon_num)[on_sites]
+    return {
+        "a spring on a free joint": model.jnt_stiffness[free].any(),
+        "a tendon across a free joint": ((np.diff(trees) != 0) & (np.diff(tendons) == 0)).any(),
+        "a free body with no hinges": not np.isin(
+            model.jnt_dofadr[free] + 5, model.dof_parentid
+        ).all(),
+    }
 
 
 def _name(member: mujoco.mjtIntegrator | mujoco.mjtSolver | mujoco.mjtDisableBit) -> str:

@@ -1,0 +1,162 @@
+"""The acceleration under limits and contacts, found exactly by a search for the rows that push.
+
+Once those are known, it is one linear solve. The outer search is for the limits, which change the
+joints' matrix. Each of its rounds reduces every limb to its contacts and its hub, which is the part
+of the tree that limbs share. The inner search, for the pyramids' edges, solves only that remainder.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from flyleg_envs.engines.compiled.constraints import EDGES, Contact, Limits
+from flyleg_envs.engines.compiled.elimination import Row, System, back_substitute, sparse
+from flyleg_envs.engines.skeleton import Array
+from flyleg_envs.tracing.memory import Scratch, repeat, stop_unless
+from flyleg_envs.tracing.values import detached, traced
+
+MOST_ROUNDS = 1000
+# Changing every wrong guess at once usually ends in a few rounds, but can go in a circle. After
+# these, only the first is changed (Murty's rule), which never tries a guess twice.
+_BOLD_ROUNDS = 6
+# An error that is no greater than this share of its terms is rounding, and changes no guess.
+_ROUNDING = {"float64": 1e-13, "float32": 1e-6}
+
+
+class Solution(NamedTuple):
+    acceleration: Array  # (dofs,)
+    pushes: Array  # (contacts, 3): each one's force, in units of its `directions`
+    limit_torque: Array  # (limits,)
+    unsettled: Any  # 1 if a search ran out of rounds, and otherwise 0
+
+
+class _Trial(NamedTuple):
+    found: Array
+    lack: Array  # of each row's wanted acceleration. If the row pushes, it has its force's sign.
+    terms: Array  # the size of what that was summed from
+
+
+class Problem:
+    """`hub` has the degrees of freedom that carry several limbs, in the model's order."""
+
+    def __init__(
+        self,
+        matrix: Array,
+        torque: Array,
+        limits: Limits,
+        contacts: Sequence[Contact],
+        hub: Sequence[int],
+        dtype: str,
+    ) -> None:
+        self._limits, self._contacts, self._rounding = limits, contacts, _ROUNDING[dtype]
+        self._dofs, self._hub = range(len(torque)), list(hub) if contacts else []
+        self._axes = [[("axis", k, axis) for axis in range(3)] for k in range(len(contacts))]
+        self._edges = [[("edge", k, edge) for edge in range(4)] for k in range(len(contacts))]
+        # The unknowns of a contact are its forces with their signs reversed, for symmetry's sake.
+        self._system = System.of(matrix, torque)
+        for contact, axes in zip(contacts, self._axes, strict=True):
+            for axis, row in zip(axes, contact.jacobian, strict=True):
+                self._system.add(axis, axis, 0.0)
+                for dof, entry in sparse(row).items():
+                    self._system.add(axis, dof, entry)
+        self._unsettled = Scratch(0.0)
+        self._failures = Scratch(0.0)  # this member's own, whatever those beside it need
+        self._unopposed = torque[limits.dofs] - matrix.diagonal()[limits.dofs] * limits.wanted
+
+    def solve(self, edges: Scratch, differentiable: bool) -> Solution:
+        """`edges` (contacts, 4) is a guess of those that push, which this makes right.
+
+        A search has no derivative. If the result must have one, it is worked out once more.
+        """
+        limits, size, forces = self._limits, len(self._dofs), 3 * len(self._contacts)
+        held = Scratch(np.where(limits.side * self._unopposed < 0, 1.0, 0.0))
+
+        def searched(rest: System) -> Array:
+            return self._search(edges, partial(self._with_edges, rest), len(self._hub) + forces)
+
+        def attempt(pushing: Array) -> _Trial:
+            found = self._with_limits(pushing, searched)
+            lack = limits.side * (limits.wanted - found[limits.dofs])
+            return _Trial(found, lack, abs(limits.wanted))
+
+        found = self._search(held, attempt, size + forces)
+        if differentiable:
+            found = self._with_limits(held.get(), lambda x: self._with_edges(x, edges.get()).found)
+        torque = limits.firmness * held.get() * (limits.wanted - found[limits.dofs])
+        return Solution(found[:size], -found[size:].reshape(-1, 3), torque, self._unsettled.get())
+
+    def torque(self, solution: Solution) -> Array:
+        """What the limits and contacts add to the torque, as (dofs,)."""
+        torque = traced(np.zeros(len(self._dofs)))
+        torque[self._limits.dofs] = solution.limit_torque
+        for contact, push in zip(self._contacts, solution.pushes, strict=True):
+            torque += push @ contact.jacobian
+        return torque
+
+    def contact_force(self, solution: Solution, spheres: list[int]) -> Array:
+        """The force on each of these geoms, as (spheres, 3) in the base's frame."""
+        forces = traced(np.zeros((len(spheres), 3)))
+        for contact, push in zip(self._contacts, solution.pushes, strict=True):
+            forces[spheres.index(contact.sphere)] += push @ contact.directions
+        return forces
+
+    def _with_limits(self, pushing: Array, solve_rest: Callable[[System], Array]) -> Array:
+        """Every acceleration and then the contacts' unknowns, if these limits push."""
+        system, limits = self._system.copy(), self._limits
+        for dof, firmness, wanted in zip(
+            limits.dofs, limits.firmness * pushing, limits.wanted, strict=True
+        ):
+            system.add(dof, dof, firmness)
+            system.side[dof] += firmness * wanted
+        steps = [system.eliminate(dof) for dof in reversed(self._dofs) if dof not in self._hub]
+        for contact, axes, edges in zip(self._contacts, self._axes, self._edges, strict=True):
+            system.substitute(axes, dict(zip(edges, EDGES, strict=True)))
+            for edge, wanted in zip(edges, contact.wanted, strict=True):
+                system.add(edge, edge, -contact.softness)
+                system.side[edge] += wanted
+        forces = [axis for axes in self._axes for axis in axes]
+        known = dict(zip([*self._hub, *forces], solve_rest(system), strict=True))
+        back_substitute(steps, known)
+        return traced([known[name] for name in (*self._dofs, *forces)])
+
+    def _with_edges(self, system: System, pushing: Array) -> _Trial:
+        """The hub's accelerations and then the contacts' unknowns, if these edges push."""
+        system = system.copy()
+        names = [edge for edges in self._edges for edge in edges]
+        touching = traced([x.touching for x in self._contacts]).reshape(-1, 1)
+        sizes = traced([abs(system.side[x]) for x in names]).reshape(-1, 4).sum(1, keepdims=True)
+        shares = np.where(touching, pushing, 0.0).ravel()
+        steps = [system.eliminate(*own) for own in zip(names, shares, strict=True)]
+        of_hub = [system.eliminate(dof) for dof in reversed(self._hub)]
+        known: Row = back_substitute(steps + of_hub, {})
+        lack = traced([step.residual(known) for step in steps]).reshape(-1, 4)
+        forces = traced([known[x] for x in names]).reshape(-1, 4) @ EDGES
+        found = traced([*(known[dof] for dof in self._hub), *forces.flat])
+        return _Trial(found, lack, np.where(touching, sizes, np.inf))
+
+    def _search(self, guess: Scratch, attempt: Callable[[Array], _Trial], size: int) -> Array:
+        """Mend a guess of 0s and 1s until none is wrong, and return what `attempt` then finds."""
+        if not guess.get().size:
+            return attempt(guess.get()).found
+        kept, rounds, is_open = Scratch(np.zeros(size)), Scratch(0.0), Scratch(0.0)
+        with repeat(MOST_ROUNDS):
+            pushing, count = guess.get(), rounds.get()
+            trial = attempt(pushing)
+            # The allowance grows, in case rounding is all that keeps the search going.
+            allowed = self._rounding * (1 + self._failures.get() ** 2) * trial.terms
+            wrong = np.where(pushing > 0, -trial.lack, trial.lack) > allowed
+            mended, any_wrong = [], np.False_
+            for old, is_wrong in zip(pushing.flat, wrong.flat, strict=True):
+                changes = is_wrong & ((count < _BOLD_ROUNDS) | ~any_wrong)
+                mended.append(np.where(changes, 1 - old, old))
+                any_wrong = any_wrong | is_wrong
+            guess.set(traced(mended).reshape(pushing.shape))
+            kept.set([detached(x) for x in trial.found])
+            rounds.set(count + 1)
+            self._failures.set(self._failures.get() + any_wrong)
+            is_open.set(any_wrong)
+            stop_unless(any_wrong)
+        self._unsettled.set(np.maximum(self._unsettled.get(), is_open.get()))
+        return kept.get()
