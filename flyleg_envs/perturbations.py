@@ -83,8 +83,9 @@ class Push(_Window, frozen=True):
     """Push the leg with a force of `strength` µN.
 
     `direction` is (x, y, z) in the limb's frame, of any length: x is forward, y left and z up.
-    Without one, each episode draws its own. `landmark` names the point that is pushed, by default
-    the last, which is the fly's claw. The keywords `start` and `end` limit it to a window, in s.
+    Without one, each episode draws its own. `landmark` names the landmark that is pushed, or else
+    a body, at its centre of mass. By default it is the claw, or a free base. The keywords `start`
+    and `end` limit it to a window, in s.
     """
 
     strength: _Size
@@ -160,6 +161,7 @@ class Randomize(_Record, frozen=True):
     The factors are log-uniform from `1 / (1 + strength)` to `1 + strength`. `parameters` is one or
     more of `"force"` and `"speed"`, which are the muscles' peak force and top speed, and the
     joints' `"armature"`, `"damping"` and `"stiffness"`. By default it is all five.
+    `"friction"` may be added, and has one factor for all contacts.
     """
 
     strength: _Size

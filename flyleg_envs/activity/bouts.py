@@ -112,7 +112,7 @@ def _bout(source: Source, identity: str, limb: Limb, clip: Clip, imported: dict[
     reference, warnings = Reference.of(clip, limb), list(imported.get("warnings", ()))
     if reference.time[-1] < _SHORTEST:
         raise ValueError(f"{name} lasts {reference.time[-1]:g} s. Give at least {_SHORTEST:g} s.")
-    claw, height = reference.landmarks[:, -1], None
+    claw, height = reference.landmarks[:, limb.landmarks.claw], None
     if source.stance:
         start, origin = (imported.get(x, clip.time[0]) for x in ("start_s", "file_start_s"))
         stance = read_stance(source.stance, start + reference.time, origin)

@@ -12,6 +12,7 @@ from dm_env import specs
 from flyleg_envs.engines.mujoco_engine import SingleEngine
 from flyleg_envs.envs import opengl
 from flyleg_envs.envs.rendering import add_scene, color_muscles
+from flyleg_envs.model.contacts import mean_forces
 from flyleg_envs.model.limb import CONTROL_DT
 from flyleg_envs.motion.clip import Reference
 from flyleg_envs.task.base import Scene
@@ -26,6 +27,13 @@ class Physics(dm_mujoco.Physics):
 
     legacy_step = False  # here as well as in the environment, or a copy would lose it
     scene = Scene()
+    contact_forces: np.ndarray | None = None  # of the last step, once a task has asked for them
+
+    def step(self, nstep: int = 1) -> None:
+        if self.contact_forces is None:
+            super().step(nstep)
+        else:
+            self.contact_forces = mean_forces(self.model.ptr, self.data.ptr, super().step, nstep)
 
     def render(self, *args: Any, **kwargs: Any) -> np.ndarray:
         # dm_control chose its backend on import, and a second failed attempt aborts the process.
@@ -80,9 +88,13 @@ class SuiteTask(control.Task):
         episodes = self._follow(physics)
         episodes.outcome.action[:] = episodes.checked(action)
         episodes.acting(0, 1)
+        if self._engine.contact_names:
+            physics.contact_forces = np.zeros((physics.model.ngeom, 3))
 
     def after_step(self, physics: Physics) -> None:
         self._engine.look()  # dm_control leaves the muscle forces a substep behind
+        if physics.contact_forces is not None:
+            self._engine.take_forces(physics.contact_forces)
         self._episodes.arriving(0, 1)
         if self._episodes.outcome.diverged[0]:
             raise control.PhysicsError(str(self._episodes.divergence(0)))

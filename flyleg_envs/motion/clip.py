@@ -121,6 +121,7 @@ class Reference(Clip):
 
     @classmethod
     def of(cls, clip: Clip, limb: Limb) -> "Reference":
+        limb.require_fixed("A clip of joint angles")
         clip = clip.unwrapped(limb).of_joints(limb.joints)
         landmarks = _frozen(limb.forward_kinematics(clip.qpos))
         return cls(clip.time, clip.qpos, limb.joints, clip.source, landmarks=landmarks)

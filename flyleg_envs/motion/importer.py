@@ -111,6 +111,7 @@ class Importer:
         show_progress: bool = False,
     ) -> None:
         self._limb = load_limb(model)
+        self._limb.require_fixed("An import")
         self._show_progress = show_progress
         if not isinstance(path, Recording):
             path = open_recording(Path(path).expanduser(), show_progress)

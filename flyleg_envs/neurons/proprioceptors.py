@@ -81,6 +81,7 @@ class Proprioceptors(Senses):
         """The responses of each population's cells, in the order of `labels`."""
         signals = {"angle": leg.qpos, "velocity": leg.qvel, "load": leg.torque}
         signals["speed"] = abs(leg.qvel)
+        signals = {name: values[self.limb.hinges] for name, values in signals.items()}
         responses = {
             cell.name: cell.response(signals[cell.signal][self.limb.joints.index(cell.joint)])
             for cell in self.cells

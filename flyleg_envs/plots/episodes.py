@@ -1,5 +1,6 @@
 """A figure of a policy's episodes: angles against any reference, activations, and its learning."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -10,6 +11,7 @@ from flyleg_envs.model.limb import CONTROL_DT
 from flyleg_envs.scoring.rollout import Rollout
 
 LEG, REFERENCE = "#c4541b", "#0b8f7a"
+_ROWS, _MOST_NAMES = 7, 35  # of joints in a column, and of muscles beside their activations
 
 
 def episodes_figure(
@@ -18,9 +20,10 @@ def episodes_figure(
     """`curve` has a run's `steps`, `score` and `train_reward`."""
     score, (leg, _) = rollout.score(), rollout.steps(0)
     rmse = "" if score.joint_rmse_deg is None else f", joint RMSE {score.joint_rmse_deg:.1f}°"
-    figure = Figure(figsize=(13, 9), layout="constrained")
+    widths = 4 + 2.5 * _columns(rollout), 6.5  # inches
+    figure = Figure(figsize=(sum(widths), 9), layout="constrained")
     figure.suptitle(f"{title}: score {score.score:.3f}{rmse}", parse_math=False)
-    left, right = figure.subfigures(1, 2, squeeze=False)[0]
+    left, right = figure.subfigures(1, 2, squeeze=False, width_ratios=widths)[0]
 
     draw_angles(left, rollout)
     upper, lower = right.subplots(2, height_ratios=(3, 2))
@@ -39,8 +42,11 @@ def draw_angles(part: SubFigure, rollout: Rollout) -> None:
     ghosts = [scene.ghost for scene in rollout.scenes(0)]
     joints, time_ms = rollout.setup.limb.joints, _time_ms(len(ghosts))
     alike = (rollout.trials == 0) & rollout.played[:, len(ghosts) - 1]
-    rows = part.subplots(len(joints), sharex=True, squeeze=False)[:, 0]
-    for joint, (name, axes) in enumerate(zip(joints, rows, strict=True)):
+    grid = part.subplots(min(len(joints), _ROWS), _columns(rollout), sharex=True, squeeze=False)
+    for spare in grid.T.flat[len(joints) :]:
+        spare.set_axis_off()
+    # Counted from the end, since a free base comes before them.
+    for joint, (name, axes) in enumerate(zip(joints, grid.T.flat, strict=False), -len(joints)):
         angles = np.degrees(rollout.qpos[alike, : len(ghosts), joint])
         if all(ghost is not None for ghost in ghosts):
             axes.plot(time_ms, np.degrees(ghosts)[:, joint], color=REFERENCE, label="reference")
@@ -51,8 +57,10 @@ def draw_angles(part: SubFigure, rollout: Rollout) -> None:
             axes.fill_between(time_ms, low, high, color=LEG, alpha=0.2, linewidth=0, label=label)
         axes.set_ylabel(name.replace("_", "\n") + " (°)", parse_math=False)
         axes.margins(x=0)
-    rows[0].legend(ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1), frameon=False)
-    rows[-1].set_xlabel("time (ms)")
+    entries = grid[0, 0].get_legend_handles_labels()
+    part.legend(*entries, ncols=3, loc="outside upper center", frameon=False)
+    for axes in grid[-1]:
+        axes.set_xlabel("time (ms)")
 
 
 def draw_activations(
@@ -62,9 +70,14 @@ def draw_activations(
     image = axes.imshow(
         act.T, "magma", vmin=0, vmax=1, aspect="auto", extent=extent, interpolation="none"
     )
-    axes.set_yticks(range(len(muscles)), muscles, fontsize=8, parse_math=False)
+    named = slice(None, None, math.ceil(len(muscles) / _MOST_NAMES))
+    axes.set_yticks(range(len(muscles))[named], muscles[named], fontsize=8, parse_math=False)
     axes.set_xlabel("time (ms)")
     axes.figure.colorbar(image, ax=axes, pad=0.02, label="activation")
+
+
+def _columns(rollout: Rollout) -> int:
+    return math.ceil(len(rollout.setup.limb.joints) / _ROWS)
 
 
 def _time_ms(steps: int) -> np.ndarray:

@@ -42,6 +42,7 @@ _TURN = np.radians(30)
 def leg_figure(model: PathLike = DEFAULT_MODEL) -> Figure:
     """A leg with the fly's seven joints, in its default pose."""
     limb = load_limb(model)
+    limb.require_fixed("This figure")
     pose = limb.model.key("default").qpos
     sketch = _in_limb_frame(limb, pose)
     figure = Figure(figsize=(13, 9.5), layout="constrained")

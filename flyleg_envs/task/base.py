@@ -25,12 +25,17 @@ class Leg:
     - `qpos` (joints,): the angles, in rad.
     - `qvel` (joints,): their velocities, in rad/s.
     - `landmarks` (landmarks, 3): the tracked points, in mm in the limb's frame, where x is forward,
-      y left and z up. The fly's last is its claw.
+      y left and z up. `limb.landmarks.index(name)` finds one, and `limb.landmarks.claw` the claw.
     - `act` (muscles,): the activations, from 0 to 1.
     - `tension` (muscles,): in µN, with pulling positive.
     - `muscle_length` (muscles,): of the whole path, in mm.
     - `muscle_velocity` (muscles,): in mm/s, with lengthening positive.
     - `torque` (joints,): that of outside forces such as a push, in µN mm.
+    - `contact_force` (spheres, 3): on each of `limb.contacts`, in µN, over the last step.
+
+    On a free base, `qpos` starts with that body's place in mm and its quaternion. `qvel` and
+    `torque` then start with three entries along the world's axes and three about its own, and
+    `limb.hinges` picks the rest. The limb's frame is then the world's.
     """
 
     qpos: Array
@@ -41,13 +46,15 @@ class Leg:
     muscle_length: Array
     muscle_velocity: Array
     torque: Array = None
+    contact_force: Array = None
 
 
 class Start(NamedTuple):
     """The state in which an episode begins, which `Task.start` returns.
 
     `qpos` (joints,) are the angles in rad, `qvel` (joints,) their velocities in rad/s, and `act`
-    (muscles,) the activations from 0 to 1. Each may be one number for all.
+    (muscles,) the activations from 0 to 1. Each may be one number for all. A free base comes first,
+    as in `Leg`.
     """
 
     qpos: Array
@@ -162,9 +169,10 @@ class Task(Part, ABC):
         """Change `episode` after the reward and before the next goal, as for a new target."""
 
     def force(self, episode: Episode) -> Array:
-        """A force on the last landmark during the next step, or None.
+        """A force during the next step, or None. It is (3,), in µN in the limb's frame.
 
-        It is (3,), in µN in the limb's frame.
+        It acts on the claw, or on a free base. For others, return a dict of such forces by the
+        names of landmarks or bodies.
         """
         return None
 

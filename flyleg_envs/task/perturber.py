@@ -1,19 +1,20 @@
 """Apply perturbations to the model, and to the members' actions, parameters and observations."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 
 from flyleg_envs import perturbations as p
 from flyleg_envs.engines import Engine
-from flyleg_envs.engines.skeleton import Array, Skeleton
+from flyleg_envs.engines.skeleton import Array, Skeleton, force_targets
 from flyleg_envs.model.columns import ACTIVATION_TIME, DEACTIVATION_TIME, FORCE, VMAX
 from flyleg_envs.model.limb import CONTROL_DT, Limb
 from flyleg_envs.task.actions import Actions
 from flyleg_envs.task.base import Episode
 from flyleg_envs.task.streams import WORDS, Random
+from flyleg_envs.tracing.graph import TracingError
 from flyleg_envs.tracing.memory import read, read_shared, write
 from flyleg_envs.tracing.values import traced
 from flyleg_envs.values import one_of
@@ -31,6 +32,7 @@ _PARAMETERS: dict[str, tuple[str, Any]] = {
     "armature": ("dof_armature", np.s_[...]),
     "damping": ("dof_damping", np.s_[...]),
     "stiffness": ("jnt_stiffness", np.s_[...]),
+    "friction": ("geom_friction", np.s_[..., 0]),
 }
 _Kind = TypeVar("_Kind")
 
@@ -45,7 +47,7 @@ def change_model(limb: Limb, perturbations: Sequence[p.Perturbation]) -> None:
         times += slow.strength * (TWITCH_TIMES - times)
     for other in perturbations:
         if isinstance(other, p.Push):
-            _landmark(limb, other.landmark)
+            _target(limb, other.landmark)
         elif isinstance(other, p.MotorDelay | p.SensorDelay):
             _steps([other])
         elif isinstance(other, p.Randomize):
@@ -159,10 +161,14 @@ class Perturber:
 
     def push(self, frame: Any, of_task: Array) -> None:
         """The torque is that of the pose in which the control step begins."""
-        forces = [] if of_task is None else [(-1, traced(of_task))]
+        if not isinstance(of_task, Mapping):
+            of_task = {} if of_task is None else {None: of_task}
+        forces = [(_target(self._limb, name), traced(x)) for name, x in of_task.items()]
+        if wrong := [force.shape for _, force in forces if force.shape != (3,)]:
+            raise TracingError(f"The task's force has shape {wrong[0]}. Give (3,).")
         for index, push in enumerate(self._pushes):
             force = push.strength * _during(push, frame) * read(self._direction(index))
-            forces.append((_landmark(self._limb, push.landmark), force))
+            forces.append((_target(self._limb, push.landmark), force))
         if forces:
             skeleton, qpos = Skeleton(self._limb.model, "float64"), read(self._engine.qpos)
             write(self._engine.torque, skeleton.torques(qpos, forces).sum(axis=0))
@@ -196,7 +202,9 @@ class Perturber:
 
     def _factors(self, index: int) -> Any:
         field, part, _ = self._spreads[index]
-        return self._store(f"factors {index}", self._engine.nominal(field)[part].shape, "float")
+        shape = self._engine.nominal(field)[part].shape
+        # A contact takes the greater friction of two geoms, so they all share one factor.
+        return self._store(f"factors {index}", (1,) if field == "geom_friction" else shape, "float")
 
 
 def _of(perturbations: Sequence[p.Perturbation], kind: type[_Kind]) -> list[_Kind]:
@@ -208,9 +216,12 @@ def _muscles(limb: Limb, muscles: str | tuple[str, ...] | None) -> list[int]:
     return sorted({limb.muscle_index(name) for name in chosen})
 
 
-def _landmark(limb: Limb, name: str | None) -> int:
-    names = limb.landmarks.names
-    return -1 if name is None else names.index(one_of("landmark", name, names))
+def _target(limb: Limb, name: str | None) -> int | str:
+    """What a force acts on, as `Skeleton.torques` takes it."""
+    if name is not None:
+        return one_of("landmark or body", name, force_targets(limb.model))
+    base = limb.model.body(limb.model.jnt_bodyid[0]).name
+    return base if limb.is_free and base else limb.landmarks.claw
 
 
 def _steps(delays: Sequence[p.Perturbation]) -> int:

@@ -1,6 +1,9 @@
 """The senses, which turn the leg's state into the first part of the observation."""
 
 from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
 
 from flyleg_envs.model.limb import Limb
 from flyleg_envs.task.base import Episode, Leg, Named, Part
@@ -44,17 +47,24 @@ class Senses(Part):
 
         By default, landmarks are in mm, angles in rad and their velocities in rad per 10 ms. A
         muscle's tension, fibre length and fibre velocity are shares of its peak force, optimal
-        length and top speed.
+        length and top speed. A free base adds its pose, its velocity for each 10 ms, and the
+        forces of its contacts in µN.
         """
-        return {
+        hinges = self.limb.hinges
+        parts = {
             "landmarks": leg.landmarks,
-            "joint_angles": leg.qpos,
-            "joint_velocities": leg.qvel * (1 / VELOCITY_UNIT),
+            "joint_angles": leg.qpos[hinges],
+            "joint_velocities": leg.qvel[hinges] * (1 / VELOCITY_UNIT),
             "activations": leg.act,
             "tensions": leg.tension * (1 / self.limb.peak_force),
             "fiber_lengths": (leg.muscle_length - self._tendon) * (1 / self._optimal),
             "fiber_velocities": leg.muscle_velocity * (1 / self._top_speed),
         }
+        if self.limb.is_free:
+            parts["base_pose"] = leg.qpos[: hinges.start]
+            parts["base_velocity"] = leg.qvel[: hinges.start] * (1 / VELOCITY_UNIT)
+            parts["contact_forces"] = leg.contact_force
+        return parts
 
     def perceive(self, sensed: Named) -> Leg:
         """The leg as the parts from `sense` describe it, which is what a task's `goal` is given.
@@ -65,14 +75,20 @@ class Senses(Part):
         def raw(name: str, unit: object = 1.0, zero: object = 0.0) -> object:
             return sensed[name] * unit + zero if name in sensed else None
 
+        def joined(of_base: Any, of_hinges: Any) -> Any:
+            if of_base is None or of_hinges is None:
+                return None if self.limb.is_free else of_hinges
+            return np.hstack([of_base, of_hinges])
+
         return Leg(
-            qpos=raw("joint_angles"),
-            qvel=raw("joint_velocities", VELOCITY_UNIT),
+            qpos=joined(raw("base_pose"), raw("joint_angles")),
+            qvel=joined(*(raw(x, VELOCITY_UNIT) for x in ("base_velocity", "joint_velocities"))),
             landmarks=raw("landmarks"),
             act=raw("activations"),
             tension=raw("tensions", self.limb.peak_force),
             muscle_length=raw("fiber_lengths", self._optimal, self._tendon),
             muscle_velocity=raw("fiber_velocities", self._top_speed),
+            contact_force=raw("contact_forces"),
         )
 
 

@@ -17,7 +17,6 @@ from flyleg_envs.task.setup import Setup
 from flyleg_envs.task.streams import WORDS, Random, spawn
 from flyleg_envs.tracing.graph import TracingError
 from flyleg_envs.tracing.memory import read, when, write
-from flyleg_envs.tracing.recorder import Recorder
 from flyleg_envs.tracing.values import sloped, traced, widest
 
 LAST_ACTION = "last_action"
@@ -60,12 +59,14 @@ class Stages:
             first = task.start(episode, **{name: read(x) for name, x in options.items()})
             if not isinstance(first, Start):
                 raise TracingError("A task's start must return flyleg_envs.Start(qpos, qvel, act).")
+            if self._setup.limb.is_free and not np.ndim(first.qpos):
+                raise TracingError(f"Start's qpos is one number. Give all {engine.model.nq}.")
             for name, values in first._asdict().items():
                 _write(f"Start's {name}", getattr(engine, name), values)
             episode.random = Random(self._later_streams)
             self._setup.actions.start(episode)
             self._keep(episode, {}, may_add=not self.parts)
-            self._clear(engine.torque, engine.ctrl, self.over, self._steps)
+            self._clear(engine.torque, engine.ctrl, engine.contact_force, self.over, self._steps)
             self.perturber.start()
             self.perturber.load()
 
@@ -85,13 +86,10 @@ class Stages:
         with when(~self._waiting()), self._episode() as episode:
             arriving = self.perturber.act(self._action(), read(self._steps))
             driven = self.perturber.excite(self._setup.actions, arriving, episode)
-            if self._setup.actions.has_slope_at_rest and isinstance(self._engine.device, Recorder):
+            if self._setup.actions.has_slope_at_rest and self._engine.device.has_gradients:
                 driven = _with_slope_at_rest(driven, self._setup.limb.model)
             _write("The excitations", self._engine.ctrl, np.clip(driven, 0.0, 1.0))
-            force = self._setup.task.force(episode)
-            if force is not None and np.shape(force) != (3,):
-                raise TracingError(f"The task's force has shape {np.shape(force)}. Give (3,).")
-            self.perturber.push(episode.frame, force)
+            self.perturber.push(episode.frame, self._setup.task.force(episode))
 
     def arrive(self) -> None:
         """Score and observe the state that the physics has advanced to."""

@@ -25,14 +25,14 @@ class Hold(BenchmarkTask):
         super().__init__(limb, **arguments)
         self._load = load  # µN
         self._stance = np.concatenate(
-            [x.qpos[find_stance(x.landmarks[:, -1])] for x in self.recordings]
+            [x.qpos[find_stance(x.landmarks[:, self.claw])] for x in self.recordings]
         )
         if not len(self._stance):
             raise ValueError("The claw never moves back in these clips. Give some of walking.")
 
     def start(self, episode: Episode) -> Start:
         random, qpos = episode.random, self.draw_pose(episode, self._stance)
-        episode.target = self.landmarks_at(qpos)[-1]
+        episode.target = self.landmarks_at(qpos)[self.claw]
         episode.changes = draw_frames(episode, _LOADS, self.steps, _RAMP)
         toward = np.hstack([random.uniform(-_LEAN, _LEAN, (_LOADS, 2)), np.ones((_LOADS, 1))])
         sizes = self._load * random.random(_LOADS) ** 2 / np.linalg.norm(toward, axis=1)
@@ -43,12 +43,12 @@ class Hold(BenchmarkTask):
         return np.clip((episode.frame - episode.changes) * (1 / _RAMP), 0, 1) @ episode.load_steps
 
     def reward(self, leg: Leg, episode: Episode) -> Named:
-        distance = np.linalg.norm(leg.landmarks[-1] - episode.target)
+        distance = np.linalg.norm(leg.landmarks[self.claw] - episode.target)
         exact = (1 + nearness(distance, _EXACT)) / 2
         return {"near": nearness(distance), "exact": exact, "ease": ease(leg)}
 
     def goal(self, leg: Leg, episode: Episode) -> Named:
-        return {"target": episode.target - leg.landmarks[-1]}
+        return {"target": episode.target - leg.landmarks[self.claw]}
 
     def scene(self, episode: Episode) -> Scene:
         return Scene(targets=[episode.target])

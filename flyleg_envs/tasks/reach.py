@@ -19,14 +19,14 @@ class Reach(BenchmarkTask):
         poses = [self.draw_pose(episode, self.qpos)]
         for share in episode.random.uniform(*_STRIDES, _TARGETS):
             poses.append(poses[-1] + share * (self.draw_pose(episode, self.qpos) - poses[-1]))
-        episode.places = np.stack([self.landmarks_at(qpos)[-1] for qpos in poses])
+        episode.places = np.stack([self.landmarks_at(qpos)[self.claw] for qpos in poses])
         shifts = episode.random.uniform(-_EARLY_OR_LATE, _EARLY_OR_LATE, _TARGETS - 1)
         episode.changes = np.arange(1, _TARGETS) * self.steps / _TARGETS + shifts
         self._aim(episode, episode.places[0], True)
         return Start(poses[0])
 
     def reward(self, leg: Leg, episode: Episode) -> Named:
-        miss = leg.landmarks[-1] - episode.target
+        miss = leg.landmarks[self.claw] - episode.target
         overshoot = np.maximum(miss @ episode.way, 0.0)
         near, short = nearness(np.linalg.norm(miss)), nearness(2 * overshoot)
         return {"near": near, "no_overshoot": short, "ease": ease(leg)}
@@ -35,10 +35,12 @@ class Reach(BenchmarkTask):
         return episode.farthest
 
     def advance(self, leg: Leg, episode: Episode) -> None:
-        self._aim(episode, leg.landmarks[-1], np.any(np.ceil(episode.changes) == episode.frame))
+        self._aim(
+            episode, leg.landmarks[self.claw], np.any(np.ceil(episode.changes) == episode.frame)
+        )
 
     def goal(self, leg: Leg, episode: Episode) -> Named:
-        return {"target": episode.target - leg.landmarks[-1], "way": episode.way}
+        return {"target": episode.target - leg.landmarks[self.claw], "way": episode.way}
 
     def scene(self, episode: Episode) -> Scene:
         return Scene(targets=[episode.target])

@@ -6,7 +6,7 @@ import numpy as np
 from flyleg_envs.engines.base import VARIABLE_FIELDS, fingerprint
 from flyleg_envs.engines.compiled.equations import Equations, State
 from flyleg_envs.engines.skeleton import Skeleton
-from flyleg_envs.model.limb import CONTROL_DT
+from flyleg_envs.model.limb import CONTROL_DT, Landmarks
 from flyleg_envs.tracing.batch import Batch
 from flyleg_envs.tracing.device import Physics
 from flyleg_envs.tracing.memory import lookup, read, read_shared, repeat, stop_unless, write
@@ -37,7 +37,7 @@ class Mechanics:
     def use(self, model: mujoco.MjModel, loads: np.ndarray) -> None:
         """Take the muscles and joints of a model with the same parts, and each frame's load in µN.
 
-        The load pushes the last landmark straight up.
+        The load pushes the claw straight up.
         """
         self._loads[:] = loads
         for name, values in self._fields.items():
@@ -59,7 +59,7 @@ class Mechanics:
             before, qpos, act, after = np.split(inputs, np.cumsum([model.nv, model.nv, model.nu]))
             qvel = (after - before) * (0.5 / CONTROL_DT)
             qacc = (after - 2 * qpos + before) * CONTROL_DT**-2
-            load = skeleton.torques(qpos, [(-1, force)])[0]
+            load = skeleton.torques(qpos, [(Landmarks.of(model).claw, force)])[0]
             matrix, torque = equations.forces(State(qpos, qvel, act), load)
             positions = skeleton.landmarks(qpos)[: self._landmarks].ravel()
             write(self._batch.terms, np.concatenate([matrix @ qacc - torque, positions]), trial)

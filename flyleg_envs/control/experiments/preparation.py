@@ -29,6 +29,7 @@ class OpenLoop(Task):
 
     def __init__(self, limb: Limb, steps: int, pose: Mapping[str, float]) -> None:
         super().__init__(limb)
+        limb.require_fixed("An experiment")
         self.steps, self.qpos = steps, default_pose(limb)
         self.posed = [_index(limb, name) for name in pose]
         for joint, (name, angle) in zip(self.posed, pose.items(), strict=True):

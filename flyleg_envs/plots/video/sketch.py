@@ -16,7 +16,7 @@ BONE = (0.8, 0.55, 0.2)
 class Sketch:
     """Lines of (points, 3), in the world's frame and in mm."""
 
-    bones: np.ndarray  # from the first joint through the landmarks
+    bones: np.ndarray  # from the first joint through the landmarks, and back from a limb's end
     muscles: dict[int, np.ndarray]  # by the muscle's index. One that acts on a joint has no path.
 
     @classmethod
@@ -32,7 +32,22 @@ class Sketch:
             first, count = data.ten_wrapadr[tendon], data.ten_wrapnum[tendon]
             if count:
                 muscles[int(muscle)] = points[first : first + count].copy()
-        return cls(np.vstack([data.xanchor[0], data.site_xpos[limb.landmarks.sites]]), muscles)
+        return cls(_bones(limb, data), muscles)
+
+
+def _bones(limb: Limb, data: mujoco.MjData) -> np.ndarray:
+    model, line = limb.model, [data.xanchor[0]]
+    way = [(0, line[0])]  # the bodies and points from the base to the latest landmark
+    for site in limb.landmarks.sites:
+        carriers = [model.site_bodyid[site]]
+        while carriers[-1]:
+            carriers.append(model.body_parentid[carriers[-1]])
+        while way[-1][0] not in carriers:
+            way.pop()
+            line.append(way[-1][1])
+        way.append((carriers[0], data.site_xpos[site]))
+        line.append(way[-1][1])
+    return np.array(line)
 
 
 def moved_body(limb: Limb, muscle: int) -> int:
