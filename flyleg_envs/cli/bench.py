@@ -15,6 +15,8 @@ def register(commands: Commands) -> None:
     summary = "Time each interface and engine."
     add = add_command(commands, "bench", summary, _bench, "scoring.speed:benchmark").add_argument
     add("--baseline", metavar="MODEL.xml", help="give ratios to this, stepped bare")
+    add("--model", help="time the engine alone on this model, against MuJoCo's")
+    add("--drive", metavar="TABLE", help="its excitations, which repeat; by default random ones")
     add("--envs", dest="sizes", metavar="N", type=int, nargs="+")
     add("--threads", type=int, nargs="+", help="default: one, and one for each core")
     add("--seconds", type=float, help="for each row")

@@ -5,7 +5,8 @@ import statistics
 import time
 import tracemalloc
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
@@ -14,12 +15,13 @@ import mujoco
 import numpy as np
 
 from flyleg_envs import suite
-from flyleg_envs.engines import ENGINES, cores
+from flyleg_envs.engines import ENGINES, PRECISIONS, Engine, cores, make_engine
 from flyleg_envs.envs.registry import DEFAULT_ID
 from flyleg_envs.files import PathLike
-from flyleg_envs.model.limb import substeps
+from flyleg_envs.model.limb import CONTROL_DT, load_limb, substeps
 from flyleg_envs.perturbations import Push, Randomize
 from flyleg_envs.progress import progress
+from flyleg_envs.tables.series import EXCITATION, read_series
 from flyleg_envs.values import Positive, declared
 
 ROUNDS = 5
@@ -32,6 +34,8 @@ _VARIANTS: dict[str, dict[str, Any]] = {
     "make_vec, physiological": {"model": "physiological"},
     "make_vec, neural": {"model": "physiological", **_NEURAL},
 }
+# A step, the engine whose threads share it, and the bytes that each member takes.
+_Stepper = tuple[Callable[[], object], Any, int | None]
 
 
 class Case(NamedTuple):
@@ -64,20 +68,35 @@ def benchmark(
     seconds: Positive = 1.0,
     baseline: PathLike | None = None,
     device: str | None = None,
+    model: PathLike | None = None,
+    drive: PathLike | None = None,
 ) -> list[Timing]:
     """Each figure is the median of `ROUNDS` rounds, which last `seconds` together.
 
     The `baseline` MJCF is stepped bare after every round, so that a ratio compares like with like
     on a machine whose speed drifts. With a `device`, only that GPU is timed.
+
+    With a `model`, the engine alone is timed on it, and the baseline is that model by default.
+    `drive` is a table of its excitations, which every member repeats from a row of its own.
     """
-    bare = None if baseline is None else _bare_loop(baseline)
-    cases = _cases(sizes, threads or sorted({1, cores()}), device)
+    threads, loop = threads or sorted({1, cores()}), _drive(drive, model)
+    if model is None:
+        cases, stepper = _cases(sizes, threads, device), _stepper
+    else:
+        each = itertools.product(sizes, threads, PRECISIONS)
+        cases = [Case("engine", device or "compiled", *own) for own in each]
+        stepper = partial(_engine_stepper, load_limb(model).model, loop)
+    bare = None
+    if baseline is not None:
+        bare = _bare_loop(mujoco.MjModel.from_xml_path(str(baseline)))
+    elif model is not None:
+        bare = _bare_loop(load_limb(model).model, loop)
     timings: list[Timing] = []
     bare_rates = []
     with progress("Timing", len(cases)) as update:
         for case in cases:
             update(len(timings), f"{case.front}, {case.engine}, {case.envs} on {case.threads}")
-            step, envs, memory = _stepper(case)
+            step, engine, memory = stepper(case)
             _rate(step, min(_WARM_UP_SECONDS, 5 * seconds), _WARM_UP_STEPS)
             rates, ratios = [], []
             for _ in range(ROUNDS):
@@ -87,7 +106,7 @@ def benchmark(
                     ratios.append(rates[-1] / bare_rates[-1])
             ratio = statistics.median(ratios) if ratios else None
             shared = case.engine == "compiled" and case.threads > 1
-            serial = _serial_share(step, envs, seconds / ROUNDS) if shared else None
+            serial = _serial_share(step, engine, seconds / ROUNDS) if shared else None
             timings.append(
                 Timing(
                     **case._asdict(),
@@ -124,10 +143,9 @@ def _cases(sizes: Sequence[int], threads: Sequence[int], device: str | None) -> 
     return cases
 
 
-def _serial_share(step: Callable[[], object], envs: Any, seconds: float) -> float:
+def _serial_share(step: Callable[[], object], engine: Any, seconds: float) -> float:
     """All but the engine's `run`, which is where the threads share the members."""
-    engine, shared = envs._episodes.engine, []
-    run = engine.run
+    run, shared = engine.run, []
 
     def timed(stages: Any) -> None:
         began = time.perf_counter()
@@ -154,9 +172,23 @@ def _actions(*shape: int, convert: Callable[[np.ndarray], Any] = np.asarray) -> 
     return itertools.cycle(list(convert(drawn))).__next__
 
 
-def _bare_loop(path: PathLike) -> Callable[[], None]:
-    model = mujoco.MjModel.from_xml_path(str(path))
-    data, count, action = mujoco.MjData(model), substeps(model), _actions(model.nu)
+def _drive(table: PathLike | None, model: PathLike | None) -> np.ndarray | None:
+    """A table's excitations, as (steps, muscles)."""
+    if table is None:
+        return None
+    if model is None:
+        raise ValueError("A drive is for one model. Give that model too.")
+    muscles = load_limb(model).muscles
+    series = read_series(table).of(muscles, "muscle", table, *EXCITATION)
+    series.check_excitations(margin=0.01)
+    time = np.arange(series.time[0], series.time[-1] + CONTROL_DT / 2, CONTROL_DT)
+    whole = replace(series, columns=muscles, values=series.spread(muscles, 0.0))
+    return whole.per_step(time, CONTROL_DT)
+
+
+def _bare_loop(model: mujoco.MjModel, loop: np.ndarray | None = None) -> Callable[[], None]:
+    data, count = mujoco.MjData(model), substeps(model)
+    action = _actions(model.nu) if loop is None else itertools.cycle(loop).__next__
     mujoco.mj_resetDataKeyframe(model, data, 0 if model.nkey else -1)
 
     def step() -> None:
@@ -166,12 +198,43 @@ def _bare_loop(path: PathLike) -> Callable[[], None]:
     return step
 
 
-def _stepper(case: Case) -> tuple[Callable[[], object], Any, int | None]:
-    """A step, its environment, and the bytes that each member takes."""
+def _engine_stepper(model: mujoco.MjModel, loop: np.ndarray | None, case: Case) -> _Stepper:
+    device = "cpu" if case.engine in ENGINES else case.engine
+    choice: dict[str, Any] = {"precision": case.precision, "device": device}
+
+    def made(size: int) -> Engine:
+        engine = make_engine(model, size, "compiled", case.threads, **choice)
+        engine.qpos[:] = engine.device.array(model.key_qpos[0] if model.nkey else model.qpos0)
+        engine.step(0.0)
+        return engine
+
+    engine, memory = _with_memory(made, case)
+    action = _actions(case.envs, model.nu, convert=engine.device.array)
+    if loop is not None:
+        rows, table = itertools.count(), engine.device.array(loop.astype(engine.dtype))
+        first = engine.device.array(np.random.default_rng(0).integers(len(loop), size=case.envs))
+        action = lambda: table[(first + next(rows)) % len(loop)]  # noqa: E731
+    # Reading a result waits for a GPU.
+    return lambda: bool(engine.step(action())[0]), engine, memory
+
+
+def _with_memory(make: Callable[[int], Any], case: Case) -> tuple[Any, int | None]:
+    """What `make` gives for the case's size, and its peak of bytes for each compiled member."""
+    if case.engine != "compiled":
+        return make(case.envs), None
+    make(1)  # loads the code, which is not counted
+    tracemalloc.start()
+    try:
+        return make(case.envs), tracemalloc.get_traced_memory()[1] // case.envs
+    finally:
+        tracemalloc.stop()
+
+
+def _stepper(case: Case) -> _Stepper:
     if case.front == "dm_control":
         dm = suite.load("flyleg", "walk", {"random": 0})
         action = _actions(*dm.action_spec().shape)
-        return lambda: dm.step(action()), dm, None
+        return lambda: dm.step(action()), None, None
     if case.front == "gym.make":
         env = gymnasium.make(DEFAULT_ID, engine=case.engine)
         env.reset(seed=0)
@@ -182,11 +245,11 @@ def _stepper(case: Case) -> tuple[Callable[[], object], Any, int | None]:
             if terminated or truncated:
                 env.reset()
 
-        return step, env, None
+        return step, None, None
     return _vector_stepper(case)
 
 
-def _vector_stepper(case: Case) -> tuple[Callable[[], object], Any, int | None]:
+def _vector_stepper(case: Case) -> _Stepper:
     on_gpu = case.engine not in ENGINES
     arguments: dict[str, Any] = {
         "device" if on_gpu else "engine": case.engine,
@@ -194,24 +257,15 @@ def _vector_stepper(case: Case) -> tuple[Callable[[], object], Any, int | None]:
         "perturbations": _PERTURBATIONS if case.perturbed else (),
         **_VARIANTS.get(case.front, {}),
     }
-    if not on_gpu:
-        gymnasium.make_vec(DEFAULT_ID, 1, **arguments)  # loads the code, which is not counted
-    tracemalloc.start()
-    try:
-        envs: Any = gymnasium.make_vec(DEFAULT_ID, case.envs, threads=case.threads, **arguments)
+
+    def made(size: int) -> Any:
+        envs = gymnasium.make_vec(DEFAULT_ID, size, threads=case.threads, **arguments)
         envs.reset(seed=0)
         tracemalloc.reset_peak()
-        envs.step(envs.action_space.low)
-        _, peak = tracemalloc.get_traced_memory()
-    finally:
-        tracemalloc.stop()
-    action = _actions(*envs.action_space.shape, convert=envs._episodes.device.array)
+        envs.step(envs.action_space.low)  # type: ignore[attr-defined]
+        return envs
 
-    def step_and_wait() -> float:
-        _, reward, *_ = envs.step(action())
-        return float(reward[0])  # reading it waits for the GPU
-
-    if on_gpu:
-        return step_and_wait, envs, None
-    memory = peak // case.envs if case.engine == "compiled" else None
-    return lambda: envs.step(action()), envs, memory
+    envs, memory = _with_memory(made, case)
+    engine = envs._episodes.engine
+    action = _actions(*envs.action_space.shape, convert=engine.device.array)
+    return lambda: float(envs.step(action())[1][0]), engine, memory  # which waits for a GPU

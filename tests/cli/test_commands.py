@@ -80,6 +80,19 @@ def test_evaluate_passes_arguments_on(flyleg):
     assert "Choose from model" in flyleg("evaluate", "zero", "--set", "speed=1", fails=True)
 
 
+def test_bench_times_an_engine_on_a_model_and_its_drive(flyleg):
+    Path("drive.csv").write_text("time (s),tibia_flexor\n0,0.1\n0.002,0.3\n0.004,0.2\n")
+    small = "--envs", 16, "--threads", 1, "--seconds", 0.01, "--json"
+    timed = json.loads(flyleg("bench", "--model", "published", "--drive", "drive.csv", *small))
+    rows = [(x["front"], x["precision"], x["ratio"] > 0) for x in timed["timings"]]
+    assert rows == [
+        ("baseline", "double", True),
+        ("engine", "double", True),
+        ("engine", "single", True),
+    ]
+    assert "Give that model too" in flyleg("bench", "--drive", "drive.csv", fails=True)
+
+
 def test_bench_covers_each_front_and_engine(flyleg):
     options = ["--envs", 2, "--threads", 1, 2, "--seconds", 0.02, "--json"]
     rows = json.loads(flyleg("bench", *options, "--baseline", asset("models", "published.xml")))
