@@ -29,7 +29,11 @@ def test_declared_values_arrive_as_pythons_own_and_the_rest_as_they_are():
     ("name", "values", "wish"),
     [
         ("size", [0, 1.5, True, "2", None], "a whole number of at least 1"),
-        ("time", [0, -1.0, np.nan, np.inf, True, "1", [1.0], np.ma.array(1.0)], "a finite number above 0"),
+        (
+            "time",
+            [0, -1.0, np.nan, np.inf, True, "1", [1.0], np.ma.array(1.0)],
+            "a finite number above 0",
+        ),
         ("on", ["True", 2, None], "True or False"),
         ("side", ["Left", 0], "one of left, right"),
     ],

@@ -61,6 +61,7 @@ def check_model(
         else:
             name, path = str(model), adapted(model, folder, notes)
         limb = load_limb(path)
+        limb.require_fixed("A check")
         gravity = limb.model.opt.gravity
         if is_in_metres(gravity):
             notes.append("By its gravity it is in m and kg, and the figures have units to match.")

@@ -71,6 +71,13 @@ def _action(
 
 
 def _reach(limb: Limb, rest: Statics) -> float:
-    """The limb's length in mm, from its origin through its landmarks."""
-    line = np.vstack([np.zeros(3), limb.forward_kinematics(rest.qpos)[0]])
-    return float(np.linalg.norm(np.diff(line, axis=0), axis=1).sum())
+    """The longest limb's length in mm, from the origin through its landmarks."""
+    model, points = limb.model, limb.forward_kinematics(rest.qpos)[0]
+    reached = {0: (0.0, np.zeros(3))}  # each body's last landmark, and the length up to that
+    for site, point in zip(limb.landmarks.sites, points, strict=True):
+        body = above = model.site_bodyid[site]
+        while above not in reached:
+            above = model.body_parentid[above]
+        length, last = reached[above]
+        reached[body] = length + float(np.linalg.norm(point - last)), point
+    return max(length for length, _ in reached.values())

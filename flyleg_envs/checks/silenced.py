@@ -146,4 +146,4 @@ def _release(
 
 
 def _claw(limb: Limb, qpos: np.ndarray) -> np.ndarray:
-    return limb.forward_kinematics(qpos)[:, -1]
+    return limb.forward_kinematics(qpos)[:, limb.landmarks.claw]

@@ -19,7 +19,7 @@ class Statics:
     muscles: Capacity
     springs: np.ndarray
     gravity: np.ndarray
-    load: np.ndarray  # of 1 µN straight up on the last landmark
+    load: np.ndarray  # of 1 µN straight up on the claw
 
     @classmethod
     def of(cls, limb: Limb, qpos: np.ndarray) -> "Statics":
@@ -62,9 +62,9 @@ class Statics:
 
 
 def load_torque(limb: Limb, data: mujoco.MjData) -> np.ndarray:
-    """The joint torques of 1 µN straight up on the last landmark."""
+    """The joint torques of 1 µN straight up on the claw."""
     jacobian = np.empty((3, limb.model.nv))
-    mujoco.mj_jacSite(limb.model, data, jacobian, None, limb.landmarks.sites[-1])
+    mujoco.mj_jacSite(limb.model, data, jacobian, None, limb.landmarks.sites[limb.landmarks.claw])
     return limb.landmarks.axes @ UP @ jacobian
 
 

@@ -22,7 +22,7 @@ _STANCE_POSES = 200
 
 def stance_poses(limb: Limb, clips: Sequence[Clip]) -> np.ndarray:
     """Evenly spaced among all the frames of stance."""
-    claws = (limb.forward_kinematics(clip.qpos)[:, -1] for clip in clips)
+    claws = (limb.forward_kinematics(clip.qpos)[:, limb.landmarks.claw] for clip in clips)
     poses = np.vstack([x.qpos[find_stance(claw)] for x, claw in zip(clips, claws, strict=True)])
     return poses[np.linspace(0, len(poses) - 1, _STANCE_POSES).astype(int)]
 

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Collection, Mapping
+from itertools import pairwise
 from pathlib import Path
 from statistics import mode
 from typing import Annotated, Any, Literal
@@ -16,6 +17,7 @@ from flyleg_envs.tables.text import read_toml
 from flyleg_envs.values import NonNegative, Positive
 
 FORMAT = 1
+FLOOR = "floor"  # the name of its geom
 PASSIVE = ("armature", "damping", "stiffness")
 MILLIMETRES = {"m": 1e3, "cm": 10.0, "mm": 1.0, "um": 1e-3}
 SPECIFIC_TENSION = 28_000.0  # µN/mm², that is, 28 mN/mm²
@@ -38,8 +40,8 @@ class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
 
 
 def _finite(value: object) -> bool:
-    if isinstance(value, tuple):
-        return all(map(_finite, value))
+    if isinstance(value, tuple | dict):
+        return all(map(_finite, value.values() if isinstance(value, dict) else value))
     return not isinstance(value, float) or math.isfinite(value)
 
 
@@ -61,11 +63,33 @@ class Joint(Record, frozen=True):
         return {key: value for key in PASSIVE if (value := getattr(self, key)) is not None}
 
 
-class Segment(Record, frozen=True):
-    """A rigid body. The first is fixed in the world, and each other hangs from the one before."""
+class Surface(Record, frozen=True, kw_only=True):
+    """A contact has the greater friction of its two surfaces, and the mean of their softness."""
+
+    friction: NonNegative = 0.0
+    time_constant: Positive = 0.002  # MuJoCo's `solref`
+    impedance: Annotated[float, msgspec.Meta(gt=0, le=0.9999)] = 0.9999  # and its `solimp`
+
+
+class Floor(Surface, frozen=True):
+    """The plane z = 0."""
+
+    friction: Positive
+
+
+class Contact(Surface, frozen=True):
+    """A sphere that touches the floor, and nothing else."""
 
     name: Name
-    position: Vector  # of its origin, in the frame of the segment before
+    radius: Positive
+    position: Vector = (0.0, 0.0, 0.0)
+
+
+class Segment(Record, frozen=True):
+    """A rigid body. The first is fixed in the world or free, and each other hangs from a parent."""
+
+    name: Name
+    position: Vector  # of its origin, in its parent's frame
     mass: Positive
     center_of_mass: Vector
     inertia: tuple[Positive, Positive, Positive]  # about the centre of mass, along x, y and z
@@ -74,6 +98,9 @@ class Segment(Record, frozen=True):
     landmark: bool = False  # whether the task tracks its origin
     joints: tuple[Joint, ...] = ()
     inertia_axes: Quaternion | None = None  # where the principal axes are not the segment's own
+    parent: Name | None = None  # an earlier segment, if not the one before
+    free: bool = False
+    contacts: tuple[Contact, ...] = ()
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -132,14 +159,30 @@ class MujocoMuscle(Record, frozen=True):
 
 
 class Muscle(Record, frozen=True):
+    """It has a `path`, or else constant `moment_arms` and a `default_length`."""
+
     name: Name
-    path: Annotated[tuple[PathPoint, ...], msgspec.Meta(min_length=2)]
-    activation_time: Positive
-    deactivation_time: Positive
+    path: tuple[PathPoint, ...] = ()
+    activation_time: Positive = 0.0  # both are required, though they follow an optional field
+    deactivation_time: Positive = 0.0
     min_excitation: NonNegative = 0.0
     opensim: OpenSimMuscle | None = None
     mujoco: MujocoMuscle | None = None
     action: tuple[Action, ...] = ()  # the angles that it must raise (+) or lower (-)
+    moment_arms: dict[str, float] | None = None  # by joint. A positive one raises the angle.
+    default_length: Positive | None = None  # of fibres and tendon together, in the default pose
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (self.activation_time and self.deactivation_time):
+            raise ValueError(f"{self.name} needs an activation_time and a deactivation_time")
+        if self.path and (self.moment_arms is not None or self.default_length):
+            raise ValueError(f"{self.name} has a path, so leave out moment_arms and default_length")
+        if len(self.path) < 2 and not (self.moment_arms and self.default_length):
+            raise ValueError(
+                f"{self.name} needs a path of two or more points, or else moment_arms and a "
+                "default_length"
+            )
 
     @property
     def signs(self) -> dict[str, int]:
@@ -186,10 +229,38 @@ class Anatomy(Record, frozen=True):
     shapes: tuple[Shape, ...] = ()
     limit_time: Positive | None = None  # the time constant of MuJoCo's limits, if not its 0.02 s
     relaxed_imports: bool = False  # whether the springs choose the angle that keypoints leave open
+    integrator: Literal["euler", "discrete"] = "euler"
+    floor: Floor | None = None
+
+    @property
+    def parents(self) -> dict[str, str]:
+        """The name of the segment that each but the first hangs from."""
+        return {x.name: x.parent or before.name for before, x in pairwise(self.segments)}
+
+    @property
+    def lines(self) -> dict[str, tuple[Segment, ...]]:
+        """For each segment, those from the first down to it."""
+        lines: dict[str, tuple[Segment, ...]] = {self.segments[0].name: self.segments[:1]}
+        for segment, parent in zip(self.segments[1:], self.parents.values(), strict=True):
+            lines[segment.name] = (*lines[parent], segment)
+        return lines
+
+    @property
+    def is_fixed_chain(self) -> bool:
+        return not self.segments[0].free and self.lines[self.segments[-1].name] == self.segments
 
     @property
     def joints(self) -> tuple[Joint, ...]:
-        return tuple(joint for segment in self.segments for joint in segment.joints)
+        """In MuJoCo's order, which finishes each branch before it starts the next."""
+        places = {segment.name: index for index, segment in enumerate(self.segments)}
+        lines = sorted(self.lines.values(), key=lambda line: [places[x.name] for x in line])
+        return tuple(joint for line in lines for joint in line[-1].joints)
+
+    def length_at_zero(self, muscle: Muscle) -> float:
+        """The constant of a muscle with moment arms: its length is this less Σ arm · angle."""
+        defaults = {x.name: x.default for segment in self.segments for x in segment.joints}
+        turned = sum(arm * defaults[joint] for joint, arm in (muscle.moment_arms or {}).items())
+        return (muscle.default_length or 0.0) + turned
 
     def passive_of(self, joint: Joint) -> Passive:
         return replace(self.passive, **joint.own_passive)
@@ -214,13 +285,23 @@ class Anatomy(Record, frozen=True):
     def __post_init__(self) -> None:
         super().__post_init__()
         segments = [segment.name for segment in self.segments]
+        joints = {joint.name: joint for segment in self.segments for joint in segment.joints}
         for kind, names in (
             ("segment", segments),
-            ("joint", [joint.name for joint in self.joints]),
+            ("joint", [joint.name for segment in self.segments for joint in segment.joints]),
             ("muscle", [muscle.name for muscle in self.muscles]),
+            ("surface", [FLOOR, *(x.name for segment in self.segments for x in segment.contacts)]),
         ):
             if repeated := [name for name in names if names.count(name) > 1]:
                 raise ValueError(f"two {kind}s are named {repeated[0]}. Rename one")
+        for index, segment in enumerate(self.segments):
+            if segment.parent and segment.parent not in segments[:index]:
+                raise ValueError(
+                    f"the parent of {segment.name} is {segment.parent}. It must be a segment that "
+                    f"comes earlier in the table: {', '.join(segments[:index]) or 'there is none'}"
+                )
+            if segment.free and index:
+                raise ValueError(f"{segment.name} is free, and only the first segment can be")
         used = [point.segment for muscle in self.muscles for point in muscle.path]
         for name in used + [shape.segment for shape in self.shapes]:
             if name not in segments:
@@ -232,13 +313,29 @@ class Anatomy(Record, frozen=True):
                 raise ValueError(f"{joint.name} needs a rising range and an axis that is not zero")
         if self.limit_time is not None and self.limit_time < 2 * self.timestep:
             raise ValueError("limit_time must be at least two timesteps")
-        joints = [joint.name for joint in self.joints]
         for muscle in self.muscles:
+            _check_arms(muscle, joints)
             if len(muscle.signs.keys() & joints) < len(muscle.action):
                 raise ValueError(
                     f"the action of {muscle.name} is {', '.join(muscle.action)}. Name each joint "
                     f"at most once, from {', '.join(joints)}"
                 )
+
+
+def _check_arms(muscle: Muscle, joints: Mapping[str, Joint]) -> None:
+    shortening = 0.0
+    for name, arm in (muscle.moment_arms or {}).items():
+        if name not in joints:
+            raise ValueError(
+                f"{muscle.name} has a moment arm at {name}, which is no joint. Choose from "
+                f"{', '.join(joints)}"
+            )
+        shortening += max(arm * (end - joints[name].default) for end in joints[name].range)
+    if muscle.default_length and muscle.default_length <= shortening:
+        raise ValueError(
+            f"the moment arms of {muscle.name} shorten it by {shortening:.4g} mm within the "
+            "joints' ranges, which leaves it no length. Raise default_length or reduce the arms"
+        )
 
 
 def checked_name(name: str) -> str:

@@ -20,7 +20,7 @@ from flyleg_envs.model.anatomy import (
     to_toml,
 )
 from flyleg_envs.model.centre_line import CentreLine, centre_line, read_mesh
-from flyleg_envs.model.frames import Frame, segment_frames
+from flyleg_envs.model.frames import Frame, segment_ends, segment_frames
 from flyleg_envs.model.names import choose
 from flyleg_envs.tables.names import plain_name
 from flyleg_envs.values import Positive, declared, one_of
@@ -150,12 +150,11 @@ def _path_point(point: np.ndarray, segment: str, frame: Frame) -> PathPoint:
 
 
 def _bones(anatomy: Anatomy, frames: list[Frame]) -> np.ndarray:
-    """Each segment as a line to the next one's origin. The first starts at its centre of mass."""
-    last_origin, last_axes = frames[-1]
-    tip = last_origin + 2 * last_axes @ anatomy.segments[-1].center_of_mass
-    origins = [origin for origin, _ in frames[1:]]
-    corners = np.array([anatomy.segments[0].center_of_mass, *origins, tip])
-    return np.stack([corners[:-1], corners[1:]], axis=1)
+    """Each segment as a line to the mean of its ends. The first starts at its centre of mass."""
+    ends = zip(frames, segment_ends(anatomy).values(), strict=True)
+    bones = np.array([(origin, origin + axes @ np.mean(x, axis=0)) for (origin, axes), x in ends])
+    bones[0, 0] = anatomy.segments[0].center_of_mass
+    return bones
 
 
 def _distances(points: np.ndarray, lines: np.ndarray) -> np.ndarray:
@@ -184,7 +183,14 @@ def _attach(
     if len(ends) not in (0, 2):
         raise ValueError("Give two segments: that of the origin, and that of the insertion.")
     first, last = sorted(ends or away[[0, -1]].argmin(axis=1).tolist())
-    if not any(segment.joints for segment in anatomy.segments[first + 1 : last + 1]):
+    line = [names.index(x.name) for x in anatomy.lines[names[last]]]
+    if first not in line:
+        raise ValueError(
+            f"The {names[first]} and the {names[last]} are on different branches. Give --segments "
+            "ORIGIN INSERTION, of which one hangs from the other."
+        )
+    line = line[line.index(first) :]
+    if not any(anatomy.segments[index].joints for index in line[1:]):
         raise ValueError(
             f"From {names[first]} to {names[last]} the muscle would cross no joint. Give "
             "--segments ORIGIN INSERTION, and --insertion X Y Z if the mesh lacks its tendon."
@@ -198,7 +204,7 @@ def _attach(
                 f"from the {names[owner]}, and its moment arms would be wrong. Check --segments "
                 "and --pose, or give the end of its tendon: --insertion X Y Z."
             )
-    between = np.maximum.accumulate(first + away[1:-1, first : last + 1].argmin(axis=1))
+    between = np.maximum.accumulate(np.take(line, away[1:-1, line].argmin(axis=1)))
     return points, [first, *between.tolist(), last]
 
 

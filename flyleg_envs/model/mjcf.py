@@ -3,7 +3,7 @@
 The XML is built here because `MjSpec.to_xml` rounds figures to six digits.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
@@ -15,10 +15,21 @@ import numpy as np
 from msgspec.structs import asdict
 
 from flyleg_envs.files import PathLike, asset, asset_names, write_text
-from flyleg_envs.model.anatomy import Anatomy, MujocoMuscle, Muscle, Segment, Shape, load_anatomy
+from flyleg_envs.model.anatomy import (
+    FLOOR,
+    Anatomy,
+    MujocoMuscle,
+    Muscle,
+    Segment,
+    Shape,
+    Surface,
+    load_anatomy,
+)
+from flyleg_envs.model.frames import bone_shapes, limb_length, segment_frames
 from flyleg_envs.model.limb import CAMERA, LANDMARK_PREFIX, ORIGIN_SITE
 
 RELAXED_IMPORTS = "relaxed_imports"  # the name of a custom number
+_FIELD_OF_VIEW = 42  # degrees, from top to bottom
 
 
 @contextmanager
@@ -38,40 +49,55 @@ def to_mjcf(anatomy: Anatomy) -> str:
     root = Element("mujoco", model=anatomy.name)
     credit = " ".join(anatomy.credit.replace("--", "- -").split())
     root.append(ElementTree.Comment(f" Generated from an anatomy table. {credit} "))
-    _add(root, "compiler", angle="radian", fusestatic="true", inertiafromgeom="false")
-    option = _add(root, "option", timestep=anatomy.timestep, gravity=anatomy.gravity)
-    _add(option, "flag", contact="disable", island="disable")
+    # Fusing a welded body into its parent could change the order of a tree's joints.
+    fuse = str(anatomy.is_fixed_chain).lower()
+    _add(root, "compiler", angle="radian", fusestatic=fuse, inertiafromgeom="false")
+    step = {} if anatomy.integrator == "euler" else {"integrator": anatomy.integrator}
+    option = _add(root, "option", timestep=anatomy.timestep, gravity=anatomy.gravity, **step)
+    _add(option, "flag", contact="enable" if anatomy.floor else "disable", island="disable")
 
-    reach = sum(float(np.linalg.norm(segment.position)) for segment in anatomy.segments[2:])
-    reach = round(reach + 2 * float(np.linalg.norm(anatomy.segments[-1].center_of_mass)), 3)
+    reach = round(limb_length(anatomy), 3)
     _add_scene(root, reach)
     defaults = _add(root, "default")
-    limits = {"solreflimit": (anatomy.limit_time, 1)} if anatomy.limit_time else {}
+    limits: dict[str, object] = (
+        {"solreflimit": (anatomy.limit_time, 1)} if anatomy.limit_time else {}
+    )
+    if anatomy.integrator == "discrete":  # a soft limit would not hold a limb with no armature
+        hard = _touch(Surface())
+        limits = {"solreflimit": hard["solref"], "solimplimit": hard["solimp"], **limits}
     _add(defaults, "joint", **asdict(anatomy.passive), **limits)
     _add(defaults, "geom", contype="0", conaffinity="0")
     _add(defaults, "site", size=round(reach / 250, 6), group="3")
     _add(defaults, "tendon", width=round(reach / 220, 6), rgba=(0.75, 0.2, 0.2, 1))
 
-    bodies, parent = {}, _add(root, "worldbody")
-    for segment in anatomy.segments:
-        parent = bodies[segment.name] = _add_segment(parent, segment)
-    base, origin = bodies[anatomy.segments[0].name], anatomy.segments[1].position
-    _add(base, "site", name=ORIGIN_SITE, pos=origin)
-    # From the limb's own side and a little ahead, where neither the body nor a joint hides it.
-    eye = np.round(np.add(origin, reach * np.array([0.66, 1.4, -0.05])), 4)
-    _add(base, "camera", name=CAMERA, pos=eye, xyaxes=(-1, 0.35, 0, -0.05, -0.14, 1), fovy=42)
-    for shape in anatomy.shapes:
+    world = _add(root, "worldbody")
+    if anatomy.floor:
+        _add_floor(root, world, anatomy.floor, reach)
+    first, parents = anatomy.segments[0], anatomy.parents
+    bodies = {first.name: _add_segment(world, first)}
+    for segment in anatomy.segments[1:]:
+        bodies[segment.name] = _add_segment(bodies[parents[segment.name]], segment)
+    _add(bodies[first.name], "site", name=ORIGIN_SITE, pos=anatomy.segments[1].position)
+    shapes = anatomy.shapes or bone_shapes(anatomy)
+    view = _view(anatomy, shapes, reach)
+    _add(bodies[first.name], "camera", name=CAMERA, **view, fovy=_FIELD_OF_VIEW)
+    for shape in shapes:
         _add_shape(bodies[shape.segment], shape)
 
     tendons, actuators = _add(root, "tendon"), _add(root, "actuator")
     for muscle in anatomy.muscles:
-        tendon = _add(tendons, "spatial", name=muscle.name)
+        tendon = _add(tendons, "spatial" if muscle.path else "fixed", name=muscle.name)
         for index, point in enumerate(muscle.path):
             site = path_site(muscle, index)
             _add(bodies[point.segment], "site", name=site, pos=point.position)
             _add(tendon, "site", site=site)
-        _add_actuator(actuators, muscle)
-    _add(_add(root, "keyframe"), "key", name="default", qpos=[j.default for j in anatomy.joints])
+        for joint, arm in (muscle.moment_arms or {}).items():
+            _add(tendon, "joint", joint=joint, coef=-arm)
+        _add_actuator(actuators, muscle, anatomy.length_at_zero(muscle))
+    turn = np.divide(first.quaternion, np.linalg.norm(first.quaternion))
+    place = [*first.position, *turn] if first.free else []
+    pose = [*place, *(joint.default for joint in anatomy.joints)]
+    _add(_add(root, "keyframe"), "key", name="default", qpos=pose)
     if anatomy.relaxed_imports:
         _add(_add(root, "custom"), "numeric", name=RELAXED_IMPORTS, data=1)
     ElementTree.indent(root)
@@ -107,11 +133,53 @@ def _add_scene(root: Element, reach: float) -> None:
     _add(_add(root, "asset"), "texture", type="skybox", builtin="gradient", **sky)
 
 
+def _view(anatomy: Anatomy, shapes: Sequence[Shape], reach: float) -> dict[str, object]:
+    """The camera's place and axes, in the first segment's frame."""
+    if anatomy.is_fixed_chain:
+        # From the limb's own side and a little ahead, where neither the body nor a joint hides it.
+        eye = np.add(anatomy.segments[1].position, reach * np.array([0.66, 1.4, -0.05]))
+        return {"pos": np.round(eye, 4), "xyaxes": (-1, 0.35, 0, -0.05, -0.14, 1)}
+    frames = dict(zip(anatomy.lines, segment_frames(anatomy, {}), strict=True))
+    balls = [(x.name, (0.0, 0.0, 0.0), 0.0) for x in anatomy.segments]
+    balls += [(x.name, c.position, c.radius) for x in anatomy.segments for c in x.contacts]
+    for shape in shapes:
+        for side in (1, -1) if shape.mirrored else (1,):
+            balls += [
+                (shape.segment, (x, side * y, z), max(shape.size)) for x, y, z in shape.points
+            ]
+    points = np.array([frames[name][0] + frames[name][1] @ at for name, at, _ in balls])
+    middle = (points.min(axis=0) + points.max(axis=0)) / 2
+    radius = (np.linalg.norm(points - middle, axis=1) + [size for *_, size in balls]).max()
+    # From the left, ahead and above, and far enough to see a sphere that holds it all.
+    eye = middle + radius / np.sin(np.radians(_FIELD_OF_VIEW / 2)) * np.array([0.4, 0.87, 0.35])
+    mode = "track" if anatomy.segments[0].free else "fixed"  # it follows, and does not turn
+    return {"pos": np.round(eye, 4), "xyaxes": (-0.87, 0.4, 0, -0.15, -0.33, 1), "mode": mode}
+
+
+def _add_floor(root: Element, world: Element, floor: Surface, reach: float) -> None:
+    assets = _add(root, "asset")
+    tiles = {"rgb1": (0.95,) * 3, "rgb2": (0.82, 0.84, 0.87), "width": 128, "height": 128}
+    _add(assets, "texture", name=FLOOR, type="2d", builtin="checker", **tiles)
+    _add(assets, "material", name=FLOOR, texture=FLOOR, texuniform="true")
+    look = {"size": (0, 0, reach or 1), "material": FLOOR}
+    _add(world, "geom", name=FLOOR, type="plane", conaffinity=1, **look, **_touch(floor))
+
+
+def _touch(surface: Surface) -> dict[str, object]:
+    softness = {"solref": (surface.time_constant, 1), "solimp": (surface.impedance,) * 2}
+    return {"friction": surface.friction, **softness}
+
+
 def _add_segment(parent: Element, segment: Segment) -> Element:
     body = _add(parent, "body", name=segment.name, pos=segment.position, quat=segment.quaternion)
     axes = {"quat": segment.inertia_axes} if segment.inertia_axes else {}
     inertia = {"mass": segment.mass, "diaginertia": segment.inertia, **axes}
     _add(body, "inertial", pos=segment.center_of_mass, **inertia)
+    if segment.free:
+        _add(body, "freejoint", name=f"{segment.name}.free")  # which no hinge can be named
+    for contact in segment.contacts:
+        ball = {"pos": contact.position, "size": contact.radius, "rgba": (0.35, 0.22, 0.1, 1)}
+        _add(body, "geom", name=contact.name, contype=1, **ball, **_touch(contact))
     for joint in segment.joints:
         limits = {"range": joint.range, "limited": str(joint.limited).lower()}
         passive = {"springref": joint.rest, **joint.own_passive}
@@ -133,7 +201,7 @@ def _add_shape(body: Element, shape: Shape) -> None:
                 _add(body, "geom", type="capsule", fromto=ends, **look)
 
 
-def _add_actuator(actuators: Element, muscle: Muscle) -> None:
+def _add_actuator(actuators: Element, muscle: Muscle, length_at_zero: float) -> None:
     p = muscle.mujoco
     if p is None:
         raise ValueError(
@@ -147,7 +215,9 @@ def _add_actuator(actuators: Element, muscle: Muscle) -> None:
         name=muscle.name,
         tendon=muscle.name,
         ctrlrange=(muscle.min_excitation, 1),
-        lengthrange=p.lengthrange,
+        lengthrange=np.subtract(
+            p.lengthrange, length_at_zero
+        ),  # a fixed tendon's length is 0 there
         dyntype="muscle",
         gaintype="muscle",
         biastype="muscle",

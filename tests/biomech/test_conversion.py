@@ -272,7 +272,7 @@ def _elastic(model):
         (_wrap, "PathWrap.*of front"),
         (_motor, "CoordinateActuator motor"),
         (_gear, "CustomJoint link_joint"),
-        (_branch("PinJoint"), "PinJoint extra starts a second chain"),
+        (_branch("FreeJoint"), "leaves other free, but not every limb hangs from"),
         (_branch("SliderJoint"), "SliderJoint extra"),
         (_tie, "ConstantDistanceConstraint tie"),
         (_elastic, "Millard2012EquilibriumMuscle back.*ignore_tendon_compliance"),

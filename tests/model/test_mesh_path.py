@@ -12,6 +12,7 @@ from flyleg_envs.biomech import muscle_path
 from flyleg_envs.biomech.osim.rig import Rig
 from flyleg_envs.files import asset
 from flyleg_envs.model.limb import load_limb
+from tests.model.tables import six_legs
 
 S = np.linspace(0, 1, 60)
 STRAIGHT = np.outer(0.4 * S, [1, 0, 0])
@@ -58,6 +59,17 @@ def furthest(first, second):
         along = np.append(0, np.linalg.norm(np.diff(line, axis=0), axis=1).cumsum())
         dense.append(np.column_stack([np.interp(shares * along[-1], along, x) for x in line.T]))
     return max(directed_hausdorff(*dense)[0], directed_hausdorff(*dense[::-1])[0])
+
+
+def test_a_muscle_stays_on_its_own_branch_of_a_tree():
+    table = six_legs()
+    trimesh.creation.cylinder(0.02, segment=[(0, -0.05, -0.05), (0, -0.3, -0.4)]).export("m.stl")
+    assert muscle_path("m.stl", table, segments=["thorax", "rm_coxa"]).report["segments"] == [
+        "thorax",
+        "rm_coxa",
+    ]
+    with pytest.raises(ValueError, match="different branches"):
+        muscle_path("m.stl", table, segments=["lf_coxa", "rm_coxa"])
 
 
 @pytest.mark.parametrize("shape", SHAPES)

@@ -57,6 +57,16 @@ class Genome:
 
 def genomes(anatomy: Anatomy) -> dict[str, Genome]:
     """One for each joint that a muscle crosses, by the name of the segment that it moves."""
+    if not anatomy.is_fixed_chain:
+        raise ValueError(
+            f"Calibration needs one chain on a fixed base, and {anatomy.name} has branches or a "
+            "free base. Calibrate a table of one limb."
+        )
+    if pathless := [muscle.name for muscle in anatomy.muscles if not muscle.path]:
+        raise ValueError(
+            f"Calibration moves path points, and {pathless[0]} has moment arms in place of a path. "
+            "Calibrate a table whose muscles all have paths."
+        )
     places = {segment.name: index for index, segment in enumerate(anatomy.segments)}
     crossing: dict[int, list[int]] = {}
     for index, muscle in enumerate(anatomy.muscles):

@@ -88,7 +88,7 @@ def calibrate(
     motions = _named([*clips, *unseen], start)
     if len(clips) < 2:
         raise ValueError("The search weighs clips against each other. Give two or more.")
-    before, available = convert(start).anatomy, genomes(start)
+    available, before = genomes(start), convert(start).anatomy
     chosen = choose(joints, list(available), "joint") or available
     searched = list(motions)[: len(clips)]
     objectives = tuple(motions[clip] for clip in searched)

@@ -38,7 +38,8 @@ GOOD_WITHIN = 0.05  # of the starting error
 # Keys that a table could not have when format 1 stamped its searches.
 _UNSET = (
     r", armature=None, damping=None, stiffness=None|, action=\(\)"
-    r"|, limit_time=None|, relaxed_imports=False"
+    r"|, limit_time=None|, relaxed_imports=False|, integrator='euler', floor=None"
+    r"|, parent=None, free=False, contacts=\(\)|, moment_arms=None, default_length=None"
 )
 
 

@@ -4,7 +4,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from flyleg_envs.files import PathLike, asset_names
-from flyleg_envs.model.anatomy import Anatomy, Muscle, Passive, Shape, load_anatomy
+from flyleg_envs.model.anatomy import Anatomy, Muscle, Passive, load_anatomy
+from flyleg_envs.model.frames import bone_shapes
 
 
 def complete(anatomy: Anatomy, like: PathLike | Anatomy | None) -> tuple[Anatomy, list[str]]:
@@ -18,18 +19,27 @@ def complete(anatomy: Anatomy, like: PathLike | Anatomy | None) -> tuple[Anatomy
             shapes=shapes,
             muscles=_with_actions(anatomy, table),
             timestep=table.timestep,
+            integrator=table.integrator,
             limit_time=table.limit_time,
             relaxed_imports=table.relaxed_imports,
         )
+        if table.parents == anatomy.parents and table.segments[0].free == anatomy.segments[0].free:
+            own = {segment.name: segment for segment in anatomy.segments}
+            same = (
+                replace(own[x.name], parent=x.parent, contacts=x.contacts) for x in table.segments
+            )
+            anatomy = replace(anatomy, segments=tuple(same), floor=table.floor)
         if _has_passive(table) and not _has_passive(anatomy):
             anatomy = _with_passive(anatomy, table)
             notes.append(
                 f"The model has no passive joint properties, so those of the table {table.name} "
                 "were added, except where armature, damping or stiffness was given."
             )
+    if not anatomy.floor and (anatomy.segments[0].free or (table and table.floor)):
+        notes.append("It has no floor or contacts. They come from a table with the same segments.")
     if not any(segment.landmark for segment in anatomy.segments):
         anatomy = _with_landmarks(anatomy, table)
-    return replace(anatomy, shapes=anatomy.shapes or _bones(anatomy)), notes
+    return replace(anatomy, shapes=anatomy.shapes or bone_shapes(anatomy)), notes
 
 
 def _likest_table(anatomy: Anatomy) -> Anatomy | None:
@@ -61,7 +71,7 @@ def _with_landmarks(anatomy: Anatomy, table: Anatomy | None) -> Anatomy:
     """The table's, or else the origins of the segments that the joints can move."""
     names = [segment.name for segment in anatomy.segments]
     listed = [s.name for s in table.segments if s.landmark and s.name in names] if table else []
-    tracked = listed or names[2:] or names[1:]
+    tracked = listed or [name for name, line in anatomy.lines.items() if line[2:]] or names[1:]
     segments = tuple(replace(s, landmark=s.name in tracked) for s in anatomy.segments)
     return replace(anatomy, segments=segments)
 
@@ -78,16 +88,3 @@ def _with_passive(anatomy: Anatomy, table: Anatomy) -> Anatomy:
     )
     own = {joint.name: table.passive_of(joint) for joint in table.joints}
     return replace(anatomy, passive=table.passive, segments=segments).with_passive(own)
-
-
-def _bones(anatomy: Anatomy) -> tuple[Shape, ...]:
-    """A capsule along each segment that moves."""
-    moving = anatomy.segments[1:]
-    x, y, z = moving[-1].center_of_mass
-    ends = [*(segment.position for segment in moving[1:]), (2 * x, 2 * y, 2 * z)]
-    radius = float(np.linalg.norm(ends, axis=1).sum()) / 50
-    return tuple(
-        Shape(segment.name, "capsules", ((0.0, 0.0, 0.0), end), (radius,), (0.8, 0.55, 0.2, 1.0))
-        for segment, end in zip(moving, ends, strict=True)
-        if np.linalg.norm(end) > 1e-3 * radius
-    )

@@ -86,12 +86,12 @@ def convert(
 ) -> Conversion:
     """Convert an OpenSim model to MuJoCo, by fitting each muscle's curves to OpenSim's forces.
 
-    The model must be one chain of hinges, and its muscles must have rigid tendons. Anything else is
-    refused by name. Call the result's `save` to write the MJCF.
+    The model must be a tree of hinges on a fixed or a free base, and its muscles must have rigid
+    tendons. Anything else is refused by name. Call the result's `save` to write the MJCF.
 
-    - `like` is an anatomy table that gives what the model lacks: shapes, timestep, landmarks,
-      actions and passive joint properties. It defaults to the shipped table with the same joints,
-      if any.
+    - `like` is an anatomy table that gives what the model lacks: shapes, timestep, integrator,
+      floor, contacts, landmarks, actions and passive joint properties. It defaults to the shipped
+      table with the same joints, if any.
     - `armature` in g mm², `damping` in µN mm s/rad and `stiffness` in µN mm/rad override both. Each
       is a number, a sequence with one for each joint from the base outwards, or a dict by joint
       name.
@@ -99,7 +99,7 @@ def convert(
       default moves the median muscle at a fifth of its top speed.
     - `seed` is that of the random poses.
     """
-    rig = Rig(model)
+    rig = Rig(model, hold_base=True)
     like = like or (model if suffix_of(model) == ".toml" else None)
     anatomy, notes = complete(read_anatomy(rig), like)
     passive = {joint.name: anatomy.passive_of(joint) for joint in anatomy.joints}
@@ -121,9 +121,10 @@ def convert(
         muscles.append(replace(muscle, mujoco=curves, opensim=hill))
     anatomy = replace(anatomy, muscles=tuple(muscles))
 
-    compiled = mujoco.MjModel.from_xml_string(to_mjcf(anatomy))
     wanted = survey_opensim(rig, qpos[_POSES:], qvel[_POSES:])
-    got = survey_mujoco(compiled, qpos[_POSES:], qvel[_POSES:])
+    compiled = mujoco.MjModel.from_xml_string(to_mjcf(anatomy))
+    got = survey_mujoco(compiled, qpos[_POSES:], qvel[_POSES:], rig.joints)
+    got.length[:] += [anatomy.length_at_zero(muscle) for muscle in anatomy.muscles]
     report = {
         "model": anatomy.name,
         "poses": _POSES,
@@ -155,7 +156,8 @@ def _cautions(anatomy: Anatomy, rig: Rig, forces: Survey) -> list[str]:
             "The MJCF was fitted with pennation, which an anatomy table lacks. So the table has no "
             f"`opensim` block for {', '.join(pennate)}."
         )
-    if bare := [joint.name for joint in anatomy.joints if not anatomy.passive_of(joint).armature]:
+    bare = [joint.name for joint in anatomy.joints if not anatomy.passive_of(joint).armature]
+    if bare and anatomy.integrator == "euler":
         notes.append(
             f"There is no armature at {', '.join(bare)}. If the simulation diverges, add some."
         )

@@ -3,7 +3,7 @@
 from typing import Any
 
 from flyleg_envs.biomech.osim.bindings import opensim
-from flyleg_envs.biomech.osim.rig import Rig, is_identity, pulls
+from flyleg_envs.biomech.osim.rig import Rig, is_identity, linear_length, pulls
 from flyleg_envs.biomech.osim.tree import coordinates_of, driven_axes
 
 _HINGED = ("WeldJoint", "PinJoint", "UniversalJoint", "GimbalJoint")
@@ -41,8 +41,10 @@ def refuse_unconvertible(rig: Rig) -> None:
 def _muscle_fault(muscle: Any) -> str | None:
     if not pulls(muscle):
         return None  # it is left out
-    if muscle.getConcreteClassName() not in _RIGID_TENDON or not muscle.hasVisualPath():
-        return "use a Millard or DeGrooteFregly muscle on a GeometryPath"
+    if muscle.getConcreteClassName() not in _RIGID_TENDON:
+        return "use a Millard or DeGrooteFregly muscle"
+    if not (muscle.hasVisualPath() or linear_length(muscle)):
+        return "use a GeometryPath, or a FunctionBasedPath with only a length polynomial of order 1"
     if not muscle.get_ignore_tendon_compliance():
         return "MuJoCo's tendons are rigid, so set its ignore_tendon_compliance to true"
     if muscle.getMaxControl() < 1:

@@ -1,7 +1,7 @@
 """Read an OpenSim model as an anatomy, or refuse it with the name of what does not fit."""
 
 from dataclasses import dataclass
-from itertools import dropwhile
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,13 @@ from flyleg_envs.biomech.conversion.convertible import refuse_unconvertible
 from flyleg_envs.biomech.osim.bindings import Z_UP_TO_Y_UP, opensim, parts, placement, plain_names
 from flyleg_envs.biomech.osim.builder import LANDMARK_GROUP
 from flyleg_envs.biomech.osim.rig import Rig, time_constants
-from flyleg_envs.biomech.osim.tree import lineage, parent_joints, turning_order, with_gimbals
+from flyleg_envs.biomech.osim.tree import (
+    body_above,
+    lineage,
+    parent_joints,
+    turning_order,
+    with_gimbals,
+)
 from flyleg_envs.model.anatomy import (
     FORMAT,
     Anatomy,
@@ -30,11 +36,11 @@ _LEAST = 1e-14  # MuJoCo refuses a mass or an inertia below 1e-15
 
 @dataclass(frozen=True, eq=False)
 class _Link:
-    """A body of the chain. Its segment's frame is its joint's, with every free angle at zero."""
+    """A body of the tree. Its segment's frame is its joint's, with every free angle at zero."""
 
     name: str
     body: Any
-    joints: list[Any]  # those between it and the link before
+    joints: list[Any]  # those between it and its parent
     origin: np.ndarray
     axes: np.ndarray
 
@@ -43,44 +49,65 @@ class _Link:
 
 
 def read_anatomy(rig: Rig) -> Anatomy:
-    """The chain of bodies that move, with `opensim` blocks for its muscles."""
+    """The tree of bodies that move, with `opensim` blocks for its muscles."""
     refuse_unconvertible(rig)
+    rig.pose(rig.default)
+    lengths, arms = rig.lengths(), rig.moment_arms()
     rig.pose(np.zeros(len(rig.joints)))
     parents = parent_joints(rig.model)
-    chain = _chain(rig, parents)
-    links = {link.body.getName(): link for link in chain}
+    tree = _tree(rig, parents)
+    base, links = tree[0], {link.body.getName(): link for link in tree}
 
     def carrier(frame: Any) -> _Link:
         """The link that a frame is rigidly fixed to."""
-        return next((links[b] for b in lineage(frame, parents) if b in links), chain[0])
+        return next((links[b] for b in lineage(frame, parents) if b in links), base)
 
     passive, rests = _passive(rig)
     landmarks = _landmarks(rig)
     solid = [body for body in parts(rig.model, "Body") if body.getName() not in rig.gimbals]
-    moving = [body for body in solid if carrier(body) is not chain[0]]
-    segments, origin, axes = [], np.zeros(3), Z_UP_TO_Y_UP
-    for link in chain:
+    if rig.free_body:
+        moving = [body for body in solid if rig.free_body in lineage(body, parents)]
+    else:
+        moving = [body for body in solid if carrier(body) is not base]
+    segments: list[Segment] = []
+    for link in tree:
+        above = None if link is base else links[body_above(link.joints[0])]
+        origin, axes = (above.origin, above.axes) if above else (np.zeros(3), Z_UP_TO_Y_UP)
         bodies = [body for body in moving if carrier(body) is link] or [link.body]
         segments.append(
             Segment(
                 name=link.name,
+                parent=above.name if above and above.name != segments[-1].name else None,
+                free=link.body.getName() == rig.free_body,
                 position=_tidy((link.origin - origin) @ axes),
                 quaternion=_quaternion(axes.T @ link.axes),
                 landmark=link.body.getName() in landmarks,
-                joints=() if link is chain[0] else _hinges(rig, link, rests),
+                joints=_hinges(rig, link, rests),
                 **_mass_properties(rig, link, bodies),
             )
         )
-        origin, axes = link.origin, link.axes
+
+    def place(point: Any) -> PathPoint:
+        if rig.free_body and rig.free_body not in lineage(point.getParentFrame(), parents):
+            raise ValueError(
+                f"The path point {point.getName()} is fixed in the world, and {rig.free_body} is "
+                "free. Move the point onto the model, or weld that body."
+            )
+        link = carrier(point.getParentFrame())
+        position = link.local(point.getLocationInGround(rig.state).to_numpy())
+        return PathPoint(link.name, _tidy(position))
 
     muscles = []
-    for name, muscle in zip(rig.muscles, rig.actuators, strict=True):
-        path = []
-        for point in muscle.getGeometryPath().getPathPointSet():
-            link = carrier(point.getParentFrame())
-            position = link.local(point.getLocationInGround(rig.state).to_numpy())
-            path.append(PathPoint(link.name, _tidy(position)))
-        muscles.append(_muscle(name, muscle, tuple(path)))
+    for name, muscle, length, row in zip(rig.muscles, rig.actuators, lengths, arms, strict=True):
+        if muscle.hasVisualPath():
+            points = muscle.getGeometryPath().getPathPointSet()
+            muscles.append(_muscle(name, muscle, path=tuple(map(place, points))))
+        else:
+            crossed = {x: arm for x, arm in zip(rig.joints, _tidy(row), strict=True) if arm}
+            crossed = crossed or {rig.joints[0]: 0.0}  # all its joints are locked
+            muscles.append(
+                _muscle(name, muscle, moment_arms=crossed, default_length=_rounded(length))
+            )
     anatomy = Anatomy(
         format=FORMAT,
         name=plain_name(rig.model.getName()) or "converted",
@@ -94,19 +121,33 @@ def read_anatomy(rig: Rig) -> Anatomy:
     return anatomy.with_passive(passive)
 
 
-def _chain(rig: Rig, parents: dict[str, Any]) -> list[_Link]:
-    """The fixed body that the limb hangs from, then the longest line through all that turn."""
+def _lines(rig: Rig, parents: dict[str, Any]) -> list[list[str]]:
+    """From the ground outwards, the longest line of bodies through each that must be a segment.
+
+    Those are the bodies that turn, and those that have a marker as `build` names it.
+    """
     turning = rig.turning_bodies()
     lines = [lineage(body, parents)[::-1] for body in parts(rig.model, "Body")]
-    line = max(lines, key=lambda names: (len(turning.intersection(names)), len(names), names))
-    if aside := sorted(turning.difference(line)):
-        joint = parents[aside[0]]
+    lines.sort(key=lambda names: (len(turning.intersection(names)), len(names), names))
+    marked = {x.getName() for x in rig.markers.values()}
+    kept = turning | {name for name in parents if f"m_{name}" in marked}
+    longest = {name: tuple(line) for line in lines for name in line}
+    return sorted(map(list, {longest[name] for name in kept}))
+
+
+def _tree(rig: Rig, parents: dict[str, Any]) -> list[_Link]:
+    """The free body or the last fixed one that all limbs hang from, and then each limb in turn."""
+    lines, turning = _lines(rig, parents), rig.turning_bodies()
+    fixed = takewhile(lambda name: name not in turning, lines[0])
+    shared = [name for name in fixed if all(name in line for line in lines)]
+    if rig.free_body and shared[:1] != [rig.free_body]:
         raise ValueError(
-            f"The {joint.getConcreteClassName()} {joint.getName()} starts a second chain that "
-            "moves, and only one can be converted. Lock its coordinates."
+            f"The joint {parents[rig.free_body].getName()} leaves {rig.free_body} free, but not "
+            "every limb hangs from that body. Only a model's base can be free, so weld it."
         )
-    groups = [with_gimbals(name, rig.gimbals, parents) for name in line if name not in rig.gimbals]
-    joints = [[parents[name] for name in g] for g in dropwhile(turning.isdisjoint, groups)]
+    depth = 1 if rig.free_body else len(shared)
+    names = dict.fromkeys(x for line in lines for x in line[depth:] if x not in rig.gimbals)
+    joints = [[parents[x] for x in with_gimbals(name, rig.gimbals, parents)] for name in names]
     frames = [joints[0][0].getParentFrame().findBaseFrame()]
     frames += [group[-1].getChildFrame() for group in joints]
     bodies = [frame.findBaseFrame() for frame in frames]
@@ -208,7 +249,7 @@ def _landmarks(rig: Rig) -> set[str]:
     return {x.getParentFrame().findBaseFrame().getName() for x in markers if x.getName() in names}
 
 
-def _muscle(name: str, muscle: Any, path: tuple[PathPoint, ...]) -> Muscle:
+def _muscle(name: str, muscle: Any, path: tuple[PathPoint, ...] = (), **arms: Any) -> Muscle:
     activation, deactivation = time_constants(muscle)
     parameters = OpenSimMuscle(
         peak_force=muscle.getMaxIsometricForce(),
@@ -216,7 +257,7 @@ def _muscle(name: str, muscle: Any, path: tuple[PathPoint, ...]) -> Muscle:
         tendon_slack_length=muscle.getTendonSlackLength(),
         max_velocity=muscle.getMaxContractionVelocity(),
     )
-    return Muscle(name, path, activation, deactivation, muscle.getMinControl(), parameters)
+    return Muscle(name, path, activation, deactivation, muscle.getMinControl(), parameters, **arms)
 
 
 def _rounded(value: float) -> float:

@@ -1,5 +1,6 @@
 """Measure how far a MuJoCo model's muscles are from an OpenSim model's."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -34,23 +35,29 @@ def survey_opensim(rig: Rig, qpos: np.ndarray, qvel: np.ndarray) -> Survey:
     return Survey(*map(np.array, zip(*rows, strict=True)))
 
 
-def survey_mujoco(model: mujoco.MjModel, qpos: np.ndarray, qvel: np.ndarray) -> Survey:
+def survey_mujoco(
+    model: mujoco.MjModel, qpos: np.ndarray, qvel: np.ndarray, joints: Sequence[str] = ()
+) -> Survey:
+    """`joints` names the columns of the poses and moment arms, if they are not the model's."""
+    hinges = [model.joint(name).id for name in joints] or list(range(model.njnt))
+    places, dofs = model.jnt_qposadr[hinges], model.jnt_dofadr[hinges]
     data, rows = mujoco.MjData(model), []
 
     def tension(activation: float, velocities: Any) -> np.ndarray:
-        data.act[:], data.qvel[:] = activation, velocities
+        data.act[:], data.qvel[dofs] = activation, velocities
         mujoco.mj_fwdVelocity(model, data)
         mujoco.mj_fwdActuation(model, data)
         return -data.actuator_force
 
     for angles, velocities in zip(qpos, qvel, strict=True):
-        data.qpos[:] = angles
+        data.qpos[places] = angles
         mujoco.mj_fwdPosition(model, data)
         moment = np.zeros((model.nu, model.nv))
         sparse = (data.moment_rownnz, data.moment_rowadr, data.moment_colind)
         mujoco.mju_sparse2dense(moment, data.actuator_moment, *sparse)
         forces = tension(0, 0), tension(1, 0), tension(1, velocities)
-        rows.append((data.actuator_length.copy(), data.actuator_velocity.copy(), *forces, -moment))
+        lengths = data.actuator_length.copy()
+        rows.append((lengths, data.actuator_velocity.copy(), *forces, -moment[:, dofs]))
     return Survey(*map(np.array, zip(*rows, strict=True)))
 
 

@@ -6,6 +6,7 @@ it goes to standard output and to `opensim.log` in the working directory.
 
 import os
 import re
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -13,6 +14,7 @@ from typing import Any
 from unittest.mock import patch
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from flyleg_envs.extras import require
 from flyleg_envs.tables.names import plain_name
@@ -31,8 +33,21 @@ def vec3(values: Any) -> Any:
     return opensim.Vec3(*map(float, values))
 
 
+def euler(axes: np.ndarray) -> Any:
+    """A rotation matrix as the orientation of an OpenSim frame."""
+    with warnings.catch_warnings(action="ignore"):  # at gimbal lock, any of the solutions will do
+        return vec3(Rotation.from_matrix(axes).as_euler("XYZ"))
+
+
 def vector(values: np.ndarray) -> Any:
     return opensim.Vector.createFromMat(np.ascontiguousarray(values, dtype=float))
+
+
+def through(function: Any, time: np.ndarray, values: np.ndarray) -> Any:
+    """Give an OpenSim function its points."""
+    for moment, value in zip(time.tolist(), values.tolist(), strict=True):
+        function.addPoint(moment, value)
+    return function
 
 
 def adopt(add: Any, component: Any) -> Any:

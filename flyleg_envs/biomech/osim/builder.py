@@ -1,13 +1,20 @@
 """Write an anatomy table as an OpenSim model."""
 
-import warnings
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
-from flyleg_envs.biomech.osim.bindings import Z_UP_TO_Y_UP, adopt, explained, opensim, vec3
+from flyleg_envs.biomech.osim.bindings import (
+    Z_UP_TO_Y_UP,
+    adopt,
+    euler,
+    explained,
+    opensim,
+    parts,
+    vec3,
+    vector,
+)
 from flyleg_envs.biomech.osim.model_file import writable_for_opensim, write_xml
 from flyleg_envs.files import PathLike
 from flyleg_envs.model.anatomy import Anatomy, Joint, Muscle, Passive, Segment, load_anatomy
@@ -42,13 +49,14 @@ def assemble(anatomy: Anatomy) -> Any:
         model.set_length_units("millimeters")
         model.setGravity(vec3(Z_UP_TO_Y_UP @ anatomy.gravity))
         bodies: dict[str, Any] = {}
-        parent = model.getGround()
+        parents = anatomy.parents
         for segment in anatomy.segments:
             armatures = [anatomy.passive_of(joint).armature for joint in segment.joints]
             armature = min(filter(None, armatures), default=0.0)
-            parent = bodies[segment.name] = _add_segment(model, parent, segment, armature)
+            parent = bodies[parents[segment.name]] if bodies else model.getGround()
+            bodies[segment.name] = _add_segment(model, parent, segment, armature)
         for muscle in anatomy.muscles:
-            _add_muscle(model, bodies, muscle)
+            _add_muscle(model, bodies, muscle, anatomy.length_at_zero(muscle))
         for joint in anatomy.joints:
             _add_passive(model, joint, anatomy.passive_of(joint))
         markers = model.updMarkerSet()
@@ -71,12 +79,11 @@ def _add_segment(model: Any, parent: Any, segment: Segment, armature: float) -> 
 
     world = Z_UP_TO_Y_UP if opensim.Ground.safeDownCast(parent) else np.eye(3)
     position = world @ (segment.opensim_position or segment.position)
-    with warnings.catch_warnings(action="ignore"):  # at gimbal lock, any of the solutions will do
-        angles = Rotation.from_matrix(world @ turn_of(segment.quaternion)).as_euler("XYZ")
     zero = opensim.Vec3(0)
-    mount = (parent, vec3(position), vec3(angles))
+    mount = (parent, vec3(position), euler(world @ turn_of(segment.quaternion)))
     if not segment.joints:
-        adopt(model.addJoint, opensim.WeldJoint(f"{segment.name}_joint", *mount, body, zero, zero))
+        kind = opensim.FreeJoint if segment.free else opensim.WeldJoint
+        adopt(model.addJoint, kind(f"{segment.name}_joint", *mount, body, zero, zero))
     # Simbody inverts the inertia before it applies the rotors' constraints, and one joint of three
     # hinges has no inverse at gimbal lock. So a ring with a trace of inertia lies between each two.
     trace = opensim.Inertia(_GIMBAL_SHARE * (armature or min(segment.inertia)))
@@ -108,7 +115,7 @@ def _hinge(hinge: Joint, *name_and_frames: Any) -> Any:
     return joint
 
 
-def _add_muscle(model: Any, bodies: dict[str, Any], muscle: Muscle) -> None:
+def _add_muscle(model: Any, bodies: dict[str, Any], muscle: Muscle, length_at_zero: float) -> None:
     p = muscle.opensim
     if p is None:
         raise ValueError(
@@ -130,6 +137,14 @@ def _add_muscle(model: Any, bodies: dict[str, Any], muscle: Muscle) -> None:
     for index, point in enumerate(muscle.path):
         name = f"{muscle.name}_{index}"
         millard.addNewPathPoint(name, bodies[point.segment], vec3(point.position))
+    if arms := muscle.moment_arms:
+        path, coordinates = opensim.FunctionBasedPath(), parts(model, "Coordinate")
+        places = {x.getName(): x.getAbsolutePathString() for x in coordinates}
+        path.setCoordinatePaths([places[joint] for joint in arms])
+        # OpenSim wants the constant, and then the slopes from the last coordinate to the first.
+        terms = vector(np.array([length_at_zero, *(-x for x in reversed(arms.values()))]))
+        path.setLengthFunction(opensim.MultivariatePolynomialFunction(terms, len(arms), 1))
+        millard.set_path(path)
     adopt(model.addForce, millard)
 
 
@@ -141,20 +156,27 @@ def _add_passive(model: Any, joint: Joint, passive: Passive) -> None:
         spring.setRestLength(joint.rest)
         spring.setViscosity(passive.damping)
         adopt(model.addForce, spring)
-    if not passive.armature:
-        return
-    # OpenSim has no armature. A rotor on the ground, geared 1:1 to the joint, is the same inertia.
-    name = joint.name + ROTOR_SUFFIX
-    rotor = opensim.Body(name, TRACE_MASS, opensim.Vec3(0), opensim.Inertia(passive.armature))
+    if passive.armature:
+        add_rotor(model, joint.name, passive.armature, joint.default)
+
+
+def add_rotor(model: Any, joint: str, armature: float, angle: float) -> Any:
+    """OpenSim has no armature. A rotor on the ground, geared 1:1 to the joint, is the same inertia.
+
+    This returns its body, which turns about z.
+    """
+    name = joint + ROTOR_SUFFIX
+    rotor = opensim.Body(name, TRACE_MASS, opensim.Vec3(0), opensim.Inertia(armature))
     adopt(model.addBody, rotor)
     pin = opensim.PinJoint(f"{name}_joint", model.getGround(), rotor)
     pin.updCoordinate().setName(name)
-    pin.updCoordinate().setDefaultValue(joint.default)
+    pin.updCoordinate().setDefaultValue(angle)
     adopt(model.addJoint, pin)
     gear, driver = opensim.CoordinateCouplerConstraint(), opensim.ArrayStr()
-    driver.append(joint.name)
+    driver.append(joint)
     gear.setName(f"{name}_gear")
     gear.setIndependentCoordinateNames(driver)
     gear.setDependentCoordinateName(name)
     gear.setFunction(opensim.LinearFunction(1, 0))
     adopt(model.addConstraint, gear)
+    return rotor

@@ -8,7 +8,7 @@ import numpy as np
 from flyleg_envs.biomech.osim.bindings import adopt, explained, opensim, parts, plain_names, vector
 from flyleg_envs.biomech.osim.builder import GIMBAL_SUFFIX, TRACE_MASS, assemble
 from flyleg_envs.biomech.osim.model_file import read_model
-from flyleg_envs.biomech.osim.tree import body_below, lineage, turning_order
+from flyleg_envs.biomech.osim.tree import body_below, free_joint, lineage, turning_order, weld
 from flyleg_envs.files import PathLike
 from flyleg_envs.model.anatomy import Anatomy, load_anatomy, suffix_of
 from flyleg_envs.model.names import choose
@@ -25,14 +25,22 @@ class Rig:
 
     Joints and markers run outwards from the ground, whatever their order in the file. Rotors follow
     their joints and are hidden, and so are muscles that give no force. After a change to
-    `model`, call `initialise`.
+    `model`, call `initialise`. A free base is refused, unless `hold_base` welds it where it stands.
     """
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, hold_base: bool = False) -> None:
         is_table = suffix_of(source) == ".toml"
         self.model = assemble(load_anatomy(source)) if is_table else read_model(source)
         self.inputs: list[object] = [source]  # what a result must not be saved over
         self.notes: list[str] = []
+        base = free_joint(self.model)
+        if base and not hold_base:
+            raise ValueError(
+                f"This tool needs a limb on a fixed base, and the {base.getConcreteClassName()} "
+                f"{base.getName()} leaves {body_below(base)} free. Weld it to the ground, or in an "
+                "anatomy table leave out `free`."
+            )
+        self.free_body = weld(self.model, base) if base else None
         self.initialise()
         muscles = parts(self.model, "Muscle")
         own_names = [x.getName() for x in muscles]
@@ -250,6 +258,16 @@ class Rig:
 
 def pulls(muscle: Any) -> bool:
     return bool(muscle.get_appliesForce()) and muscle.getMaxIsometricForce() > 0
+
+
+def linear_length(muscle: Any) -> Any:
+    """The polynomial that gives a muscle's length, if it has constant moment arms."""
+    path = opensim.FunctionBasedPath.safeDownCast(muscle.getPath())
+    others = "moment_arm_functions", "lengthening_speed_function"
+    if not path or any(path.getPropertyByName(x).size() for x in others):
+        return None
+    length = opensim.MultivariatePolynomialFunction.safeDownCast(path.upd_length_function())
+    return length if length and length.getOrder() == 1 else None
 
 
 def time_constants(muscle: Any) -> list[float]:

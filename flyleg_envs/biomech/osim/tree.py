@@ -3,7 +3,15 @@
 from collections.abc import Container
 from typing import Any, NamedTuple
 
-from flyleg_envs.biomech.osim.bindings import opensim, parts
+from flyleg_envs.biomech.osim.bindings import (
+    adopt,
+    euler,
+    explained,
+    opensim,
+    parts,
+    placement,
+    vec3,
+)
 
 
 class DrivenAxis(NamedTuple):
@@ -31,6 +39,27 @@ def parent_joints(model: Any) -> dict[str, Any]:
                 "reversed. Make each joint's parent the body that is nearer the ground."
             )
     return parents
+
+
+def free_joint(model: Any) -> Any:
+    """The joint that leaves a body free of the ground in all six ways, if there is one."""
+    for joint in parts(model, "Joint"):
+        moving = [x for x in coordinates_of(joint) if not (x.get_locked() or x.get_prescribed())]
+        if len(moving) == 6 and body_above(joint) == model.getGround().getName():
+            return joint
+    return None
+
+
+def weld(model: Any, joint: Any) -> str:
+    """Replace a joint from the ground by a weld in its default pose, and name the body held."""
+    body, zero = opensim.Body.safeDownCast(joint.getChildFrame().findBaseFrame()), opensim.Vec3(0)
+    with explained(f"OpenSim cannot hold {body.getName()} still"):
+        origin, axes = placement(body, model.initSystem())
+        mount = model.getGround(), vec3(origin), euler(axes)
+        held = opensim.WeldJoint(joint.getName(), *mount, body, zero, zero)
+        model.updJointSet().remove(joint)
+        adopt(model.addJoint, held)
+    return body.getName()
 
 
 def coordinates_of(joint: Any) -> list[Any]:

@@ -55,6 +55,7 @@ def analyze(
     It also has `joint_forces` in µN and `joint_moments` in µN mm. Each is what the segment above
     applies to the one named, at the joint and in the named segment's axes. They are the loads under
     the muscle forces of the fast static optimisation, whose `torques` and `reserves` are there too.
+    A muscle with moment arms and no path has no line of action, so a model with one has no loads.
     """
     trial = Trial.of(model, motion, start, end, lock)
     rig = trial.rig
@@ -97,6 +98,10 @@ def analyze(
         "torques": torques,
         "reserves": reserves,
     }
+    if pathless := [x.getName() for x in rig.actuators if not x.hasVisualPath()]:
+        rig.notes.append(f"There are no joint loads, as {pathless[0]} has no line of action.")
+        del found["joint_forces"], found["joint_moments"]
+        return Result.of("analyze", rig, time, found)
     factor = factor_to("µN", rig.gravity)
     peak = by_name(tuple(joints), factor * np.linalg.norm(pulls, axis=2).max(axis=0))
     return Result.of("analyze", rig, time, found, peak_joint_force_uN=peak)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from flyleg_envs.biomech.osim.bindings import opensim
+from flyleg_envs.biomech.osim.bindings import adopt, opensim, through
+from flyleg_envs.biomech.osim.builder import add_rotor
 from flyleg_envs.biomech.osim.jobs import MODEL, MOTION, complaint, job
 from flyleg_envs.biomech.osim.model_file import write_xml
 from flyleg_envs.biomech.osim.results import Result
@@ -14,12 +15,14 @@ from flyleg_envs.biomech.osim.rig import Rig, Source
 from flyleg_envs.biomech.osim.trial import Trial
 from flyleg_envs.biomech.osim.window import window
 from flyleg_envs.motion.library import Motion
+from flyleg_envs.statics.demand import spline_through
 from flyleg_envs.statics.optimization import RESERVE
 from flyleg_envs.values import Positive, declared
 
 _CMC_LEAD = 0.03  # s that CMC spends settling its muscles, and leaves out of its results
 _CMC_GAIN = 0.3  # the natural frequency of its feedback, in rad per look-ahead window
 _SETTLING = 5  # time constants of that feedback
+_STEADYING = 0.1  # rad per window², at which the strongest muscle would accelerate an added rotor
 
 
 @declared
@@ -52,7 +55,9 @@ def computed_muscle_control(
     early = time[0] - max(trial.memory, _SETTLING * ahead / _CMC_GAIN)
     began = trial.all_times[window(trial.all_times, early, None)[0]] - _CMC_LEAD
     padded = np.arange(began, time[-1] + 3 * max(ahead, trial.step), trial.step / 2)
-    kinematics = _extended(trial, padded).states()
+    extended = _extended(trial, padded)
+    _steady(extended, rig.reserve_torque(1.0) * ahead**2 / _STEADYING)
+    kinematics = extended.states()
     limit = 100 * max(np.abs(torques).max() / unit, 1 / reserve)  # its root finder needs one
     reserves = [actuator.getName() for actuator in rig.add_reserves(unit, limit)]
 
@@ -95,6 +100,25 @@ def _extended(trial: Trial, time: np.ndarray) -> Trial:
     edge, glide = trial.at(np.clip(time, *trial.span)), _CMC_LEAD / 3
     drift = glide * np.tanh((time - edge.time) / glide)
     return replace(edge, time=time, qpos=edge.qpos + drift[:, None] * edge.qvel)
+
+
+def _steady(trial: Trial, inertia: float) -> None:
+    """Give each joint with no armature a rotor, and that the torque which it needs on the motion.
+
+    CMC corrects errors through accelerations, so it cannot steer a limb with almost no inertia.
+    Such a rotor only resists a departure from the motion.
+    """
+    rig, none = trial.rig, opensim.Constant(0.0)
+    torques = inertia * spline_through(trial.time, trial.qpos)(trial.time, 2)
+    for joint, coordinate, torque in zip(rig.joints, rig.coordinates, torques.T, strict=True):
+        if joint not in rig.rotors:
+            name, angle = coordinate.getName(), coordinate.getDefaultValue()
+            drive = opensim.PrescribedForce(
+                f"{name}_drive", add_rotor(rig.model, name, inertia, angle)
+            )
+            drive.setTorqueFunctions(none, none, through(opensim.SimmSpline(), trial.time, torque))
+            adopt(rig.model.addForce, drive)
+    rig.initialise()
 
 
 def _write_tasks(rig: Rig, frequency: float, path: Path) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from flyleg_envs.biomech.osim.bindings import adopt, opensim, reason
+from flyleg_envs.biomech.osim.bindings import adopt, opensim, reason, through
 from flyleg_envs.biomech.osim.results import TORQUE, Result
 from flyleg_envs.biomech.osim.rig import Rig, Source
 from flyleg_envs.biomech.osim.trial import Trial
@@ -123,14 +123,8 @@ def _limb_and_reference(
     return trial.rig, trial.at(time)
 
 
-def _through(function: Any, time: np.ndarray, values: np.ndarray) -> Any:
-    for moment, value in zip(time.tolist(), values.tolist(), strict=True):
-        function.addPoint(moment, value)
-    return function
-
-
 def _drive(controller: Any, actuator: Any, time: np.ndarray, values: np.ndarray) -> None:
-    function = _through(opensim.PiecewiseLinearFunction(), time, values)
+    function = through(opensim.PiecewiseLinearFunction(), time, values)
     controller.addActuator(actuator)
     controller.prescribeControlForActuator(actuator.getName(), function)
 
@@ -165,7 +159,7 @@ def _add_stops(rig: Rig) -> None:
 def _prescribe(reference: Trial, joints: tuple[str, ...]) -> None:
     rig, fine = reference.rig, reference.refined()
     for index in map(rig.joints.index, joints):
-        curve = _through(opensim.SimmSpline(), fine.time, fine.qpos[:, index])
+        curve = through(opensim.SimmSpline(), fine.time, fine.qpos[:, index])
         coordinate = rig.coordinates[index]
         coordinate.setPrescribedFunction(curve)
         coordinate.setDefaultIsPrescribed(True)
@@ -176,6 +170,8 @@ def _integrate(rig: Rig, time: np.ndarray, accuracy: float, show_progress: bool)
     """Rows of angles, activations and forces, NaN from where the integrator gave up."""
     rows = np.full((len(time), len(rig.joints) + 2 * len(rig.muscles)), np.nan)
     manager = opensim.Manager(rig.model)
+    if not rig.rotors.keys() >= set(rig.joints):  # with no armature, a light limb is stiff
+        manager.setIntegratorMethod(manager.IntegratorMethod_CPodes)
     manager.setIntegratorAccuracy(accuracy)
     manager.setIntegratorMinimumStepSize(min(np.diff(time).min(), 0.002) / _STEPS_A_FRAME)
     manager.setWriteToStorage(False)

@@ -7,6 +7,7 @@ import numpy as np
 from flyleg_envs.biomech.osim.bindings import opensim, vec3
 from flyleg_envs.biomech.osim.results import Result, Table
 from flyleg_envs.biomech.osim.rig import Rig, Source
+from flyleg_envs.biomech.osim.tree import lineage, parent_joints
 from flyleg_envs.biomech.tools.marker_file import Markers
 from flyleg_envs.biomech.tools.markers import load_markers
 from flyleg_envs.files import PathLike
@@ -46,9 +47,7 @@ def inverse_kinematics(
     rig.lock(lock)
     recorded, _ = load_markers(rig, markers, units, names, start, end, least=2)
     columns = [list(rig.markers).index(name) for name in recorded.names]
-    rig.pose(rig.default)
-    steps = np.diff(rig.marker_positions()[sorted(columns)], axis=0)
-    reach = float(np.linalg.norm(steps, axis=1).sum())
+    reach = _reach(rig, recorded.names)
     tolerance = tolerance_um or 1e3 * _TOLERANCE * reach
 
     seen = np.isfinite(recorded.positions).all(axis=2)
@@ -74,6 +73,16 @@ def inverse_kinematics(
     }
     found = {"angles": angles, "marker_errors": table}
     return Result.of("ik", rig, recorded.time, found, failed, **figures)
+
+
+def _reach(rig: Rig, names: Sequence[str]) -> float:
+    """The length of the longest limb, through those of its markers that are named."""
+    points = rig.markers_in(rig.default[None])[0]
+    parents = parent_joints(rig.model)
+    lines = [lineage(x.getParentFrame(), parents) for x in rig.markers.values()]
+    given = [index for index, name in enumerate(rig.markers) if name in names]
+    limbs = ([k for k in given if set(lines[k]) <= set(line)] for line in lines)
+    return max(float(np.linalg.norm(np.diff(points[x], axis=0), axis=1).sum()) for x in limbs)
 
 
 def _solve(

@@ -1,13 +1,14 @@
 """Scale a model to the animal in a recording."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
-from flyleg_envs.biomech.osim.bindings import explained, opensim, parts, placement, vec3
+from flyleg_envs.biomech.osim.bindings import explained, opensim, parts, placement, vec3, vector
 from flyleg_envs.biomech.osim.model_file import writable_for_opensim, write_xml
 from flyleg_envs.biomech.osim.results import Summary
-from flyleg_envs.biomech.osim.rig import Rig, Source
+from flyleg_envs.biomech.osim.rig import Rig, Source, linear_length
 from flyleg_envs.biomech.osim.tree import body_below, lineage, parent_joints
 from flyleg_envs.biomech.tools.marker_file import Markers
 from flyleg_envs.biomech.tools.markers import load_markers, random_placements, size_ratio
@@ -77,6 +78,8 @@ def scale(
     force_factor = overall**2 if scale_forces else 1.0
     for muscle in parts(rig.model, "Muscle"):
         muscle.setMaxIsometricForce(force_factor * muscle.getMaxIsometricForce())
+        if not muscle.hasVisualPath():
+            _scale_arms(muscle, overall)
     rig.initialise()
     shift = _move_onto(rig, recorded)
     write_xml(rig.model, path)
@@ -94,6 +97,18 @@ def scale(
     }
 
 
+def _scale_arms(muscle: Any, factor: float) -> None:
+    """OpenSim leaves a muscle with no path points as it was."""
+    if not (length := linear_length(muscle)):
+        raise ValueError(
+            f"Muscle {muscle.getName()} has neither path points nor constant moment arms, so it "
+            "cannot be scaled. Scale the model that its path was fitted to."
+        )
+    length.setCoefficients(vector(factor * length.getCoefficients().to_numpy()))
+    muscle.setOptimalFiberLength(factor * muscle.getOptimalFiberLength())
+    muscle.setTendonSlackLength(factor * muscle.getTendonSlackLength())
+
+
 def _move_onto(rig: Rig, recorded: Markers) -> np.ndarray:
     """Move the model so that the markers which no joint moves lie on the recorded ones."""
     positions = random_placements(rig)
@@ -105,11 +120,12 @@ def _move_onto(rig: Rig, recorded: Markers) -> np.ndarray:
         if name in fixed and np.isfinite(points).any()
     ]
     parents = parent_joints(rig.model)
-    root = parents[lineage(rig.coordinates[0].getJoint().getChildFrame(), parents)[-1]]
-    mount = opensim.PhysicalOffsetFrame.safeDownCast(root.getParentFrame())
-    if not offsets or not mount:
+    roots = {lineage(x.getJoint().getChildFrame(), parents)[-1] for x in rig.coordinates}
+    mounts = [opensim.PhysicalOffsetFrame.safeDownCast(parents[x].getParentFrame()) for x in roots]
+    if not offsets or not all(mounts):
         return np.zeros(3)
     shift = np.mean(offsets, axis=0)
-    axes = placement(mount.getParentFrame(), rig.state)[1]
-    mount.set_translation(vec3(mount.get_translation().to_numpy() + shift @ axes))
+    for mount in mounts:
+        axes = placement(mount.getParentFrame(), rig.state)[1]
+        mount.set_translation(vec3(mount.get_translation().to_numpy() + shift @ axes))
     return shift
