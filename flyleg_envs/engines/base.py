@@ -51,7 +51,7 @@ class Engine(ABC):
     the next call overwrites them:
 
     - `landmarks` (size, landmarks, 3): in mm, in the limb's frame.
-    - `muscle_length` (size, muscles): of the whole path, in mm.
+    - `muscle_length` (size, muscles): of the whole path, in mm. A fixed tendon's is 0 at 0 rad.
     - `muscle_velocity` (size, muscles): in mm/s, with lengthening positive.
     - `muscle_force` (size, muscles): in µN, with pulling negative, as in MuJoCo.
 
@@ -190,7 +190,7 @@ class Engine(ABC):
                 shape = values[field].shape
                 raise ValueError(f"{field} has shape {np.shape(value)}. Give {shape}.") from None
             _check_values(field, values[field])
-        self._check(values)
+        self.check(values)
         for field, new in values.items():
             # Whole columns, so that changing one muscle after another needs no new code for each.
             differs = new.astype(self.dtype) != self.nominal(field).astype(self.dtype)
@@ -227,14 +227,12 @@ class Engine(ABC):
         self.torque[:, self._prescribed] = 0.0
         self._prescribed = prescribed
 
-    def _check(self, values: dict[str, np.ndarray]) -> None:  # noqa: B027
+    def check(self, values: dict[str, np.ndarray]) -> None:  # noqa: B027
         """Refuse values of fields that this engine cannot simulate."""
 
     def _pushing(self, targets: Sequence[str]) -> tuple[Stage, list[Any]]:
-        skeleton, arrays = (
-            Skeleton(self.model, self.dtype),
-            [self._for_each(np.zeros(3)) for _ in targets],
-        )
+        skeleton = Skeleton(self.model, self.dtype)
+        arrays = [self._for_each(np.zeros(3)) for _ in targets]
 
         def function() -> None:
             forces = list(zip(targets, map(read, arrays), strict=True))

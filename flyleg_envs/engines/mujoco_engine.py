@@ -220,7 +220,11 @@ class BatchEngine(_MujocoEngine):
                 getattr(model, field)[:] = values[member]
             warnings[:] = 0
             mujoco.mj_setState(model, data, state, _WHOLE_STATE)
-            self._advance(member, model, data)
+            try:
+                self._advance(member, model, data)
+            except mujoco.FatalError:  # which a batch would also keep from the other members
+                mujoco.mj_resetData(model, data)
+                warnings[:] = 1
             mujoco.mj_getState(model, data, state, _WHOLE_STATE)
             self.diverged[member] = warnings.any()
         self._call(slice(None), "forward", stage=mujoco.mjtStage.mjSTAGE_ACC)

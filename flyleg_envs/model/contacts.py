@@ -25,7 +25,8 @@ class Pair(NamedTuple):
 
     def friction(self, model: mujoco.MjModel, geom_friction: Any) -> Any:
         """The coefficient of sliding friction, given every geom's."""
-        return np.maximum(np.max(geom_friction[self.deciding(model), 0]), mujoco.mjMINMU)
+        own = geom_friction[..., self.deciding(model), 0]
+        return np.maximum(np.max(own, axis=-1), mujoco.mjMINMU)
 
     def softness(self, model: mujoco.MjModel) -> tuple[np.ndarray, np.ndarray]:
         """`solref` and `solimp`."""
@@ -52,19 +53,13 @@ def mean_forces(
     model: mujoco.MjModel, data: mujoco.MjData, step: Callable[[], object], count: int
 ) -> np.ndarray:
     """Call `step` so many times, and give the mean force on each geom (geoms, 3) in the world."""
-    total = np.zeros((model.ngeom, 3))
+    total, wrench = np.zeros((model.ngeom, 3)), np.empty(6)
     for _ in range(count):
         step()
-        total += _forces(model, data)
+        for index in range(data.ncon):
+            contact = data.contact[index]
+            mujoco.mj_contactForce(model, data, index, wrench)
+            force = wrench[:3] @ contact.frame.reshape(3, 3)
+            total[contact.geom1] -= force
+            total[contact.geom2] += force
     return total / count
-
-
-def _forces(model: mujoco.MjModel, data: mujoco.MjData) -> np.ndarray:
-    forces, wrench = np.zeros((model.ngeom, 3)), np.empty(6)
-    frames = data.contact.frame.reshape(-1, 3, 3)
-    for index, (first, second) in enumerate(data.contact.geom.tolist()):
-        mujoco.mj_contactForce(model, data, index, wrench)
-        force = wrench[:3] @ frames[index]
-        forces[first] -= force
-        forces[second] += force
-    return forces

@@ -215,9 +215,7 @@ def _add_actuator(actuators: Element, muscle: Muscle, length_at_zero: float) -> 
         name=muscle.name,
         tendon=muscle.name,
         ctrlrange=(muscle.min_excitation, 1),
-        lengthrange=np.subtract(
-            p.lengthrange, length_at_zero
-        ),  # a fixed tendon's length is 0 there
+        lengthrange=np.subtract(p.lengthrange, length_at_zero),  # where a fixed tendon's is 0
         dyntype="muscle",
         gaintype="muscle",
         biastype="muscle",

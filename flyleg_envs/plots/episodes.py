@@ -59,8 +59,9 @@ def draw_angles(part: SubFigure, rollout: Rollout) -> None:
         axes.margins(x=0)
     entries = grid[0, 0].get_legend_handles_labels()
     part.legend(*entries, ncols=3, loc="outside upper center", frameon=False)
-    for axes in grid[-1]:
+    for axes in *grid[-1], grid.T.flat[len(joints) - 1]:  # the last column may be short
         axes.set_xlabel("time (ms)")
+        axes.tick_params(labelbottom=True)
 
 
 def draw_activations(

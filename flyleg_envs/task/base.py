@@ -28,7 +28,8 @@ class Leg:
       y left and z up. `limb.landmarks.index(name)` finds one, and `limb.landmarks.claw` the claw.
     - `act` (muscles,): the activations, from 0 to 1.
     - `tension` (muscles,): in µN, with pulling positive.
-    - `muscle_length` (muscles,): of the whole path, in mm.
+    - `muscle_length` (muscles,): of the whole path, in mm. With constant moment arms, it is counted
+      from the length at angles of 0.
     - `muscle_velocity` (muscles,): in mm/s, with lengthening positive.
     - `torque` (joints,): that of outside forces such as a push, in µN mm.
     - `contact_force` (spheres, 3): on each of `limb.contacts`, in µN, over the last step.

@@ -189,6 +189,13 @@ class Episodes:
     def on(self, engine: Engine) -> "Episodes":
         """These episodes, as far as they have come, on another engine."""
         state, moved = self.get_state(), Episodes(self.setup, engine, self.autoreset)
+        if engine.contact_names != self.engine.contact_names:  # after an edit of the model
+            if not moved._fits(state):
+                raise ValueError(
+                    "The edit changes which spheres can touch a plane, whose forces are observed. "
+                    "Undo it, or make a new environment from a model that has the change."
+                )
+            state.physics["contact_force"] = engine.get_state()["contact_force"]
         moved.set_state(state)
         return moved
 

@@ -137,10 +137,10 @@ def test_a_push_is_mujocos_force_at_that_point():
 
 
 def test_single_precision_walks_alike_and_its_searches_end_early(monkeypatch):
+    double = walk_on(*animals("compiled", 64), [0])  # on the code that the other tests compile
     monkeypatch.setattr(active_set, "MOST_ROUNDS", 60)  # to run out of them is to diverge
     monkeypatch.setattr(processor, "_traced", {})
     single, phases = animals("compiled", 64, precision="single")
-    double, _ = animals("compiled", 64)
     errors = []
     for step in range(100):  # from the same state, since the instant of a touchdown is a jump
         double.set_state(single.get_state())

@@ -3,6 +3,7 @@ import mujoco
 import pytest
 
 from flyleg_envs.engines import make_engine
+from flyleg_envs.engines.compiled.support import unsupported_features
 from flyleg_envs.files import asset
 from tests.engines import hexapod
 
@@ -83,6 +84,10 @@ OF_AN_ANIMAL = {
         "<light": '<site name="pin"/><light',
         "<tendon>": '<tendon><spatial><site site="pin"/><site site="landmark_lf_coxa"/></spatial>',
     },
+    "only spins about its centre of mass": {
+        "</worldbody>": '<body pos="9 0 2"><joint/><geom size="1" contype="1"/></body></worldbody>',
+        '"/></keyframe>': ' 0"/></keyframe>',
+    },
     "free body with no hinges": {
         "</worldbody>": '<body><freejoint/><geom size="1"/></body></worldbody>',
         '"/></keyframe>': ' 0 0 0 1 0 0 0"/></keyframe>',
@@ -97,6 +102,15 @@ def test_so_is_one_of_an_animal_on_the_ground(feature):
         make_engine(model, 1, "compiled")
     engine = make_engine(model, 1, threads=1)
     assert engine.name == "mujoco" and not engine.step(0.1).any()
+
+
+def test_a_sphere_that_mujoco_still_bounds_by_its_old_size_is_left_to_mujoco():
+    model = mujoco.MjModel.from_xml_string(hexapod.xml())
+    model.geom("lf_claw").size[0] *= 2
+    with pytest.raises(ValueError, match="mj_setConst"):
+        make_engine(model, 1, "compiled")
+    mujoco.mj_setConst(model, mujoco.MjData(model))
+    assert not unsupported_features(model)
 
 
 def test_auto_takes_the_compiled_engine_for_the_published_model():

@@ -84,7 +84,9 @@ def model_id(model: PathLike) -> str:
 
 def _load(model: PathLike) -> mujoco.MjModel:
     with mjcf_file(model) as path:
-        compiled = load_limb(path).model
+        limb = load_limb(path)
+    limb.require_fixed("Inference")
+    compiled = limb.model
     smooth = ["tausmooth"] * bool(compiled.actuator_dynprm[:, columns.TAUSMOOTH].any())
     if ignored := unsupported_features(compiled, stepped=False) + smooth:
         raise ValueError(

@@ -22,7 +22,7 @@ MOST_ROUNDS = 1000
 # these, only the first is changed (Murty's rule), which never tries a guess twice.
 _BOLD_ROUNDS = 6
 # An error that is no greater than this share of its terms is rounding, and changes no guess.
-_ROUNDING = {"float64": 1e-13, "float32": 1e-6}
+_ROUNDING = {"float64": 1e-13, "float32": 1e-7}
 
 
 class Solution(NamedTuple):

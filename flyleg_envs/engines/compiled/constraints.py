@@ -104,17 +104,35 @@ def contacts(
 
         softness, spring, damper = _response(model, *pair.softness(model), depth)
         mobility = model.body_invweight0[model.geom_bodyid[list(pair)], 0].sum()
-        softness *= 2 * friction**2 * (1 + friction**2) * (mobility / model.opt.impratio)
+        softness *= _of_pyramid(model, friction) * mobility
         if is_discrete(model):
             squares = (EDGES[0] @ jacobian) ** 2
-            softness *= (squares @ (1 / inertia.effective)) / (squares @ (1 / inertia.bare))
+            # No joint may move the point along this edge, as when a planar leg hangs straight.
+            bare, effective = (np.maximum(squares @ (1 / x), mujoco.mjMINVAL) for x in inertia)
+            softness *= effective / bare
         wanted = spring * depth - EDGES @ (damper * (jacobian @ qvel))
         found.append(Contact(pair.sphere, depth > 0, directions, jacobian, softness, wanted))
     return found
 
 
+def least_softness(model: mujoco.MjModel, geom_friction: np.ndarray) -> float:
+    """Of any member's contact at any depth, for each unit of inverse inertia."""
+    found = [
+        _response(model, *pair.softness(model), depth)[0]
+        * _of_pyramid(model, pair.friction(model, geom_friction))
+        for pair in pairs(model)
+        for depth in (0.0, np.inf)
+    ]
+    return np.min(found, initial=np.inf)
+
+
 def is_discrete(model: mujoco.MjModel) -> bool:
     return model.opt.integrator == mujoco.mjtIntegrator.mjINT_DISCRETE
+
+
+def _of_pyramid(model: mujoco.MjModel, friction: Any) -> Any:
+    """The factor on the softness of a friction pyramid's edges."""
+    return 2 / model.opt.impratio * friction**2 * (1 + friction**2)
 
 
 def _response(

@@ -9,6 +9,7 @@ import mujoco
 import numpy as np
 
 from flyleg_envs.engines.base import VARIABLE_FIELDS, Engine, fingerprint
+from flyleg_envs.engines.compiled.constraints import least_softness
 from flyleg_envs.engines.compiled.elimination import inverse_diagonal
 from flyleg_envs.engines.compiled.equations import Equations, State
 from flyleg_envs.engines.compiled.support import curves_supported, unsupported_features
@@ -19,6 +20,9 @@ from flyleg_envs.tracing.memory import Scratch, figure, read, repeat, when, writ
 from flyleg_envs.tracing.values import traced
 
 _HUGE = 1e10  # MuJoCo's own threshold for a diverged angle, velocity or acceleration
+# Only their softness tells a pyramid's edges apart. This is the hardest contact's at a friction of
+# 0.2, where one step in a hundred is off by 1e-3 rad.
+_HARDEST_IN_SINGLE = 8e-6
 
 
 class CompiledEngine(Engine):
@@ -31,6 +35,7 @@ class CompiledEngine(Engine):
                 'Use engine="mujoco" or "auto", or take that out of the model.'
             )
         super().__init__(model, size, device, dtype)
+        self.check({})
         self._traced_model = copy.copy(model)  # as it is now, however late it is compiled
         self._skeleton = Skeleton(self._traced_model, dtype)
         self._inputs: dict[str, np.ndarray] = {}  # which entries of a field differ between members
@@ -58,7 +63,7 @@ class CompiledEngine(Engine):
         if not np.array_equal(before, self._prescribed):
             self._forget_code()
 
-    def _check(self, values: dict[str, np.ndarray]) -> None:
+    def check(self, values: dict[str, np.ndarray]) -> None:
         gain = values.get("actuator_gainprm", self.model.actuator_gainprm)
         bias = values.get("actuator_biasprm", self.model.actuator_biasprm)
         if not curves_supported(gain, bias):
@@ -68,6 +73,12 @@ class CompiledEngine(Engine):
             raise ValueError(
                 "The compiled engine has no spring on a free joint. Give that joint a stiffness "
                 'of 0, or use engine="mujoco".'
+            )
+        friction = values.get("geom_friction", self.model.geom_friction)
+        if self.dtype == "float32" and least_softness(self.model, friction) < _HARDEST_IN_SINGLE:
+            raise ValueError(
+                "A contact is too hard and slippery for single precision, where it would slide "
+                'wrongly. Give it more friction or a lower impedance, or use precision="double".'
             )
 
     def _forget_code(self) -> None:

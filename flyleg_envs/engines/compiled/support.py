@@ -1,10 +1,12 @@
 """Which models the compiled engine simulates exactly as MuJoCo does."""
 
+import copy
+
 import mujoco
 import numpy as np
 
 from flyleg_envs.model.columns import LMAX, LMIN
-from flyleg_envs.model.contacts import pairs
+from flyleg_envs.model.contacts import pairs, spheres
 from flyleg_envs.model.limb import is_muscle
 
 _JOINTS = int(mujoco.mjtJoint.mjJNT_HINGE), int(mujoco.mjtJoint.mjJNT_FREE)
@@ -48,7 +50,8 @@ _ABSENT = {
 def unsupported_features(model: mujoco.MjModel, stepped: bool = True) -> list[str]:
     """The names of the model's features that the compiled engine does not implement.
 
-    If it is not to be `stepped`, the settings of its integrator and its solver do not count.
+    If it is not to be `stepped`, the settings of its integrator and its solver do not count, and
+    any contact does, since only a step finds its force.
     """
     option, limited = model.opt, model.jnt_limited.astype(bool)
     all_muscles = is_muscle(model).all()
@@ -57,7 +60,7 @@ def unsupported_features(model: mujoco.MjModel, stepped: bool = True) -> list[st
     present: dict[str, object] = {
         "ball or slide joints": not np.isin(model.jnt_type, _JOINTS).all(),
         **_of_free_joints(model),
-        **_of_contacts(model),
+        **(_of_contacts(model) if stepped else {"contacts": pairs(model) or _has_pairs(model)}),
         "actuators other than muscles": not all_muscles,
         "muscles that are not on a tendon": not on_tendon.all(),
         "muscle gears other than 1": (model.actuator_gear[:, 0] != 1).any(),
@@ -102,22 +105,40 @@ def curves_supported(gain: np.ndarray, bias: np.ndarray) -> bool:
 def _of_contacts(model: mujoco.MjModel) -> dict[str, object]:
     touching, option = pairs(model), model.opt
     if not touching:
-        is_on = not option.disableflags & int(mujoco.mjtDisableBit.mjDSBL_CONTACT)
-        return {"contacts of explicit pairs": is_on and model.npair}
+        return {"contacts of explicit pairs": _has_pairs(model)}
     geoms = sorted({geom for pair in touching for geom in pair})
     deciding = [pair.deciding(model) for pair in touching]
     others = not all(pair.is_sphere_on_floor(model) for pair in touching)
     shaping = ("margin", "gap", "adhesion", "surfacevel")
+    balls = spheres(model)
+    shifting, turning = model.body_invweight0[model.geom_bodyid[balls]].T
     return {
         "contacts other than of a sphere with a plane": others,
         "contacts of explicit pairs, or excluded ones": model.npair or model.nexclude,
         "contacts whose condim is not 3": any(model.geom_condim[x].max() != 3 for x in deciding),
+        # MuJoCo gives its contacts no softness, and then forces that are all but infinite.
+        "a sphere on a body that only spins about its centre of mass": (
+            shifting <= 1e-6 * turning * model.geom_size[balls, 0] ** 2
+        ).any(),
+        "geoms that were edited with no call of mujoco.mj_setConst": _has_stale_bounds(model),
         "elliptic friction cones": option.cone != mujoco.mjtCone.mjCONE_PYRAMIDAL,
         "a fricmix or solmix other than the default": option.fricmix or option.solmix,
         "a contact whose solimp power is not 2": (model.geom_solimp[geoms, 4] != 2).any(),
         "a contact whose solref is not positive": (model.geom_solref[geoms] <= 0).any(),
         **{f"a geom's {x}": getattr(model, f"geom_{x}")[geoms].any() for x in shaping},
     }
+
+
+def _has_pairs(model: mujoco.MjModel) -> bool:
+    return model.npair and not model.opt.disableflags & int(mujoco.mjtDisableBit.mjDSBL_CONTACT)
+
+
+def _has_stale_bounds(model: mujoco.MjModel) -> bool:
+    """Whether MuJoCo would look for contacts by the geoms as they once were, and miss some."""
+    fresh = copy.copy(model)
+    mujoco.mj_setConst(fresh, mujoco.MjData(fresh))
+    fields = "geom_rbound", "bvh_aabb", "body_contype", "body_conaffinity"
+    return not all(np.allclose(getattr(model, x), getattr(fresh, x), 1e-9, 1e-9) for x in fields)
 
 
 def _of_free_joints(model: mujoco.MjModel) -> dict[str, object]:
