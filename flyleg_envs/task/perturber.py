@@ -115,8 +115,8 @@ class Perturber:
             for name in p.names(x.parameters)
             if x.strength
         ]
-        drop = sum(spread for field, _, spread in self._spreads if field == "geom_friction")
-        engine.check({"geom_friction": engine.nominal("geom_friction") * np.exp(-drop)})
+        if drop := sum(spread for field, _, spread in self._spreads if field == "geom_friction"):
+            engine.check({"geom_friction": engine.nominal("geom_friction") * np.exp(-drop)})
         self._variables = {field: engine.variable(field, part) for field, part, _ in self._spreads}
 
     def start(self) -> None:
