@@ -25,7 +25,7 @@ def test_help(capsys, command):
 
 
 def test_help_gives_the_defaults_that_the_function_has(capsys, monkeypatch):
-    monkeypatch.setitem(optimize.__kwdefaults__, "effort", 0.375)
+    monkeypatch.setitem(optimize.__wrapped__.__kwdefaults__, "effort", 0.375)
     assert "excitation (default: 0.375)" in help_of(capsys, "flyleg optimize")
     assert "objective each (default: walk groom)" in help_of(capsys, "flyleg biomech calibrate")
 
@@ -61,11 +61,7 @@ def test_an_output_in_an_unknown_home_is_refused(capsys):
 
 def test_list(flyleg):
     listed = json.loads(flyleg("list", "--json"))
-    assert (len(listed["environments"]), len(listed["joints"]), len(listed["muscles"])) == (
-        19,
-        7,
-        15,
-    )
+    assert [len(listed[x]) for x in ("environments", "joints", "muscles")] == [19, 7, 16]
     assert {"walk", "groom"} <= set(listed["clips"])
     rows = {words[0]: words[2:] for words in map(str.split, flyleg("list").splitlines()) if words}
     assert rows["FlyLegTrack-Groom-ArmatureDamping-v0"] == []
