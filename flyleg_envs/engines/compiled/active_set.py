@@ -53,6 +53,7 @@ class Problem:
         self._limits, self._contacts, self._rounding = limits, contacts, _ROUNDING[dtype]
         self._dofs, self._hub = range(len(torque)), list(hub) if contacts else []
         self._axes = [[("axis", k, axis) for axis in range(3)] for k in range(len(contacts))]
+        self._forces = [axis for axes in self._axes for axis in axes]
         self._edges = [[("edge", k, edge) for edge in range(4)] for k in range(len(contacts))]
         # The unknowns of a contact are its forces with their signs reversed, for symmetry's sake.
         self._system = System.of(matrix, torque)
@@ -63,29 +64,42 @@ class Problem:
                     self._system.add(axis, dof, entry)
         self._unsettled = Scratch(0.0)
         self._failures = Scratch(0.0)  # this member's own, whatever those beside it need
-        self._unopposed = torque[limits.dofs] - matrix.diagonal()[limits.dofs] * limits.wanted
+        # A limb's joints that have no limit are the same in every round.
+        self._open = sorted({*limits.dofs, *hub})
+        settled = (dof for dof in reversed(self._dofs) if dof not in self._open)
+        self._first_steps = [self._system.eliminate(dof) for dof in settled]
 
     def solve(self, edges: Scratch, differentiable: bool) -> Solution:
         """`edges` (contacts, 4) is a guess of those that push, which this makes right.
 
         A search has no derivative. If the result must have one, it is worked out once more.
         """
-        limits, size, forces = self._limits, len(self._dofs), 3 * len(self._contacts)
-        held = Scratch(np.where(limits.side * self._unopposed < 0, 1.0, 0.0))
+        limits, system = self._limits, self._system
+        limited = [self._open.index(dof) for dof in limits.dofs]
+        unopposed = traced([system.side[dof] for dof in limits.dofs])
+        needed = traced([system.rows[dof][dof] for dof in limits.dofs]) * limits.wanted
+        held = Scratch(np.where(limits.side * (needed - unopposed) > 0, 1.0, 0.0))
 
         def searched(rest: System) -> Array:
-            return self._search(edges, partial(self._with_edges, rest), len(self._hub) + forces)
+            size = len(self._hub) + len(self._forces)
+            return self._search(edges, partial(self._with_edges, rest), size)
 
         def attempt(pushing: Array) -> _Trial:
             found = self._with_limits(pushing, searched)
-            lack = limits.side * (limits.wanted - found[limits.dofs])
+            lack = limits.side * (limits.wanted - found[limited])
             return _Trial(found, lack, abs(limits.wanted))
 
-        found = self._search(held, attempt, size + forces)
+        names = [*self._open, *self._forces]
+        found = self._search(held, attempt, len(names))
         if differentiable:
             found = self._with_limits(held.get(), lambda x: self._with_edges(x, edges.get()).found)
-        torque = limits.firmness * held.get() * (limits.wanted - found[limits.dofs])
-        return Solution(found[:size], -found[size:].reshape(-1, 3), torque, self._unsettled.get())
+        known = back_substitute(self._first_steps, dict(zip(names, found, strict=True)))
+        return Solution(
+            acceleration=traced([known[dof] for dof in self._dofs]),
+            pushes=-found[len(self._open) :].reshape(-1, 3),
+            limit_torque=limits.firmness * held.get() * (limits.wanted - found[limited]),
+            unsettled=self._unsettled.get(),
+        )
 
     def torque(self, solution: Solution) -> Array:
         """What the limits and contacts add to the torque, as (dofs,)."""
@@ -103,23 +117,22 @@ class Problem:
         return forces
 
     def _with_limits(self, pushing: Array, solve_rest: Callable[[System], Array]) -> Array:
-        """Every acceleration and then the contacts' unknowns, if these limits push."""
+        """The open joints' accelerations and then the contacts' unknowns, if these limits push."""
         system, limits = self._system.copy(), self._limits
         for dof, firmness, wanted in zip(
             limits.dofs, limits.firmness * pushing, limits.wanted, strict=True
         ):
             system.add(dof, dof, firmness)
             system.side[dof] += firmness * wanted
-        steps = [system.eliminate(dof) for dof in reversed(self._dofs) if dof not in self._hub]
+        steps = [system.eliminate(dof) for dof in reversed(self._open) if dof not in self._hub]
         for contact, axes, edges in zip(self._contacts, self._axes, self._edges, strict=True):
             system.substitute(axes, dict(zip(edges, EDGES, strict=True)))
             for edge, wanted in zip(edges, contact.wanted, strict=True):
                 system.add(edge, edge, -contact.softness)
                 system.side[edge] += wanted
-        forces = [axis for axes in self._axes for axis in axes]
-        known = dict(zip([*self._hub, *forces], solve_rest(system), strict=True))
+        known = dict(zip([*self._hub, *self._forces], solve_rest(system), strict=True))
         back_substitute(steps, known)
-        return traced([known[name] for name in (*self._dofs, *forces)])
+        return traced([known[name] for name in (*self._open, *self._forces)])
 
     def _with_edges(self, system: System, pushing: Array) -> _Trial:
         """The hub's accelerations and then the contacts' unknowns, if these edges push."""

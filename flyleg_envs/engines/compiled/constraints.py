@@ -16,7 +16,7 @@ from flyleg_envs.tracing.values import traced
 
 # A friction pyramid's edges, along the normal and along two tangents times the friction.
 EDGES = np.array([[1.0, 1, 0], [1, -1, 0], [1, 0, 1], [1, 0, -1]])
-_LEAST_SOFTNESS = (1 - mujoco.mjMAXIMP) / mujoco.mjMAXIMP
+_FIRMEST = mujoco.mjMAXIMP / (1 - mujoco.mjMAXIMP)
 
 
 class Limits(NamedTuple):
@@ -66,13 +66,13 @@ def limits(
     found = Scratch(np.zeros((len(dofs), 2)))
     with when(np.any(depth > 0)):
         for k, (joint, dof) in enumerate(zip(joints, dofs, strict=True)):
-            softness, spring, damper = _response(
+            firmness, spring, damper = _response(
                 model, model.jnt_solref[joint], model.jnt_solimp[joint], depth[k]
             )
-            softness *= fields["dof_invweight0"][dof]
+            firmness *= 1 / fields["dof_invweight0"][dof]
             if is_discrete(model):
-                softness *= inertia.bare[dof] / inertia.effective[dof]
-            found.set([1 / softness, side[k] * spring * depth[k] - damper * qvel[dof]], k)
+                firmness *= inertia.effective[dof] / inertia.bare[dof]
+            found.set([firmness, side[k] * spring * depth[k] - damper * qvel[dof]], k)
     return Limits(dofs, side, *found.get().T)
 
 
@@ -102,9 +102,9 @@ def contacts(
         point = links[link].locate(sphere.origin) - reach * axes[0]
         jacobian = directions @ skeleton.jacobian(links, link, point).T
 
-        softness, spring, damper = _response(model, *pair.softness(model), depth)
+        firmness, spring, damper = _response(model, *pair.softness(model), depth)
         mobility = model.body_invweight0[model.geom_bodyid[list(pair)], 0].sum()
-        softness *= _of_pyramid(model, friction) * mobility
+        softness = _of_pyramid(model, friction) * mobility / firmness
         if is_discrete(model):
             squares = (EDGES[0] @ jacobian) ** 2
             # No joint may move the point along this edge, as when a planar leg hangs straight.
@@ -118,8 +118,8 @@ def contacts(
 def least_softness(model: mujoco.MjModel, geom_friction: np.ndarray) -> float:
     """Of any member's contact at any depth, for each unit of inverse inertia."""
     found = [
-        _response(model, *pair.softness(model), depth)[0]
-        * _of_pyramid(model, pair.friction(model, geom_friction))
+        _of_pyramid(model, pair.friction(model, geom_friction))
+        / _response(model, *pair.softness(model), depth)[0]
         for pair in pairs(model)
         for depth in (0.0, np.inf)
     ]
@@ -138,7 +138,7 @@ def _of_pyramid(model: mujoco.MjModel, friction: Any) -> Any:
 def _response(
     model: mujoco.MjModel, solref: np.ndarray, solimp: np.ndarray, depth: Any
 ) -> tuple[Any, Any, Any]:
-    """A row's softness for each unit of inverse inertia, its spring and its damper."""
+    """A row's firmness for each unit of inertia, its spring and its damper."""
     softest, hardest, middle = np.clip(solimp[[0, 1, 3]], mujoco.mjMINIMP, mujoco.mjMAXIMP).tolist()
     impedance = (softest + hardest) / 2
     if softest != hardest and solimp[2] > mujoco.mjMINVAL:
@@ -147,17 +147,17 @@ def _response(
         impedance = softest + y * (hardest - softest)
     h, (time, ratio) = model.opt.timestep, solref.tolist()
     time = time if is_discrete(model) else max(time, 2 * h)
-    softness = (1 - impedance) / impedance
-    spring, damper = impedance / (hardest * time * ratio) ** 2, 2 / (hardest * time)
+    firmness = impedance / (1 - impedance)
+    spring, damper = impedance * (hardest * time * ratio) ** -2, 2 / (hardest * time)
     if not is_discrete(model):
-        return softness, spring, damper
+        return firmness, spring, damper
     if max(softest, hardest) * (h / (hardest * time * ratio)) ** 2 > 1:
         # A spring that the step cannot resolve would bounce, so it becomes the stiffest that can.
         excess = h * h * spring
-        most = np.maximum(softness * (1 / _LEAST_SOFTNESS) - 2, 0.0) * (1 / h)
+        most = np.maximum(_FIRMEST / firmness - 2, 0.0) * (1 / h)
         most = np.where(excess > 1, most, damper)
         damper = np.minimum(damper / np.sqrt(np.maximum(excess, 1.0)), most)
         spring = np.minimum(spring, h**-2)
-    implicit = 1 / (1 + h * damper + h * h * spring)  # both act at the end of the step
-    softness = np.maximum(softness * implicit, _LEAST_SOFTNESS)
-    return softness, spring * implicit, (damper + h * spring) * implicit
+    implicit = 1 + h * damper + h * h * spring  # both act at the end of the step
+    firmness = np.minimum(firmness * implicit, _FIRMEST)
+    return firmness, spring * (1 / implicit), (damper + h * spring) * (1 / implicit)
