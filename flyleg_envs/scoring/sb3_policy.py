@@ -61,13 +61,22 @@ def check_wrappers(model: Any) -> None:
             "Give a function that does what the wrappers do and calls model.predict. For "
             "normalisation, you can also train with VecNormalize, which is scored as it is."
         )
-    # An on-policy model keeps a raw observation only if it was trained on normalised ones.
-    was_normalised = hasattr(model, "rollout_buffer") and model._last_original_obs is not None
-    if was_normalised and model.get_vec_normalize_env() is None:
+    if model.get_vec_normalize_env() is None and _was_normalised(model):
         raise ValueError(
             "The model was trained with VecNormalize, and has been loaded without it. Load that "
             "too, and give it to `load` as `env`."
         )
+
+
+def _was_normalised(model: Any) -> bool:
+    """A saved model has no record of that but its last observation, raw and as it saw it."""
+    raw, seen = model._last_original_obs, model._last_obs
+    if raw is None or hasattr(model, "rollout_buffer"):  # on-policy, it keeps none without need
+        return raw is not None
+    # Off-policy, the raw one is otherwise the step before. Most values are levels from 0 to 1,
+    # which cannot then be far below 0, as about a third are once they are normalised.
+    levels = (raw >= 0) & (raw <= 1)
+    return np.count_nonzero(levels & (seen < -0.5)) > 0.1 * np.count_nonzero(levels)
 
 
 def _wrappers(envs: Any) -> list[str]:

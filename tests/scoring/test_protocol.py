@@ -168,6 +168,22 @@ def test_a_stable_baselines_model_is_not_scored_without_its_wrappers():
         score(PPO.load("plain.zip"))
 
 
+@pytest.mark.parametrize("env_id", [WALK, "FlyLegReach-Neural-v0"])
+def test_an_off_policy_model_is_not_scored_without_its_normalisation(env_id):
+    from stable_baselines3 import SAC
+    from stable_baselines3.common.vec_env import VecNormalize
+
+    from flyleg_envs.training import make_sb3_env
+
+    def loaded(envs):
+        SAC("MlpPolicy", envs, buffer_size=300, learning_starts=999, seed=0).learn(200).save("sac")
+        return flyleg_envs.evaluate(SAC.load("sac"), env_id, seeds=[0], max_episode_steps=2)
+
+    assert loaded(make_sb3_env(env_id, 2)).score > 0
+    with pytest.raises(ValueError, match="trained with VecNormalize"):
+        loaded(VecNormalize(make_sb3_env(env_id, 2)))
+
+
 @pytest.mark.parametrize("stage", [{"actions": "motor_pools"}, {"synergies": np.eye(16)[::-1]}])
 def test_a_policy_of_another_stage_is_not_taken_for_one_of_as_many_muscles(stage):
     short = {"model": "physiological", "max_episode_steps": 3}
