@@ -17,6 +17,7 @@ signal.signal(signal.SIGHUP, signal.SIG_DFL)
 def pytest_collection_finish():
     """Spare the garbage collector from going through every imported library, again and again."""
     gc.freeze()
+    gc.set_threshold(50_000)  # tracing makes many objects, and few of them are in cycles
 
 
 @pytest.fixture(scope="session")
