@@ -1,7 +1,7 @@
 # Tuned for this task. docs/training.md says what each choice is for.
 name: ppo
 algorithm: PPO
-steps: 6_000_000
+steps: 12_000_000
 envs: 512
 from_start: 0.875
 learning_rate: 5.0e-3
