@@ -14,6 +14,7 @@ from pathlib import Path
 
 from uv import find_uv_bin
 
+UV = find_uv_bin()  # here, since its use of sysconfig is not safe in threads
 CHECKOUT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((CHECKOUT / "pyproject.toml").read_text("utf-8"))["project"]
 EXTRAS = tuple(PROJECT["optional-dependencies"])
@@ -30,7 +31,7 @@ PURE_SOURCE = "antlr4-python3-runtime"  # all else must have a wheel, so that no
 
 def conflict(pins: Path, platform: str, python: str) -> str:
     """Why the pins cannot be installed there, or nothing if they can."""
-    command = [find_uv_bin(), "pip", "compile", "--quiet", "--no-config", "pyproject.toml"]
+    command = [UV, "pip", "compile", "--quiet", "--no-config", "pyproject.toml"]
     command += ["--no-python-downloads"]  # any Python can resolve for another
     command += [f"--extra={extra}" for extra in EXTRAS if extra not in LACKING[platform]]
     command += [f"--constraints={pins}", "--only-binary=:all:", f"--no-binary={PURE_SOURCE}"]

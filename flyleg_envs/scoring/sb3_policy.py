@@ -76,7 +76,7 @@ def _was_normalised(model: Any) -> bool:
     # Off-policy, the raw one is otherwise the step before. Most values are levels from 0 to 1,
     # which cannot then be far below 0, as about a third are once they are normalised.
     levels = (raw >= 0) & (raw <= 1)
-    return np.count_nonzero(levels & (seen < -0.5)) > 0.1 * np.count_nonzero(levels)
+    return bool(np.count_nonzero(levels & (seen < -0.5)) > 0.1 * np.count_nonzero(levels))
 
 
 def _wrappers(envs: Any) -> list[str]:
