@@ -1,0 +1,191 @@
+<mujoco model="foreleg">
+  <!-- Generated from an anatomy table. Skeleton from NeuroMechFly (FlyGym 2.1.1, Apache-2.0, NeLy-EPFL). Moment arms from the muscle paths of FlyMimic (Apache-2.0): Özdil et al., arXiv:2509.06426. Fitted by flyleg-envs to measurements by Azevedo et al., eLife 56754, and Wang et al., eLife reviewed preprint 107390. -->
+  <compiler angle="radian" fusestatic="true" inertiafromgeom="false" />
+  <option timestep="0.0005" gravity="0 0 -9810" integrator="discrete">
+    <flag contact="disable" island="disable" />
+  </option>
+  <statistic extent="4.496" />
+  <visual>
+    <global azimuth="-110" elevation="-10" />
+    <headlight ambient="0.5 0.5 0.5" diffuse="0.55 0.55 0.55" specular="0.1 0.1 0.1" />
+    <quality numslices="16" numstacks="10" />
+  </visual>
+  <asset>
+    <texture type="skybox" builtin="gradient" rgb1="1 1 1" rgb2="0.85 0.88 0.92" width="32" height="32" />
+  </asset>
+  <default>
+    <joint armature="0" damping="0.02" stiffness="0.86" solreflimit="0.002 1" solimplimit="0.9999 0.9999" />
+    <geom contype="0" conaffinity="0" />
+    <site size="0.008992" group="3" />
+    <tendon width="0.010218" rgba="0.75 0.2 0.2 1" />
+  </default>
+  <worldbody>
+    <body name="thorax" pos="0 0 4" quat="1 0 0 0">
+      <inertial pos="-0.49 0 -0.09" mass="0.000307" diaginertia="2.5e-05 3e-05 3e-05" />
+      <body name="coxa" pos="-0.161 0.172 -0.23" quat="1 0 0 0">
+        <inertial pos="0.011 0.007 -0.23" mass="4.52e-06" diaginertia="4.69e-08 4.53e-08 1.13e-08" />
+        <joint name="coxa_yaw" axis="1 0 0" range="-0.85 0.55" limited="true" springref="-0.25" />
+        <joint name="coxa_pitch" axis="0 1 0" range="-0.7 1" limited="true" springref="0.4" stiffness="0.11" />
+        <joint name="coxa_roll" axis="0 0 1" range="-0.55 2.15" limited="true" springref="0.7" />
+        <body name="femur" pos="0 0 -0.365" quat="1 0 0 0">
+          <inertial pos="-0.011 0.021 -0.396" mass="6.29e-06" diaginertia="2.15e-07 2.16e-07 1.19e-08" />
+          <joint name="trochanter_pitch" axis="0 1 0" range="-3.1 -1.1" limited="true" springref="-2.25" />
+          <joint name="femur_roll" axis="0 0 1" range="-0.4 2.45" limited="true" springref="0.3" />
+          <site name="landmark_femur" />
+          <body name="tibia" pos="0 0 -0.705" quat="1 0 0 0">
+            <inertial pos="0.024 0.01 -0.317" mass="2.07e-06" diaginertia="4.34e-08 4.34e-08 1.83e-09" />
+            <joint name="tibia_pitch" axis="0 1 0" range="0.2 2.75" limited="true" springref="1.55" stiffness="0.97" />
+            <site name="landmark_tibia" />
+            <body name="tarsus" pos="0 0 -0.518" quat="1 0 0 0">
+              <inertial pos="0.009 -0.005 -0.309" mass="1e-06" diaginertia="3.59e-08 3.59e-08 3e-10" />
+              <joint name="tarsus_pitch" axis="0 1 0" range="-2.2 0.4" limited="true" springref="-0.6" />
+              <site name="landmark_tarsus" />
+              <body name="claw" pos="0 0 -0.66" quat="1 0 0 0">
+                <inertial pos="0 0 0" mass="1e-09" diaginertia="1e-13 1e-13 1e-13" />
+                <site name="landmark_claw" />
+              </body>
+              <geom type="capsule" fromto="0 0 0 0 0 -0.66" size="0.025" rgba="0.8 0.55 0.2 0.35" />
+            </body>
+            <geom type="capsule" fromto="0 0 0 0 0 -0.518" size="0.038" rgba="0.8 0.55 0.2 0.35" />
+          </body>
+          <geom type="capsule" fromto="0 0 0 0 0 -0.705" size="0.06" rgba="0.8 0.55 0.2 0.35" />
+        </body>
+        <geom type="capsule" fromto="0 0 0 0 0 -0.365" size="0.075" rgba="0.8 0.55 0.2 0.35" />
+      </body>
+      <site name="origin" pos="-0.161 0.172 -0.23" />
+      <camera name="leg" pos="1.3227 3.3192 -0.3424" xyaxes="-1 0.35 0 -0.05 -0.14 1" fovy="42" />
+      <geom type="ellipsoid" pos="-0.47 0 -0.03" euler="0 0 0" size="0.56 0.43 0.46" rgba="0.72 0.55 0.3 0.35" />
+      <geom type="ellipsoid" pos="-1.5 0 -0.22" euler="0 -0.2 0" size="0.66 0.38 0.36" rgba="0.55 0.4 0.22 1" />
+      <geom type="ellipsoid" pos="0.29 0 0.02" euler="0 0 0" size="0.21 0.33 0.29" rgba="0.72 0.55 0.3 1" />
+      <geom type="ellipsoid" pos="0.29 0.27 0.04" euler="0 0 0" size="0.16 0.12 0.22" rgba="0.62 0.16 0.1 1" />
+      <geom type="ellipsoid" pos="0.29 -0.27 0.04" euler="0 0 0" size="0.16 0.12 0.22" rgba="0.62 0.16 0.1 1" />
+      <geom type="capsule" fromto="0.48 0.08 0.1 0.54 0.09 -0.03" size="0.04" rgba="0.55 0.4 0.22 1" />
+      <geom type="capsule" fromto="0.48 -0.08 0.1 0.54 -0.09 -0.03" size="0.04" rgba="0.55 0.4 0.22 1" />
+      <geom type="capsule" fromto="0.33 0 -0.2 0.38 0 -0.36" size="0.08" rgba="0.72 0.55 0.3 1" />
+      <geom type="ellipsoid" pos="-1.5 0.32 0.33" euler="-0.5 0.03 -0.08" size="1.05 0.36 0.012" rgba="0.72 0.8 0.88 0.55" />
+      <geom type="ellipsoid" pos="-1.5 -0.32 0.33" euler="0.5 0.03 0.08" size="1.05 0.36 0.012" rgba="0.72 0.8 0.88 0.55" />
+      <geom type="capsule" fromto="-0.13 -0.18 -0.25 -0.1 -0.25 -0.68" size="0.026" rgba="0.82 0.77 0.68 1" />
+      <geom type="capsule" fromto="-0.1 -0.25 -0.68 0.4 -0.55 -0.7" size="0.026" rgba="0.82 0.77 0.68 1" />
+      <geom type="capsule" fromto="0.4 -0.55 -0.7 0.55 -0.7 -1.45" size="0.026" rgba="0.82 0.77 0.68 1" />
+      <geom type="capsule" fromto="-0.53 0.13 -0.45 -0.6 0.2 -0.66" size="0.026" rgba="0.82 0.77 0.68 1" />
+      <geom type="capsule" fromto="-0.6 0.2 -0.66 -0.72 0.85 -0.55" size="0.026" rgba="0.82 0.77 0.68 1" />
+      <geom type="capsule" fromto="-0.72 0.85 -0.55 -0.85 1.1 -1.45" size="0.026" rgba="0.82 0.77 0.68 1" />
+      <geom type="capsule" fromto="-0.53 -0.13 -0.45 -0.6 -0.2 -0.66" size="0.026" rgba="0.82 0.77 0.68 1" />
+      <geom type="capsule" fromto="-0.6 -0.2 -0.66 -0.72 -0.85 -0.55" size="0.026" rgba="0.82 0.77 0.68 1" />
+      <geom type="capsule" fromto="-0.72 -0.85 -0.55 -0.85 -1.1 -1.45" size="0.026" rgba="0.82 0.77 0.68 1" />
+      <geom type="capsule" fromto="-0.75 0.09 -0.42 -0.87 0.16 -0.66" size="0.026" rgba="0.82 0.77 0.68 1" />
+      <geom type="capsule" fromto="-0.87 0.16 -0.66 -1.45 0.65 -0.55" size="0.026" rgba="0.82 0.77 0.68 1" />
+      <geom type="capsule" fromto="-1.45 0.65 -0.55 -1.9 0.85 -1.45" size="0.026" rgba="0.82 0.77 0.68 1" />
+      <geom type="capsule" fromto="-0.75 -0.09 -0.42 -0.87 -0.16 -0.66" size="0.026" rgba="0.82 0.77 0.68 1" />
+      <geom type="capsule" fromto="-0.87 -0.16 -0.66 -1.45 -0.65 -0.55" size="0.026" rgba="0.82 0.77 0.68 1" />
+      <geom type="capsule" fromto="-1.45 -0.65 -0.55 -1.9 -0.85 -1.45" size="0.026" rgba="0.82 0.77 0.68 1" />
+    </body>
+  </worldbody>
+  <tendon>
+    <fixed name="tergopleural_promotor_a">
+      <joint joint="coxa_yaw" coef="0.031" />
+      <joint joint="coxa_pitch" coef="0.028" />
+      <joint joint="coxa_roll" coef="-0.008" />
+    </fixed>
+    <fixed name="tergopleural_promotor_b">
+      <joint joint="coxa_yaw" coef="0.009" />
+      <joint joint="coxa_pitch" coef="0.016" />
+      <joint joint="coxa_roll" coef="0.002" />
+    </fixed>
+    <fixed name="pleural_remotor_and_abductor">
+      <joint joint="coxa_yaw" coef="-0.054" />
+      <joint joint="coxa_pitch" coef="-0.025" />
+      <joint joint="coxa_roll" coef="-0.014" />
+    </fixed>
+    <fixed name="pleural_promotor">
+      <joint joint="coxa_yaw" coef="0.027" />
+      <joint joint="coxa_pitch" coef="0.016" />
+      <joint joint="coxa_roll" coef="0.021" />
+    </fixed>
+    <fixed name="sternal_anterior_rotator">
+      <joint joint="coxa_yaw" coef="0.067" />
+      <joint joint="coxa_pitch" coef="0.022" />
+      <joint joint="coxa_roll" coef="0.001" />
+    </fixed>
+    <fixed name="sternal_posterior_rotator">
+      <joint joint="coxa_yaw" coef="0.019" />
+      <joint joint="coxa_pitch" coef="-0.031" />
+      <joint joint="coxa_roll" coef="-0.037" />
+    </fixed>
+    <fixed name="sternal_adductor">
+      <joint joint="coxa_yaw" coef="0.083" />
+      <joint joint="coxa_pitch" coef="-0.062" />
+      <joint joint="coxa_roll" coef="0.059" />
+    </fixed>
+    <fixed name="trochanter_flexor_b">
+      <joint joint="trochanter_pitch" coef="0.027" />
+      <joint joint="femur_roll" coef="-0.003" />
+    </fixed>
+    <fixed name="sterno_tergo_trochanter_extensor_a">
+      <joint joint="trochanter_pitch" coef="-0.028" />
+      <joint joint="femur_roll" coef="-0.011" />
+    </fixed>
+    <fixed name="sterno_tergo_trochanter_extensor_b">
+      <joint joint="trochanter_pitch" coef="-0.031" />
+      <joint joint="femur_roll" coef="-0.023" />
+    </fixed>
+    <fixed name="accessory_trochanter_flexor">
+      <joint joint="trochanter_pitch" coef="0.023" />
+      <joint joint="femur_roll" coef="-0.014" />
+    </fixed>
+    <fixed name="trochanter_extensor">
+      <joint joint="trochanter_pitch" coef="-0.011" />
+      <joint joint="femur_roll" coef="0.009" />
+    </fixed>
+    <fixed name="trochanter_flexor_a">
+      <joint joint="trochanter_pitch" coef="0.038" />
+      <joint joint="femur_roll" coef="-0.007" />
+    </fixed>
+    <fixed name="tibia_flexor">
+      <joint joint="tibia_pitch" coef="-0.014" />
+    </fixed>
+    <fixed name="tibia_extensor">
+      <joint joint="tibia_pitch" coef="0.032" />
+    </fixed>
+    <fixed name="accessory_tibia_flexor">
+      <joint joint="tibia_pitch" coef="-0.014" />
+    </fixed>
+    <fixed name="femur_reductor">
+      <joint joint="femur_roll" coef="0.02" />
+    </fixed>
+    <fixed name="tarsus_depressor">
+      <joint joint="tarsus_pitch" coef="-0.012" />
+    </fixed>
+    <fixed name="tarsus_levator">
+      <joint joint="tarsus_pitch" coef="0.012" />
+    </fixed>
+    <fixed name="long_tendon">
+      <joint joint="tarsus_pitch" coef="-0.01" />
+    </fixed>
+  </tendon>
+  <actuator>
+    <general name="tergopleural_promotor_a" tendon="tergopleural_promotor_a" ctrlrange="0 1" lengthrange="-0.06121999999999997 0.056920000000000026" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 362 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 362 1 0.35 1.6 20 0.1 1.4" />
+    <general name="tergopleural_promotor_b" tendon="tergopleural_promotor_b" ctrlrange="0 1" lengthrange="-0.020100000000000007 0.03119999999999999" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1814 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1814 1 0.35 1.6 20 0.1 1.4" />
+    <general name="pleural_remotor_and_abductor" tendon="pleural_remotor_and_abductor" ctrlrange="0 1" lengthrange="-0.0912 0.0786" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1798 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1798 1 0.35 1.6 20 0.1 1.4" />
+    <general name="pleural_promotor" tendon="pleural_promotor" ctrlrange="0 1" lengthrange="-0.03809999999999997 0.0668" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1282 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1282 1 0.35 1.6 20 0.1 1.4" />
+    <general name="sternal_anterior_rotator" tendon="sternal_anterior_rotator" ctrlrange="0 1" lengthrange="-0.10519999999999996 0.09070000000000006" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 234 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 234 1 0.35 1.6 20 0.1 1.4" />
+    <general name="sternal_posterior_rotator" tendon="sternal_posterior_rotator" ctrlrange="0 1" lengthrange="-0.11509999999999998 0.029000000000000026" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 326 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 326 1 0.35 1.6 20 0.1 1.4" />
+    <general name="sternal_adductor" tendon="sternal_adductor" ctrlrange="0 1" lengthrange="-0.16983999999999988 0.16134000000000004" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 157 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 157 1 0.35 1.6 20 0.1 1.4" />
+    <general name="trochanter_flexor_b" tendon="trochanter_flexor_b" ctrlrange="0 1" lengthrange="-0.09938000000000002 -0.023920000000000025" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1422 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1422 1 0.35 1.6 20 0.1 1.4" />
+    <general name="sterno_tergo_trochanter_extensor_a" tendon="sterno_tergo_trochanter_extensor_a" ctrlrange="0 1" lengthrange="0.01791999999999999 0.10148000000000001" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1454 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1454 1 0.35 1.6 20 0.1 1.4" />
+    <general name="sterno_tergo_trochanter_extensor_b" tendon="sterno_tergo_trochanter_extensor_b" ctrlrange="0 1" lengthrange="0.009240000000000054 0.11646000000000006" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 765 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 765 1 0.35 1.6 20 0.1 1.4" />
+    <general name="accessory_trochanter_flexor" tendon="accessory_trochanter_flexor" ctrlrange="0 1" lengthrange="-0.09334999999999999 -0.018549999999999983" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 563 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 563 1 0.35 1.6 20 0.1 1.4" />
+    <general name="trochanter_extensor" tendon="trochanter_extensor" ctrlrange="0 1" lengthrange="0.0077100000000000085 0.04719000000000001" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1559 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1559 1 0.35 1.6 20 0.1 1.4" />
+    <general name="trochanter_flexor_a" tendon="trochanter_flexor_a" ctrlrange="0 1" lengthrange="-0.14127 -0.033930000000000016" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 795 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 795 1 0.35 1.6 20 0.1 1.4" />
+    <general name="tibia_flexor" tendon="tibia_flexor" ctrlrange="0 1" lengthrange="-0.041139999999999996 -0.0022599999999999842" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 3687 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 3687 1 0.35 1.6 20 0.1 1.4" />
+    <general name="tibia_extensor" tendon="tibia_extensor" ctrlrange="0 1" lengthrange="0.005160000000000026 0.09404000000000004" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 2016 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 2016 1 0.35 1.6 20 0.1 1.4" />
+    <general name="accessory_tibia_flexor" tendon="accessory_tibia_flexor" ctrlrange="0 1" lengthrange="-0.041139999999999996 -0.0022599999999999842" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 922 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 922 1 0.35 1.6 20 0.1 1.4" />
+    <general name="femur_reductor" tendon="femur_reductor" ctrlrange="0 1" lengthrange="-0.021779999999999994 0.033780000000000004" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1864 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1864 1 0.35 1.6 20 0.1 1.4" />
+    <general name="tarsus_depressor" tendon="tarsus_depressor" ctrlrange="0 1" lengthrange="-0.009470000000000006 0.023870000000000002" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 2863 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 2863 1 0.35 1.6 20 0.1 1.4" />
+    <general name="tarsus_levator" tendon="tarsus_levator" ctrlrange="0 1" lengthrange="-0.023870000000000002 0.009470000000000006" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 3476 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 3476 1 0.35 1.6 20 0.1 1.4" />
+    <general name="long_tendon" tendon="long_tendon" ctrlrange="0 1" lengthrange="-0.007889999999999994 0.019889999999999998" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 736 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 736 1 0.35 1.6 20 0.1 1.4" />
+  </actuator>
+  <keyframe>
+    <key name="default" qpos="-0.25 0.4 0.7 -2.25 0.3 1.55 -0.6" />
+  </keyframe>
+</mujoco>
