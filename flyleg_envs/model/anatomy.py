@@ -13,6 +13,7 @@ from msgspec.structs import asdict, replace
 
 from flyleg_envs.files import PathLike, find, write_text
 from flyleg_envs.model import DEFAULT_MODEL
+from flyleg_envs.model.pairs import Pair, with_pairs
 from flyleg_envs.tables.text import read_toml
 from flyleg_envs.values import NonNegative, Positive
 
@@ -199,22 +200,35 @@ class Passive(Record, frozen=True):
 
 
 class Shape(Record, frozen=True):
-    """Something to draw, with no mass and no contact: a chain of capsules, or an ellipsoid."""
+    """Something to draw, with no mass and no contact.
+
+    An `ellipsoid` has its centre and three half-axes. The others are chains, with a link from each
+    point to the next, and with one radius or one for each link. A spindle tapers to both ends.
+    """
 
     segment: Name
-    type: Literal["capsules", "ellipsoid"]
-    points: Annotated[tuple[Vector, ...], msgspec.Meta(min_length=1)]  # the chain, or the centre
-    size: Annotated[tuple[Positive, ...], msgspec.Meta(min_length=1)]  # radius, or half-axes
-    rgba: tuple[float, float, float, float]
+    type: Literal["capsules", "spindles", "ellipsoid"]
+    points: Annotated[tuple[Vector, ...], msgspec.Meta(min_length=1)]
+    size: Annotated[tuple[Positive, ...], msgspec.Meta(min_length=1)]
+    rgba: tuple[float, float, float, float] = (0.75, 0.2, 0.2, 1.0)
     euler: Vector = (0.0, 0.0, 0.0)
     mirrored: bool = False  # drawn a second time, reflected in y
+    muscle: Name | None = None  # whose activation colours it
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.type == "ellipsoid" and (len(self.points), len(self.size)) != (1, 3):
             raise ValueError("an ellipsoid needs one point and three half-axes as its size")
-        if self.type == "capsules" and (len(self.points) < 2 or len(self.size) != 1):
-            raise ValueError("capsules need two or more points and one radius as their size")
+        links = len(self.points) - 1
+        if self.type != "ellipsoid" and (not links or len(self.size) not in (1, links)):
+            raise ValueError(
+                f"{self.type} need two or more points, and as their size one radius, or one for "
+                "each link"
+            )
+        if self.muscle and (self.type != "spindles" or links != 1 or self.mirrored):
+            raise ValueError(
+                f"the shape of {self.muscle} must be spindles with two points, and not mirrored"
+            )
 
 
 class Anatomy(Record, frozen=True):
@@ -290,6 +304,7 @@ class Anatomy(Record, frozen=True):
             ("segment", segments),
             ("joint", [joint.name for segment in self.segments for joint in segment.joints]),
             ("muscle", [muscle.name for muscle in self.muscles]),
+            ("shape", [shape.muscle for shape in self.shapes if shape.muscle]),
             ("surface", [FLOOR, *(x.name for segment in self.segments for x in segment.contacts)]),
         ):
             if repeated := [name for name in names if names.count(name) > 1]:
@@ -306,6 +321,8 @@ class Anatomy(Record, frozen=True):
         for name in used + [shape.segment for shape in self.shapes]:
             if name not in segments:
                 raise ValueError(f"there is no segment {name}. Choose from {', '.join(segments)}")
+        if lost := {x.muscle for x in self.shapes if x.muscle} - {x.name for x in self.muscles}:
+            raise ValueError(f"a shape shows {min(lost)}, which is no muscle. Rename or remove it")
         if self.segments[0].joints or not self.joints:
             raise ValueError("the first segment must have no joints, and a later one must have one")
         for joint in self.joints:
@@ -359,6 +376,8 @@ def load_anatomy(table: PathLike | Anatomy = DEFAULT_MODEL) -> Anatomy:
         content = _content(path)
         if "base" in content:
             content = _on_its_base(content, path)
+        if "leg" in content or "pairs" in content:
+            content = _with_legs(content, path)
         return msgspec.convert(content, Anatomy)
     except (msgspec.MsgspecError, ValueError) as error:
         rule = _ACTION_RULE if ".action[" in str(error) else _NAME_RULE
@@ -366,13 +385,29 @@ def load_anatomy(table: PathLike | Anatomy = DEFAULT_MODEL) -> Anatomy:
         raise ValueError(f"{path} is not a valid anatomy table: {problem}.") from None
 
 
-def _on_its_base(content: dict[str, Any], path: Path) -> dict[str, Any]:
-    name = str(content.pop("base"))
-    if not name.isidentifier():
-        raise ValueError(f"its base is {name!r}. Give a table's name, with no folder or suffix")
+def _named_table(name: object, role: str, path: Path) -> Path:
+    """The table that another names: one beside it, or else a shipped one."""
+    if not (isinstance(name, str) and name.isidentifier()):
+        raise ValueError(f"its {role} is {name!r}. Give a table's name, with no folder or suffix")
     beside = path.with_name(f"{name}.toml")
-    own = beside if beside.is_file() and beside != path else name
-    base = _content(find(own, "base", "anatomy", ".toml"))
+    return find(beside if beside.is_file() and beside != path else name, role, "anatomy", ".toml")
+
+
+def _with_legs(content: dict[str, Any], path: Path) -> dict[str, Any]:
+    source = _named_table(content.pop("leg", None), "leg", path)
+    leg = _content(source)
+    leg = _on_its_base(leg, source) if "base" in leg else leg
+    if "leg" in leg or not msgspec.convert(leg, Anatomy).is_fixed_chain:
+        raise ValueError(f"its leg {source.stem} must be one chain of segments on a fixed base")
+    pairs = msgspec.convert(content.pop("pairs", []), list[Pair])
+    if not pairs or not msgspec.convert(content.get("segments", []), list[Segment]):
+        raise ValueError("a table with a leg needs [[pairs]], and [[segments]] to carry them")
+    return with_pairs(content, leg, pairs)
+
+
+def _on_its_base(content: dict[str, Any], path: Path) -> dict[str, Any]:
+    name = content.pop("base")
+    base = _content(_named_table(name, "base", path))
     if "base" in base:
         raise ValueError(f"its base {name} has a base itself. Name that one, {base['base']}")
     if all(isinstance(x.get("passive"), dict) for x in (base, content)):
