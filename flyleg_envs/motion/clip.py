@@ -1,29 +1,29 @@
 """A clip of joint angles over time, and the reference that a limb tracks."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from flyleg_envs.model.limb import CONTROL_DT, Limb
+from flyleg_envs.model.limb import CONTROL_DT, Limb, load_limb
+from flyleg_envs.motion.skeletons import (
+    PAPER_JOINTS,
+    PAPER_MODEL,
+    SKELETONS,
+    TARSUS,
+    skeleton_of,
+    unnamed_skeleton,
+)
 from flyleg_envs.tables.cells import RADIANS, unit
 from flyleg_envs.tables.checks import check_no_hole
 from flyleg_envs.tables.names import match_columns
 from flyleg_envs.tables.objects import columns_of, in_unit
 
-PAPER_MODEL = "published"  # the leg whose joints these are, and those of every named clip
-LEG_JOINTS = (
-    "coxa_yaw",
-    "coxa_pitch",
-    "coxa_roll",
-    "trochanter_yaw",
-    "trochanter_pitch",
-    "trochanter_roll",
-    "tibia_pitch",
-)
+LEG_JOINTS, PAPER_MODEL = PAPER_JOINTS, PAPER_MODEL
 _WRAP = 1.5 * np.pi  # A larger step is a wrap. Half a turn is a flip.
+_OUT_OF_REACH = 0.1  # mm, on average. Rubbing, the farthest recorded, is 0.08 from `published`.
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,8 @@ class Clip:
 
     - `time`: rising times in s, as (frames,), at any frame rate. There must be at least two.
     - `qpos`: the angles in rad, as (frames, joints). A DataFrame is read by its columns' names.
-    - `joints`: the name of each column of `qpos`. By default they are the foreleg's seven.
+    - `joints`: the name of each column of `qpos`. For a fly's leg, give `limb.joints`. By default
+      they are the seven of `published`, unless the angles can only be those of `foreleg`.
     - `source`: a note on where the movement came from, which is saved with it.
 
     The arrays are read-only copies, and `len(clip)` is the number of frames.
@@ -40,13 +41,16 @@ class Clip:
 
     time: np.ndarray
     qpos: np.ndarray
-    joints: tuple[str, ...] = LEG_JOINTS
+    joints: tuple[str, ...] = ()
     source: str = ""
+    # Loads a named clip's own recording as fitted to the other skeleton. No copy inherits it.
+    twin: Callable[[], "Clip"] | None = field(default=None, init=False, repr=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "joints", tuple(self.joints))
+        qpos, joints = _angles(self.qpos, tuple(self.joints))
+        object.__setattr__(self, "joints", joints)
         object.__setattr__(self, "time", _frozen(in_unit(self.time, "s", "A clip's time")))
-        object.__setattr__(self, "qpos", _frozen(_angles(self.qpos, self.joints)))
+        object.__setattr__(self, "qpos", _frozen(qpos))
         if self.time.ndim != 1 or self.qpos.shape != (len(self.time), len(self.joints)):
             raise ValueError(
                 f"A clip needs times of shape (frames,) and angles of shape (frames, "
@@ -66,6 +70,42 @@ class Clip:
     def qvel(self) -> np.ndarray:
         """The velocities in rad/s, as (frames, joints): central differences, but for the ends."""
         return _frozen(np.gradient(self.qpos, self.time, axis=0))
+
+    @property
+    def unrecorded(self) -> tuple[str, ...]:
+        """The tarsus joints that rest throughout, as they do where no claw was recorded."""
+        still = zip(self.joints, np.ptp(self.qpos, axis=0) < 1e-9, strict=True)
+        return tuple(joint for joint, is_still in still if is_still and joint.endswith(TARSUS))
+
+    def refitted(self, leg: Limb | Sequence[str]) -> "Clip":
+        """This clip, or if it is of the other skeleton, the same motion in the leg's own angles.
+
+        `leg` is a limb or the names of its joints. A clip from the library gives its recording as
+        fitted to that skeleton. Any other keeps the directions of its coxa, femur and tibia, as
+        nearly as the joint ranges allow, and the tarsus rests.
+        """
+        joints = leg.joints if isinstance(leg, Limb) else tuple(leg)
+        own = skeleton_of(self.joints)
+        if not own or len(match_columns(self.joints, joints, "The clip")) == len(joints):
+            return self
+        (other,) = SKELETONS.keys() - {own}
+        if len(match_columns(other, joints, "The model")) < len(joints):
+            return self
+        if self.twin:
+            return self.twin()
+        from flyleg_envs.motion.retarget.leg_fit import Linkage, fit_angles
+
+        limb = leg if isinstance(leg, Limb) and joints == other else load_limb(SKELETONS[other])
+        before, after = Linkage.of(load_limb(SKELETONS[own])), Linkage.of(limb)
+        columns = list(match_columns(self.joints, own, "The clip").values())
+        targets = after.retarget(before.segments(self.qpos[:, columns]))
+        qpos, reached = fit_angles(after, targets, 1 / np.median(np.diff(self.time)))
+        if (miss := np.linalg.norm(reached - targets, axis=2).mean()) > _OUT_OF_REACH:
+            raise ValueError(
+                f"The clip's angles, read as {', '.join(own)}, give poses that this leg misses by "
+                f"{1000 * miss:.0f} µm on average. Check their names, their order and their unit."
+            )
+        return replace(self, qpos=after.with_resting_tarsus(qpos), joints=other)
 
     def resampled(self, dt: float = CONTROL_DT, span: tuple[float, float] | None = None) -> "Clip":
         """A clip that starts at time 0 and has a frame every `dt` s, by default every 2 ms.
@@ -91,7 +131,8 @@ class Clip:
 
     def unwrapped(self, limb: Limb) -> "Clip":
         """The same poses, with each of the limb's joints in the turn in which its range lies."""
-        qpos, ranges = self.qpos.copy(), dict(zip(limb.joints, limb.model.jnt_range, strict=True))
+        qpos = self.qpos.copy()
+        ranges = dict(zip(limb.joints, limb.model.jnt_range[limb.hinges], strict=True))
         for joint, column in match_columns(self.joints, limb.joints, "The clip").items():
             if 0 < np.ptp(ranges[joint]) < _WRAP:  # a freer joint may really step so far
                 qpos[:, column] = unwrap(qpos[:, column], *ranges[joint])
@@ -99,14 +140,15 @@ class Clip:
 
     def of_joints(self, joints: Sequence[str]) -> "Clip":
         """A clip of the joints that are named, in that order, with a frame every 2 ms."""
-        found = match_columns(self.joints, joints, "The clip")
+        clip = self.refitted(joints)
+        found = match_columns(clip.joints, joints, "The clip")
         if missing := [joint for joint in joints if joint not in found]:
             raise ValueError(
                 f"The clip has no angles for {', '.join(missing)}. It has "
                 f"{', '.join(self.joints)}, and needs a column named after each of the model's "
                 "joints."
             )
-        clip = self.resampled()
+        clip = clip.resampled()
         return Clip(clip.time, clip.qpos[:, list(found.values())], tuple(joints), self.source)
 
 
@@ -122,7 +164,7 @@ class Reference(Clip):
     @classmethod
     def of(cls, clip: Clip, limb: Limb) -> "Reference":
         limb.require_fixed("A clip of joint angles")
-        clip = clip.unwrapped(limb).of_joints(limb.joints)
+        clip = clip.refitted(limb).unwrapped(limb).of_joints(limb.joints)
         landmarks = _frozen(limb.forward_kinematics(clip.qpos))
         return cls(clip.time, clip.qpos, limb.joints, clip.source, landmarks=landmarks)
 
@@ -135,10 +177,12 @@ def unwrap(angles: np.ndarray, low: float, high: float) -> np.ndarray:
     return angles
 
 
-def _angles(qpos: Any, joints: Sequence[str]) -> np.ndarray:
-    """In rad, and by name if the columns have names."""
+def _angles(qpos: Any, joints: tuple[str, ...]) -> tuple[np.ndarray, tuple[str, ...]]:
+    """In rad, and by name if the columns have names, with their joints if none were given."""
     if not (columns := columns_of(qpos, "`qpos`", "rad")):
-        return in_unit(qpos, "rad", "`qpos`")
+        angles = np.asarray(in_unit(qpos, "rad", "`qpos`"), dtype=float)
+        return angles, joints or unnamed_skeleton(angles)
+    joints = joints or skeleton_of([name for name, _ in columns]) or PAPER_JOINTS
     found = match_columns([name for name, _ in columns], joints, "`qpos`")
     if missing := [joint for joint in joints if joint not in found]:
         raise ValueError(
@@ -146,7 +190,7 @@ def _angles(qpos: Any, joints: Sequence[str]) -> np.ndarray:
             "`.to_numpy()` to go by their order."
         )
     chosen = (columns[column] for column in found.values())
-    return np.column_stack([x * RADIANS.get(unit(name) or "", 1) for name, x in chosen])
+    return np.column_stack([x * RADIANS.get(unit(name) or "", 1) for name, x in chosen]), joints
 
 
 def _frozen(values: np.ndarray) -> np.ndarray:

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from flyleg_envs.files import PathLike, atomic
-from flyleg_envs.motion.clip import LEG_JOINTS, Clip
+from flyleg_envs.motion.clip import Clip
+from flyleg_envs.motion.skeletons import PAPER_JOINTS, skeleton_of
 from flyleg_envs.tables import cells, checks, limits, names
 from flyleg_envs.tables.text_table import TextTable, open_table
 
@@ -88,11 +89,11 @@ def _columns(table: TextTable) -> tuple[int, dict[str, int]]:
     """The column of the time, and that of each joint, with the fly's joints in their own order."""
     place = f"{table.path}, line {table.header_line}"
     time = names.find_column(table.columns, names.TIME, place)
-    joints = names.match_columns(table.columns, LEG_JOINTS, place, *ANGLE)
-    is_fly = len(joints) == len(LEG_JOINTS)
+    skeleton = skeleton_of(table.columns, *ANGLE, place=place)
+    joints = names.match_columns(table.columns, skeleton or PAPER_JOINTS, place, *ANGLE)
     for column, name in enumerate(table.columns):
         part, quantity = names.part_and_quantity(name)
-        if column not in (time, *joints.values()) and _is_angle(table, column, is_fly):
+        if column not in (time, *joints.values()) and _is_angle(table, column, bool(skeleton)):
             joint = _restored(part if quantity else cells.without_unit(part))
             if not (quantity and joint in joints):
                 names.find_column(table.columns, [name], place)  # refuses a repeated name

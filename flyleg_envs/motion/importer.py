@@ -159,6 +159,7 @@ class Importer:
             leg = Linkage.of(self._limb)
             targets = leg.retarget(bout.smoothed)
             angles, reached = fit_angles(leg, targets, rows.fps, update, wide)
+            angles = leg.with_resting_tarsus(angles)
             qpos, reached = angles[frames - wide[0]], reached[frames - wide[0]]
             # Against the keypoints as measured, so that what the filter took out counts too.
             error_um = 1000 * np.linalg.norm(reached - leg.retarget(bout.even[frames]), axis=2)

@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from flyleg_envs.files import PathLike, asset, asset_names, find
-from flyleg_envs.model.limb import CONTROL_DT, load_limb
-from flyleg_envs.motion.clip import PAPER_MODEL, Clip
+from flyleg_envs.model.limb import CONTROL_DT, Limb, load_limb
+from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.clip_file import clip_of, read_clip
 from flyleg_envs.motion.download import RemoteFile, fetch
+from flyleg_envs.motion.skeletons import PAPER_JOINTS, PAPER_MODEL, SKELETONS, skeleton_of
 from flyleg_envs.tables.checks import Where
 from flyleg_envs.tables.text_table import parse_table
 
@@ -68,16 +69,21 @@ def clip_names() -> list[str]:
     return [*asset_names("clips", ".csv"), *_BOUTS]
 
 
-def load_clip(clip: Motion) -> Clip:
+def load_clip(clip: Motion, model: PathLike | Limb | None = None) -> Clip:
     """Load a `Clip` of joint angles, by its name or from a file.
 
     `clip` is a name that `flyleg list` prints, such as `"walk"` or `"groom"`, or the path of a
     CSV, `.mot` or `.sto` file that has a `time` column in s and a column for each joint in rad. A
     `Clip` is returned as it is.
 
+    With a `model`, the clip is in that model's own angles. Without one, a named clip is in those of
+    `published`, and each task and tool turns it into its own leg's.
+
     The recording behind the `groom-*` and `clean-groom-*` names is downloaded on first use. For a
     recording of keypoints, or one with gaps, run `flyleg import` first.
     """
+    if model is not None:
+        return load_clip(clip).refitted(model if isinstance(model, Limb) else load_limb(model))
     if isinstance(clip, Clip):
         return clip
     if isinstance(clip, str) and clip in _BOUTS:
@@ -91,15 +97,17 @@ def load_clip(clip: Motion) -> Clip:
     return _load_shipped(path) if path.is_relative_to(asset()) else _load_own(path)
 
 
-def load_clips(clips: PathLike | Clip | Sequence[PathLike | Clip]) -> list[Clip]:
+def load_clips(
+    clips: PathLike | Clip | Sequence[PathLike | Clip], limb: Limb | None = None
+) -> list[Clip]:
     """As `load_clip`, for one clip, a split of the library, or a list of either."""
     if isinstance(clips, str) and clips in ALL_SPLITS:
-        return [load_clip(name) for name in split_names(clips)]
+        return [load_clip(name, limb) for name in split_names(clips)]
     if not isinstance(clips, list | tuple):
-        return [load_clip(clips)]  # type: ignore[arg-type]
+        return [load_clip(clips, limb)]  # type: ignore[arg-type]
     if not clips:
         raise ValueError("The list of clips is empty. Give at least one.")
-    return [clip for given in clips for clip in load_clips(given)]
+    return [clip for given in clips for clip in load_clips(given, limb)]
 
 
 def is_named(clip: PathLike) -> bool:
@@ -129,7 +137,8 @@ def _find(clip: PathLike) -> Path:
 
 
 def _load_own(path: Path) -> Clip:
-    clip = read_clip(path).unwrapped(load_limb(PAPER_MODEL))
+    clip = read_clip(path)
+    clip = clip.unwrapped(load_limb(SKELETONS[skeleton_of(clip.joints) or PAPER_JOINTS]))
     steps = np.abs(np.diff(clip.qpos, axis=0))
     if len(jumps := np.argwhere((steps > _JUMP) & (np.diff(clip.time)[:, None] < _INSTANT))):
         row, joint = jumps[0]

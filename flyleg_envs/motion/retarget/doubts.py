@@ -9,10 +9,10 @@ import numpy as np
 
 from flyleg_envs.model import DEFAULT_MODEL
 from flyleg_envs.model.limb import load_limb
-from flyleg_envs.motion.clip import LEG_JOINTS
 from flyleg_envs.motion.retarget.gaps import Filled, inside
 from flyleg_envs.motion.retarget.leg_fit import Linkage, fit_angles
 from flyleg_envs.motion.retarget.timeline import Span, whole_rows
+from flyleg_envs.motion.skeletons import skeleton_of
 
 _POOR_MEAN, _POOR, _POOR_SHARE = 0.04, 0.1, 0.1  # mm, mm, and the share of frames that miss so
 _FAR_OUTSIDE = 0.5  # rad
@@ -89,7 +89,7 @@ def of_ranges(bout: Filled, qpos: np.ndarray, ranges: np.ndarray, stated: bool) 
 def of_rate(bout: Filled, qpos: np.ndarray, joints: Sequence[str], stated: bool) -> Iterator[str]:
     fps = bout.measured.rows.fps
     speed = fps * np.quantile(np.abs(np.diff(qpos, axis=0)).max(axis=1), 0.9)
-    if tuple(joints) == LEG_JOINTS and (fps < _LOWEST_RATE or speed > _FASTEST):
+    if skeleton_of(joints) and (fps < _LOWEST_RATE or speed > _FASTEST):
         cause = (
             "is too low to follow a fly's leg"
             if fps < _LOWEST_RATE

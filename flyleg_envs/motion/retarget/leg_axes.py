@@ -12,13 +12,13 @@ import numpy as np
 
 from flyleg_envs.files import asset
 from flyleg_envs.model.limb import load_limb
-from flyleg_envs.motion.clip import PAPER_MODEL
 from flyleg_envs.motion.clip_file import read_clip
 from flyleg_envs.motion.readers.recording import Recording
 from flyleg_envs.motion.retarget import alignment
 from flyleg_envs.motion.retarget.keypoints import BODY_POINTS
 from flyleg_envs.motion.retarget.leg_fit import Linkage
 from flyleg_envs.motion.retarget.timeline import whole_rows
+from flyleg_envs.motion.skeletons import PAPER_MODEL
 
 MIRROR = np.diag([1, -1, 1])
 
@@ -118,8 +118,7 @@ def _oddness(segments: np.ndarray) -> float:
 def _known_poses() -> np.ndarray:
     files = [asset(folder, f"{name}.csv") for folder, names in _KNOWN.items() for name in names]
     qpos = np.concatenate([read_clip(file).qpos for file in files])
-    joints, _ = Linkage.of(load_limb(PAPER_MODEL)).locate(qpos)
-    return _directions(np.diff(joints, axis=1, prepend=0))
+    return _directions(Linkage.of(load_limb(PAPER_MODEL)).segments(qpos))
 
 
 def _directions(segments: np.ndarray) -> np.ndarray:

@@ -1,7 +1,8 @@
-"""Fit the leg's seven angles to the positions of three joints, inside the joint ranges.
+"""Fit a leg's angles to the positions of three joints, inside the joint ranges.
 
-Three joints at fixed distances settle only six angles, and near gimbal lock fewer. So all frames
-are fitted together, by Gauss–Newton steps on
+Three joints at fixed distances settle six angles, and fewer near gimbal lock or with a straight
+knee. The paper's skeleton has seven above the tarsus. So all frames are fitted together, by
+Gauss–Newton steps on
 
     Σ |position error|² + centring · (|u|² + |settling time · du/dt|²)
                         + |miss · steadying time · dq/dt|²,
@@ -11,6 +12,8 @@ where u is each angle's distance from the middle of its range, in half ranges. F
 too weak to move a joint by a micrometre. It picks one solution, and keeps to it over time.
 The third does the same for poses out of reach, where far-apart angles can miss by about as much.
 Its `miss` is the error that a first fit, without that term, leaves at and around each frame.
+
+A tarsus that has a joint is fitted afterwards, so that its claw cannot move the other angles.
 """
 
 from collections.abc import Callable
@@ -23,15 +26,15 @@ from scipy.ndimage import maximum_filter1d
 
 from flyleg_envs.model.limb import Limb
 from flyleg_envs.model.mjcf import RELAXED_IMPORTS
-from flyleg_envs.motion.clip import LEG_JOINTS
+from flyleg_envs.motion.skeletons import COXA, FORELEG_JOINTS, PAPER_JOINTS, TARSUS
 
 _CENTRING = 3e-6  # mm²
 _SETTLING_TIME = 0.02  # s
 _STEADYING_TIME = 0.015  # s
 _OUT_OF_REACH = 0.02  # mm
 
-_LAST_LANDMARK = "tarsus1"
-_JOINTS_ABOVE = (3, 6, 7)  # how many joints move each fitted point
+# For each skeleton, the landmarks at the end of the tibia and, if the tarsus has a joint, its own.
+_ENDS = {PAPER_JOINTS: ("tarsus1",), FORELEG_JOINTS: ("tarsus", "claw")}
 _WINDOW, _LOOK_AHEAD = 1000, 100  # frames
 _MOST_STEPS = 40
 _CONVERGED = 1e-4  # rad
@@ -39,41 +42,87 @@ _LEAST_DAMPING = 0.15  # mm, times the error
 
 
 @dataclass(frozen=True, eq=False)
-class Linkage:
-    """A model's leg with every angle zero, in mm from the thorax–coxa joint."""
+class Tarsus:
+    """A tarsus that has a joint, in the frame of its `Linkage`."""
 
-    axes: np.ndarray  # (7, 3)
-    anchors: np.ndarray  # (7, 3)
+    axis: np.ndarray  # (3,)
+    claw: np.ndarray  # (3,), mm from the joint
+    range: np.ndarray  # (2,), rad
+    rest: float  # rad
+
+    def fit(self, directions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The nearest angles to unit vectors (frames, 3), and by how many mm the claw misses."""
+        along = self.axis * (self.axis @ self.claw)
+        plane = np.array([self.claw - along, np.cross(self.axis, self.claw)])
+        cosine, sine = plane @ directions.T
+        middle = self.range.mean()
+        angles = (np.arctan2(sine, cosine) - middle + np.pi) % (2 * np.pi) - np.pi + middle
+        angles = angles.clip(*self.range)
+        reached = along + np.column_stack((np.cos(angles), np.sin(angles))) @ plane
+        return angles, np.linalg.norm(reached - directions * np.linalg.norm(self.claw), axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Linkage:
+    """A model's leg with every angle zero, in mm from the thorax–coxa joint.
+
+    Its arrays are of the joints above the tarsus, which are six or seven.
+    """
+
+    axes: np.ndarray  # (joints, 3)
+    anchors: np.ndarray  # (joints, 3)
     points: np.ndarray  # (3, 3): the coxa–trochanter, femur–tibia and tibia–tarsus joints
-    ranges: np.ndarray  # (7, 2), rad
-    rest: np.ndarray  # (7,), where u is 0
-    stiffness: np.ndarray  # (7,), |u|² for 1 rad from there
+    ranges: np.ndarray  # (joints, 2), rad
+    rest: np.ndarray  # (joints,), where u is 0
+    stiffness: np.ndarray  # (joints,), |u|² for 1 rad from there
+    tarsus: Tarsus | None = None
 
     @classmethod
-    def of(cls, limb: Limb) -> "Linkage":
-        if limb.joints != LEG_JOINTS or _LAST_LANDMARK not in limb.landmarks.names:
+    def of(cls, limb: Limb, prefix: str = "") -> "Linkage":
+        """The leg whose names start with `prefix`."""
+        own = [i for i, name in enumerate(limb.joints) if name.startswith(prefix)]
+        joints = tuple(limb.joints[i].removeprefix(prefix) for i in own)
+        ends = [prefix + name for name in _ENDS.get(joints, ())]
+        if not ends or not set(ends) <= set(limb.landmarks.names):
+            kinds = (f"{', '.join(x)} and the landmarks {', '.join(y)}" for x, y in _ENDS.items())
             raise ValueError(
-                f"Keypoints can be fitted only to a model with the joints {', '.join(LEG_JOINTS)} "
-                f"and the landmark {_LAST_LANDMARK}. For another model, import joint angles."
+                f"Keypoints can be fitted only to a model with the joints {', or '.join(kinds)}. "
+                "For another model, import joint angles."
             )
-        data = mujoco.MjData(limb.model)
+        model, data = limb.model, mujoco.MjData(limb.model)
         data.qpos[:] = 0
-        mujoco.mj_kinematics(limb.model, data)
-        frame, root = limb.landmarks.axes, data.xanchor[0]
-        anchors = (data.xanchor - root) @ frame
-        site = limb.landmarks.sites[limb.landmarks.names.index(_LAST_LANDMARK)]
-        trochanter, tibia = (
-            anchors[LEG_JOINTS.index(x)] for x in ("trochanter_yaw", "tibia_pitch")
+        mujoco.mj_kinematics(model, data)
+        axes, anchors, ranges, rest, stiffness = (
+            x[limb.hinges][own]
+            for x in (
+                data.xaxis,
+                data.xanchor,
+                joint_ranges(limb),
+                model.qpos_spring,
+                model.jnt_stiffness,
+            )
         )
-        points = np.array([trochanter, tibia, (data.site_xpos[site] - root) @ frame])
-        model, ranges = limb.model, joint_ranges(limb)
+        frame, root = limb.landmarks.axes, anchors[0]
+        axes, anchors = axes @ frame, (anchors - root) @ frame
+        sites = [limb.landmarks.sites[limb.landmarks.index(name)] for name in ends]
+        end, *claw = ((data.site_xpos[site] - root) @ frame for site in sites)
+        points = np.array([anchors[len(COXA)], anchors[joints.index("tibia_pitch")], end])
+        tarsus = Tarsus(axes[-1], claw[0] - end, ranges[-1], rest[-1]) if claw else None
         is_relaxed = mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_NUMERIC, RELAXED_IMPORTS) >= 0
-        if is_relaxed and model.jnt_stiffness.all():
-            rest = model.qpos_spring.copy()
-            stiffness = model.jnt_stiffness / model.jnt_stiffness.max()
+        if is_relaxed and stiffness.all():
+            stiffness = stiffness / stiffness.max()
         else:
             rest, stiffness = ranges.mean(axis=1), (2 / np.ptp(ranges, axis=1)) ** 2
-        return cls(data.xaxis @ frame, anchors, points, ranges, rest, stiffness)
+        upper = [name != TARSUS for name in joints]
+        return cls(
+            axes[upper],
+            anchors[upper],
+            points,
+            ranges[upper],
+            rest[upper],
+            stiffness[upper],
+            tarsus,
+        )
 
     @property
     def lengths(self) -> np.ndarray:
@@ -85,30 +134,44 @@ class Linkage:
         directions = segments / np.linalg.norm(segments, axis=-1, keepdims=True)
         return np.cumsum(directions * self.lengths[:, None], axis=-2)
 
+    def segments(self, qpos: np.ndarray) -> np.ndarray:
+        """The coxa, femur and tibia in these poses, as vectors (frames, 3, 3)."""
+        return np.diff(self.locate(qpos)[0], axis=1, prepend=0)
+
+    def with_resting_tarsus(self, qpos: np.ndarray) -> np.ndarray:
+        """All seven angles, from those above the tarsus."""
+        return np.insert(qpos, len(self.axes), self.tarsus.rest, axis=1) if self.tarsus else qpos
+
     def locate(self, qpos: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The joints' positions (frames, 3, 3), and their derivatives (frames, 7, 3, 3)."""
-        frames = len(qpos)
-        turn, shift = np.broadcast_to(np.eye(3), (frames, 3, 3)), np.zeros((frames, 3))
+        """The joints' positions (frames, 3, 3), and their derivatives (frames, joints, 3, 3)."""
+        above = len(COXA), len(self.axes) - 1, len(self.axes)  # how many joints move each point
+        turns, shift = self.turns(qpos), np.zeros((len(qpos), 3))
         axes, anchors = [], []
         points: list[np.ndarray] = []
         for joint, (axis, anchor) in enumerate(zip(self.axes, self.anchors, strict=True)):
-            axes.append(turn @ axis)
-            anchors.append(turn @ anchor + shift)
-            cross, angle = np.cross(np.eye(3), axis), qpos[:, joint, None, None]
-            own_turn = np.eye(3) + np.sin(angle) * cross + (1 - np.cos(angle)) * (cross @ cross)
-            turn = turn @ own_turn
-            shift = anchors[-1] - turn @ anchor
-            if joint + 1 in _JOINTS_ABOVE:
-                points.append(turn @ self.points[len(points)] + shift)
+            axes.append(turns[joint] @ axis)
+            anchors.append(turns[joint] @ anchor + shift)
+            shift = anchors[-1] - turns[joint + 1] @ anchor
+            if joint + 1 in above:
+                points.append(turns[joint + 1] @ self.points[len(points)] + shift)
         positions = np.stack(points, axis=1)
         arms = positions[:, None] - np.stack(anchors, axis=1)[:, :, None]
-        moves = np.arange(len(self.axes))[:, None] < _JOINTS_ABOVE
+        moves = np.arange(len(self.axes))[:, None] < above
         return positions, np.cross(np.stack(axes, axis=1)[:, :, None], arms) * moves[..., None]
+
+    def turns(self, qpos: np.ndarray) -> list[np.ndarray]:
+        """The rotation (frames, 3, 3) of what lies above each joint, and last of the tibia."""
+        turns = [np.broadcast_to(np.eye(3), (len(qpos), 3, 3))]
+        for joint, axis in enumerate(self.axes):
+            cross, angle = np.cross(np.eye(3), axis), qpos[:, joint, None, None]
+            own = np.eye(3) + np.sin(angle) * cross + (1 - np.cos(angle)) * (cross @ cross)
+            turns.append(turns[-1] @ own)
+        return turns
 
 
 def joint_ranges(limb: Limb) -> np.ndarray:
     """Each joint's range (joints, 2), enforced or not. One without a range gets a whole turn."""
-    ranges = limb.model.jnt_range
+    ranges = limb.model.jnt_range[limb.hinges]
     return np.where(ranges[:, :1] < ranges[:, 1:], ranges, (-np.pi, np.pi))
 
 
@@ -119,7 +182,7 @@ def fit_angles(
     update: Callable[[int], None] = lambda done: None,
     frames: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The angles (frames, 7) for `targets` (frames, 3, 3), and the positions that they reach.
+    """The angles above the tarsus for `targets` (frames, 3, 3), and the positions they reach.
 
     It goes window by window, each starting from the last frame of the one before, so that time
     and memory grow only in step with the length. The windows lie alike whichever consecutive
