@@ -59,7 +59,15 @@ def _benchmark_ids() -> dict[str, dict[str, Any]]:
 
 
 IDS = _ids()  # the paper's tasks
-OWN_IDS = IDS | _benchmark_ids()
+_FLY = {"model": "fly", "action_curve": 3, "senses": "egocentric"}
+_WALK = _FLY | {"task": "flyleg_envs.tasks.walk:Walk", "max_episode_steps": 500}
+_FLY_IDS: dict[str, dict[str, Any]] = {
+    "FlyWalk-v0": _WALK,
+    "FlyWalk-Neural-v0": _WALK | {"actions": "motor_pools", "senses": "proprioceptors"},
+}
+OWN_IDS = IDS | _benchmark_ids() | _FLY_IDS
+SUITES = {"fly": tuple(_FLY_IDS)}
+"""The Gymnasium ids of each suite of tasks, by its name. `"fly"` has those of the whole fly."""
 BENCHMARK = tuple(_benchmark_ids())
 """The benchmark's six Gymnasium ids.
 

@@ -5,7 +5,7 @@ import os
 import pkgutil
 from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
-from typing import Any, TypedDict
+from typing import Annotated, Any, TypedDict
 
 import msgspec
 import numpy as np
@@ -19,8 +19,9 @@ from flyleg_envs.neurons.motor_neurons import MotorNeurons
 from flyleg_envs.neurons.proprioceptors import Proprioceptors
 from flyleg_envs.neurons.recruitment import MotorPools
 from flyleg_envs.perturbations import Perturbation, checked
-from flyleg_envs.task.actions import Actions
+from flyleg_envs.task.actions import Actions, Curve
 from flyleg_envs.task.base import Part, Task
+from flyleg_envs.task.egocentric import Egocentric
 from flyleg_envs.task.perturber import change_model, check_targets, check_windows
 from flyleg_envs.task.senses import Privileged, Senses
 from flyleg_envs.task.setup import Setup
@@ -28,8 +29,14 @@ from flyleg_envs.tasks.tracking import Clips, Tracking
 from flyleg_envs.values import Count, Switch, as_declared, check_names, declared, one_of
 
 ACTIONS = {"muscles": Actions, "motor_neurons": MotorNeurons, "motor_pools": MotorPools}
-SENSES = {"state": Senses, "proprioceptors": Proprioceptors, "privileged": Privileged}
+SENSES = {
+    "state": Senses,
+    "proprioceptors": Proprioceptors,
+    "privileged": Privileged,
+    "egocentric": Egocentric,
+}
 _OF_LIMB = inspect.signature(load_limb).parameters
+_Exponent = Annotated[float, msgspec.Meta(ge=1, le=10, description="an exponent from 1 to 10")]
 
 
 class Arguments(TypedDict, total=False):
@@ -43,6 +50,7 @@ class Arguments(TypedDict, total=False):
     strength: Mapping[str, float] | None
     tausmooth: float | None
     actions: type[Actions] | str
+    action_curve: float | None
     neurons: PathLike | None
     synergies: PathLike | ArrayLike | None
     senses: type[Senses] | str
@@ -65,6 +73,7 @@ def load_setup(
     task: type[Task] | str = Tracking,
     model: PathLike = DEFAULT_MODEL,
     actions: type[Actions] | str = "muscles",
+    action_curve: _Exponent | None = None,
     neurons: PathLike | None = None,
     synergies: PathLike | ArrayLike | None = None,
     senses: type[Senses] | str = "state",
@@ -87,7 +96,8 @@ def load_setup(
     stage = load_stage(limb, actions, neurons, synergies)
     check_targets(experiment, stage)
     sensor = _made(_class("senses", senses, SENSES), limb)
-    return Setup(limb, stage, sensor, made, experiment, early_termination, max_episode_steps)
+    curve = Curve(action_curve)
+    return Setup(limb, curve, stage, sensor, made, experiment, early_termination, max_episode_steps)
 
 
 def load_stage(

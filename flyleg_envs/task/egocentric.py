@@ -1,0 +1,41 @@
+"""Senses for an animal that is free to move, which do not depend on where it is or faces."""
+
+from flyleg_envs.engines.skeleton import rotation
+from flyleg_envs.model.limb import Limb
+from flyleg_envs.task.base import Episode, Leg, Named
+from flyleg_envs.task.senses import VELOCITY_UNIT, Senses
+
+_SPEED_UNIT, _SPIN_UNIT = 20.0, 10.0  # mm/s and rad/s
+
+
+class Egocentric(Senses):
+    """The senses `senses="egocentric"`: the state of a free body, in its own frame.
+
+    They are the joints' angles in rad and velocities in rad per 10 ms, and the activations. Then
+    come the body's height in mm, the direction that is up, its velocity in units of 20 mm/s, its
+    spin in units of 10 rad/s, and the upward force on each contact in µN.
+    """
+
+    def __init__(self, limb: Limb) -> None:
+        super().__init__(limb)
+        if not limb.is_free:
+            raise ValueError('Egocentric senses need a free base. Give senses="state".')
+        self.labels["ground_forces"] = limb.contacts
+
+    def sense(self, leg: Leg, episode: Episode) -> Named:
+        axes, hinges = rotation(leg.qpos[3:7]), self.limb.hinges
+        return {
+            "joint_angles": leg.qpos[hinges],
+            "joint_velocities": leg.qvel[hinges] * (1 / VELOCITY_UNIT),
+            "activations": leg.act,
+            "height": leg.qpos[2],
+            "up": axes[2],
+            "velocity": leg.qvel[:3] @ axes * (1 / _SPEED_UNIT),
+            "spin": leg.qvel[3:6] * (1 / _SPIN_UNIT),
+            "ground_forces": leg.contact_force[:, 2],
+        }
+
+    def perceive(self, sensed: Named) -> Leg:
+        """`qpos` and `qvel` have only the hinges, since the body's place is not sensed."""
+        qvel = sensed["joint_velocities"] * VELOCITY_UNIT
+        return Leg(sensed["joint_angles"], qvel, None, sensed["activations"], None, None, None)
