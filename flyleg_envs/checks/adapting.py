@@ -15,7 +15,7 @@ from flyleg_envs.model.limb import (
     Landmarks,
     check_parts,
 )
-from flyleg_envs.motion.clip import LEG_JOINTS
+from flyleg_envs.motion.skeletons import PAPER_JOINTS
 from flyleg_envs.tables.names import plain_name
 
 
@@ -116,7 +116,7 @@ def _fit_timestep(spec: mujoco.MjSpec) -> list[str]:
 
 def _fly_names(spec: mujoco.MjSpec) -> dict[str, str]:
     """The plain name of each joint and muscle that has another, if those make it a fly's leg."""
-    if {plain_name(x.name) for x in spec.joints} != set(LEG_JOINTS):
+    if {plain_name(x.name) for x in spec.joints} != set(PAPER_JOINTS):
         return {}
     names = (x.name for x in (*spec.joints, *spec.actuators))
     return {name: plain_name(name) for name in names if plain_name(name) != name}

@@ -10,8 +10,9 @@ import numpy as np
 from flyleg_envs.checks.adapting import adapted
 from flyleg_envs.checks.declared import declared_signs
 from flyleg_envs.checks.findings import Checked, Finding
-from flyleg_envs.checks.muscles import joint_findings, muscle_findings
-from flyleg_envs.checks.silenced import silenced_findings
+from flyleg_envs.checks.muscles import joint_findings, muscle_findings, speed_findings
+from flyleg_envs.checks.posture import posture_findings
+from flyleg_envs.checks.silenced import silenced_findings, sinking_findings
 from flyleg_envs.checks.stability import stability_findings
 from flyleg_envs.checks.statics import Statics, swept
 from flyleg_envs.checks.tibia import PROBE, tibia_findings, twitch_findings
@@ -19,12 +20,13 @@ from flyleg_envs.checks.walking import WALKING, stance_poses, walking_findings
 from flyleg_envs.control.experiments.preparation import default_pose
 from flyleg_envs.engines.compiled.support import unsupported_features
 from flyleg_envs.files import PathLike, asset_names, write_text
+from flyleg_envs.model import DEFAULT_MODEL
 from flyleg_envs.model.anatomy import Anatomy, load_anatomy
 from flyleg_envs.model.limb import Limb, load_limb
 from flyleg_envs.model.mjcf import to_mjcf
 from flyleg_envs.model.units import is_in_metres, own_unit
-from flyleg_envs.motion.clip import LEG_JOINTS
 from flyleg_envs.motion.library import Motion, load_clips
+from flyleg_envs.motion.skeletons import SKELETONS
 from flyleg_envs.neurons.neuron_table import load_neurons
 from flyleg_envs.progress import each
 from flyleg_envs.task.episodes import DivergenceError
@@ -87,20 +89,20 @@ def check_model(
             f"No action is declared, so none was tested, for {len(missing)} of {len(signs)} "
             f"muscles: {', '.join(missing)}. Declare them with --table."
         )
-    if not _is_physiological(name, own):
+    if not _is_shipped_fit(name, own):
         found = [replace(x, basis=None) for x in found]
     findings = tuple(replace(x, unit=own_unit(x.unit, gravity)) for x in found)
     return Checked(name, findings, tuple(notes), limb, signs, sweeps)
 
 
-def _is_physiological(name: str, own: Anatomy | None) -> bool:
+def _is_shipped_fit(name: str, own: Anatomy | None) -> bool:
     """Whether it is one of the shipped fits. An edited copy keeps the name, but not the basis."""
-    is_fit = name.startswith("physiological") and name in asset_names("anatomy", ".toml")
+    is_fit = name.startswith(DEFAULT_MODEL) and name in asset_names("anatomy", ".toml")
     return is_fit and (own is None or own == load_anatomy(name))
 
 
 def _is_fly(limb: Limb) -> bool:
-    return set(limb.joints) == set(LEG_JOINTS)
+    return set(limb.joints) in map(set, SKELETONS)
 
 
 def _poses(limb: Limb, clips: Clips | None, ranges: np.ndarray, notes: list[str]) -> np.ndarray:
@@ -134,7 +136,11 @@ def _fly_parts(
     if not flexors.any():
         flexors = Statics.of(limb, default_pose(limb)[None]).active[0, :, tibia] > 0
         notes.append("No muscle is declared to flex the tibia, so those that do were excited.")
-    parts = [_unless_diverged("on the probe", tibia_findings(path, limb, flexors))]
+    parts = [
+        speed_findings(limb),
+        _unless_diverged("in a posture", posture_findings(limb)),
+        _unless_diverged("on the probe", tibia_findings(path, limb, flexors)),
+    ]
     driven = {name for pool in load_neurons().pools for name in pool.muscles}
     if lacking := ", ".join(sorted(driven - set(limb.muscles))):
         notes.append(f"Spikes were not tested, since it lacks {lacking}.")
@@ -144,6 +150,7 @@ def _fly_parts(
         *parts,
         walking_findings(limb, walks, stance),
         _unless_diverged("silenced", silenced_findings(limb, stance)),
+        _unless_diverged("standing", sinking_findings(path, limb, stance)),
     ]
 
 

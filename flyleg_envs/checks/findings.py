@@ -29,8 +29,8 @@ class Finding:
       limits, of which one may be `None`.
     - `required` is false for a comparison, which cannot fail the model.
     - `source` is the paper that the limits come from, or `assumed`. `fly` is what it measured.
-    - `basis` is how the `physiological` leg came by this figure: `fitted to`, `set from` or `held
-      out`. Only one that was held out can validate it. For any other model it is `None`.
+    - `basis` is how `foreleg` and its other fits came by this figure: `fitted to`, `set from` or
+      `held out`. Only one that was held out can validate them. For any other model it is `None`.
     - `detail` says more, such as the angles at which the check is not met.
     """
 

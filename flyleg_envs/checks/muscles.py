@@ -8,12 +8,15 @@ import numpy as np
 from flyleg_envs.checks.findings import ACTION, Finding
 from flyleg_envs.checks.statics import Statics
 from flyleg_envs.control.experiments.preparation import default_pose
+from flyleg_envs.model import columns
 from flyleg_envs.model.limb import Limb
 
 LEAST_AS_DECLARED = 99.0  # % of poses, for a muscle that crosses several hinges
 LEAST_ACTIVE = 10.0  # % of peak force
 MOST_PASSIVE = 20.0  # % of peak force
 LEAST_ARM = 0.1  # % of the limb's length
+MOST_TOP_SPEED = 25.0  # fibre lengths a second, in a fly
+MOST_DEACTIVATION = 30.0  # ms, in a fly
 _ROUNDING = 1e-9  # mm
 
 _muscle, _joint = partial(Finding, kind="muscle"), partial(Finding, kind="joint")
@@ -41,6 +44,15 @@ def muscle_findings(
         yield _muscle(name, "passive force", passive, "% of peak", most=MOST_PASSIVE)
         arm = np.median(np.linalg.norm(own.moment_arms[:, index], axis=1))
         yield _muscle(name, "moment arm", 1e3 * arm, "µm", least_arm_um)
+
+
+def speed_findings(limb: Limb) -> Iterator[Finding]:
+    """A fly's muscles neither shorten very fast nor relax slowly."""
+    speeds = limb.model.actuator_gainprm[:, columns.VMAX]
+    times = 1e3 * limb.model.actuator_dynprm[:, columns.DEACTIVATION_TIME]
+    for name, speed, time in zip(limb.muscles, speeds, times, strict=True):
+        yield _muscle(name, "top speed", speed, "lengths/s", most=MOST_TOP_SPEED)
+        yield _muscle(name, "deactivation", time, "ms", most=MOST_DEACTIVATION)
 
 
 def joint_findings(limb: Limb, poses: Statics) -> Iterator[Finding]:

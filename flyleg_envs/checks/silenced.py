@@ -1,31 +1,36 @@
 """The leg with its motor neurons silenced, against the flies of Wang et al. 2025."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
+import mujoco
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from flyleg_envs.checks.findings import WANG, Finding
-from flyleg_envs.checks.statics import Statics, load_torque, swept
+from flyleg_envs.checks.stability import run
+from flyleg_envs.checks.statics import UP, Statics, load_torque, swept
 from flyleg_envs.checks.tibia import first_reach
 from flyleg_envs.control.experiments.preparation import default_pose
 from flyleg_envs.engines.mujoco_engine import SingleEngine
+from flyleg_envs.files import PathLike
 from flyleg_envs.model.limb import CONTROL_DT, Limb
 from flyleg_envs.motion.stance import BODY_WEIGHT, TRIPOD_LOAD
 from flyleg_envs.statics.optimization import RESERVE, reserve_unit
 from flyleg_envs.task.episodes import DivergenceError
 
 STANDING_LOAD = BODY_WEIGHT / 6  # µN, on each of six legs
+_CARRIED = 1e-3 / 6  # g, a sixth of the fly
 LOWEST_STANCE = 0.1  # mm, the least height at which those flies stood
 _HUNG = 1.86  # µN, the 0.19 mg that hung from the tarsus while they timed its coming to rest
-_SINKING = 0.05, 0.25  # mm nearer the body, between which the claw's speed is taken
+_SINKING = 0.05, 0.25  # mm. The fall has begun at the first, and is timed to the second.
 _LINEAR = np.radians(40)  # each side of rest, over which they found a linear spring
 _TILT = 30.0  # degrees, each way
 _SETTLE, _COLLAPSE = 1.0, 0.4  # s
-_RELEASES = 5
+_RELEASES = 9
+_GROUND = "flyleg_ground"
 
 _measured = partial(Finding, source=WANG)
 _held_out = partial(_measured, basis="held out", required=False)
@@ -49,9 +54,24 @@ def silenced_findings(limb: Limb, stance: Statics) -> Iterator[Finding]:
 
     time = _median(_times_to_rest_ms(limb, stance))
     yield _held_out("leg", "silenced, comes to rest", time, "ms", 175, 700, fly="about 350")
-    speed = _median(_sinking_speeds(limb, stance))
-    detail = "" if speed is not None else "it does not stay up even when it is not silenced"
-    yield _held_out("leg", "silenced, sinks", speed, "mm/s", 0.65, 2.6, fly="1.3", detail=detail)
+
+
+def sinking_findings(path: PathLike, limb: Limb, stance: Statics) -> Iterator[Finding]:
+    """The leg stands under its share of the body, on the tone that bears it, and is silenced.
+
+    Only a pose counts in which it stays up if it is not silenced. Otherwise the fall would be that
+    of an unstable leg.
+    """
+    model, held = _on_the_ground(path, limb), _held(limb, stance, STANDING_LOAD)
+    standing = [(q, a) for q, a in held if np.abs(_sunk(model, limb, q, a, a)).max() < _SINKING[0]]
+    falls = [_sunk(model, limb, qpos, act, 0.0) for qpos, act in standing]
+    begun, done = ([CONTROL_DT * first_reach(fall, x) for fall in falls] for x in _SINKING)
+    detail = f"if it is not silenced, it stays up in {len(standing)} of {len(held)} poses"
+    sinks = partial(_held_out, "leg", detail=detail)
+    onset = _median(1e3 * np.nan_to_num(begun, nan=np.inf))
+    yield sinks("silenced, starts to sink", onset, "ms", 40, 300, fly="40 to 300")
+    speed = _median(np.nan_to_num(np.ptp(_SINKING) / np.subtract(done, begun)))
+    yield sinks("silenced, sinks", speed, "mm/s", 0.65, 2.6, fly="1.3")
 
 
 def _stiffness(limb: Limb, rest: np.ndarray) -> Iterator[Finding]:
@@ -92,19 +112,43 @@ def _times_to_rest_ms(limb: Limb, stance: Statics) -> Iterator[float]:
         yield 1e3 * (_SETTLE - CONTROL_DT * first_reach(left[::-1], left[0] / 10))
 
 
-def _sinking_speeds(limb: Limb, stance: Statics) -> Iterator[float]:
-    """Of the loaded claw, or 0 if it never sinks so far.
+def _on_the_ground(path: PathLike, limb: Limb) -> mujoco.MjModel:
+    """As the body sees it: the claw is pinned to a ground of the body's mass, which can rise."""
+    spec = mujoco.MjSpec.from_file(str(path))
+    for key in spec.keys:
+        spec.delete(key)
+    ground = spec.worldbody.add_body(
+        name=_GROUND, mass=_CARRIED, inertia=[_CARRIED] * 3, gravcomp=1
+    )
+    slide = ground.add_joint(type=mujoco.mjtJoint.mjJNT_SLIDE, axis=limb.landmarks.axes @ UP)
+    slide.stiffness[0] = slide.damping[0] = slide.armature = slide.frictionloss = 0.0  # no defaults
+    slide.limited = mujoco.mjtLimited.mjLIMITED_FALSE
+    ground.add_site(name=_GROUND)
+    claw = limb.model.site(limb.landmarks.sites[limb.landmarks.claw]).name
+    pin = spec.add_equality(type=mujoco.mjtEq.mjEQ_CONNECT, name1=claw, name2=_GROUND)
+    pin.objtype, pin.solref[0], pin.solimp[:2] = mujoco.mjtObj.mjOBJ_SITE, CONTROL_DT, 0.9999
+    return spec.compile()
 
-    Only a pose counts that the leg keeps under its excitation. Otherwise the speed would be that of
-    the leg's instability, and not of its silencing.
-    """
-    for qpos, act in _held(limb, stance, STANDING_LOAD):
-        kept = _claw(limb, _release(limb, qpos, _COLLAPSE, act, STANDING_LOAD, excitation=act))
-        if np.abs(kept[:, 2] - kept[0, 2]).max() >= _SINKING[0]:
-            continue
-        height = _claw(limb, _release(limb, qpos, _COLLAPSE, act, STANDING_LOAD))[:, 2]
-        begun, done = (CONTROL_DT * first_reach(height - height[0], x) for x in _SINKING)
-        yield float(np.nan_to_num(np.ptp(_SINKING) / (done - begun)))
+
+def _sunk(
+    model: mujoco.MjModel,
+    limb: Limb,
+    qpos: np.ndarray,
+    act: np.ndarray,
+    excitation: np.ndarray | float,
+) -> np.ndarray:
+    """How far in mm the body has sunk at each control step, in the model `_on_the_ground`."""
+    data, depths = mujoco.MjData(model), [0.0]
+    data.qpos[:-1], data.act[:], data.ctrl[:] = qpos, act, excitation
+    mujoco.mj_kinematics(model, data)
+    model.body(_GROUND).pos = data.site_xpos[limb.landmarks.sites[limb.landmarks.claw]]
+    data.qfrc_applied[-1] = STANDING_LOAD
+    for _ in range(round(_COLLAPSE / CONTROL_DT)):
+        run(model, data, CONTROL_DT)
+        depths.append(data.qpos[-1])
+        if abs(depths[-1]) > _SINKING[1]:
+            break
+    return np.array(depths)
 
 
 def _held(limb: Limb, stance: Statics, load: float) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -119,27 +163,22 @@ def _held(limb: Limb, stance: Statics, load: float) -> list[tuple[np.ndarray, np
     return [(stance.qpos[k], act[k]) for k in able[:: len(able) // _RELEASES + 1]]
 
 
-def _median(values: Iterator[float]) -> float | None:
+def _median(values: Iterable[float]) -> float | None:
     found = list(values)
     return float(np.median(found)) if found else None
 
 
 def _release(
-    limb: Limb,
-    qpos: np.ndarray,
-    seconds: float,
-    act: np.ndarray | float = 0.0,
-    load: float = 0.0,
-    excitation: np.ndarray | float = 0.0,
+    limb: Limb, qpos: np.ndarray, seconds: float, act: np.ndarray | float = 0.0, load: float = 0.0
 ) -> np.ndarray:
-    """The angles at each control step under this excitation, and this load in µN up on the claw."""
+    """The silenced leg's angles at each control step, under this load in µN up on the claw."""
     engine = SingleEngine(limb.model)
     engine.qpos[:], engine.act[:] = qpos, act
     engine.forward()
     angles = [qpos]
     for _ in range(round(seconds / CONTROL_DT)):
         engine.torque[:] = load * load_torque(limb, engine.data)
-        if engine.step(excitation).any():
+        if engine.step(0.0).any():
             raise DivergenceError("The silenced leg diverged.")
         angles.append(engine.qpos[0].copy())
     return np.array(angles)

@@ -10,6 +10,7 @@ from flyleg_envs.checks.findings import Finding
 from flyleg_envs.control.experiments.preparation import default_pose
 from flyleg_envs.engines import Engine, make_engine
 from flyleg_envs.model.limb import Limb
+from flyleg_envs.task.episodes import DivergenceError
 
 MOST_CHATTER = 0.1  # rad/s
 MOST_PAST_LIMIT = 10.0  # degrees
@@ -39,6 +40,13 @@ def stability_findings(limb: Limb, engines: tuple[str, ...]) -> Iterator[Finding
         yield _worst_joint(limb, f"chatter, {name}", chatter, "rad/s", MOST_CHATTER)
     if limited.any():
         yield _worst_joint(limb, "past a limit", past, "°", MOST_PAST_LIMIT)
+
+
+def run(model: mujoco.MjModel, data: mujoco.MjData, seconds: float) -> None:
+    """Step MuJoCo under constant inputs. By itself it would only reset a run that diverges."""
+    mujoco.mj_step(model, data, round(seconds / model.opt.timestep))
+    if data.warning.number.any():
+        raise DivergenceError("The leg diverged under constant excitations.")
 
 
 def _worst_joint(limb: Limb, check: str, values: np.ndarray, unit: str, most: float) -> Finding:

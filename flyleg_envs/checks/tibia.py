@@ -7,7 +7,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from flyleg_envs.checks.findings import AZEVEDO, WANG, Finding
+from flyleg_envs.checks.findings import AZEVEDO, Finding
 from flyleg_envs.control import Probe, Simulation, simulate
 from flyleg_envs.control.experiments.preparation import default_pose
 from flyleg_envs.files import PathLike
@@ -21,7 +21,8 @@ _ON_THE_PROBE: dict[str, Any] = {
     "pose": {PROBE.joint: RIGHT_ANGLE},
     "settle": 0.05,
 }
-_EXCITED, _SILENCED = 0.3, 0.4  # s
+_EXCITED = 0.3  # s
+_STEP_MS = 1e3 * CONTROL_DT
 FAST, INTERMEDIATE = "tibia_flexor_fast", "tibia_flexor_intermediate"
 SLOW = "accessory_tibia_flexor_slow"
 
@@ -30,20 +31,15 @@ _finding = partial(Finding, "leg", source=AZEVEDO)
 
 def tibia_findings(path: PathLike, limb: Limb, flexors: np.ndarray) -> Iterator[Finding]:
     """`flexors` says which muscles are excited fully."""
-    dt, force = limb.model.opt.timestep, _isometric(limb, flexors)
-    rise, fall = np.split(force, [round(_EXCITED / dt)])
+    force = _isometric(limb, flexors)
     pull = partial(_finding, unit="µN", least=60, most=120, fly="85 to 100")
-    yield pull("tibia force, isometric", fall[0])
-    half = 1e3 * dt * np.ceil(first_reach(rise, fall[0] / 2))
-    yield _finding("rise to half", half, "ms", 7, 10, "set from", fly="8.5")
-    tenth = 1e3 * dt * np.ceil(first_reach(-fall, -fall[0] / 10))
-    # Wang's own 100 ms is not this: it is a time constant, and includes silencing the neuron.
-    fly = "about 100 (ln 10 times a 40 ms delay)"
-    yield _finding("fall to a tenth", tenth, "ms", 50, 200, "set from", source=WANG, fly=fly)
+    yield pull("tibia force, isometric", force[-1])
+    half = 1e3 * limb.model.opt.timestep * np.ceil(first_reach(force, force[-1] / 2))
+    yield _finding("rise to half", half, "ms", 2, 10, "set from", fly="8.5, for a twitch")
 
     excite = dict(zip(limb.muscles, flexors.astype(float), strict=True))
     pulled = simulate(path, excite, duration=_EXCITED, **_ON_THE_PROBE)
-    yield pull("tibia force, on the probe", _added_force(pulled)[-1], required=False)
+    yield pull("tibia force, on the probe", _added_force(pulled)[-1])
     speed = PROBE.distance_mm * pulled.qvel[:, limb.joints.index(PROBE.joint)].max()
     yield _finding("probe's top speed", speed, "mm/s", 4, 16, "held out", fly="8", required=False)
 
@@ -61,8 +57,13 @@ def twitch_findings(path: PathLike) -> Iterator[Finding]:
     yield _finding("one intermediate spike", intermediate.max(), "µN", 0.7, 1.3, fly="about 1")
     yield _finding("one slow spike", force(SLOW).max(), "µN", most=0.1, fly="under 0.1")
     for kind, twitch in ("fast", fast), ("intermediate", intermediate):
-        half = 1e3 * CONTROL_DT * first_reach(twitch, twitch.max() / 2)
+        half = _STEP_MS * first_reach(twitch, twitch.max() / 2)
         yield _finding(f"half of the {kind} twitch", half, "ms", 7, 10, fly="8.5")
+    peak = first_reach(-np.diff(fast), 0) + 0.5  # where its slope is 0
+    halved = fast.argmax() + first_reach(-fast[fast.argmax() :], -fast.max() / 2)
+    yield _finding("fast twitch peaks", _STEP_MS * peak, "ms", 17, 25, fly="about 21")
+    later = _STEP_MS * (halved - peak)
+    yield _finding("fast twitch halves", later, "ms later", 12, 25, fly="about 17.5")
     two, ten, twenty = (force(FAST, count).max() for count in (2, 10, 20))
     with np.errstate(divide="ignore", invalid="ignore"):
         pair, saturation = two / fast.max(), 100 * ten / twenty
@@ -89,11 +90,9 @@ def _isometric(limb: Limb, flexors: np.ndarray) -> np.ndarray:
     model, data = limb.model, mujoco.MjData(limb.model)
     joint, pose = limb.joints.index(PROBE.joint), default_pose(limb)
     pose[joint] = RIGHT_ANGLE
-    force = []
-    for seconds, excitations in (_EXCITED, flexors), (_SILENCED, 0.0):
-        data.ctrl[:] = excitations
-        for _ in range(round(seconds / model.opt.timestep)):
-            data.qpos[:], data.qvel[:] = pose, 0.0
-            mujoco.mj_step(model, data)
-            force.append(data.qfrc_actuator[joint] / PROBE.distance_mm)
+    data.ctrl[:], force = flexors, []
+    for _ in range(round(_EXCITED / model.opt.timestep)):
+        data.qpos[:], data.qvel[:] = pose, 0.0
+        mujoco.mj_step(model, data)
+        force.append(data.qfrc_actuator[joint] / PROBE.distance_mm)
     return np.array(force) - force[0]

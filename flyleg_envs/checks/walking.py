@@ -1,4 +1,4 @@
-"""Whether the leg can bear the body, and how much of walking's torque its armature takes."""
+"""Whether the leg can bear the body, and how much of walking's torque any armature takes."""
 
 from collections.abc import Iterator, Sequence
 
@@ -15,7 +15,7 @@ from flyleg_envs.statics.demand import Demand, spline_through
 
 WALKING = (*CLEAN_SPLITS, "clean-walk")
 MOST_ACTIVATION = 0.6
-LEAST_BORNE = 95.0  # % of stance poses
+LEAST_BORNE = 99.0  # % of stance poses
 MOST_ARMATURE = 20.0  # % of the torque
 _STANCE_POSES = 200
 
@@ -44,6 +44,8 @@ def walking_findings(limb: Limb, clips: Sequence[Clip], stance: Statics) -> Iter
         fly="a third of its 10 µN",
         detail=detail,
     )
+    if not limb.model.dof_armature.any():
+        return
     torque = np.vstack([Demand.of(limb.model, x).torque for x in clips])
     qacc = np.vstack([spline_through(x.time, x.qpos)(x.time, 2) for x in clips])
     share = 100 * np.linalg.norm(limb.model.dof_armature * qacc) / np.linalg.norm(torque)

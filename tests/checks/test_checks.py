@@ -13,7 +13,9 @@ from msgspec.structs import replace
 
 import flyleg_envs
 from flyleg_envs.checks import check_model
-from flyleg_envs.checks.silenced import silenced_findings
+from flyleg_envs.checks.muscles import speed_findings
+from flyleg_envs.checks.posture import posture_findings
+from flyleg_envs.checks.silenced import silenced_findings, sinking_findings
 from flyleg_envs.checks.stability import stability_findings
 from flyleg_envs.checks.statics import Statics
 from flyleg_envs.checks.tibia import tibia_findings, twitch_findings
@@ -27,6 +29,7 @@ from tests import released
 
 FORCE, ARM, LENGTH = 100.0, 0.2, 2.0
 CURVES = a.MujocoMuscle(FORCE, (0.5, 1.5), (0.75, 1.25), 0.5, 1.6, 10.0, 0.5, 1.2)
+LIMP = a.Passive(0.0, 1e-3, 0.0)
 
 
 def muscle(name, side, action, **curves):
@@ -51,6 +54,23 @@ def lever(*muscles, span=0.8, armature=5e-4):
     return a.Anatomy(
         1, "lever", "", (0.0, 0.0, 0.0), 1e-4, passive, segments, muscles, limit_time=5e-4
     )
+
+
+def foreleg(only=None, passive=None, **changes):
+    """The file of a foreleg with these fields changed in every muscle, or in the one named."""
+    table = a.load_anatomy("foreleg")
+    curves = {x: changes.pop(x) for x in changes.keys() & a.MujocoMuscle.__struct_fields__}
+    muscles = tuple(
+        replace(x, mujoco=replace(x.mujoco, **curves), **changes) if only in (None, x.name) else x
+        for x in table.muscles
+    )
+    table = replace(table, muscles=muscles, passive=passive or table.passive)
+    Path("leg.xml").write_text(to_mjcf(table))
+    return "leg.xml"
+
+
+def failing(findings):
+    return {x.check for x in findings if x.verdict == "FAILS"}
 
 
 def values(findings):
@@ -151,11 +171,10 @@ def test_the_faults_of_the_calibrated_leg(flyleg):
         "sternal_anterior_rotator, active force",
         "accessory_trochanter_flexor, passive force",
         "leg, rise to half: 0.1 ms",
-        "leg, fall to a tenth: 0.8 ms",
         "leg, tibia force, isometric",
         "leg, bears 3.3 µN",
         "leg, armature's torque",
-        "those of the table physiological",
+        "those of the table foreleg",
     ):
         assert fault in said
     with Path("o/checks.csv").open(encoding="utf-8") as file:
@@ -168,24 +187,54 @@ def test_the_faults_of_the_calibrated_leg(flyleg):
     assert float(rows["tibia force, isometric"]["value"]) == pytest.approx(pull, rel=1e-3)
 
 
-def test_rise_and_fall_are_those_of_mujocos_activation():
+def test_the_rise_is_that_of_mujocos_activation():
     limb = load_limb("physiological")
     flexor = np.array(limb.muscles) == "tibia_flexor"
-    up, down = 1e3 * limb.model.actuator_dynprm[flexor, :2][0]
-    findings = {x.check: x for x in tibia_findings("physiological", limb, flexor)}
-    assert "40 ms" in findings["fall to a tenth"].fly
-    assert [x.check for x in findings.values() if x.basis == "held out"] == ["probe's top speed"]
-    found = values(findings.values())
+    up = 1e3 * limb.model.actuator_dynprm[flexor, 0][0]
+    found = values(tibia_findings("physiological", limb, flexor))
     assert found["leg", "rise to half"] == pytest.approx(up * (2 * np.log(2) - 0.75), abs=0.15)
-    assert found["leg", "fall to a tenth"] == pytest.approx(down * 2 * np.log(3.25), abs=0.5)
 
 
-def test_twitches_pass_until_the_flexor_is_weakened():
-    assert {x.verdict for x in twitch_findings("physiological")} == {"passes"}
-    table = a.load_anatomy("physiological")
-    halved = [replace(x, mujoco=replace(x.mujoco, force=x.mujoco.force / 2)) for x in table.muscles]
-    Path("weak.xml").write_text(to_mjcf(replace(table, muscles=tuple(halved))))
-    assert next(twitch_findings("weak.xml")).verdict == "FAILS"
+def test_the_foreleg_passes_and_only_comparisons_are_held_out():
+    checked = check_model("foreleg")
+    assert not checked.failures
+    held_out = [x for x in checked.findings if x.basis == "held out"]
+    assert len(held_out) == 6 and not any(x.required or x.value is None for x in held_out)
+
+
+@pytest.mark.parametrize(
+    ("change", "fault"),
+    [({"vmax": 26.0}, "top speed"), ({"deactivation_time": 0.031}, "deactivation")],
+)
+def test_a_muscle_that_shortens_too_fast_or_relaxes_too_slowly_is_named(change, fault):
+    found = speed_findings(load_limb(foreleg("long_tendon", **change)))
+    assert [(x.subject, x.check) for x in found if x.verdict == "FAILS"] == [("long_tendon", fault)]
+
+
+def test_a_weak_or_slow_flexor_spoils_the_twitch():
+    assert "one fast spike" in failing(twitch_findings(foreleg("tibia_flexor", force=100.0)))
+    slow = failing(twitch_findings(foreleg("tibia_flexor", deactivation_time=0.042)))
+    assert {"fast twitch peaks", "fast twitch halves"} <= slow
+
+
+def test_the_times_of_a_planted_twitch(monkeypatch):
+    time = np.arange(0, 200, 2.0)
+    twitch = time**2 * np.exp(-time / 10.5)
+    monkeypatch.setattr("flyleg_envs.checks.tibia.simulate", lambda *_, **__: None)
+    monkeypatch.setattr("flyleg_envs.checks.tibia._added_force", lambda _: twitch)
+    found = values(twitch_findings("foreleg"))
+    assert found["leg", "fast twitch peaks"] == pytest.approx(21, abs=0.1)
+    assert found["leg", "fast twitch halves"] == pytest.approx(21 * 1.078, abs=0.1)
+
+
+def test_fibres_on_the_falling_limb_make_the_leg_unstable():
+    found = posture_findings(load_limb(foreleg(range=(1.0, 1.5), fpmax=1e-3)))
+    assert failing(found) >= {"settles to one pose", "knee's largest step"}
+
+
+def test_a_knee_that_hardly_moves_has_no_range():
+    found = posture_findings(load_limb("foreleg", stiffness=500))
+    assert failing(found) == {"knee's smooth range"}
 
 
 def test_a_leg_with_stiff_springs_bears_the_body_while_silenced():
@@ -228,7 +277,7 @@ def test_an_ordinary_mjcf_in_metres_is_checked_with_notes(step, used):
 
 
 def test_the_papers_mjcf_is_a_flys_leg_with_the_muscles_of_published(reference_data, monkeypatch):
-    for slow in "stability", "silenced":  # with its meshes in contact
+    for slow in "stability", "posture", "silenced", "sinking":  # with its meshes in contact
         monkeypatch.setattr(f"flyleg_envs.checks.battery.{slow}_findings", lambda *_: [])
     checked = check_model(reference_data / released.MJCF, "walk")
     ours, theirs = load_limb("published"), checked.limb
@@ -265,12 +314,13 @@ def test_muscles_pull_through_soft_limits():
 
 def test_only_a_shipped_fit_has_a_basis(monkeypatch, flyleg):
     monkeypatch.setattr("flyleg_envs.checks.battery._fly_parts", lambda *_: [])  # for speed
-    assert "fitted to" in flyleg("check", "physiological_1", "--clips", "clean-walk")
-    edited = check_model(replace(a.load_anatomy("physiological"), timestep=2e-4), "clean-walk")
-    assert not any("basis" in row for row in edited.summary()["findings"])
+    assert "fitted to" in flyleg("check", "foreleg", "--clips", "clean-walk")
+    for other in replace(a.load_anatomy("foreleg"), timestep=2e-4), "physiological":
+        rows = check_model(other, "clean-walk").summary()["findings"]
+        assert not any("basis" in row for row in rows)
 
 
-@pytest.mark.parametrize(("borne", "verdict"), [(94, "FAILS"), (96, "passes")])
+@pytest.mark.parametrize(("borne", "verdict"), [(98, "FAILS"), (99, "passes")])
 def test_the_share_of_stance_poses_that_must_bear_the_load(borne, verdict):
     Path("lever.xml").write_text(to_mjcf(lever(LOWERER)))
     limb = load_limb("lever.xml")
@@ -292,11 +342,24 @@ def test_the_figure_shows_both_of_two_muscles_with_one_path():
     assert all(x.get_text().endswith("passes") for x in labels)  # with no basis
 
 
-def test_sinking_is_timed_only_where_the_leg_stands_unless_it_is_silenced():
-    def sinking(**springs):
-        limb = load_limb("physiological", **springs)
-        stance = Statics.of(limb, stance_poses(limb, [flyleg_envs.load_clip("clean-walk")]))
-        return next(x for x in silenced_findings(limb, stance) if x.check == "silenced, sinks")
+def sinking(path):
+    limb = load_limb(path)
+    stance = Statics.of(limb, stance_poses(limb, [flyleg_envs.load_clip("clean-walk", limb)]))
+    return list(sinking_findings(path, limb, stance))
 
-    assert sinking().verdict == "untested"
-    assert sinking(stiffness=8).value is not None
+
+def test_a_body_on_a_limp_leg_falls_freely():
+    _, speed = sinking(foreleg(passive=LIMP, deactivation_time=5e-4))
+    begun, done = np.sqrt(2 * np.array([0.05, 0.25]) / 9810)
+    assert speed.value == pytest.approx(0.2 / (done - begun), rel=0.2)
+
+
+def test_slower_muscles_let_the_body_down_later_and_more_slowly():
+    quick, slow = (sinking(foreleg(deactivation_time=x)) for x in (0.01, 0.04))
+    assert slow[0].value > 2 * quick[0].value and slow[1].value < quick[1].value
+
+
+def test_sinking_is_not_timed_where_the_leg_falls_without_being_silenced():
+    onset, speed = sinking(foreleg(passive=LIMP, range=(1.0, 1.5), fpmax=1e-3, vmax=100.0))
+    assert (onset.verdict, speed.verdict) == ("untested", "untested")
+    assert "stays up in 0 of" in speed.detail
