@@ -24,9 +24,9 @@
     <body name="thorax" pos="0 0 1.353" quat="1 0 0 0">
       <inertial pos="-0.838 0 -0.081" mass="0.0009132" diaginertia="7.64e-05 0.0004802 0.0004816" quat="0.99896 0 -0.0456 0" />
       <freejoint name="thorax.free" />
-      <geom name="head" contype="1" pos="0.26 0 -0.1" size="0.36" rgba="0.35 0.22 0.1 1" friction="0" solref="0.002 1" solimp="0.9999 0.9999" />
-      <geom name="thorax" contype="1" pos="-0.5 0 -0.1" size="0.52" rgba="0.35 0.22 0.1 1" friction="0" solref="0.002 1" solimp="0.9999 0.9999" />
-      <geom name="abdomen" contype="1" pos="-1.65 0 -0.14" size="0.42" rgba="0.35 0.22 0.1 1" friction="0" solref="0.002 1" solimp="0.9999 0.9999" />
+      <geom name="head" contype="1" pos="0.26 0 -0.1" size="0.36" rgba="0.35 0.22 0.1 1" group="3" friction="0" solref="0.002 1" solimp="0.9999 0.9999" />
+      <geom name="thorax" contype="1" pos="-0.5 0 -0.1" size="0.52" rgba="0.35 0.22 0.1 1" group="3" friction="0" solref="0.002 1" solimp="0.9999 0.9999" />
+      <geom name="abdomen" contype="1" pos="-1.65 0 -0.14" size="0.42" rgba="0.35 0.22 0.1 1" group="3" friction="0" solref="0.002 1" solimp="0.9999 0.9999" />
       <body name="lf_coxa" pos="-0.161 0.172 -0.23" quat="1 0 0 0">
         <inertial pos="0.011 0.007 -0.23" mass="4.52e-06" diaginertia="4.69e-08 4.53e-08 1.13e-08" />
         <joint name="lf_coxa_yaw" axis="1 0 0" range="-0.85 0.55" limited="true" springref="-0.25" armature="0" damping="0.02" stiffness="0.86" />
@@ -54,18 +54,18 @@
               <geom type="capsule" fromto="0 0 -0.25 0 0 -0.45" size="0.021" rgba="0.66 0.44 0.18 1" />
               <geom type="capsule" fromto="0 0 -0.45 0 0 -0.65" size="0.017" rgba="0.66 0.44 0.18 1" />
             </body>
-            <geom type="capsule" fromto="0 0 0 0 0 -0.51" size="0.036" rgba="0.86 0.62 0.26 0.4" />
+            <geom type="capsule" fromto="0 0 0 0 0 -0.51" size="0.036" rgba="0.86 0.62 0.26 0.3" />
             <geom type="ellipsoid" fromto="-0.018 0 -0.23 -0.014 0 -0.5" size="0.014" rgba="0.75 0.2 0.2 1" name="lf_tarsus_depressor.muscle" group="1" />
             <geom type="ellipsoid" fromto="0.018 0 -0.28 0.014 0 -0.5" size="0.013" rgba="0.75 0.2 0.2 1" name="lf_tarsus_levator.muscle" group="1" />
             <geom type="ellipsoid" fromto="0 0 -0.03 0 0 -0.28" size="0.016" rgba="0.75 0.2 0.2 1" name="lf_long_tendon.muscle" group="1" />
           </body>
-          <geom type="ellipsoid" fromto="0 0 0.06 0 0 -0.77" size="0.078" rgba="0.86 0.62 0.26 0.4" />
+          <geom type="ellipsoid" fromto="0 0 0.06 0 0 -0.77" size="0.078" rgba="0.86 0.62 0.26 0.3" />
           <geom type="ellipsoid" fromto="-0.036 0 -0.15 -0.006 0 -0.66" size="0.024" rgba="0.75 0.2 0.2 1" name="lf_tibia_flexor.muscle" group="1" />
           <geom type="ellipsoid" fromto="0.034 0 -0.15 0.026 0 -0.68" size="0.021" rgba="0.75 0.2 0.2 1" name="lf_tibia_extensor.muscle" group="1" />
           <geom type="ellipsoid" fromto="-0.046 0 -0.48 -0.018 0 -0.69" size="0.014" rgba="0.75 0.2 0.2 1" name="lf_accessory_tibia_flexor.muscle" group="1" />
           <geom type="ellipsoid" fromto="0 -0.015 -0.02 0 0.015 -0.17" size="0.022" rgba="0.75 0.2 0.2 1" name="lf_femur_reductor.muscle" group="1" />
         </body>
-        <geom type="ellipsoid" fromto="0 0 0.07 0 0 -0.43" size="0.095" rgba="0.86 0.62 0.26 0.4" />
+        <geom type="ellipsoid" fromto="0 0 0.07 0 0 -0.43" size="0.095" rgba="0.86 0.62 0.26 0.3" />
         <geom type="ellipsoid" fromto="0.017 -0.064 -0.124 0.025 -0.005 -0.358" size="0.02" rgba="0.75 0.2 0.2 1" name="lf_trochanter_flexor_b.muscle" group="1" />
         <geom type="ellipsoid" fromto="-0.026 0.046 -0.115 -0.033 -0.004 -0.363" size="0.02" rgba="0.75 0.2 0.2 1" name="lf_sterno_tergo_trochanter_extensor_a.muscle" group="1" />
         <geom type="ellipsoid" fromto="-0.021 -0.075 -0.148 -0.034 -0.031 -0.369" size="0.02" rgba="0.75 0.2 0.2 1" name="lf_sterno_tergo_trochanter_extensor_b.muscle" group="1" />
@@ -100,18 +100,18 @@
               <geom type="capsule" fromto="0 0 -0.265152 0 0 -0.477273" size="0.021" rgba="0.66 0.44 0.18 1" />
               <geom type="capsule" fromto="0 0 -0.477273 0 0 -0.689394" size="0.017" rgba="0.66 0.44 0.18 1" />
             </body>
-            <geom type="capsule" fromto="0 0 0 0 0 -0.656699" size="0.036" rgba="0.86 0.62 0.26 0.4" />
+            <geom type="capsule" fromto="0 0 0 0 0 -0.656699" size="0.036" rgba="0.86 0.62 0.26 0.3" />
             <geom type="ellipsoid" fromto="-0.018 0 -0.296158 -0.014 0 -0.643822" size="0.014" rgba="0.75 0.2 0.2 1" name="lm_tarsus_depressor.muscle" group="1" />
             <geom type="ellipsoid" fromto="0.018 0 -0.360541 0.014 0 -0.643822" size="0.013" rgba="0.75 0.2 0.2 1" name="lm_tarsus_levator.muscle" group="1" />
             <geom type="ellipsoid" fromto="0 0 -0.038629 0 0 -0.360541" size="0.016" rgba="0.75 0.2 0.2 1" name="lm_long_tendon.muscle" group="1" />
           </body>
-          <geom type="ellipsoid" fromto="0 0 0.066723 0 0 -0.856284" size="0.078" rgba="0.86 0.62 0.26 0.4" />
+          <geom type="ellipsoid" fromto="0 0 0.066723 0 0 -0.856284" size="0.078" rgba="0.86 0.62 0.26 0.3" />
           <geom type="ellipsoid" fromto="-0.036 0 -0.166809 -0.006 0 -0.733957" size="0.024" rgba="0.75 0.2 0.2 1" name="lm_tibia_flexor.muscle" group="1" />
           <geom type="ellipsoid" fromto="0.034 0 -0.166809 0.026 0 -0.756199" size="0.021" rgba="0.75 0.2 0.2 1" name="lm_tibia_extensor.muscle" group="1" />
           <geom type="ellipsoid" fromto="-0.046 0 -0.533787 -0.018 0 -0.767319" size="0.014" rgba="0.75 0.2 0.2 1" name="lm_accessory_tibia_flexor.muscle" group="1" />
           <geom type="ellipsoid" fromto="0 -0.015 -0.022241 0 0.015 -0.18905" size="0.022" rgba="0.75 0.2 0.2 1" name="lm_femur_reductor.muscle" group="1" />
         </body>
-        <geom type="ellipsoid" fromto="0 0 0.034712 0 0 -0.213233" size="0.095" rgba="0.86 0.62 0.26 0.4" />
+        <geom type="ellipsoid" fromto="0 0 0.034712 0 0 -0.213233" size="0.095" rgba="0.86 0.62 0.26 0.3" />
         <geom type="ellipsoid" fromto="0.017 -0.064 -0.06149 0.025 -0.005 -0.177529" size="0.02" rgba="0.75 0.2 0.2 1" name="lm_trochanter_flexor_b.muscle" group="1" />
         <geom type="ellipsoid" fromto="-0.026 0.046 -0.057027 -0.033 -0.004 -0.180008" size="0.02" rgba="0.75 0.2 0.2 1" name="lm_sterno_tergo_trochanter_extensor_a.muscle" group="1" />
         <geom type="ellipsoid" fromto="-0.021 -0.075 -0.073392 -0.034 -0.031 -0.182984" size="0.02" rgba="0.75 0.2 0.2 1" name="lm_sterno_tergo_trochanter_extensor_b.muscle" group="1" />
@@ -146,18 +146,18 @@
               <geom type="capsule" fromto="0 0 -0.297348 0 0 -0.535227" size="0.021" rgba="0.66 0.44 0.18 1" />
               <geom type="capsule" fromto="0 0 -0.535227 0 0 -0.773106" size="0.017" rgba="0.66 0.44 0.18 1" />
             </body>
-            <geom type="capsule" fromto="0 0 0 0 0 -0.673436" size="0.036" rgba="0.86 0.62 0.26 0.4" />
+            <geom type="capsule" fromto="0 0 0 0 0 -0.673436" size="0.036" rgba="0.86 0.62 0.26 0.3" />
             <geom type="ellipsoid" fromto="-0.018 0 -0.303707 -0.014 0 -0.660232" size="0.014" rgba="0.75 0.2 0.2 1" name="lh_tarsus_depressor.muscle" group="1" />
             <geom type="ellipsoid" fromto="0.018 0 -0.36973 0.014 0 -0.660232" size="0.013" rgba="0.75 0.2 0.2 1" name="lh_tarsus_levator.muscle" group="1" />
             <geom type="ellipsoid" fromto="0 0 -0.039614 0 0 -0.36973" size="0.016" rgba="0.75 0.2 0.2 1" name="lh_long_tendon.muscle" group="1" />
           </body>
-          <geom type="ellipsoid" fromto="0 0 0.071149 0 0 -0.913078" size="0.078" rgba="0.86 0.62 0.26 0.4" />
+          <geom type="ellipsoid" fromto="0 0 0.071149 0 0 -0.913078" size="0.078" rgba="0.86 0.62 0.26 0.3" />
           <geom type="ellipsoid" fromto="-0.036 0 -0.177872 -0.006 0 -0.782638" size="0.024" rgba="0.75 0.2 0.2 1" name="lh_tibia_flexor.muscle" group="1" />
           <geom type="ellipsoid" fromto="0.034 0 -0.177872 0.026 0 -0.806355" size="0.021" rgba="0.75 0.2 0.2 1" name="lh_tibia_extensor.muscle" group="1" />
           <geom type="ellipsoid" fromto="-0.046 0 -0.569191 -0.018 0 -0.818213" size="0.014" rgba="0.75 0.2 0.2 1" name="lh_accessory_tibia_flexor.muscle" group="1" />
           <geom type="ellipsoid" fromto="0 -0.015 -0.023716 0 0.015 -0.201589" size="0.022" rgba="0.75 0.2 0.2 1" name="lh_femur_reductor.muscle" group="1" />
         </body>
-        <geom type="ellipsoid" fromto="0 0 0.038164 0 0 -0.234438" size="0.095" rgba="0.86 0.62 0.26 0.4" />
+        <geom type="ellipsoid" fromto="0 0 0.038164 0 0 -0.234438" size="0.095" rgba="0.86 0.62 0.26 0.3" />
         <geom type="ellipsoid" fromto="0.017 -0.064 -0.067605 0.025 -0.005 -0.195184" size="0.02" rgba="0.75 0.2 0.2 1" name="lh_trochanter_flexor_b.muscle" group="1" />
         <geom type="ellipsoid" fromto="-0.026 0.046 -0.062699 -0.033 -0.004 -0.19791" size="0.02" rgba="0.75 0.2 0.2 1" name="lh_sterno_tergo_trochanter_extensor_a.muscle" group="1" />
         <geom type="ellipsoid" fromto="-0.021 -0.075 -0.08069 -0.034 -0.031 -0.201181" size="0.02" rgba="0.75 0.2 0.2 1" name="lh_sterno_tergo_trochanter_extensor_b.muscle" group="1" />
@@ -192,18 +192,18 @@
               <geom type="capsule" fromto="0 0 -0.25 0 0 -0.45" size="0.021" rgba="0.66 0.44 0.18 1" />
               <geom type="capsule" fromto="0 0 -0.45 0 0 -0.65" size="0.017" rgba="0.66 0.44 0.18 1" />
             </body>
-            <geom type="capsule" fromto="0 0 0 0 0 -0.51" size="0.036" rgba="0.86 0.62 0.26 0.4" />
+            <geom type="capsule" fromto="0 0 0 0 0 -0.51" size="0.036" rgba="0.86 0.62 0.26 0.3" />
             <geom type="ellipsoid" fromto="-0.018 0 -0.23 -0.014 0 -0.5" size="0.014" rgba="0.75 0.2 0.2 1" name="rf_tarsus_depressor.muscle" group="1" />
             <geom type="ellipsoid" fromto="0.018 0 -0.28 0.014 0 -0.5" size="0.013" rgba="0.75 0.2 0.2 1" name="rf_tarsus_levator.muscle" group="1" />
             <geom type="ellipsoid" fromto="0 0 -0.03 0 0 -0.28" size="0.016" rgba="0.75 0.2 0.2 1" name="rf_long_tendon.muscle" group="1" />
           </body>
-          <geom type="ellipsoid" fromto="0 0 0.06 0 0 -0.77" size="0.078" rgba="0.86 0.62 0.26 0.4" />
+          <geom type="ellipsoid" fromto="0 0 0.06 0 0 -0.77" size="0.078" rgba="0.86 0.62 0.26 0.3" />
           <geom type="ellipsoid" fromto="-0.036 0 -0.15 -0.006 0 -0.66" size="0.024" rgba="0.75 0.2 0.2 1" name="rf_tibia_flexor.muscle" group="1" />
           <geom type="ellipsoid" fromto="0.034 0 -0.15 0.026 0 -0.68" size="0.021" rgba="0.75 0.2 0.2 1" name="rf_tibia_extensor.muscle" group="1" />
           <geom type="ellipsoid" fromto="-0.046 0 -0.48 -0.018 0 -0.69" size="0.014" rgba="0.75 0.2 0.2 1" name="rf_accessory_tibia_flexor.muscle" group="1" />
           <geom type="ellipsoid" fromto="0 0.015 -0.02 0 -0.015 -0.17" size="0.022" rgba="0.75 0.2 0.2 1" name="rf_femur_reductor.muscle" group="1" />
         </body>
-        <geom type="ellipsoid" fromto="0 0 0.07 0 0 -0.43" size="0.095" rgba="0.86 0.62 0.26 0.4" />
+        <geom type="ellipsoid" fromto="0 0 0.07 0 0 -0.43" size="0.095" rgba="0.86 0.62 0.26 0.3" />
         <geom type="ellipsoid" fromto="0.017 0.064 -0.124 0.025 0.005 -0.358" size="0.02" rgba="0.75 0.2 0.2 1" name="rf_trochanter_flexor_b.muscle" group="1" />
         <geom type="ellipsoid" fromto="-0.026 -0.046 -0.115 -0.033 0.004 -0.363" size="0.02" rgba="0.75 0.2 0.2 1" name="rf_sterno_tergo_trochanter_extensor_a.muscle" group="1" />
         <geom type="ellipsoid" fromto="-0.021 0.075 -0.148 -0.034 0.031 -0.369" size="0.02" rgba="0.75 0.2 0.2 1" name="rf_sterno_tergo_trochanter_extensor_b.muscle" group="1" />
@@ -238,18 +238,18 @@
               <geom type="capsule" fromto="0 0 -0.265152 0 0 -0.477273" size="0.021" rgba="0.66 0.44 0.18 1" />
               <geom type="capsule" fromto="0 0 -0.477273 0 0 -0.689394" size="0.017" rgba="0.66 0.44 0.18 1" />
             </body>
-            <geom type="capsule" fromto="0 0 0 0 0 -0.656699" size="0.036" rgba="0.86 0.62 0.26 0.4" />
+            <geom type="capsule" fromto="0 0 0 0 0 -0.656699" size="0.036" rgba="0.86 0.62 0.26 0.3" />
             <geom type="ellipsoid" fromto="-0.018 0 -0.296158 -0.014 0 -0.643822" size="0.014" rgba="0.75 0.2 0.2 1" name="rm_tarsus_depressor.muscle" group="1" />
             <geom type="ellipsoid" fromto="0.018 0 -0.360541 0.014 0 -0.643822" size="0.013" rgba="0.75 0.2 0.2 1" name="rm_tarsus_levator.muscle" group="1" />
             <geom type="ellipsoid" fromto="0 0 -0.038629 0 0 -0.360541" size="0.016" rgba="0.75 0.2 0.2 1" name="rm_long_tendon.muscle" group="1" />
           </body>
-          <geom type="ellipsoid" fromto="0 0 0.066723 0 0 -0.856284" size="0.078" rgba="0.86 0.62 0.26 0.4" />
+          <geom type="ellipsoid" fromto="0 0 0.066723 0 0 -0.856284" size="0.078" rgba="0.86 0.62 0.26 0.3" />
           <geom type="ellipsoid" fromto="-0.036 0 -0.166809 -0.006 0 -0.733957" size="0.024" rgba="0.75 0.2 0.2 1" name="rm_tibia_flexor.muscle" group="1" />
           <geom type="ellipsoid" fromto="0.034 0 -0.166809 0.026 0 -0.756199" size="0.021" rgba="0.75 0.2 0.2 1" name="rm_tibia_extensor.muscle" group="1" />
           <geom type="ellipsoid" fromto="-0.046 0 -0.533787 -0.018 0 -0.767319" size="0.014" rgba="0.75 0.2 0.2 1" name="rm_accessory_tibia_flexor.muscle" group="1" />
           <geom type="ellipsoid" fromto="0 0.015 -0.022241 0 -0.015 -0.18905" size="0.022" rgba="0.75 0.2 0.2 1" name="rm_femur_reductor.muscle" group="1" />
         </body>
-        <geom type="ellipsoid" fromto="0 0 0.034712 0 0 -0.213233" size="0.095" rgba="0.86 0.62 0.26 0.4" />
+        <geom type="ellipsoid" fromto="0 0 0.034712 0 0 -0.213233" size="0.095" rgba="0.86 0.62 0.26 0.3" />
         <geom type="ellipsoid" fromto="0.017 0.064 -0.06149 0.025 0.005 -0.177529" size="0.02" rgba="0.75 0.2 0.2 1" name="rm_trochanter_flexor_b.muscle" group="1" />
         <geom type="ellipsoid" fromto="-0.026 -0.046 -0.057027 -0.033 0.004 -0.180008" size="0.02" rgba="0.75 0.2 0.2 1" name="rm_sterno_tergo_trochanter_extensor_a.muscle" group="1" />
         <geom type="ellipsoid" fromto="-0.021 0.075 -0.073392 -0.034 0.031 -0.182984" size="0.02" rgba="0.75 0.2 0.2 1" name="rm_sterno_tergo_trochanter_extensor_b.muscle" group="1" />
@@ -284,18 +284,18 @@
               <geom type="capsule" fromto="0 0 -0.297348 0 0 -0.535227" size="0.021" rgba="0.66 0.44 0.18 1" />
               <geom type="capsule" fromto="0 0 -0.535227 0 0 -0.773106" size="0.017" rgba="0.66 0.44 0.18 1" />
             </body>
-            <geom type="capsule" fromto="0 0 0 0 0 -0.673436" size="0.036" rgba="0.86 0.62 0.26 0.4" />
+            <geom type="capsule" fromto="0 0 0 0 0 -0.673436" size="0.036" rgba="0.86 0.62 0.26 0.3" />
             <geom type="ellipsoid" fromto="-0.018 0 -0.303707 -0.014 0 -0.660232" size="0.014" rgba="0.75 0.2 0.2 1" name="rh_tarsus_depressor.muscle" group="1" />
             <geom type="ellipsoid" fromto="0.018 0 -0.36973 0.014 0 -0.660232" size="0.013" rgba="0.75 0.2 0.2 1" name="rh_tarsus_levator.muscle" group="1" />
             <geom type="ellipsoid" fromto="0 0 -0.039614 0 0 -0.36973" size="0.016" rgba="0.75 0.2 0.2 1" name="rh_long_tendon.muscle" group="1" />
           </body>
-          <geom type="ellipsoid" fromto="0 0 0.071149 0 0 -0.913078" size="0.078" rgba="0.86 0.62 0.26 0.4" />
+          <geom type="ellipsoid" fromto="0 0 0.071149 0 0 -0.913078" size="0.078" rgba="0.86 0.62 0.26 0.3" />
           <geom type="ellipsoid" fromto="-0.036 0 -0.177872 -0.006 0 -0.782638" size="0.024" rgba="0.75 0.2 0.2 1" name="rh_tibia_flexor.muscle" group="1" />
           <geom type="ellipsoid" fromto="0.034 0 -0.177872 0.026 0 -0.806355" size="0.021" rgba="0.75 0.2 0.2 1" name="rh_tibia_extensor.muscle" group="1" />
           <geom type="ellipsoid" fromto="-0.046 0 -0.569191 -0.018 0 -0.818213" size="0.014" rgba="0.75 0.2 0.2 1" name="rh_accessory_tibia_flexor.muscle" group="1" />
           <geom type="ellipsoid" fromto="0 0.015 -0.023716 0 -0.015 -0.201589" size="0.022" rgba="0.75 0.2 0.2 1" name="rh_femur_reductor.muscle" group="1" />
         </body>
-        <geom type="ellipsoid" fromto="0 0 0.038164 0 0 -0.234438" size="0.095" rgba="0.86 0.62 0.26 0.4" />
+        <geom type="ellipsoid" fromto="0 0 0.038164 0 0 -0.234438" size="0.095" rgba="0.86 0.62 0.26 0.3" />
         <geom type="ellipsoid" fromto="0.017 0.064 -0.067605 0.025 0.005 -0.195184" size="0.02" rgba="0.75 0.2 0.2 1" name="rh_trochanter_flexor_b.muscle" group="1" />
         <geom type="ellipsoid" fromto="-0.026 -0.046 -0.062699 -0.033 0.004 -0.19791" size="0.02" rgba="0.75 0.2 0.2 1" name="rh_sterno_tergo_trochanter_extensor_a.muscle" group="1" />
         <geom type="ellipsoid" fromto="-0.021 0.075 -0.08069 -0.034 0.031 -0.201181" size="0.02" rgba="0.75 0.2 0.2 1" name="rh_sterno_tergo_trochanter_extensor_b.muscle" group="1" />
@@ -304,10 +304,33 @@
         <geom type="ellipsoid" fromto="0.031 -0.01 -0.025079 0.033 0.004 -0.187005" size="0.02" rgba="0.75 0.2 0.2 1" name="rh_trochanter_flexor_a.muscle" group="1" />
       </body>
       <site name="origin" pos="-0.161 0.172 -0.23" />
-      <camera name="leg" pos="1.5494 4.7454 1.2953" xyaxes="-0.87 0.4 0 -0.15 -0.33 1" mode="track" fovy="42" />
-      <geom type="ellipsoid" pos="-0.49 0 -0.08" euler="0 0 0" size="0.54 0.44 0.52" rgba="0.72 0.55 0.3 0.35" />
-      <geom type="ellipsoid" pos="-1.55 0 -0.15" euler="0 0 0" size="0.67 0.47 0.39" rgba="0.55 0.4 0.22 1" />
-      <geom type="ellipsoid" pos="0.27 0 0.04" euler="0 0 0" size="0.25 0.38 0.33" rgba="0.72 0.55 0.3 1" />
+      <camera name="leg" pos="1.7762 5.5551 1.7385" xyaxes="-0.87 0.4 0 -0.15 -0.33 1" mode="track" fovy="42" />
+      <geom type="ellipsoid" pos="-0.47 0 -0.03" euler="0 0 0" size="0.56 0.42 0.46" rgba="0.78 0.55 0.24 0.35" />
+      <geom type="ellipsoid" pos="-0.47 0 0.15" euler="0 0 0" size="0.52 0.39 0.33" rgba="0.68 0.47 0.2 1" />
+      <geom type="ellipsoid" pos="-0.93 0 0.24" euler="0 0 0" size="0.2 0.17 0.1" rgba="0.68 0.47 0.2 1" />
+      <geom type="ellipsoid" pos="0.28 0 0.02" euler="0 0 0" size="0.21 0.33 0.29" rgba="0.8 0.6 0.3 1" />
+      <geom type="ellipsoid" pos="0.29 0.24 0.04" euler="0 0 0" size="0.17 0.15 0.23" rgba="0.7 0.1 0.06 1" />
+      <geom type="ellipsoid" pos="0.29 -0.24 0.04" euler="0 0 0" size="0.17 0.15 0.23" rgba="0.7 0.1 0.06 1" />
+      <geom type="ellipsoid" fromto="0.46 0.06 0.14 0.55 0.08 -0.06" size="0.045" rgba="0.6 0.4 0.18 1" />
+      <geom type="ellipsoid" fromto="0.46 -0.06 0.14 0.55 -0.08 -0.06" size="0.045" rgba="0.6 0.4 0.18 1" />
+      <geom type="capsule" fromto="0.53 0.09 0.04 0.68 0.25 0.15" size="0.006" rgba="0.2 0.13 0.08 1" />
+      <geom type="capsule" fromto="0.53 -0.09 0.04 0.68 -0.25 0.15" size="0.006" rgba="0.2 0.13 0.08 1" />
+      <geom type="capsule" fromto="0.32 0 -0.2 0.37 0 -0.33" size="0.07" rgba="0.85 0.7 0.45 1" />
+      <geom type="ellipsoid" fromto="-0.85 0 -0.08 -2.25 0 -0.29" size="0.4" rgba="0.88 0.7 0.38 1" />
+      <geom type="ellipsoid" fromto="-1.112 0 -0.119 -1.428 0 -0.167" size="0.378" rgba="0.27 0.16 0.08 1" />
+      <geom type="ellipsoid" fromto="-1.326 0 -0.151 -1.662 0 -0.202" size="0.408" rgba="0.27 0.16 0.08 1" />
+      <geom type="ellipsoid" fromto="-1.55 0 -0.185 -1.886 0 -0.235" size="0.398" rgba="0.27 0.16 0.08 1" />
+      <geom type="ellipsoid" fromto="-1.731 0 -0.212 -2.265 0 -0.292" size="0.32" rgba="0.27 0.16 0.08 1" />
+      <geom type="ellipsoid" pos="-1.65 0.3 0.33" euler="-0.3 0 -0.08" size="1.05 0.36 0.008" rgba="0.75 0.82 0.9 0.45" />
+      <geom type="ellipsoid" pos="-1.65 -0.3 0.33" euler="0.3 0 0.08" size="1.05 0.36 0.008" rgba="0.75 0.82 0.9 0.45" />
+      <geom type="capsule" fromto="-0.6 0.33 0.3 -1.2 0.56 0.255" size="0.007" rgba="0.45 0.33 0.2 1" />
+      <geom type="capsule" fromto="-1.2 0.56 0.255 -1.9 0.65 0.23" size="0.007" rgba="0.45 0.33 0.2 1" />
+      <geom type="capsule" fromto="-1.9 0.65 0.23 -2.45 0.57 0.265" size="0.007" rgba="0.45 0.33 0.2 1" />
+      <geom type="capsule" fromto="-0.6 -0.33 0.3 -1.2 -0.56 0.255" size="0.007" rgba="0.45 0.33 0.2 1" />
+      <geom type="capsule" fromto="-1.2 -0.56 0.255 -1.9 -0.65 0.23" size="0.007" rgba="0.45 0.33 0.2 1" />
+      <geom type="capsule" fromto="-1.9 -0.65 0.23 -2.45 -0.57 0.265" size="0.007" rgba="0.45 0.33 0.2 1" />
+      <geom type="ellipsoid" fromto="-0.85 0.3 0.02 -1.02 0.46 0.06" size="0.04" rgba="0.92 0.82 0.6 1" />
+      <geom type="ellipsoid" fromto="-0.85 -0.3 0.02 -1.02 -0.46 0.06" size="0.04" rgba="0.92 0.82 0.6 1" />
       <geom type="ellipsoid" fromto="-0.145 0.23 -0.076 -0.11 0.135 -0.208" size="0.022" rgba="0.75 0.2 0.2 1" name="lf_tergopleural_promotor_a.muscle" group="1" />
       <geom type="ellipsoid" fromto="-0.054 0.146 0.095 -0.144 0.162 -0.238" size="0.022" rgba="0.75 0.2 0.2 1" name="lf_tergopleural_promotor_b.muscle" group="1" />
       <geom type="ellipsoid" fromto="-0.173 0.333 -0.013 -0.189 0.224 -0.209" size="0.022" rgba="0.75 0.2 0.2 1" name="lf_pleural_remotor_and_abductor.muscle" group="1" />

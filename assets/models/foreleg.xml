@@ -44,26 +44,57 @@
                 <inertial pos="0 0 0" mass="1e-09" diaginertia="1e-13 1e-13 1e-13" />
                 <site name="landmark_claw" />
               </body>
-              <geom type="capsule" fromto="0 0 0 0 0 -0.66" size="0.025" rgba="0.8 0.55 0.2 0.35" />
+              <geom type="capsule" fromto="0 0 -0.02 0 0 -0.25" size="0.025" rgba="0.66 0.44 0.18 1" />
+              <geom type="capsule" fromto="0 0 -0.25 0 0 -0.45" size="0.021" rgba="0.66 0.44 0.18 1" />
+              <geom type="capsule" fromto="0 0 -0.45 0 0 -0.65" size="0.017" rgba="0.66 0.44 0.18 1" />
             </body>
-            <geom type="capsule" fromto="0 0 0 0 0 -0.518" size="0.038" rgba="0.8 0.55 0.2 0.35" />
+            <geom type="capsule" fromto="0 0 0 0 0 -0.51" size="0.036" rgba="0.86 0.62 0.26 0.3" />
+            <geom type="ellipsoid" fromto="-0.018 0 -0.23 -0.014 0 -0.5" size="0.014" rgba="0.75 0.2 0.2 1" name="tarsus_depressor.muscle" group="1" />
+            <geom type="ellipsoid" fromto="0.018 0 -0.28 0.014 0 -0.5" size="0.013" rgba="0.75 0.2 0.2 1" name="tarsus_levator.muscle" group="1" />
+            <geom type="ellipsoid" fromto="0 0 -0.03 0 0 -0.28" size="0.016" rgba="0.75 0.2 0.2 1" name="long_tendon.muscle" group="1" />
           </body>
-          <geom type="capsule" fromto="0 0 0 0 0 -0.705" size="0.06" rgba="0.8 0.55 0.2 0.35" />
+          <geom type="ellipsoid" fromto="0 0 0.06 0 0 -0.77" size="0.078" rgba="0.86 0.62 0.26 0.3" />
+          <geom type="ellipsoid" fromto="-0.036 0 -0.15 -0.006 0 -0.66" size="0.024" rgba="0.75 0.2 0.2 1" name="tibia_flexor.muscle" group="1" />
+          <geom type="ellipsoid" fromto="0.034 0 -0.15 0.026 0 -0.68" size="0.021" rgba="0.75 0.2 0.2 1" name="tibia_extensor.muscle" group="1" />
+          <geom type="ellipsoid" fromto="-0.046 0 -0.48 -0.018 0 -0.69" size="0.014" rgba="0.75 0.2 0.2 1" name="accessory_tibia_flexor.muscle" group="1" />
+          <geom type="ellipsoid" fromto="0 -0.015 -0.02 0 0.015 -0.17" size="0.022" rgba="0.75 0.2 0.2 1" name="femur_reductor.muscle" group="1" />
         </body>
-        <geom type="capsule" fromto="0 0 0 0 0 -0.365" size="0.075" rgba="0.8 0.55 0.2 0.35" />
+        <geom type="ellipsoid" fromto="0 0 0.07 0 0 -0.43" size="0.095" rgba="0.86 0.62 0.26 0.3" />
+        <geom type="ellipsoid" fromto="0.017 -0.064 -0.124 0.025 -0.005 -0.358" size="0.02" rgba="0.75 0.2 0.2 1" name="trochanter_flexor_b.muscle" group="1" />
+        <geom type="ellipsoid" fromto="-0.026 0.046 -0.115 -0.033 -0.004 -0.363" size="0.02" rgba="0.75 0.2 0.2 1" name="sterno_tergo_trochanter_extensor_a.muscle" group="1" />
+        <geom type="ellipsoid" fromto="-0.021 -0.075 -0.148 -0.034 -0.031 -0.369" size="0.02" rgba="0.75 0.2 0.2 1" name="sterno_tergo_trochanter_extensor_b.muscle" group="1" />
+        <geom type="ellipsoid" fromto="-0.019 0.043 -0.172 0.017 -0.012 -0.345" size="0.02" rgba="0.75 0.2 0.2 1" name="accessory_trochanter_flexor.muscle" group="1" />
+        <geom type="ellipsoid" fromto="-0.038 0.036 -0.282 -0.013 0.014 -0.37" size="0.02" rgba="0.75 0.2 0.2 1" name="trochanter_extensor.muscle" group="1" />
+        <geom type="ellipsoid" fromto="0.031 0.01 -0.046 0.033 -0.004 -0.343" size="0.02" rgba="0.75 0.2 0.2 1" name="trochanter_flexor_a.muscle" group="1" />
       </body>
       <site name="origin" pos="-0.161 0.172 -0.23" />
       <camera name="leg" pos="1.3227 3.3192 -0.3424" xyaxes="-1 0.35 0 -0.05 -0.14 1" fovy="42" />
-      <geom type="ellipsoid" pos="-0.47 0 -0.03" euler="0 0 0" size="0.56 0.43 0.46" rgba="0.72 0.55 0.3 0.35" />
-      <geom type="ellipsoid" pos="-1.5 0 -0.22" euler="0 -0.2 0" size="0.66 0.38 0.36" rgba="0.55 0.4 0.22 1" />
-      <geom type="ellipsoid" pos="0.29 0 0.02" euler="0 0 0" size="0.21 0.33 0.29" rgba="0.72 0.55 0.3 1" />
-      <geom type="ellipsoid" pos="0.29 0.27 0.04" euler="0 0 0" size="0.16 0.12 0.22" rgba="0.62 0.16 0.1 1" />
-      <geom type="ellipsoid" pos="0.29 -0.27 0.04" euler="0 0 0" size="0.16 0.12 0.22" rgba="0.62 0.16 0.1 1" />
-      <geom type="capsule" fromto="0.48 0.08 0.1 0.54 0.09 -0.03" size="0.04" rgba="0.55 0.4 0.22 1" />
-      <geom type="capsule" fromto="0.48 -0.08 0.1 0.54 -0.09 -0.03" size="0.04" rgba="0.55 0.4 0.22 1" />
-      <geom type="capsule" fromto="0.33 0 -0.2 0.38 0 -0.36" size="0.08" rgba="0.72 0.55 0.3 1" />
-      <geom type="ellipsoid" pos="-1.5 0.32 0.33" euler="-0.5 0.03 -0.08" size="1.05 0.36 0.012" rgba="0.72 0.8 0.88 0.55" />
-      <geom type="ellipsoid" pos="-1.5 -0.32 0.33" euler="0.5 0.03 0.08" size="1.05 0.36 0.012" rgba="0.72 0.8 0.88 0.55" />
+      <geom type="ellipsoid" pos="-0.47 0 -0.03" euler="0 0 0" size="0.56 0.42 0.46" rgba="0.78 0.55 0.24 0.35" />
+      <geom type="ellipsoid" pos="-0.47 0 0.15" euler="0 0 0" size="0.52 0.39 0.33" rgba="0.68 0.47 0.2 1" />
+      <geom type="ellipsoid" pos="-0.93 0 0.24" euler="0 0 0" size="0.2 0.17 0.1" rgba="0.68 0.47 0.2 1" />
+      <geom type="ellipsoid" pos="0.28 0 0.02" euler="0 0 0" size="0.21 0.33 0.29" rgba="0.8 0.6 0.3 1" />
+      <geom type="ellipsoid" pos="0.29 0.24 0.04" euler="0 0 0" size="0.17 0.15 0.23" rgba="0.7 0.1 0.06 1" />
+      <geom type="ellipsoid" pos="0.29 -0.24 0.04" euler="0 0 0" size="0.17 0.15 0.23" rgba="0.7 0.1 0.06 1" />
+      <geom type="ellipsoid" fromto="0.46 0.06 0.14 0.55 0.08 -0.06" size="0.045" rgba="0.6 0.4 0.18 1" />
+      <geom type="ellipsoid" fromto="0.46 -0.06 0.14 0.55 -0.08 -0.06" size="0.045" rgba="0.6 0.4 0.18 1" />
+      <geom type="capsule" fromto="0.53 0.09 0.04 0.68 0.25 0.15" size="0.006" rgba="0.2 0.13 0.08 1" />
+      <geom type="capsule" fromto="0.53 -0.09 0.04 0.68 -0.25 0.15" size="0.006" rgba="0.2 0.13 0.08 1" />
+      <geom type="capsule" fromto="0.32 0 -0.2 0.37 0 -0.33" size="0.07" rgba="0.85 0.7 0.45 1" />
+      <geom type="ellipsoid" fromto="-0.85 0 -0.08 -2.25 0 -0.29" size="0.4" rgba="0.88 0.7 0.38 1" />
+      <geom type="ellipsoid" fromto="-1.112 0 -0.119 -1.428 0 -0.167" size="0.378" rgba="0.27 0.16 0.08 1" />
+      <geom type="ellipsoid" fromto="-1.326 0 -0.151 -1.662 0 -0.202" size="0.408" rgba="0.27 0.16 0.08 1" />
+      <geom type="ellipsoid" fromto="-1.55 0 -0.185 -1.886 0 -0.235" size="0.398" rgba="0.27 0.16 0.08 1" />
+      <geom type="ellipsoid" fromto="-1.731 0 -0.212 -2.265 0 -0.292" size="0.32" rgba="0.27 0.16 0.08 1" />
+      <geom type="ellipsoid" pos="-1.65 0.3 0.33" euler="-0.3 0 -0.08" size="1.05 0.36 0.008" rgba="0.75 0.82 0.9 0.45" />
+      <geom type="ellipsoid" pos="-1.65 -0.3 0.33" euler="0.3 0 0.08" size="1.05 0.36 0.008" rgba="0.75 0.82 0.9 0.45" />
+      <geom type="capsule" fromto="-0.6 0.33 0.3 -1.2 0.56 0.255" size="0.007" rgba="0.45 0.33 0.2 1" />
+      <geom type="capsule" fromto="-1.2 0.56 0.255 -1.9 0.65 0.23" size="0.007" rgba="0.45 0.33 0.2 1" />
+      <geom type="capsule" fromto="-1.9 0.65 0.23 -2.45 0.57 0.265" size="0.007" rgba="0.45 0.33 0.2 1" />
+      <geom type="capsule" fromto="-0.6 -0.33 0.3 -1.2 -0.56 0.255" size="0.007" rgba="0.45 0.33 0.2 1" />
+      <geom type="capsule" fromto="-1.2 -0.56 0.255 -1.9 -0.65 0.23" size="0.007" rgba="0.45 0.33 0.2 1" />
+      <geom type="capsule" fromto="-1.9 -0.65 0.23 -2.45 -0.57 0.265" size="0.007" rgba="0.45 0.33 0.2 1" />
+      <geom type="ellipsoid" fromto="-0.85 0.3 0.02 -1.02 0.46 0.06" size="0.04" rgba="0.92 0.82 0.6 1" />
+      <geom type="ellipsoid" fromto="-0.85 -0.3 0.02 -1.02 -0.46 0.06" size="0.04" rgba="0.92 0.82 0.6 1" />
       <geom type="capsule" fromto="-0.13 -0.18 -0.25 -0.1 -0.25 -0.68" size="0.026" rgba="0.82 0.77 0.68 1" />
       <geom type="capsule" fromto="-0.1 -0.25 -0.68 0.4 -0.55 -0.7" size="0.026" rgba="0.82 0.77 0.68 1" />
       <geom type="capsule" fromto="0.4 -0.55 -0.7 0.55 -0.7 -1.45" size="0.026" rgba="0.82 0.77 0.68 1" />
@@ -79,6 +110,13 @@
       <geom type="capsule" fromto="-0.75 -0.09 -0.42 -0.87 -0.16 -0.66" size="0.026" rgba="0.82 0.77 0.68 1" />
       <geom type="capsule" fromto="-0.87 -0.16 -0.66 -1.45 -0.65 -0.55" size="0.026" rgba="0.82 0.77 0.68 1" />
       <geom type="capsule" fromto="-1.45 -0.65 -0.55 -1.9 -0.85 -1.45" size="0.026" rgba="0.82 0.77 0.68 1" />
+      <geom type="ellipsoid" fromto="-0.145 0.23 -0.076 -0.11 0.135 -0.208" size="0.022" rgba="0.75 0.2 0.2 1" name="tergopleural_promotor_a.muscle" group="1" />
+      <geom type="ellipsoid" fromto="-0.054 0.146 0.095 -0.144 0.162 -0.238" size="0.022" rgba="0.75 0.2 0.2 1" name="tergopleural_promotor_b.muscle" group="1" />
+      <geom type="ellipsoid" fromto="-0.173 0.333 -0.013 -0.189 0.224 -0.209" size="0.022" rgba="0.75 0.2 0.2 1" name="pleural_remotor_and_abductor.muscle" group="1" />
+      <geom type="ellipsoid" fromto="-0.102 0.067 -0.189 -0.139 0.155 -0.258" size="0.022" rgba="0.75 0.2 0.2 1" name="pleural_promotor.muscle" group="1" />
+      <geom type="ellipsoid" fromto="-0.145 -0.031 -0.261 -0.184 0.145 -0.311" size="0.022" rgba="0.75 0.2 0.2 1" name="sternal_anterior_rotator.muscle" group="1" />
+      <geom type="ellipsoid" fromto="-0.223 0.128 -0.212 -0.22 0.216 -0.268" size="0.022" rgba="0.75 0.2 0.2 1" name="sternal_posterior_rotator.muscle" group="1" />
+      <geom type="ellipsoid" fromto="-0.255 -0.022 -0.283 -0.176 0.133 -0.35" size="0.022" rgba="0.75 0.2 0.2 1" name="sternal_adductor.muscle" group="1" />
     </body>
   </worldbody>
   <tendon>

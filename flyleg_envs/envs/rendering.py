@@ -11,6 +11,7 @@ import numpy as np
 
 from flyleg_envs.envs import opengl
 from flyleg_envs.model.limb import CAMERA, Landmarks
+from flyleg_envs.model.mjcf import MUSCLE_GROUP, MUSCLE_SUFFIX
 from flyleg_envs.task.base import Scene
 
 RENDER_FPS = 50  # one control step a frame, so ten times slower than life
@@ -38,9 +39,18 @@ def muscle_colors(act: np.ndarray) -> np.ndarray:
     return _RESTING + np.sqrt(act.clip(0.0, 1.0))[:, None] * (_ACTIVE - _RESTING)
 
 
+def muscle_geoms(model: mujoco.MjModel) -> dict[int, int]:
+    """The geom that shows each muscle that has one, by the muscle's index."""
+    names = (model.actuator(muscle).name + MUSCLE_SUFFIX for muscle in range(model.nu))
+    geoms = (mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_GEOM, name) for name in names)
+    return {muscle: geom for muscle, geom in enumerate(geoms) if geom >= 0}
+
+
 def color_muscles(model: mujoco.MjModel, act: np.ndarray) -> None:
+    colors, geoms = muscle_colors(act), muscle_geoms(model)
+    model.geom_rgba[list(geoms.values())] = colors[list(geoms)]
     on_tendon = model.actuator_trntype == mujoco.mjtTrn.mjTRN_TENDON
-    model.tendon_rgba[model.actuator_trnid[on_tendon, 0]] = muscle_colors(act)[on_tendon]
+    model.tendon_rgba[model.actuator_trnid[on_tendon, 0]] = colors[on_tendon]
 
 
 def add_scene(drawn: mujoco.MjvScene, model: mujoco.MjModel, scene: Scene) -> None:
@@ -61,7 +71,7 @@ def _add_ghost(scene: mujoco.MjvScene, model: mujoco.MjModel, qpos: np.ndarray) 
     mujoco.mj_kinematics(model, data)
     options = mujoco.MjvOption()
     options.flags[mujoco.mjtVisFlag.mjVIS_TENDON] = False
-    options.sitegroup[:] = 0
+    options.sitegroup[:] = options.geomgroup[MUSCLE_GROUP] = 0
     first, moving = scene.ngeom, mujoco.mjtCatBit.mjCAT_DYNAMIC
     mujoco.mjv_addGeoms(model, data, options, mujoco.MjvPerturb(), moving, scene)
     for index in range(first, scene.ngeom):

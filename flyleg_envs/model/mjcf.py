@@ -1,11 +1,11 @@
-"""Write an anatomy table as MJCF. Run this module to regenerate `assets/models/published.xml`.
+"""Write an anatomy table as MJCF. Run this module to regenerate those in `assets/models/`.
 
 The XML is built here because `MjSpec.to_xml` rounds figures to six digits.
 """
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import pairwise
+from itertools import cycle, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from xml.etree import ElementTree
@@ -29,6 +29,8 @@ from flyleg_envs.model.frames import bone_shapes, limb_length, segment_frames
 from flyleg_envs.model.limb import CAMERA, LANDMARK_PREFIX, ORIGIN_SITE
 
 RELAXED_IMPORTS = "relaxed_imports"  # the name of a custom number
+MUSCLE_SUFFIX = ".muscle"  # after a muscle's name, it names the geom that shows its activation
+MUSCLE_GROUP = 1  # of those geoms
 _FIELD_OF_VIEW = 42  # degrees, from top to bottom
 
 
@@ -74,9 +76,11 @@ def to_mjcf(anatomy: Anatomy) -> str:
     if anatomy.floor:
         _add_floor(root, world, anatomy.floor, reach)
     first, parents = anatomy.segments[0], anatomy.parents
-    bodies = {first.name: _add_segment(world, first)}
+    dressed = {shape.segment for shape in anatomy.shapes}
+    bodies = {first.name: _add_segment(world, first, first.name in dressed)}
     for segment in anatomy.segments[1:]:
-        bodies[segment.name] = _add_segment(bodies[parents[segment.name]], segment)
+        parent = bodies[parents[segment.name]]
+        bodies[segment.name] = _add_segment(parent, segment, segment.name in dressed)
     _add(bodies[first.name], "site", name=ORIGIN_SITE, pos=anatomy.segments[1].position)
     shapes = anatomy.shapes or bone_shapes(anatomy)
     view = _view(anatomy, shapes, reach)
@@ -170,7 +174,7 @@ def _touch(surface: Surface) -> dict[str, object]:
     return {"friction": surface.friction, **softness}
 
 
-def _add_segment(parent: Element, segment: Segment) -> Element:
+def _add_segment(parent: Element, segment: Segment, has_shapes: bool) -> Element:
     body = _add(parent, "body", name=segment.name, pos=segment.position, quat=segment.quaternion)
     axes = {"quat": segment.inertia_axes} if segment.inertia_axes else {}
     inertia = {"mass": segment.mass, "diaginertia": segment.inertia, **axes}
@@ -179,7 +183,8 @@ def _add_segment(parent: Element, segment: Segment) -> Element:
         _add(body, "freejoint", name=f"{segment.name}.free")  # which no hinge can be named
     for contact in segment.contacts:
         ball = {"pos": contact.position, "size": contact.radius, "rgba": (0.35, 0.22, 0.1, 1)}
-        _add(body, "geom", name=contact.name, contype=1, **ball, **_touch(contact))
+        hidden = {"group": 3} if has_shapes else {}  # a viewer shows that group only when asked
+        _add(body, "geom", name=contact.name, contype=1, **ball, **hidden, **_touch(contact))
     for joint in segment.joints:
         limits = {"range": joint.range, "limited": str(joint.limited).lower()}
         passive = {"springref": joint.rest, **joint.own_passive}
@@ -192,13 +197,18 @@ def _add_segment(parent: Element, segment: Segment) -> Element:
 def _add_shape(body: Element, shape: Shape) -> None:
     for side in (1, -1) if shape.mirrored else (1,):
         points = np.multiply(shape.points, (1, side, 1))
-        look = {"size": shape.size, "rgba": shape.rgba}
+        look: dict[str, object] = {"rgba": shape.rgba}
+        if shape.muscle:
+            look |= {"name": shape.muscle + MUSCLE_SUFFIX, "group": MUSCLE_GROUP}
         if shape.type == "ellipsoid":
             euler = np.multiply(shape.euler, (side, 1, side))
-            _add(body, "geom", type="ellipsoid", pos=points[0], euler=euler, **look)
+            _add(
+                body, "geom", type="ellipsoid", pos=points[0], euler=euler, size=shape.size, **look
+            )
         else:
-            for ends in pairwise(points):
-                _add(body, "geom", type="capsule", fromto=ends, **look)
+            kind = "capsule" if shape.type == "capsules" else "ellipsoid"
+            for ends, radius in zip(pairwise(points), cycle(shape.size)):
+                _add(body, "geom", type=kind, fromto=ends, size=radius, **look)
 
 
 def _add_actuator(actuators: Element, muscle: Muscle, length_at_zero: float) -> None:
@@ -226,4 +236,5 @@ def _add_actuator(actuators: Element, muscle: Muscle, length_at_zero: float) -> 
 
 
 if __name__ == "__main__":
-    print(write_text(asset("models", "published.xml"), to_mjcf(load_anatomy("published"))))
+    for name in asset_names("models", ".xml"):
+        print(write_text(asset("models", f"{name}.xml"), to_mjcf(load_anatomy(name))))

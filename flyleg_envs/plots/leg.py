@@ -17,16 +17,16 @@ from flyleg_envs.plots.video.sketch import BONE, Sketch, moved_body
 
 # From the thorax outwards, each label with its offset in points
 _SEGMENTS = {
-    "coxa": (28, 0),
-    "trochanter\nand femur": (-10, -28),
+    "coxa": (24, 0),
+    "trochanter\nand femur": (-4, -26),
     "tibia": (-26, 6),
-    "tarsus\n(rigid)": (-30, 8),
+    "tarsus": (-28, 10),
 }
 _JOINTS = {
-    "thorax–coxa joint:\ncoxa_yaw, _pitch, _roll": (40, 24),
-    "coxa–trochanter joint:\ntrochanter_yaw,\n_pitch, _roll": (52, -30),
-    "femur–tibia joint:\ntibia_pitch": (-32, 24),
-    "tibia–tarsus joint": (52, -4),
+    "thorax–coxa joint": (58, 24),
+    "coxa–trochanter joint": (56, -32),
+    "femur–tibia joint": (-36, 24),
+    "tibia–tarsus joint": (52, -14),
     "claw": (24, -4),
 }
 # By the axis that it looks along: its name, its right and up, and what lies to the right.
@@ -40,20 +40,20 @@ _TURN = np.radians(30)
 
 
 def leg_figure(model: PathLike = DEFAULT_MODEL) -> Figure:
-    """A leg with the fly's seven joints, in its default pose."""
+    """A foreleg in its default pose. A muscle with constant moment arms is shown by its shape."""
     limb = load_limb(model)
     limb.require_fixed("This figure")
     pose = limb.model.key("default").qpos
     sketch = _in_limb_frame(limb, pose)
-    figure = Figure(figsize=(13, 9.5), layout="constrained")
+    figure = Figure(figsize=(14, 9.5), layout="constrained")
     upper, lower = figure.subfigures(2, 1, height_ratios=(2.3, 1), squeeze=False)[:, 0]
 
     def moved(muscle: int) -> int:
         return moved_body(limb, muscle)
 
     groups = [list(x) for _, x in groupby(sorted(sketch.muscles, key=moved), moved)]
-    whole, *closer = upper.subplots(1, 1 + len(groups), width_ratios=[1.7] + [1] * len(groups))
-    _draw_skeleton(whole, sketch)
+    whole, *closer = upper.subplots(1, 1 + len(groups), width_ratios=[1.9] + [1] * len(groups))
+    _draw_skeleton(whole, limb, sketch)
     for axes, muscles in zip(closer, groups, strict=True):
         _draw_muscles(axes, limb, sketch, muscles)
     lower.suptitle(f"Each angle raised by {np.degrees(_TURN):.0f}°", weight="bold")
@@ -68,7 +68,7 @@ def _in_limb_frame(limb: Limb, qpos: np.ndarray) -> Sketch:
     return Sketch((sketch.bones - frame.origin) @ frame.axes, muscles)
 
 
-def _draw_skeleton(axes: Axes, sketch: Sketch) -> None:
+def _draw_skeleton(axes: Axes, limb: Limb, sketch: Sketch) -> None:
     points = sketch.bones @ _SIDE.T
     axes.add_patch(Ellipse((0.3, 0.25), 1.1, 0.85, color=BONE, alpha=0.15, linewidth=0))
     axes.text(0.3, 0.45, "thorax (fixed)", ha="center")
@@ -77,11 +77,13 @@ def _draw_skeleton(axes: Axes, sketch: Sketch) -> None:
     label = partial(axes.annotate, textcoords="offset points", ha="center", va="center")
     for (name, offset), middle in zip(_SEGMENTS.items(), middles, strict=True):
         label(name, middle, offset, style="italic")
+    by_body = groupby(limb.joints, lambda joint: limb.model.joint(joint).bodyid.item())
     for (name, offset), point in zip(_JOINTS.items(), points, strict=True):
-        label(name, point, offset, fontsize=9)
+        _, angles = next(by_body, (None, ()))
+        label("\n".join([name, *angles]), point, offset, fontsize=9)
     axes.plot([0.2, 0.7], [points[-1, 1]] * 2, color="0.1", linewidth=3, solid_capstyle="butt")
     axes.text(0.45, points[-1, 1] + 0.04, "0.5 mm", ha="center")
-    axes.set_title("The left foreleg, with the head to the left", weight="bold")
+    axes.set_title("Left foreleg, head to the left", weight="bold")
     axes.set_aspect("equal")
     axes.set_axis_off()
 
@@ -98,7 +100,7 @@ def _draw_muscles(axes: Axes, limb: Limb, sketch: Sketch, muscles: list[int]) ->
     paths = np.vstack([sketch.muscles[muscle] for muscle in muscles]) @ _SIDE.T
     axes.dataLim.set_points(np.array([paths.min(axis=0), paths.max(axis=0)]))
     segment = limb.model.body(moved_body(limb, muscles[0])).name
-    axes.set_title(f"Muscles of the {segment}", weight="bold")
+    axes.set_title(f"Moving the {segment}", weight="bold")
     axes.legend(loc="upper center", bbox_to_anchor=(0.5, 0), frameon=False, fontsize=9)
     axes.set_axis_off()
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from flyleg_envs.envs.registry import VARIANTS
-from flyleg_envs.files import asset
+from flyleg_envs.files import asset, asset_names
 from flyleg_envs.model.anatomy import load_anatomy
 from flyleg_envs.model.limb import load_limb
 from flyleg_envs.model.mjcf import to_mjcf
@@ -13,8 +13,10 @@ from tests import released
 XML = asset("models", "published.xml").read_text(encoding="utf-8")
 
 
-def test_the_published_mjcf_is_not_stale():
-    assert to_mjcf(load_anatomy("published")) == XML, "run: python -m flyleg_envs.model.mjcf"
+@pytest.mark.parametrize("name", asset_names("models", ".xml"))
+def test_a_shipped_mjcf_is_not_stale(name):
+    shipped = asset("models", f"{name}.xml").read_text(encoding="utf-8")
+    assert to_mjcf(load_anatomy(name)) == shipped, "run: python -m flyleg_envs.model.mjcf"
 
 
 @pytest.mark.parametrize("clip", ["Walk", "Groom"])
@@ -56,13 +58,14 @@ def test_landmarks_are_the_released_body_origins(reference_data, name):
         np.testing.assert_allclose(landmarks, released.landmarks(data), rtol=0, atol=1e-9)
 
 
-def test_the_drawing_changes_no_physics():
-    spec = mujoco.MjSpec.from_string(XML)
-    drawn = spec.compile()
-    spec = mujoco.MjSpec.from_string(XML)
+@pytest.mark.parametrize(("name", "surfaces"), [("published", 0), ("foreleg", 0), ("fly", 10)])
+def test_the_drawing_changes_no_physics(name, surfaces):
+    drawn = load_limb(name).model
+    spec = mujoco.MjSpec.from_file(str(asset("models", f"{name}.xml")))
     spec.compiler.discardvisual = True
     bare = spec.compile()
-    assert drawn.ngeom > 20 and bare.ngeom == 0
+    bare.opt.disableflags = drawn.opt.disableflags
+    assert drawn.ngeom > 20 and bare.ngeom == surfaces
     ends = []
     for model in (drawn, bare):
         data = mujoco.MjData(model)

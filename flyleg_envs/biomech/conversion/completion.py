@@ -13,7 +13,8 @@ def complete(anatomy: Anatomy, like: PathLike | Anatomy | None) -> tuple[Anatomy
     notes = []
     if table := load_anatomy(like) if like else _likest_table(anatomy):
         names = [segment.name for segment in anatomy.segments]
-        shapes = tuple(shape for shape in table.shapes if shape.segment in names)
+        muscles = [None, *(muscle.name for muscle in anatomy.muscles)]
+        shapes = tuple(x for x in table.shapes if x.segment in names and x.muscle in muscles)
         anatomy = replace(
             anatomy,
             shapes=shapes,
@@ -57,7 +58,7 @@ def _likest_table(anatomy: Anatomy) -> Anatomy | None:
 
 
 def _peak_forces(anatomy: Anatomy) -> dict[str, float]:
-    return {muscle.name: muscle.opensim.force for muscle in anatomy.muscles if muscle.opensim}
+    return {x.name: block.force for x in anatomy.muscles if (block := x.opensim or x.mujoco)}
 
 
 def _with_actions(anatomy: Anatomy, table: Anatomy) -> tuple[Muscle, ...]:

@@ -6,7 +6,7 @@ from typing import Self
 import mujoco
 import numpy as np
 
-from flyleg_envs.envs.rendering import View
+from flyleg_envs.envs.rendering import View, muscle_geoms
 from flyleg_envs.model.limb import CAMERA, Limb
 
 BONE = (0.8, 0.55, 0.2)
@@ -17,7 +17,7 @@ class Sketch:
     """Lines of (points, 3), in the world's frame and in mm."""
 
     bones: np.ndarray  # from the first joint through the landmarks, and back from a limb's end
-    muscles: dict[int, np.ndarray]  # by the muscle's index. One that acts on a joint has no path.
+    muscles: dict[int, np.ndarray]  # by the muscle's index: its path, or else its shape's two ends
 
     @classmethod
     def of(cls, limb: Limb, qpos: np.ndarray) -> Self:
@@ -27,6 +27,9 @@ class Sketch:
         mujoco.mj_comPos(model, data)
         mujoco.mj_tendon(model, data)
         points, muscles = data.wrap_xpos.reshape(-1, 3), {}
+        for muscle, geom in muscle_geoms(model).items():
+            half = model.geom_size[geom, 2] * data.geom_xmat[geom, 2::3]
+            muscles[muscle] = data.geom_xpos[geom] + [-half, half]
         for muscle in np.flatnonzero(model.actuator_trntype == mujoco.mjtTrn.mjTRN_TENDON):
             tendon = model.actuator_trnid[muscle, 0]
             first, count = data.ten_wrapadr[tendon], data.ten_wrapnum[tendon]
@@ -51,12 +54,16 @@ def _bones(limb: Limb, data: mujoco.MjData) -> np.ndarray:
 
 
 def moved_body(limb: Limb, muscle: int) -> int:
-    """The outermost body that a muscle's tendon is attached to."""
+    """The outermost body that a muscle turns, or that its tendon is attached to."""
     model = limb.model
     tendon = model.actuator_trnid[muscle, 0]
+    if model.actuator_trntype[muscle] == mujoco.mjtTrn.mjTRN_JOINT:
+        return int(model.jnt_bodyid[tendon])
     first = model.tendon_adr[tendon]
-    ends = model.wrap_objid[[first, first + model.tendon_num[tendon] - 1]]
-    return int(model.site_bodyid[ends].max())
+    parts = model.wrap_objid[first : first + model.tendon_num[tendon]]
+    if model.wrap_type[first] == mujoco.mjtWrap.mjWRAP_JOINT:
+        return int(model.jnt_bodyid[parts].max())
+    return int(model.site_bodyid[parts[[0, -1]]].max())
 
 
 def facing(limb: Limb, points: np.ndarray) -> np.ndarray:
