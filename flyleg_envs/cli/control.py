@@ -62,7 +62,7 @@ def _add_simulate(commands: Commands) -> None:
     steady = "steady or in pulses"
     rates("--rate", metavar="NEURON=HZ[,START,WIDTH[,PERIOD]]", help=steady, **drives)
     rates("--rate-table", dest="rates", metavar="FILE", help="time, and a column of Hz a neuron")
-    add("--neurons", metavar="FILE", help="a table of motor neurons (default: foreleg)")
+    add("--neurons", metavar="FILE", help="a table of motor neurons (default: the model's)")
     longest = "default: the table's, or 0.2 beyond any last spike"
     add("--duration", type=float, metavar="S", help=longest)
     add("--settle", type=float, metavar="S", help="to hang at rest first")

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.files import PathLike
 from flyleg_envs.model.limb import CONTROL_DT, Limb
-from flyleg_envs.neurons.neuron_table import load_neurons
+from flyleg_envs.neurons.legs import prefixes
+from flyleg_envs.neurons.neuron_table import load_neurons, neurons_of, own_table
 from flyleg_envs.tables.objects import in_unit
 from flyleg_envs.task.actions import Actions
 from flyleg_envs.task.base import Episode
@@ -22,9 +23,10 @@ _LONGEST_WAIT = 2  # periods, by which a spike of a burst may come late
 class MotorNeurons(Actions):
     """The action stage `actions="motor_neurons"`: an action is each motor neuron's firing rate.
 
-    A rate is a share of `max_rate`, in Hz. `neurons` is the name or path of a table of motor
-    neurons. `names` are the neurons in the order of an action, and `pools` maps each pool's name to
-    its neurons' names.
+    A rate is a share of `max_rate`, in Hz. `neurons` is the path of a table of motor neurons, in
+    place of the model's own. `names` are the neurons in the order of an action, and `pools` maps
+    each pool's name to its neurons' names. `resting` is the action in which each fires at its
+    resting rate. An action of 0 silences them all, and an episode starts with them silent.
 
     A unit's drive c follows that rate with the unit's own time. Its level is (1 + k) c / (c + k),
     where k is the table's `saturation`. A pool's muscles are excited by the sum of its units'
@@ -35,9 +37,10 @@ class MotorNeurons(Actions):
 
     takes_neurons = has_slope_at_rest = True
 
-    def __init__(self, limb: Limb, neurons: PathLike = "foreleg") -> None:
+    def __init__(self, limb: Limb, neurons: PathLike | None = None) -> None:
         super().__init__(limb)
-        table = load_neurons(neurons)
+        table = neurons_of(limb, neurons)
+        neurons = neurons or own_table(limb)
         pools = [x for x in table.pools if set(x.muscles) & set(limb.muscles)]
         if not pools:
             raise ValueError(
@@ -47,8 +50,10 @@ class MotorNeurons(Actions):
         self.max_rate, self.saturation = table.max_rate, table.saturation  # Hz, and k
         self.names = self.neuron_names = tuple(name for pool in pools for name in pool.sizes)
         self.pools = {pool.name: tuple(pool.sizes) for pool in pools}
-        self.sizes = np.array([size for pool in pools for size in pool.sizes.values()], float)
-        force, self.times = table.force_and_time(self.sizes)
+        self.inputs = tuple(pool.recruited_with or pool.name for pool in pools)  # of each pool
+        self.sizes = np.array([size for pool in pools for size in table.sizes_in(pool).values()])
+        force, self.times, resting_rates = table.units(self.sizes)
+        self.resting = resting_rates / self.max_rate
         forces = force * [[name in pool.sizes for name in self.names] for pool in pools]
         self.shares = forces / forces.sum(axis=1, keepdims=True)  # (pools, neurons)
         # (muscles, pools): 1 where the pool drives the muscle
@@ -57,7 +62,8 @@ class MotorNeurons(Actions):
         self._rise = -np.expm1(-CONTROL_DT / table.rise_time)
         idle = [x for x, row in zip(limb.muscles, self.wiring, strict=True) if not row.any()]
         # Another leg may have a muscle that this one lacks, as `published` lacks a shipped one.
-        known = {*limb.muscles, *(x for pool in load_neurons().pools for x in pool.muscles)}
+        shipped = [x for pool in load_neurons(own_table(limb)).pools for x in pool.muscles]
+        known = {*limb.muscles, *(leg + x for leg in prefixes(limb) for x in shipped)}
         for name in (x for pool in table.pools for x in pool.muscles if x not in known):
             if meant := get_close_matches(name, limb.muscles, 1, 0.85) or idle:
                 raise ValueError(
@@ -77,11 +83,14 @@ class MotorNeurons(Actions):
 
     def excite(self, action: Array, episode: Episode) -> Array:
         drive = episode.unit_drive + self._follow * (action - episode.unit_drive)
-        levels = drive / (drive + self.saturation)
-        gap = (1 + self.saturation) * self.shares @ levels - episode.pool_excitation
+        gap = self.steady(drive) - episode.pool_excitation
         episode.unit_drive = drive
         episode.pool_excitation = episode.pool_excitation + self._rise * gap
         return self.wiring @ episode.pool_excitation
+
+    def steady(self, action: Array) -> Array:
+        """The excitations (pools,) that an action gives once it has lasted."""
+        return (1 + self.saturation) * self.shares @ (action / (action + self.saturation))
 
     def spikes(self, times: Mapping[str, ArrayLike], steps: int) -> np.ndarray:
         """The actions (steps, neurons) in which each named neuron spikes at its times, in s.

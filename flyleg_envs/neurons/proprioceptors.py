@@ -1,21 +1,25 @@
 """Senses of a fly's leg: small populations of cells, each tuned to one signal of one joint."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from math import pi, radians
 from typing import Literal
 
 import mujoco
 import numpy as np
 
-from flyleg_envs.engines.skeleton import Array
+from flyleg_envs.engines.skeleton import Array, Skeleton
+from flyleg_envs.model.contacts import pairs, spheres
 from flyleg_envs.model.limb import Limb
+from flyleg_envs.neurons.legs import prefixes
 from flyleg_envs.task.base import Episode, Leg, Named
 from flyleg_envs.task.senses import Senses
 
 TIBIA = "tibia_pitch"  # 0 is straight, and flexion is positive
-PROXIMAL = tuple(f"{x}_{axis}" for x in ("coxa", "trochanter") for axis in ("yaw", "pitch", "roll"))
-LOADED = ("trochanter_yaw", "trochanter_pitch", "trochanter_roll", TIBIA)
+# Of either skeleton
+_FEMUR = ("trochanter_yaw", "trochanter_pitch", "trochanter_roll", "femur_roll")
+HAIRED = ("coxa_yaw", "coxa_pitch", "coxa_roll", *_FEMUR, "tarsus_pitch")
+LOADED = (*_FEMUR, TIBIA, "tarsus_pitch")
 DELAY = 0.01  # s, as Karashchuk et al. 2025 take it, eLife 99005
 
 # From the population models of Dallmann et al., github.com/chrisjdallmann/feco-inhibition
@@ -53,34 +57,38 @@ class Proprioceptors(Senses):
     """The senses `senses="proprioceptors"`: the responses of a fly's sensory cells, from 0 to 1.
 
     The populations are `claw`, `hook` and `club` for the tibia's angle, direction and speed,
-    `hair_plates` for the other joints' angles, and `campaniform` for load. They are 10 ms late,
-    and the agent's last action follows them. `cells` lists each cell with its tuning. A joint that
-    the limb lacks has no cells.
+    `hair_plates` for the other joints' angles, and `campaniform` for the load of pushes and of the
+    ground. They are 10 ms late, and the agent's last action follows them. `cells` lists each cell
+    with its tuning. A joint that the limb lacks has no cells. In a model of several legs, each leg
+    has its own, whose names start as its joints' do.
     """
 
-    delays = dict.fromkeys(("qpos", "qvel", "torque"), DELAY)
+    delays: Mapping[str, float] = dict.fromkeys(("qpos", "qvel", "torque"), DELAY)
     observes_action = True
 
     def __init__(self, limb: Limb) -> None:
         super().__init__(limb)
-        self.cells = tuple(
-            cell
-            for cell in (*_chordotonal(), *_hair_plates(limb), *_campaniform())
-            if cell.joint in limb.joints
-        )
+        populations: dict[str, list[Cell]] = {}
+        for leg in prefixes(limb):
+            for cell in *_chordotonal(), *_hair_plates(limb, leg), *_campaniform():
+                if leg + cell.joint in limb.joints:
+                    own = replace(cell, name=leg + cell.name, joint=leg + cell.joint)
+                    populations.setdefault(cell.population, []).append(own)
+        self.cells = tuple(cell for cells in populations.values() for cell in cells)
         if not self.cells:
             raise ValueError(
-                f"Proprioceptors sense the joints {', '.join(PROXIMAL)} and {TIBIA}, and the model "
+                f"Proprioceptors sense the joints {', '.join(HAIRED)} and {TIBIA}, and the model "
                 f"has {', '.join(limb.joints)}. Rename its joints, or write senses of your own."
             )
-        for cell in self.cells:
-            self.labels[cell.population] = (*self.labels.get(cell.population, ()), cell.name)
+        self.labels = {name: tuple(x.name for x in cells) for name, cells in populations.items()}
+        if limb.contacts:
+            self.delays = {**self.delays, "contact_force": DELAY}
         self._resting = _resting(limb)
 
     def sense(self, leg: Leg, episode: Episode) -> Named:
         """The responses of each population's cells, in the order of `labels`."""
-        signals = {"angle": leg.qpos, "velocity": leg.qvel, "load": leg.torque}
-        signals["speed"] = abs(leg.qvel)
+        signals = {"angle": leg.qpos, "velocity": leg.qvel, "speed": abs(leg.qvel)}
+        signals["load"] = leg.torque + _ground_torque(self.limb, leg)
         signals = {name: values[self.limb.hinges] for name, values in signals.items()}
         responses = {
             cell.name: cell.response(signals[cell.signal][self.limb.joints.index(cell.joint)])
@@ -94,6 +102,20 @@ class Proprioceptors(Senses):
     def perceive(self, sensed: Named) -> Leg:
         """Always the leg at rest. So a goal that is relative to the leg tells nothing about it."""
         return self._resting
+
+
+def _ground_torque(limb: Limb, leg: Leg) -> Array:
+    """Of the contacts' forces, each of which acts at the point of its sphere nearest the plane."""
+    if not limb.contacts:
+        return 0.0
+    skeleton, torque = Skeleton(limb.model, "float64"), 0.0
+    links, planes = skeleton.link_frames(leg.qpos), {x.sphere: x.plane for x in pairs(limb.model)}
+    for sphere, force in zip(spheres(limb.model), leg.contact_force, strict=True):
+        link, frame = skeleton.geom(sphere)
+        to_centre = limb.model.geom_size[sphere, 0] * skeleton.tangents(planes[sphere])[0]
+        point = links[link].locate(frame.origin) - to_centre
+        torque = torque + skeleton.jacobian(links, link, point) @ force
+    return torque
 
 
 def _chordotonal() -> Iterator[Cell]:
@@ -110,11 +132,11 @@ def _chordotonal() -> Iterator[Cell]:
         yield Cell(f"club_{number}", "club", TIBIA, "speed", _LEAST_SPEED, speed)
 
 
-def _hair_plates(limb: Limb) -> Iterator[Cell]:
-    for joint in (x for x in PROXIMAL if x in limb.joints):
-        low, high = limb.model.joint(joint).range
+def _hair_plates(limb: Limb, leg: str) -> Iterator[Cell]:
+    for joint in (x for x in HAIRED if leg + x in limb.joints):
+        low, high = limb.model.joint(leg + joint).range
         if low >= high:
-            raise ValueError(f"Hair plates span a joint's range. Give {joint} one in the model.")
+            raise ValueError(f"Hair plates span a joint's range. Give {leg}{joint} one.")
         middle, half = (low + high) / 2, (high - low) / 2
         for way, sign in _WAYS.items():
             for number, share in enumerate(_HAIR_THRESHOLDS, start=1):
@@ -144,4 +166,5 @@ def _resting(limb: Limb) -> Leg:
         muscle_length=data.actuator_length.copy(),
         muscle_velocity=np.zeros(model.nu),
         torque=np.zeros(model.nv),
+        contact_force=np.zeros((len(limb.contacts), 3)),
     )

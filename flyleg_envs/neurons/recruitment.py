@@ -13,6 +13,8 @@ from flyleg_envs.neurons.motor_neurons import MotorNeurons
 from flyleg_envs.tables.series import ACTIVATION, Series, read_series
 from flyleg_envs.task.actions import Relay
 
+_LEAST_FORCE = 1e-6  # µN, so that a pool whose muscles have no force still has a weight
+
 
 class Recruitment:
     """From a drive for each pool, (..., pools), to an action, (..., neurons).
@@ -20,14 +22,21 @@ class Recruitment:
     A pool has one input x from 0 to 1. A unit joins where x passes the summed shares of the smaller
     units, and its level then rises in a straight line to 1 at x = 1. The drive is the excitation
     that these levels add up to, so each level is a sum of ramps in the drive.
+
+    Pools that are recruited together count as one, whose drive is the mean of theirs. That mean,
+    and the units' shares, are weighted by the peak force of each pool's muscles.
     """
 
     def __init__(self, neurons: MotorNeurons) -> None:
         count, self._saturation = len(neurons.names), neurons.saturation
-        self._pools = neurons.shares.argmax(axis=0).tolist()  # of each neuron
+        together = np.equal.outer([*dict.fromkeys(neurons.inputs)], neurons.inputs)
+        forces = together * (neurons.limb.peak_force @ neurons.wiring).clip(min=_LEAST_FORCE)
+        self._weights = forces / forces.sum(axis=1, keepdims=True)  # (inputs, pools)
+        all_shares = self._weights @ neurons.shares
+        self._inputs = all_shares.argmax(axis=0).tolist()  # of each neuron
         self._knots = np.empty(count)  # the drive at which each neuron joins
         self._slopes = np.zeros((count, count))  # what each level's slope gains at each knot
-        for shares in neurons.shares:
+        for shares in all_shares:
             units = np.flatnonzero(shares)
             units = units[np.argsort(neurons.sizes[units], kind="stable")]
             x = np.append(0.0, np.cumsum(shares[units]))
@@ -38,7 +47,7 @@ class Recruitment:
             self._slopes[np.ix_(units, units)] = np.diff(slopes, axis=0, prepend=0.0)
 
     def __call__(self, drives: Array) -> Array:
-        ramps = (drives[..., self._pools] - self._knots).clip(min=0.0)
+        ramps = ((drives @ self._weights.T)[..., self._inputs] - self._knots).clip(min=0.0)
         levels, k = ramps @ self._slopes, self._saturation
         return (k * levels / (1 + k - levels)).clip(0.0, 1.0)
 
@@ -48,12 +57,14 @@ class MotorPools(Relay):
     """The action stage `actions="motor_pools"`: an action is a drive for each pool, from 0 to 1.
 
     The drive recruits the pool's motor neurons by size, and a steady drive becomes the activation
-    of the pool's muscles. `neurons` is the name or path of a table of motor neurons.
+    of the pool's muscles. Pools that recruit as one, such as the tibia's two flexors, give the sum
+    of the forces that their drives ask for, from their smallest units up. `neurons` is the path of
+    a table of motor neurons, in place of the model's own.
     """
 
     takes_neurons = True
 
-    def __init__(self, limb: Limb, neurons: PathLike = "foreleg") -> None:
+    def __init__(self, limb: Limb, neurons: PathLike | None = None) -> None:
         stage = MotorNeurons(limb, neurons)
         super().__init__(stage, tuple(stage.pools), Recruitment(stage))
 
@@ -61,16 +72,18 @@ class MotorPools(Relay):
 def firing_rates(
     activity: PathLike | Series | ArrayLike,
     model: PathLike = DEFAULT_MODEL,
-    neurons: PathLike = "foreleg",
+    neurons: PathLike | None = None,
 ) -> Series:
     """Estimate the motor neurons' firing rates that would hold the muscles at given activations.
 
     `activity` has activations from 0 to 1. It is a file such as `flyleg infer` writes, a table in
     Python such as a DataFrame, or an array with a row for each 2 ms and a column for each muscle
-    of `model`. `neurons` is the name or path of a table of motor neurons.
+    of `model`. `neurons` is the path of a table of motor neurons, in place of the model's own.
 
     The neurons of a pool are recruited by size. A pool of several muscles takes their mean
-    activation, weighted by peak force. A pool that has no column in the table is left out.
+    activation, weighted by peak force, and so do pools that recruit as one. A pool that has no
+    column in the table is left out. An activation of 0 is silence, even of neurons that fire at
+    rest.
 
     The result has `time` in s, the neurons' names as `columns`, and `values` (frames, neurons) in
     Hz. `control.simulate` takes it as `rates`, or the file that its `save` writes.
@@ -80,10 +93,11 @@ def firing_rates(
     series = series.of(limb.muscles, "muscle", "The activity", *ACTIVATION)
     series.check_excitations(margin=0.01)
     given = [limb.muscles.index(name) for name in series.columns]
-    weights = (stage.wiring * limb.peak_force[:, None])[given]
+    together = np.equal.outer(stage.inputs, stage.inputs)
+    weights = (stage.wiring @ together * limb.peak_force[:, None])[given]
     totals = weights.sum(axis=0)
     drives = series.values.clip(0.0, 1.0) @ weights / np.where(totals > 0, totals, 1.0)
-    known = np.flatnonzero(totals @ stage.shares)
+    known = np.flatnonzero(stage.wiring[given].any(axis=0) @ stage.shares)
     rates = stage.max_rate * Recruitment(stage)(drives)[:, known]
     names = tuple(stage.names[index] for index in known)
     return Series(series.time, names, rates, "Hz", series.notes, series.inputs)

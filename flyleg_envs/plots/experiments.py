@@ -48,10 +48,16 @@ def _draw_poses(figure: SubFigure, simulation: Simulation) -> None:
 
 
 def _draw_traces(figure: SubFigure, simulation: Simulation) -> None:
-    """Only the joints that moved, and the muscles that were excited or pulled when stretched."""
+    """Only the joints that moved, and the muscles that were excited or pulled when stretched.
+
+    Neurons that only rested are left out, and so is the steady tone that they give.
+    """
     limb, swing = simulation.limb, np.ptp(simulation.tension, axis=0)
-    shown = simulation.excitations.any(axis=0) | (swing > _NOTICEABLE * swing.max())
-    shown |= np.isin(limb.muscles, list(simulation.targets.values()))
+    rates = {name: x for name, x in simulation.rates.items() if name not in simulation.resting}
+    tone = simulation.excitations[0] if simulation.resting else 0.0
+    shown = ~np.isclose(simulation.excitations, tone).all(axis=0)
+    shown |= swing > _NOTICEABLE * swing.max()
+    shown |= np.isin(limb.muscles, [simulation.targets[name] for name in rates])
     muscles = list(compress(limb.muscles, shown))
     angles = np.degrees(simulation.qpos)
     moved = np.ptp(angles, axis=0) > 0.01
@@ -61,7 +67,7 @@ def _draw_traces(figure: SubFigure, simulation: Simulation) -> None:
         "activation": (muscles, simulation.act[:, shown]),
         "tension (µN)": ((), simulation.tension[:, shown]),
     }
-    if rates := simulation.rates:
+    if rates:
         traces["rate (Hz)"] = (list(rates), np.column_stack(list(rates.values())))
     if simulation.probe_force is not None:
         traces["probe force (µN)"] = ((), simulation.probe_force)

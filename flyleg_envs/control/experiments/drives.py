@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,7 +14,7 @@ from flyleg_envs import perturbations as p
 from flyleg_envs.files import PathLike
 from flyleg_envs.model.limb import CONTROL_DT
 from flyleg_envs.neurons.motor_neurons import MotorNeurons
-from flyleg_envs.neurons.neuron_table import load_neurons
+from flyleg_envs.neurons.neuron_table import COMPLETE, load_neurons
 from flyleg_envs.tables import names
 from flyleg_envs.tables.objects import in_unit
 from flyleg_envs.tables.series import EXCITATION, Series, read_series
@@ -58,6 +58,14 @@ Spikes = Mapping[str, ArrayLike]
 Rates = Levels | Tabular
 
 
+class Plan(NamedTuple):
+    """The actions of a simulation, from 0 to 1 for each of its stage's names."""
+
+    before: np.ndarray  # while the limb settles
+    actions: np.ndarray  # for each step from time 0
+    notes: tuple[str, ...]  # on how they were read
+
+
 class Drives:
     """The arguments of `simulate` that say what is driven, with their tables read."""
 
@@ -71,7 +79,9 @@ class Drives:
         perturbations: Sequence[p.Perturbation] = (),
     ) -> None:
         self.neural = any(map(_is_given, (rates, spikes, neurons))) or _names_neuron(perturbations)
-        if self.neural and (_is_given(excite) or _is_given(table)):
+        has_muscles = _is_given(excite) or _is_given(table)
+        self.neural |= not has_muscles and (rates is not None or spikes is not None)
+        if self.neural and has_muscles:
             raise ValueError(
                 "Drive either muscles or neurons. To excite a muscle beside its neurons, add the "
                 "perturbation Activate."
@@ -91,16 +101,23 @@ class Drives:
         ends += [as_declared("A spike's time", x, NonNegative) + DURATION for x in spikes]
         return max(ends, default=DURATION)
 
-    def actions(self, stage: Actions, time: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
-        """(times, the stage's names), each from 0 to 1, and notes on how they were read."""
+    def plan(self, stage: Actions, time: np.ndarray) -> Plan:
+        """A neuron rests until time 0, and also after that if it is not named.
+
+        One that is given spikes has no others, so that its twitches stand alone.
+        """
         notes = tuple(note for _, series in self._tables for note in series.notes)
         if not isinstance(stage, MotorNeurons):
-            return self._per_step(stage.names, "muscle", time, 1.0), notes
-        shares = self._per_step(stage.names, "neuron", time, stage.max_rate) / stage.max_rate
-        spikes, queued = stage.spikes_and_notes(self._spikes.of(stage.names), len(time))
-        if (twice := spikes.any(axis=0) & shares.any(axis=0)).any():
+            levels, _ = self._per_step(stage.names, "muscle", time, 1.0)
+            return Plan(np.zeros(len(stage.names)), levels, notes)
+        rates, has_rate = self._per_step(stage.names, "neuron", time, stage.max_rate)
+        trains = self._spikes.of(stage.names)
+        spikes, queued = stage.spikes_and_notes(trains, len(time))
+        if (twice := spikes.any(axis=0) & rates.any(axis=0)).any():
             raise ValueError(f"{stage.names[twice.argmax()]} has spikes and a rate. Give it one.")
-        return spikes + shares, notes + self._spikes.notes + queued
+        before = stage.resting * ~np.isin(stage.names, [*trains])
+        actions = spikes + np.where(has_rate, rates / stage.max_rate, before)
+        return Plan(before, actions, notes + self._spikes.notes + queued)
 
     def _add(self, place: str, drive: Any) -> None:
         """A mapping with no time has a level, a pulse or a signal under each name."""
@@ -121,8 +138,11 @@ class Drives:
 
     def _per_step(
         self, parts: Sequence[str], kind: str, time: np.ndarray, most: float
-    ) -> np.ndarray:
-        """(times, parts). Levels are checked before they are averaged, which could hide one."""
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The levels (times, parts), and whether each part is named.
+
+        Levels are checked before they are averaged, which could hide one.
+        """
         found: list[tuple[str, np.ndarray]] = []
         for place, given in self._tables:
             quantities = () if self.neural else EXCITATION
@@ -141,7 +161,8 @@ class Drives:
         if twice := [name for name in driven if driven.count(name) > 1]:
             raise ValueError(f"{twice[0]} is also in a table. Drive each {kind} in one way.")
         levels = dict(found)
-        return np.column_stack([levels.get(name, np.zeros(len(time))) for name in parts])
+        columns = [levels.get(name, np.zeros(len(time))) for name in parts]
+        return np.column_stack(columns), np.isin(parts, driven)
 
 
 def _is_given(drive: object) -> bool:
@@ -149,10 +170,10 @@ def _is_given(drive: object) -> bool:
 
 
 def _names_neuron(perturbations: Sequence[p.Perturbation]) -> bool:
-    """Whether any is of a neuron in the shipped table."""
+    """Whether any is of a neuron in the shipped tables."""
     aimed = (x for x in perturbations if isinstance(x, p.Activate | p.Silence))
     named = {name for x in aimed for name in p.names(x.muscles)}
-    return bool(named) and any(named & pool.sizes.keys() for pool in load_neurons().pools)
+    return bool(named) and any(named & pool.sizes.keys() for pool in load_neurons(COMPLETE).pools)
 
 
 def _rates(series: Series) -> Series:

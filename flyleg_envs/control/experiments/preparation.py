@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from flyleg_envs.control.experiments.drives import Plan
 from flyleg_envs.control.experiments.probe import Probe
 from flyleg_envs.engines.mujoco_engine import SingleEngine
 from flyleg_envs.engines.skeleton import Array
@@ -60,18 +61,28 @@ class RecordedNeurons(MotorNeurons):
         episode.firing = action
         return super().excite(action, episode)
 
-    def fired(self, firing: np.ndarray) -> tuple[dict[str, np.ndarray], dict[str, str]]:
-        """From the kept actions: the rate of each neuron that fired, and its first muscle."""
+    def settle(self, action: np.ndarray, memory: Mapping[str, Any]) -> np.ndarray:
+        """Put an episode's units where a lasting action leaves them. Returns the excitations."""
+        memory["unit_drive"][0] = action
+        memory["pool_excitation"][0] = self.steady(action)
+        return self.wiring @ self.steady(action)
+
+    def fired(self, firing: np.ndarray) -> dict[str, Any]:
+        """A simulation's `rates`, `targets` and `resting`, from the kept actions."""
         hertz = (self.max_rate * firing).round(4)  # an action has single precision
         muscles = (self.wiring @ self.shares).argmax(axis=0)
         fired = np.flatnonzero(hertz.any(axis=0))
-        rates = {self.names[neuron]: hertz[:, neuron] for neuron in fired}
-        return rates, {self.names[neuron]: self.limb.muscles[muscles[neuron]] for neuron in fired}
+        rested = np.isclose(firing, self.resting).all(axis=0)
+        return {
+            "rates": {self.names[neuron]: hertz[:, neuron] for neuron in fired},
+            "targets": {self.names[neuron]: self.limb.muscles[muscles[neuron]] for neuron in fired},
+            "resting": tuple(self.names[neuron] for neuron in fired if rested[neuron]),
+        }
 
 
 def run_experiment(
     setup: Setup,
-    actions: np.ndarray,
+    plan: Plan,
     resting_steps: int,
     hold: str | Sequence[str],
     probe: Probe | None,
@@ -94,16 +105,19 @@ def run_experiment(
         episodes = Episodes(setup, engine)
         episodes.seed([seed])
         episodes.start()
+    tone = np.zeros_like(engine.ctrl)
+    if episodes and isinstance(setup.actions, RecordedNeurons):
+        tone += setup.actions.settle(plan.before, episodes.memory)
     probe_force = probe.attach(engine, bool(probed & held)) if probe else None
     rows = []
-    with progress("Simulating", resting_steps + len(actions), show_progress) as update:
+    with progress("Simulating", resting_steps + len(plan.actions), show_progress) as update:
         engine.prescribe(sorted(held | (set(task.posed) - probed)))
         for step in range(resting_steps):
-            engine.step(np.zeros_like(engine.ctrl))
+            engine.step(tone)
             _check(engine, "while it settled")
             update(step + 1)
         engine.prescribe(sorted(held))
-        for step, action in enumerate(actions):
+        for step, action in enumerate(plan.actions):
             row = {x: getattr(engine, x)[0].copy() for x in ("qpos", "qvel", "act", "landmarks")}
             row["tension"] = -engine.muscle_force[0]
             if probe_force:

@@ -15,13 +15,13 @@ from flyleg_envs.envs.setup import load_setup
 from flyleg_envs.files import PathLike, write_columns
 from flyleg_envs.model import DEFAULT_MODEL
 from flyleg_envs.model.limb import CONTROL_DT, Limb, load_limb
+from flyleg_envs.neurons.neuron_table import FITTED_ON, own_table
 from flyleg_envs.perturbations import Perturbation, SensorDelay, SensorNoise, checked
 from flyleg_envs.values import NonNegative, Positive, Whole, check_names, declared
 
 PROPERTIES = [*signature(load_limb).parameters][1:]  # all but the model
-SETTLE = 0.5  # s
+SETTLE = 1.0  # s. The softest joint of `foreleg` creeps with a time constant of 0.2 s.
 _LONGEST = 600.0  # s
-_FITTED_ON = "physiological"  # the leg of the motor units' fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,7 @@ class Simulation:
     - `probe_force` is in µN, and positive where it raises the probed joint's angle. Without a probe
       it is `None`.
     - `rates` has the rate in Hz of each neuron that fired, after any perturbation. `targets` names
-      a muscle that each of them drives.
+      a muscle that each of them drives, and `resting` lists those that kept to their resting rate.
     - `notes` say what was left out of a table, and which spikes had to wait.
     """
 
@@ -54,6 +54,7 @@ class Simulation:
     probe_force: np.ndarray | None = None
     rates: dict[str, np.ndarray] = field(default_factory=dict)
     targets: dict[str, str] = field(default_factory=dict)
+    resting: tuple[str, ...] = ()
 
     def summary(self) -> dict[str, Any]:
         """The furthest that each joint, and the probe's force, moved from its start.
@@ -111,7 +112,9 @@ def simulate(
     `model` is a shipped model's name or an MJCF, and runs on MuJoCo. `properties` change it: they
     are `armature`, `damping`, `stiffness`, `strength` and `tausmooth`, as in `gym.make`.
 
-    Drive either muscles or neurons. Those that are not named are silent.
+    Drive either muscles or neurons. A muscle that is not named is silent. A neuron fires at its
+    resting rate, which only slow ones have, until time 0, and goes on so unless it is named. One
+    that is given spikes has no others. So `rates={}` is a fly at rest.
 
     - `excite` has a constant level from 0 to 1, or a `Pulse`, for each muscle.
     - `table` has `time` and a column a muscle. It is linear between its rows, and 0 outside them.
@@ -119,7 +122,7 @@ def simulate(
     - `rates` has a rate in Hz, or a `Pulse`, for each neuron. It may also be a table, what
       `flyleg_envs.firing_rates` gives, or an array (frames, neurons) with a row for each 2 ms.
     - `spikes` has each neuron's spike times in s, or is a table of them.
-    - `neurons` is your own table of neurons, in place of the shipped one.
+    - `neurons` is your own table of neurons, in place of the model's.
 
     A table is a file, a DataFrame, a dict of columns or a neo signal. Names and units are honoured.
 
@@ -145,16 +148,17 @@ def simulate(
     if drives.neural:
         task |= {"actions": RecordedNeurons, "neurons": neurons}
     setup = load_setup(model=model, perturbations=perturbations, **task, **properties)
-    actions, notes = drives.actions(setup.actions, time)
-    if drives.neural and model != _FITTED_ON:
+    plan = drives.plan(setup.actions, time)
+    notes, fitted_on = plan.notes, FITTED_ON[own_table(setup.limb)]
+    if drives.neural and model != fitted_on:
         notes += (
-            f"The motor units were fitted on the {_FITTED_ON} leg. On {model}, a spike's force "
+            f"The motor units were fitted on the {fitted_on} leg. On {model}, a spike's force "
             "and speed may be far from the fly's.",
         )
     if any(isinstance(x, SensorDelay | SensorNoise) for x in setup.perturbations):
         notes += ("A simulation has no feedback, so perturbations of the senses change nothing.",)
     resting = round(settle / CONTROL_DT)
-    recorded: Any = run_experiment(setup, actions, resting, hold, probe, seed, show_progress)
+    recorded: Any = run_experiment(setup, plan, resting, hold, probe, seed, show_progress)
     if isinstance(setup.actions, RecordedNeurons):
-        recorded["rates"], recorded["targets"] = setup.actions.fired(recorded.pop("firing"))
+        recorded |= setup.actions.fired(recorded.pop("firing"))
     return Simulation(setup.limb, time, notes=notes, **recorded)
