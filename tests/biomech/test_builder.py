@@ -78,7 +78,7 @@ def test_the_passive_properties_can_be_left_out(tmp_path, pendulum):
 def test_what_opensim_cannot_hold_is_refused_and_the_old_file_stays(tmp_path, pendulum):
     out = tmp_path / "model.osim"
     out.write_text("before")
-    with pytest.raises(ValueError, match="front has no `opensim` block"):
+    with pytest.raises(ValueError, match="front has no `opensim` or `mujoco` block"):
         build(replace(pendulum, muscles=(replace(pendulum.muscles[0], opensim=None),)), out)
     with pytest.raises(ValueError, match=r"OpenSim cannot build pendulum.*min"):
         build(replace(pendulum, muscles=(replace(pendulum.muscles[0], min_excitation=2.0),)), out)

@@ -12,6 +12,7 @@ from flyleg_envs.biomech.conversion.completion import complete
 from flyleg_envs.biomech.conversion.muscle_fit import fit_muscle
 from flyleg_envs.biomech.conversion.reader import read_anatomy
 from flyleg_envs.biomech.conversion.survey import Survey, errors, survey_mujoco, survey_opensim
+from flyleg_envs.biomech.osim.curves import has_own_curves
 from flyleg_envs.biomech.osim.results import paths_among, rms
 from flyleg_envs.biomech.osim.rig import Rig, Source
 from flyleg_envs.files import PathLike, together, writable_file, write_json, write_text
@@ -45,7 +46,7 @@ class Conversion:
     """What `convert` made: a model for MuJoCo, and how far it is from OpenSim's.
 
     - `anatomy` is the converted table, whose muscles have `mujoco` blocks and, unless they are
-      pennate, `opensim` blocks.
+      pennate or have curves of their own, `opensim` blocks.
     - `report` has the largest errors of length and moment arm in µm, and the RMS errors of force in
       percent of peak force, for the whole model and for each of its `muscles`.
     - `opensim` and `mujoco` have each simulator's `passive`, `isometric` and `moving` forces in µN,
@@ -117,7 +118,8 @@ def convert(
     for index, (muscle, own) in enumerate(zip(anatomy.muscles, rig.actuators, strict=True)):
         assert muscle.opensim
         curves = fit_muscle(fitted.of_muscle(index), muscle.opensim)
-        hill = None if own.get_pennation_angle_at_optimal() else muscle.opensim
+        is_plain = not (own.get_pennation_angle_at_optimal() or has_own_curves(own))
+        hill = muscle.opensim if is_plain else None
         muscles.append(replace(muscle, mujoco=curves, opensim=hill))
     anatomy = replace(anatomy, muscles=tuple(muscles))
 
@@ -151,10 +153,10 @@ def _cautions(anatomy: Anatomy, rig: Rig, forces: Survey) -> list[str]:
     pull = (forces.isometric - forces.passive).max(axis=0) / rig.peak_force
     if weak := [name for name, share in zip(rig.muscles, pull, strict=True) if share < 0.5]:
         notes.append(f"Under half their peak force in every pose: {', '.join(weak)}.")
-    if pennate := [muscle.name for muscle in anatomy.muscles if not muscle.opensim]:
+    if others := [muscle.name for muscle in anatomy.muscles if not muscle.opensim]:
         notes.append(
-            "The MJCF was fitted with pennation, which an anatomy table lacks. So the table has no "
-            f"`opensim` block for {', '.join(pennate)}."
+            "An `opensim` block holds no pennation and no curves, which the MJCF was fitted with. "
+            f"So the table has only a `mujoco` block for {', '.join(others)}."
         )
     bare = [joint.name for joint in anatomy.joints if not anatomy.passive_of(joint).armature]
     if bare and anatomy.integrator == "euler":

@@ -15,6 +15,7 @@ from flyleg_envs.biomech.osim.bindings import (
     vec3,
     vector,
 )
+from flyleg_envs.biomech.osim.curves import hill_parameters, shape_curves
 from flyleg_envs.biomech.osim.model_file import writable_for_opensim, write_xml
 from flyleg_envs.files import PathLike
 from flyleg_envs.model.anatomy import Anatomy, Joint, Muscle, Passive, Segment, load_anatomy
@@ -33,7 +34,8 @@ def build(table: PathLike | Anatomy, out: PathLike, *, passive: bool = True) -> 
 
     `table` is a shipped table's name, a `.toml` file or an `Anatomy`, and `out` ends in `.osim`.
     The model has Millard muscles with rigid tendons, and a marker at the origin of each segment
-    after the first. With `passive=False`, its joints have no armature, damping or stiffness.
+    after the first. A muscle with only a `mujoco` block gets curves that are fitted to MuJoCo's.
+    With `passive=False`, the joints have no armature, damping or stiffness.
     """
     path = writable_for_opensim(out, ".osim", table)
     anatomy = load_anatomy(table)
@@ -116,12 +118,7 @@ def _hinge(hinge: Joint, *name_and_frames: Any) -> Any:
 
 
 def _add_muscle(model: Any, bodies: dict[str, Any], muscle: Muscle, length_at_zero: float) -> None:
-    p = muscle.opensim
-    if p is None:
-        raise ValueError(
-            f"Muscle {muscle.name} has no `opensim` block. Add one with its peak force or "
-            "cross-section, optimal fibre length, tendon slack length and top speed."
-        )
+    p = hill_parameters(muscle)
     millard = opensim.Millard2012EquilibriumMuscle(
         muscle.name, p.force, p.optimal_fiber_length, p.tendon_slack_length, 0.0
     )
@@ -134,6 +131,8 @@ def _add_muscle(model: Any, bodies: dict[str, Any], muscle: Muscle, length_at_ze
     millard.set_minimum_activation(muscle.min_excitation)
     millard.set_default_activation(muscle.min_excitation)
     millard.set_default_fiber_length(p.optimal_fiber_length)
+    if muscle.mujoco and not muscle.opensim:
+        shape_curves(millard, muscle.mujoco)
     for index, point in enumerate(muscle.path):
         name = f"{muscle.name}_{index}"
         millard.addNewPathPoint(name, bodies[point.segment], vec3(point.position))

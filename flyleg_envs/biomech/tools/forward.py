@@ -170,10 +170,12 @@ def _integrate(rig: Rig, time: np.ndarray, accuracy: float, show_progress: bool)
     """Rows of angles, activations and forces, NaN from where the integrator gave up."""
     rows = np.full((len(time), len(rig.joints) + 2 * len(rig.muscles)), np.nan)
     manager = opensim.Manager(rig.model)
+    least_step = min(np.diff(time).min(), 0.002) / _STEPS_A_FRAME
     if not rig.rotors.keys() >= set(rig.joints):  # with no armature, a light limb is stiff
         manager.setIntegratorMethod(manager.IntegratorMethod_CPodes)
+        least_step *= 1e-5  # its first steps are far shorter than the rest
     manager.setIntegratorAccuracy(accuracy)
-    manager.setIntegratorMinimumStepSize(min(np.diff(time).min(), 0.002) / _STEPS_A_FRAME)
+    manager.setIntegratorMinimumStepSize(least_step)
     manager.setWriteToStorage(False)
     rig.state.setTime(time[0])
     with progress("Forward dynamics", len(time), show_progress) as update:
