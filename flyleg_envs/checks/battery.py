@@ -27,7 +27,7 @@ from flyleg_envs.model.mjcf import to_mjcf
 from flyleg_envs.model.units import is_in_metres, own_unit
 from flyleg_envs.motion.library import Motion, load_clips
 from flyleg_envs.motion.skeletons import SKELETONS
-from flyleg_envs.neurons.neuron_table import load_neurons
+from flyleg_envs.neurons.neuron_table import neurons_of
 from flyleg_envs.progress import each
 from flyleg_envs.task.episodes import DivergenceError
 
@@ -141,11 +141,11 @@ def _fly_parts(
         _unless_diverged("in a posture", posture_findings(limb)),
         _unless_diverged("on the probe", tibia_findings(path, limb, flexors)),
     ]
-    driven = {name for pool in load_neurons().pools for name in pool.muscles}
+    driven = {name for pool in neurons_of(limb).pools for name in pool.muscles}
     if lacking := ", ".join(sorted(driven - set(limb.muscles))):
         notes.append(f"Spikes were not tested, since it lacks {lacking}.")
     else:
-        parts.append(_unless_diverged("spikes", twitch_findings(path)))
+        parts.append(_unless_diverged("spikes", twitch_findings(path, limb)))
     return [
         *parts,
         walking_findings(limb, walks, stance),

@@ -81,12 +81,13 @@ def _stiffness(limb: Limb, rest: np.ndarray) -> Iterator[Finding]:
         unit="µN mm/rad",
         least=0.1,
         most=1,
+        basis="set from",
         kind="joint",
         fly="0.11 to 0.97 in a foreleg",
     )
     for joint, name in enumerate(limb.joints):
         spring = limb.model.jnt_stiffness[joint]
-        yield stiffness(name, "spring", spring, basis="set from")
+        yield stiffness(name, "spring", spring)
         ends, slope = rest[joint] + np.array([-_LINEAR, _LINEAR]), None
         if limb.model.jnt_limited[joint]:
             ends = ends.clip(*limb.model.jnt_range[joint])

@@ -12,7 +12,7 @@ from flyleg_envs.control import Probe, Simulation, simulate
 from flyleg_envs.control.experiments.preparation import default_pose
 from flyleg_envs.files import PathLike
 from flyleg_envs.model.limb import CONTROL_DT, Limb
-from flyleg_envs.neurons.neuron_table import load_neurons
+from flyleg_envs.neurons.neuron_table import neurons_of
 
 PROBE, RIGHT_ANGLE = Probe(), np.pi / 2
 _ON_THE_PROBE: dict[str, Any] = {
@@ -44,8 +44,8 @@ def tibia_findings(path: PathLike, limb: Limb, flexors: np.ndarray) -> Iterator[
     yield _finding("probe's top speed", speed, "mm/s", 4, 16, "held out", fly="8", required=False)
 
 
-def twitch_findings(path: PathLike) -> Iterator[Finding]:
-    period = 1 / load_neurons().max_rate
+def twitch_findings(path: PathLike, limb: Limb) -> Iterator[Finding]:
+    period = 1 / neurons_of(limb).max_rate
 
     def force(neuron: str, spikes: int = 1) -> np.ndarray:
         """From the first spike of a burst on."""

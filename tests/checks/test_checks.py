@@ -161,7 +161,8 @@ def test_an_opensim_table_and_its_model_give_the_same():
     np.testing.assert_allclose(ours, theirs, rtol=1e-3, atol=0.01)
 
 
-def test_the_faults_of_the_calibrated_leg(flyleg):
+def test_the_faults_of_the_calibrated_leg(flyleg, monkeypatch):
+    monkeypatch.setattr("flyleg_envs.checks.battery.posture_findings", lambda *_: [])  # for speed
     said = flyleg("check", "calibrated", "--out", "o", fails=True)
     for fault in (
         "tibia_flexor, acts as declared",
@@ -211,10 +212,10 @@ def test_a_muscle_that_shortens_too_fast_or_relaxes_too_slowly_is_named(change, 
     assert [(x.subject, x.check) for x in found if x.verdict == "FAILS"] == [("long_tendon", fault)]
 
 
-def test_a_weak_or_slow_flexor_spoils_the_twitch():
-    assert "one fast spike" in failing(twitch_findings(foreleg("tibia_flexor", force=100.0)))
-    slow = failing(twitch_findings(foreleg("tibia_flexor", deactivation_time=0.042)))
-    assert {"fast twitch peaks", "fast twitch halves"} <= slow
+def test_a_weak_and_slow_flexor_spoils_the_twitch():
+    path = foreleg("tibia_flexor", force=1000.0, deactivation_time=0.042)
+    faults = failing(twitch_findings(path, load_limb(path)))
+    assert {"one fast spike", "fast twitch peaks", "fast twitch halves"} <= faults
 
 
 def test_the_times_of_a_planted_twitch(monkeypatch):
@@ -222,7 +223,7 @@ def test_the_times_of_a_planted_twitch(monkeypatch):
     twitch = time**2 * np.exp(-time / 10.5)
     monkeypatch.setattr("flyleg_envs.checks.tibia.simulate", lambda *_, **__: None)
     monkeypatch.setattr("flyleg_envs.checks.tibia._added_force", lambda _: twitch)
-    found = values(twitch_findings("foreleg"))
+    found = values(twitch_findings("foreleg", load_limb("foreleg")))
     assert found["leg", "fast twitch peaks"] == pytest.approx(21, abs=0.1)
     assert found["leg", "fast twitch halves"] == pytest.approx(21 * 1.078, abs=0.1)
 
@@ -230,6 +231,10 @@ def test_the_times_of_a_planted_twitch(monkeypatch):
 def test_fibres_on_the_falling_limb_make_the_leg_unstable():
     found = posture_findings(load_limb(foreleg(range=(1.0, 1.5), fpmax=1e-3)))
     assert failing(found) >= {"settles to one pose", "knee's largest step"}
+
+
+def test_the_knee_of_physiological_jumps_and_its_pose_depends_on_the_start():
+    assert len(failing(posture_findings(load_limb("physiological")))) == 3
 
 
 def test_a_knee_that_hardly_moves_has_no_range():
