@@ -1,10 +1,10 @@
-"""Gymnasium and dm_control environments for a fruit fly's muscle-driven foreleg.
+"""Gymnasium and dm_control environments for a fruit fly's muscle-driven legs.
 
 Importing this registers the ids, such as `FlyLegTrack-Walk-v0`. Everything else loads on first use.
 
 - For agents: `evaluate`, `score_benchmark`, `record`, `load_policy`, `make_differentiable`,
   `training`, `leaderboard`.
-- For tasks: `BENCHMARK`, `Task`, `register`, `perturbations`, `with_synergies`, `suite`.
+- For tasks: `BENCHMARK`, `SUITES`, `Task`, `register`, `perturbations`, `with_synergies`, `suite`.
 - For muscles: `activity`, `load_clip`, `with_pools`, `firing_rates`, `check`, `control`, `biomech`.
 """
 

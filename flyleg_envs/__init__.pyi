@@ -11,7 +11,7 @@ from . import (
 )
 from .biomech.conversion.checking import check
 from .envs.pool_actions import with_pools
-from .envs.registry import BENCHMARK, make_differentiable, register
+from .envs.registry import BENCHMARK, SUITES, make_differentiable, register
 from .envs.single import FlyLegEnv
 from .envs.synergy_actions import with_synergies
 from .envs.vector import FlyLegVectorEnv
@@ -31,6 +31,7 @@ from .tracing.memory import lookup
 __version__: str
 __all__ = [
     "BENCHMARK",
+    "SUITES",
     "Actions",
     "Clip",
     "DivergenceError",

@@ -112,7 +112,7 @@ class Weakness(_Record, frozen=True):
 class MotorNoise(_Record, frozen=True):
     """Add Gaussian noise to each value of the action, drawn anew for each step.
 
-    `strength` is its standard deviation. The result is clipped to between 0 and 1.
+    `strength` is its standard deviation. The result is clipped to the action space.
     """
 
     strength: _Size
@@ -130,7 +130,7 @@ class SensorNoise(_Record, frozen=True):
 class MotorDelay(_Record, frozen=True):
     """Make actions arrive `strength` seconds late: a multiple of 0.002, up to 1.
 
-    Until an episode's first action arrives, the action is 0.
+    Until an episode's first action arrives, the action is the least, which excites nothing.
     """
 
     strength: _Delay

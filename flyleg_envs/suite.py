@@ -36,8 +36,8 @@ def load(
     the leg and its task. An integer `random` gives the episodes of that Gymnasium seed.
 
     An observation is a dict of named parts, or one array with
-    `environment_kwargs={"flat_observation": True}`. An action has a level from 0 to 1 for each of
-    the environment's `action_names`.
+    `environment_kwargs={"flat_observation": True}`. An action has a level for each of the
+    environment's `action_names`.
     """
     if domain_name != _DOMAIN:
         raise ValueError(f"Unknown domain {domain_name!r}. The only one is {_DOMAIN}.")

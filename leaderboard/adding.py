@@ -39,6 +39,7 @@ from flyleg_envs.scoring.archive import round_to_float16, storable
 from flyleg_envs.scoring.inputs import (
     UNRECORDED_MODEL,
     Inputs,
+    curve_of,
     data_inputs,
     made_on,
     task_inputs,
@@ -236,7 +237,7 @@ def _blind(name: str, env_id: str, arguments: dict[str, Any]) -> Network | Repla
     origin = made_on(env_id, {k: x for k, x in arguments.items() if k != "extra_obs"})
     if name == "zero" and env_id not in IDS:
         env = gymnasium.make(env_id, **arguments)
-        action = np.zeros(flatdim(env.action_space))
+        action = np.full(flatdim(env.action_space), curve_of(env_id, arguments).low)
         return Network.constant(action, flatdim(env.observation_space), **origin)
     if env_id in BENCHMARK:
         raise ValueError(f"{env_id} takes policies only, and `random` has no file. Use evaluate.")

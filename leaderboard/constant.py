@@ -17,11 +17,11 @@ _POPULATION = 4  # for each muscle
 
 class _Population:
     batched = True
-    excitations: np.ndarray
+    actions: np.ndarray
 
     def __call__(self, observation: np.ndarray) -> np.ndarray:
         self.observed = observation.shape[1]
-        return self.excitations
+        return self.actions
 
 
 def best_constant(env_id: str, generations: int = 200) -> tuple[Network, int]:
@@ -32,15 +32,15 @@ def best_constant(env_id: str, generations: int = 200) -> tuple[Network, int]:
     with progress("Searching", generations + 1) as update:
 
         def loss(population: np.ndarray) -> np.ndarray:
-            policy.excitations = population.T
+            policy.actions = population.T
             rollout = player(policy)
             scored.append(int(rollout.played.sum()))
             update(len(scored))
-            return -rollout.reward.mean(axis=1, where=rollout.played)
+            return -rollout.episode_scores()
 
         best = differential_evolution(
             loss,
-            bounds=[(0, 1)] * muscles,
+            bounds=[(setup.curve.low, 1)] * muscles,
             maxiter=generations,
             popsize=_POPULATION,
             tol=0,

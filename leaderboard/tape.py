@@ -18,7 +18,8 @@ def open_loop_tape(env_id: str, iterations: int = ITERATIONS) -> tuple[Replay, i
     solution = optimize(env_id, iterations=iterations, threads=1, show_progress=True)
     planner, rollout = solution.policy, solution.rollout
     assert isinstance(planner, WholeClip)
-    actions = planner.plan.controls[rollout.trials].clip(0.0, 1.0).astype(np.float32)
+    levels = planner.plan.controls[rollout.trials].clip(0.0, 1.0)
+    actions = rollout.setup.curve.actions(levels).astype(np.float32)
     tape = Replay(actions, model_access=True, **made_on(str(rollout.env_id), {}))
     return tape, solution.steps, solution.seconds
 

@@ -19,6 +19,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvS
 
 from flyleg_envs.envs.registry import DEFAULT_ID, VECTOR, arguments_of, plain_id
 from flyleg_envs.scoring.network import remember
+from flyleg_envs.task.actions import Curve
 from flyleg_envs.task.episodes import in_order
 from flyleg_envs.values import NonNegative, Share, Switch, declared
 
@@ -40,14 +41,15 @@ def make_sb3_env(
     the step that ends its episode, and reports that episode's return and length as `VecMonitor`
     would, so no wrapper is needed.
 
-    With `signed_actions`, actions run from -1 to 1, and not from 0 to 1.
+    With `signed_actions`, actions run from -1 to 1 and not from 0 to 1. With an `action_curve`, as
+    on the fly's ids, they already do, and this changes nothing.
 
     `from_start` is the share of the environments, from 0 to 1, that begin each episode at frame 0
     of the clip, as scored episodes do. Their first episode still begins at random, which keeps them
     out of step. It changes nothing in a task that has no reset option `frame`.
 
     `effort_cost` takes that times the mean of `u² + (u - previous u)²` off each reward, where `u`
-    is the action, from 0 to 1.
+    is the action's level, from 0 to 1.
     """
     if str(arguments.get("device", "cpu")) != "cpu":
         raise ValueError("Stable-Baselines3 steps its environments on the CPU. Leave out `device`.")
@@ -71,7 +73,9 @@ class Adapter(VecEnv):
     def __init__(
         self, envs: VectorEnv, signed_actions: bool, from_start: float, effort_cost: float
     ) -> None:
-        self.envs, self._signed, self._effort_cost = envs, signed_actions, effort_cost
+        self.envs, self._effort_cost = envs, effort_cost
+        self._curve: Curve = envs.curve  # type: ignore[attr-defined]
+        self._signed = signed_actions and self._curve.low == 0
         if "frame" not in envs.reset_options:  # type: ignore[attr-defined]
             from_start = 0.0
         self._from_start = np.arange(envs.num_envs) < round(from_start * envs.num_envs)
@@ -102,7 +106,7 @@ class Adapter(VecEnv):
         observation, reward, terminated, truncated, info = self.envs.step(self._actions)
         done = terminated | truncated
         if self._effort_cost:
-            levels = self._actions.clip(0.0, 1.0)
+            levels = self._curve.levels(self._actions.clip(self._curve.low, 1.0))
             reward -= self._effort_cost * effort(levels, self._previous)
             self._previous[:] = levels
         self._returns += reward

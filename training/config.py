@@ -18,6 +18,7 @@ from flyleg_envs.scoring.inputs import (
     Inputs,
     changed,
     data_inputs,
+    made_on,
     task_inputs,
     with_leg,
 )
@@ -66,14 +67,8 @@ class Env(Section, frozen=True):
     @property
     def origin(self) -> dict[str, Any]:
         """The fields by which a policy says what it was trained on."""
-        arguments = with_leg(self.id, self.arguments, UNRECORDED_MODEL)
-        inputs = self.inputs or data_inputs(self.id, arguments)
-        return {
-            "env_id": self.id,
-            "extra_obs": self.extra_obs,
-            "arguments": arguments,
-            "inputs": inputs,
-        }
+        made = made_on(self.id, with_leg(self.id, self.arguments, UNRECORDED_MODEL))
+        return made | {"extra_obs": self.extra_obs, "inputs": self.inputs or made["inputs"]}
 
     def setup(self) -> Setup:
         self.refuse_edited()

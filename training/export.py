@@ -17,14 +17,14 @@ UNITS = {"relu": nn.ReLU, "silu": nn.SiLU, "tanh": nn.Tanh}
 
 
 def export(agent: Agent, config: RunConfig) -> Network | Sb3Policy:
-    """The agent's deterministic policy, from raw observations to excitations."""
+    """The agent's deterministic policy, from raw observations to actions."""
     policy, envs, algo = agent.policy, agent.env, config.algo
     if algo.algorithm == "RecurrentPPO":
         return Sb3Policy(agent)
     if algo.algorithm == "PPO":
         squash = [nn.Tanh()] if policy.squash_output else []
         layers = layers_of([*policy.mlp_extractor.policy_net, policy.action_net, *squash])
-        if not (algo.signed_actions or squash):  # a Network's output runs from -1 to 1
+        if not (agent.action_space.low.any() or squash):  # a Network's output runs from -1 to 1
             layers[-1] = Layer(2 * layers[-1].weight, 2 * layers[-1].bias - 1)
     else:
         layers = layers_of([*policy.actor.latent_pi, policy.actor.mu, nn.Tanh()])
@@ -56,13 +56,13 @@ def check_export(agent: Agent, config: RunConfig) -> None:
     if isinstance(policy, Sb3Policy):  # which asks the agent itself
         return
     observations = generator.normal(size=(64, *agent.observation_space.shape)).astype(np.float32)
-    excitations = Sb3Policy(agent)(observations)
+    actions = Sb3Policy(agent)(observations)
     policy.memory = np.empty(0)  # these observations already have what it would add
-    error = np.abs(policy(observations[:, _seen(agent, config)]) - excitations).mean()
+    error = np.abs(policy(observations[:, _seen(agent, config)]) - actions).mean()
     if not error < 0.01:  # the agent may compute with 16 bits
         raise ValueError(
             f"The exported policy would differ from the trained one, by {error:.2f} of an "
-            "excitation. Leave out what was added to algo.options or algo.policy."
+            "action. Leave out what was added to algo.options or algo.policy."
         )
 
 

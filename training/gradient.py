@@ -82,7 +82,7 @@ class GradientLearner:
         _, info = envs.reset(seed=seed)
         share = algo.from_start if "frame" in envs.reset_options else 0.0
         from_start = np.arange(algo.envs) < share * algo.envs
-        frame, action = info["frame"], torch.zeros(envs.action_space.shape or ())
+        frame, action = info["frame"], torch.full(envs.action_space.shape or (), envs.curve.low)
         # Whose observation is the first of an episode, and whose is the last.
         new, ended = np.ones(algo.envs, dtype=bool), np.zeros(algo.envs, dtype=bool)
         while True:
@@ -100,7 +100,7 @@ class GradientLearner:
                 over |= ended
                 has_diverged = np.asarray(info.get("diverged", np.zeros_like(ended)))
                 diverged += has_diverged[ended].tolist()
-            earned, levels = torch.stack(rewards), torch.stack(actions)
+            earned, levels = torch.stack(rewards), envs.curve.levels(torch.stack(actions))
             if not loop.goes_on(earned.detach().numpy(), diverged):
                 return
             self.steps += earned.numel()
@@ -164,7 +164,8 @@ class GradientLearner:
         if len(self._rates):
             phases = frame[:, None] * self._rates
             x = torch.cat([x, phases.sin(), phases.cos()], dim=1)
-        return 0.5 * self._network(x) + 0.5
+        output = self._network(x)
+        return output if self._envs.curve.exponent else 0.5 * output + 0.5
 
     def _descend(self, loss: torch.Tensor) -> None:
         self._optimizer.zero_grad()
@@ -179,7 +180,7 @@ class GradientLearner:
             envs.reset(seed=None if start else self._config.fresh_seed(1))
             for step in range(8):
                 action = torch.rand(envs.action_space.shape or (), requires_grad=True)
-                observation, reward, *_ = envs.step(action**2)
+                observation, reward, *_ = envs.step(envs.curve.actions(action**2))
                 new = np.full(envs.num_envs, step == 0)
                 seen.append(self._inputs(observation.detach(), new))
         reward.sum().backward()  # compiles the derivatives, before the run's clock starts

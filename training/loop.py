@@ -120,19 +120,18 @@ class Loop:
     def _checkpoint(self, done: float) -> None:
         learner, env = self._learner, self._config.env
         policy, path = learner.export(), self._folder.checkpoint(learner.steps)
-        test, validation = self._test(policy), self._validation(policy)
         if isinstance(policy, Network):
             policy.save(path)
         else:
-            Replay(test.actions, **env.origin).save(path)
+            Replay(self._test(policy).actions, **env.origin).save(path)
             save_state(path.with_suffix(".pt"), learner.state(to_go_on=False), {})
         row = {
             "steps": learner.steps,
             "seconds": round(time.monotonic() - self._began, 2),
             "done": done,
             "train_reward": self._reward_sum / self._reward_count if self._reward_count else np.nan,
-            "validation_score": validation.score().score,
-            "score": test.score().score,
+            "validation_score": self._validation.score(policy),
+            "score": self._test.score(policy),
         }
         self.curve.append(row)
         self._reward_sum, self._reward_count = 0.0, 0

@@ -15,6 +15,7 @@ POLICY = "zero, random, ppo or gradient (shipped), an .npz or .onnx file, or a r
 _ARGUMENTS = """an argument of gym.make, such as clip=mine.csv or 'strength={"tibia_flexor":0}'"""
 _FORMS = {
     "standard_error": ("standard error", "{:.4f}"),
+    "failure_rate": ("failed episodes", "{:.0%}"),
     "reward_xpos": ("reward for landmarks", "{:.3f}"),
     "reward_qpos": ("reward for angles", "{:.3f}"),
     "reward_qvel": ("reward for velocities", "{:.3f}"),

@@ -119,7 +119,9 @@ class SuiteTask(control.Task):
 
     def action_spec(self, physics: Physics) -> specs.BoundedArray:
         shape = (len(self.action_names),)
-        return specs.BoundedArray(shape, np.float32, 0.0, 1.0, "excitations")
+        return specs.BoundedArray(
+            shape, np.float32, self._episodes.setup.curve.low, 1.0, "excitations"
+        )
 
     def _follow(self, physics: Physics) -> Episodes:
         """The episodes on this physics, which a copy may have replaced."""

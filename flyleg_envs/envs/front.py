@@ -16,7 +16,7 @@ from flyleg_envs.engines.base import fingerprint
 from flyleg_envs.envs.rendering import Camera, Window
 from flyleg_envs.envs.setup import load_setup, load_stage, parameters, plain
 from flyleg_envs.motion.clip import Reference
-from flyleg_envs.task.actions import Actions
+from flyleg_envs.task.actions import Actions, Curve
 from flyleg_envs.task.base import Task
 from flyleg_envs.task.episodes import Episodes, State
 from flyleg_envs.task.perturber import check_targets
@@ -109,6 +109,11 @@ class Front:
         return self._episodes.setup.actions
 
     @property
+    def curve(self) -> Curve:
+        """That of `action_curve`. Its `levels(actions)` and `actions(levels)` convert arrays."""
+        return self._episodes.setup.curve
+
+    @property
     def observation_parts(self) -> dict[str, slice]:
         """The slice of an observation that each named part takes, such as `"joint_angles"`."""
         return dict(self._episodes.parts)
@@ -181,7 +186,8 @@ class Front:
     def _spaces(self) -> tuple[Box, Box]:
         """One member's observation and action spaces."""
         observed, names = self._episodes.observation.shape[1], self._episodes.setup.actions.names
-        return Box(-BOUND, BOUND, (observed,), np.float32), Box(0.0, 1.0, (len(names),), np.float32)
+        actions = Box(self.curve.low, 1.0, (len(names),), np.float32)
+        return Box(-BOUND, BOUND, (observed,), np.float32), actions
 
     def _draw(self, member: int) -> np.ndarray | None:
         episodes = self._up_to_date()

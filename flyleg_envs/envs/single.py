@@ -23,8 +23,9 @@ _GEOMETRY = ("body_pos", "body_quat", "jnt_pos", "jnt_axis", "site_pos", "qpos0"
 class FlyLegEnv(Front, gymnasium.Env[np.ndarray, np.ndarray]):
     """One leg and its task, as a Gymnasium environment. `gym.make` gives one, inside wrappers.
 
-    A step is 2 ms. An action has a level from 0 to 1 for each of `action_names`, and an observation
-    a float32 for each of `observation_names`. Reach these attributes through `env.unwrapped`.
+    A step is 2 ms. An action has a level for each of `action_names`, from 0 to 1 or, with an
+    `action_curve`, from -1 to 1. An observation has a float32 for each of `observation_names`.
+    Reach these attributes through `env.unwrapped`.
 
     - `engine`: `"mujoco"`, which is the default, or `"compiled"`, which is faster and has no
       `data`.
@@ -93,7 +94,7 @@ class FlyLegEnv(Front, gymnasium.Env[np.ndarray, np.ndarray]):
     def step(self, action: np.ndarray) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         """Advance 2 ms, and return `observation, reward, terminated, truncated, info`.
 
-        `action` has a level for each of `action_names`, which is clipped to between 0 and 1. NaN,
+        `action` has a level for each of `action_names`, which is clipped to the action space. NaN,
         infinity or a wrong shape raises `ValueError`. `info` has `frame`, and each term of the
         reward as `reward_NAME`. If the physics becomes unstable, this raises `DivergenceError`.
         """

@@ -103,7 +103,7 @@ class FlyLegVectorEnv(Front, VectorEnv):
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
         """Advance all by 2 ms, and return `observations, rewards, terminated, truncated, info`.
 
-        `actions` (num_envs, names) has a level from 0 to 1 for each of `action_names`. If the
+        `actions` (num_envs, names) has a level for each of `action_names`. If the
         physics of an environment becomes unstable, its episode terminates with no reward and an
         observation of zeros, `info["diverged"]` marks it, and the others go on.
         """

@@ -23,6 +23,7 @@ class _Origin(msgspec.Struct):
     env_id: StoredId | None
     arguments: dict[str, Any]
     inputs: dict[str, str] = {}
+    action_curve: float | None = None
     model_access: Any = False  # true or false, as a user's own agent put it
 
 

@@ -15,6 +15,7 @@ from flyleg_envs.envs.setup import task_class
 from flyleg_envs.files.provenance import digest
 from flyleg_envs.model import DEFAULT_MODEL
 from flyleg_envs.scoring.archive import storable
+from flyleg_envs.task.actions import Curve
 from flyleg_envs.tasks.tracking import Tracking
 
 UNRECORDED_MODEL = "published"  # the leg of whatever was stored with none, on an id that names none
@@ -31,7 +32,12 @@ def with_leg(env_id: str, arguments: Mapping[str, Any], leg: Any = DEFAULT_MODEL
 def made_on(env_id: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
     """The fields by which a policy that is made now says what it was made on."""
     arguments = with_leg(env_id, arguments)
-    return {"env_id": env_id, "arguments": arguments, "inputs": data_inputs(env_id, arguments)}
+    inputs, curve = data_inputs(env_id, arguments), curve_of(env_id, arguments).exponent
+    return {"env_id": env_id, "arguments": arguments, "inputs": inputs, "action_curve": curve}
+
+
+def curve_of(env_id: str, arguments: Mapping[str, Any]) -> Curve:
+    return Curve((arguments_of(env_id) | dict(arguments)).get("action_curve"))
 
 
 def data_inputs(env_id: str, arguments: Mapping[str, Any]) -> Inputs:

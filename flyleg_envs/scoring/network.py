@@ -29,6 +29,8 @@ class Layer:
 class Network:
     """x = clip((observation - mean) / std, ±bound); the layers; action = clip((x + 1) / 2, 0, 1)
 
+    With an `action_curve`, the action is clip(x, -1, 1) instead.
+
     With `rates`, it has a clock: it counts its calls `t` since `reset`, and `sin(rates t)` and
     `cos(rates t)` follow `x` into the first layer.
 
@@ -54,6 +56,7 @@ class Network:
     rates: np.ndarray = field(default_factory=lambda: np.empty(0))  # rad a step
     memory: np.ndarray = field(default_factory=lambda: np.empty(0))  # shares
     inputs: dict[str, str] = field(default_factory=dict)  # its leg, and its files' content
+    action_curve: float | None = None  # that of its environment
     _step: Any = field(default=0, init=False)
     _means: Any = field(default=None, init=False)
 
@@ -76,7 +79,8 @@ class Network:
     @classmethod
     def constant(cls, action: np.ndarray, observed: int, **made_on: Any) -> "Network":
         """A network that answers any observation of `observed` values with this action."""
-        layer = Layer(np.zeros((len(action), observed)), 2 * action - 1)
+        output = action if made_on.get("action_curve") else 2 * action - 1
+        layer = Layer(np.zeros((len(action), observed)), output)
         return cls((layer,), np.zeros(observed), np.ones(observed), bound=1.0, **made_on)
 
     def reset(self, frame: ArrayLike = 0) -> None:
@@ -105,7 +109,8 @@ class Network:
             self._step = self._step + 1
         for layer in self.layers:
             x = ACTIVATIONS[layer.activation](x @ layer.weight.T + layer.bias)
-        return ((x + 1) / 2).clip(0.0, 1.0).astype(np.float32)
+        x = x.clip(-1.0, 1.0)
+        return (x if self.action_curve else (x + 1) / 2).astype(np.float32)
 
     def save(self, path: PathLike) -> None:
         header = describe(self) | {

@@ -31,6 +31,7 @@ class OnnxPolicy:
 
     kind: ClassVar[str] = "onnx"
     batched: ClassVar[bool] = True
+    low = -1.0  # the least action. The file does not say, so whoever knows its id sets this.
     _spare: float  # seconds
 
     def __init__(self, path: PathLike) -> None:
@@ -60,14 +61,14 @@ class OnnxPolicy:
         _, answer = self._ask(x.tobytes(), allowed, fresh=fresh)
         self._spare = min(max(allowed - (time.monotonic() - began), 0.0), SPARE_SECONDS)
         self._members = members
-        return np.frombuffer(answer, np.float32).reshape(*x.shape[:-1], -1).clip(0.0, 1.0)
+        return np.frombuffer(answer, np.float32).reshape(*x.shape[:-1], -1).clip(self.low, 1.0)
 
     def save(self, path: PathLike) -> None:
         with atomic(path) as temporary:
             temporary.write_bytes(self._content)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"_path": self._path, "_content": self._content}
+        return {"_path": self._path, "_content": self._content, "low": self.low}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A copy has a process of its own, and starts with no memory."""

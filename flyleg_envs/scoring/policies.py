@@ -12,6 +12,7 @@ from flyleg_envs.envs.registry import (
     BENCHMARK,
     DEFAULT_ID,
     OWN_IDS,
+    SUITES,
     equivalent_ids,
     plain_id,
     suite_name,
@@ -20,10 +21,12 @@ from flyleg_envs.envs.registry import (
 from flyleg_envs.envs.setup import load_setup
 from flyleg_envs.files import PathLike, asset
 from flyleg_envs.scoring.archive import read_archive
+from flyleg_envs.scoring.inputs import curve_of
 from flyleg_envs.scoring.network import Network
 from flyleg_envs.scoring.onnx_policy import OnnxPolicy
 from flyleg_envs.scoring.replay import Replay
 from flyleg_envs.scoring.sb3_policy import Sb3Policy, check_wrappers
+from flyleg_envs.task.actions import Curve
 
 BLIND = ("zero", "random")
 NAMES = (*BLIND, "ppo", "gradient")
@@ -35,24 +38,25 @@ _KINDS: dict[str, type[Network | Replay]] = {"network": Network, "actions": Repl
 
 
 class Blind:
-    """Uniform excitation from 0 to `highest`, from a generator of its own."""
+    """`zero`, the least action, or `random`: uniform actions, from a generator of its own."""
 
     batched = True
 
-    def __init__(self, highest: float, muscles: int) -> None:
-        self._highest, self._muscles = highest, muscles
+    def __init__(self, name: object, size: int, curve: Curve) -> None:
+        self._size, self._low, self.action_curve = size, curve.low, curve.exponent
+        self._span = 1 - curve.low if name == "random" else 0.0
         self.reset()
 
     def reset(self) -> None:
         self._generator = np.random.default_rng(0)
 
     def __call__(self, observation: np.ndarray) -> np.ndarray:
-        shape = (*np.shape(observation)[:-1], self._muscles)
-        return self._highest * self._generator.random(shape, dtype=np.float32)
+        shape = (*np.shape(observation)[:-1], self._size)
+        return self._low + self._span * self._generator.random(shape, dtype=np.float32)
 
 
 def load_policy(
-    policy: PathLike, env_id: str = DEFAULT_ID, *, muscles: int | None = None
+    policy: PathLike, env_id: str | None = None, *, muscles: int | None = None
 ) -> Policy:
     """Load a policy, as a function from an observation to an action.
 
@@ -62,20 +66,25 @@ def load_policy(
     - `"ppo"` or `"gradient"`, for the trained policy that is shipped for `env_id`;
     - the path of an `.npz` or `.onnx` file, or of a run folder from `flyleg train`.
 
-    `env_id` matters only for the names. `muscles` is the length of a `zero` or `random` action, if
-    it is not that of the id.
+    `env_id` is by default `FlyLegTrack-Walk-v0` for a name. An ONNX model's output is clipped to
+    its action space, or without one to ±1. `muscles` is the length of a `zero` or `random` action,
+    if it is not that of the id.
 
     The function takes one observation, of shape `(values,)`, or a batch, `(environments, values)`.
-    It returns actions from 0 to 1, of shape `(actions,)` or `(environments, actions)`. A policy may
-    have a clock or a memory, so call its `reset()` before each episode.
+    It returns actions in its id's range, of shape `(actions,)` or `(environments, actions)`. A
+    policy may have a clock or a memory, so call its `reset()` before each episode.
     """
     if not is_name(policy):
-        return read_policy(policy)
+        saved = read_policy(policy)
+        if isinstance(saved, OnnxPolicy) and env_id is not None:
+            saved.low = curve_of(env_id, {}).low
+        return saved
+    env_id = env_id or DEFAULT_ID
     if policy not in BLIND:
         return read_policy(shipped_file(str(policy), plain_id(env_id)))
     if muscles is None:
         muscles = len(load_setup(**task_arguments(env_id)).actions.names)
-    return Blind(highest=1.0 if policy == "random" else 0.0, muscles=muscles)
+    return Blind(policy, muscles, curve_of(env_id, {}))
 
 
 def is_name(policy: object) -> bool:
@@ -98,6 +107,18 @@ def as_policy(given: Any) -> Policy:
             "action, a Stable-Baselines3 model, an .npz or .onnx file, or a run folder."
         )
     return read_policy(given)
+
+
+def match_range(policy: Any, curve: Curve) -> None:
+    """Refuse a policy that was made for another curve, and tell the range to one with none."""
+    if (own := getattr(policy, "action_curve", curve.exponent)) != curve.exponent:
+        raise ValueError(
+            f"The policy was made for action_curve={own}, and the environment has "
+            f"{curve.exponent}, so its actions would mean other excitations. Give "
+            f"action_curve={own}, or a policy that was made for this id."
+        )
+    if isinstance(policy, OnnxPolicy | Sb3Policy):
+        policy.low = curve.low
 
 
 def read_policy(path: PathLike) -> SavedPolicy:
@@ -131,6 +152,8 @@ def task_name(env_id: str) -> str:
 
 def _policy_file(name: str, env_id: str) -> Path:
     """One that is also on the leaderboard is shipped only there, as its entry's first seed."""
+    if env_id in SUITES["fly"]:
+        return asset("policies", f"{env_id}.npz" if name == "ppo" else f"{env_id}-{name}.npz")
     if env_id not in BENCHMARK:
         env_id = next(iter(equivalent_ids(env_id)), "none")
         if name == "ppo":

@@ -22,7 +22,7 @@ from flyleg_envs.scoring.inputs import (
     with_leg,
 )
 from flyleg_envs.scoring.onnx_policy import OnnxPolicy
-from flyleg_envs.scoring.policies import BLIND, Policy, as_policy, is_name, load_policy
+from flyleg_envs.scoring.policies import BLIND, Blind, Policy, as_policy, is_name, load_policy
 from flyleg_envs.scoring.replay import Replay
 from flyleg_envs.scoring.rollout import TEST_SEEDS, Player, Rollout, Score
 from flyleg_envs.scoring.sb3_policy import Sb3Policy
@@ -48,8 +48,9 @@ def evaluate(
     on `FlyLegTrack-Walk-v0`. An ONNX file, or a model without its environment, needs an id.
 
     `seeds` has a reset seed for each episode. By default they count from 0, and there are as many
-    as the task's `scored_episodes`: 20 on the `FlyLegTrack` ids. No episode is terminated early,
-    and a task that holds clips out of training is scored on its test clips.
+    as the task's `scored_episodes`: 20 on the `FlyLegTrack` ids. A task that holds clips out of
+    training is scored on its test clips. No episode is terminated early, unless the task
+    `counts_failures`, as the fly's do: then the steps that a failed episode misses earn 0.
 
     Returns a `Score`, whose `score` is the mean reward.
     """
@@ -100,7 +101,7 @@ def play(
     observed = {"extra_obs": extra_obs} if extra_obs else {}
     setup = scored_setup(env_id, **(observed | arguments))
     if agent is None:
-        agent = load_policy(policy, muscles=len(setup.actions.names))
+        agent = Blind(policy, len(setup.actions.names), setup.curve)
     rollout = scoring_player(setup, seeds, engine)(agent)
     return replace(rollout, env_id=plain_id(env_id), arguments=arguments)
 

@@ -20,6 +20,7 @@ class Replay:
     arguments: dict[str, Any] = field(default_factory=dict)
     model_access: bool = False  # whether the agent planned with the equations of motion
     inputs: dict[str, str] = field(default_factory=dict)  # its leg, and its files' content
+    action_curve: float | None = None  # that of its environment
     _step: int = field(default=0, init=False)
 
     def __post_init__(self) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 from flyleg_envs.engines import make_engine
 from flyleg_envs.progress import progress
 from flyleg_envs.scoring.network import Network
-from flyleg_envs.scoring.policies import Policy
+from flyleg_envs.scoring.policies import Policy, match_range
 from flyleg_envs.task.base import Episode, Leg, Scene
 from flyleg_envs.task.episodes import Episodes
 from flyleg_envs.task.setup import Setup
@@ -40,6 +40,8 @@ class Score:
     - `score`: the mean reward per step, which `float()` also gives.
     - `effort`: the mean squared activation of the muscles, from 0 to 1.
     - `standard_error`: that of the score over episodes, if the task is scored on more than 20.
+    - `failure_rate`: the share of episodes that ended early, if the task `counts_failures`. Their
+      missing steps earn 0 in `score`, and are left out of the other figures.
 
     The tracking tasks add these, which are `None` for a task that has no such figure:
 
@@ -56,11 +58,13 @@ class Score:
     effort: float
     standard_error: float | None = None
     of_task: Mapping[str, float] = field(default_factory=dict, hash=False)
+    failure_rate: float | None = None
 
     def figures(self) -> dict[str, float]:
         """Every figure that the task has, by name."""
-        error = {} if self.standard_error is None else {"standard_error": self.standard_error}
-        return {"score": self.score, **error, **self.of_task, "effort": self.effort}
+        optional = {"standard_error": self.standard_error, "failure_rate": self.failure_rate}
+        given = {name: x for name, x in optional.items() if x is not None}
+        return {"score": self.score, **given, **self.of_task, "effort": self.effort}
 
     def __getattr__(self, name: str) -> Any:
         own = vars(self).get("of_task", {})  # absent while it is being unpickled
@@ -82,6 +86,7 @@ class Rollout:
     setup: Setup
     trials: np.ndarray  # (episodes,): which of the task's trials each was
     played: np.ndarray  # false after an episode's end, where the other arrays mean nothing
+    failed: np.ndarray  # true at the step that terminated an episode
     actions: np.ndarray
     reward: np.ndarray
     terms: dict[str, np.ndarray]
@@ -101,6 +106,10 @@ class Rollout:
     @property
     def act(self) -> np.ndarray:
         return self.leg.act
+
+    @property
+    def _lengths(self) -> np.ndarray:
+        return _scored_steps(self.setup, self.played.sum(axis=1))
 
     def steps(self, episode: int | None = None) -> tuple[Leg, Episode]:
         """The steps that were played, of one episode or of all, along one axis."""
@@ -125,11 +134,11 @@ class Rollout:
 
     def episode_scores(self) -> np.ndarray:
         """The mean reward of each episode."""
-        return self.reward.mean(axis=1, where=self.played)
+        return self.reward.sum(axis=1, where=self.played) / self._lengths
 
     def standard_error(self) -> float:
         """Of the score, over two or more episodes. Each counts by its length, as in the score."""
-        scores, weights = self.episode_scores(), self.played.sum(axis=1)
+        scores, weights = self.episode_scores(), self._lengths
         deviations = (scores - np.average(scores, weights=weights)) * weights / weights.mean()
         return float(deviations.std(ddof=1) / np.sqrt(len(scores)))
 
@@ -137,23 +146,25 @@ class Rollout:
         leg, memory = self.steps()
         terms = {name: x[self.played].mean() for name, x in self.terms.items()}
         own = self.task.measure(leg, memory)
-        if taken := own.keys() & {*terms, "score", "standard_error", "effort"}:
+        if taken := own.keys() & {*terms, "score", "standard_error", "failure_rate", "effort"}:
             raise ValueError(f"Every score has a {taken.pop()!r}. Rename that one in `measure`.")
         has_error = self.task.scored_episodes > len(TEST_SEEDS) and len(self.played) > 1
+        failures = float(self.failed.any(axis=1, where=self.played).mean())
         return Score(
-            score=float(self.reward[self.played].mean()),
+            score=float(self.reward[self.played].sum() / self._lengths.sum()),
             effort=float(np.mean(leg.act**2)),
             standard_error=self.standard_error() if has_error else None,
             of_task={name: float(x) for name, x in (terms | own).items()},
+            failure_rate=failures if self.task.counts_failures else None,
         )
 
 
 class Player:
-    """Plays a task's trials in turn, with no early termination, as often as it is asked to.
+    """Plays a task's trials in turn, as often as it is asked to.
 
     There is an episode for each seed. If there are more trials, the seeds are used again. An
     episode that diverges is an error or, if `forgiving`, earns nothing more and gives a warning.
-    With `threads=None` it uses every core.
+    Only a task that `counts_failures` terminates. With `threads=None` it uses every core.
     """
 
     def __init__(
@@ -165,7 +176,8 @@ class Player:
         threads: int | None = 1,
     ) -> None:
         self._forgiving, self._threads = forgiving, threads
-        self._setup, self._engine = replace(setup, early_termination=False), engine
+        self._setup = replace(setup, early_termination=setup.task.counts_failures)
+        self._engine = engine
         self._options = setup.task.trials()
         if len({frozenset(options) for options in self._options}) != 1:
             raise ValueError("A task needs one or more `trials` that all name the same options.")
@@ -193,6 +205,7 @@ class Player:
             self._setup,
             trials=places % len(self._options),
             played=arrays["played"],
+            failed=arrays["failed"],
             actions=arrays["actions"],
             reward=arrays["reward"],
             terms={name: arrays[name] for name in episodes.outcome.terms},
@@ -208,8 +221,18 @@ class Player:
         Each takes the trial of the scored episode at its place. They are played in batches as large
         as this player's own, so that one environment serves for any number.
         """
+        earned, steps = self._returns(policy, seeds, places)
+        return earned / steps
+
+    def score(self, policy: Policy) -> float:
+        """The score of its episodes, of which nothing is kept."""
+        earned, steps = self._returns(policy, self.seeds, range(len(self.seeds)))
+        return float(earned.sum() / steps.sum())
+
+    def _returns(self, policy: Policy, seeds: Sequence[int], places: Sequence[int]) -> np.ndarray:
+        """(2, episodes): what each earned, and the steps that it is scored over."""
         size = len(self.seeds) if getattr(policy, "batched", False) else 1
-        episodes, scores = self._episodes_of(size), []
+        episodes, found = self._episodes_of(size), []
         for first in range(0, len(seeds), size):
             which = np.arange(first, first + size) % len(seeds)
             earned, steps = np.zeros((2, size))
@@ -217,8 +240,8 @@ class Player:
             for row in self._play(policy, episodes, batch_seeds, np.take(places, which)):
                 earned += np.where(row["played"], row["reward"], 0.0)
                 steps += row["played"]
-            scores.append(earned / steps)
-        return np.concatenate(scores)[: len(seeds)]
+            found.append([earned, _scored_steps(self._setup, steps)])
+        return np.hstack(found)[:, : len(seeds)]
 
     def _episodes_of(self, size: int) -> Episodes:
         if self._episodes is None or self._episodes.engine.size != size:
@@ -231,7 +254,8 @@ class Player:
     ) -> Iterator[_Row]:
         """Yields what was done and earned, after each step."""
         options = [self._options[x] for x in places % len(self._options)]
-        outcome = episodes.outcome
+        outcome, setup = episodes.outcome, self._setup
+        match_range(policy, setup.curve)
         episodes.seed(seeds)
         by_name = {name: [trial[name] for trial in options] for name in options[0]}
         observation = episodes.start(options=by_name)
@@ -251,10 +275,17 @@ class Player:
                     raise episodes.divergence(diverged.argmax())
                 warnings.warn("A scored episode diverged, and earned nothing more.", stacklevel=1)
                 sound = sound & ~diverged
-            row = {"played": playing, "actions": actions.clip(0.0, 1.0)}
+            failed = outcome.terminated & setup.early_termination
+            row = {"played": playing, "failed": failed, "actions": actions.clip(setup.curve.low, 1)}
             earned = {"reward": outcome.reward, **outcome.terms}
             yield row | {name: x * sound for name, x in earned.items()}
-            playing = playing & ~outcome.truncated
+            playing = playing & ~(outcome.truncated | failed)
+
+
+def _scored_steps(setup: Setup, played: np.ndarray) -> np.ndarray:
+    """What each episode's return is divided by, given how many steps it played."""
+    whole = setup.max_episode_steps or setup.task.steps
+    return np.full_like(played, whole) if setup.task.counts_failures else played
 
 
 def _state(episodes: Episodes) -> _Row:

@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium import RewardWrapper
 
 from flyleg_envs.envs.registry import FRONT_ARGUMENTS, arguments_of, registered_ids
-from flyleg_envs.scoring.inputs import with_leg
+from flyleg_envs.scoring.inputs import curve_of, with_leg
 
 # These leave the observations and actions alone, or else `Sb3Policy` does what they do.
 _SCORABLE = {
@@ -21,10 +21,12 @@ _SCORABLE = {
 class Sb3Policy:
     """It acts deterministically, with the model's memory and the normalisation of its training.
 
-    If the model still has its environment, that gives `env_id` and `arguments`.
+    If the model still has its environment, that gives `env_id`, `arguments` and `action_curve`.
+    Its action space is stretched over that of the scored environment, which starts at `low`.
     """
 
     batched = True
+    low = 0.0
 
     def __init__(self, model: Any) -> None:
         self._model, self._normalization = model, model.get_vec_normalize_env()
@@ -37,7 +39,10 @@ class Sb3Policy:
             given = {name: x for name, x in spec.kwargs.items() if name not in FRONT_ARGUMENTS}
             given.pop("max_episode_steps", None)  # a limit for training, and not for the score
             changes = {k: x for k, x in given.items() if repr(x) != repr(own.get(k))}
-            self.arguments = with_leg(spec.id, changes)
+            self.arguments, curve = with_leg(spec.id, changes), curve_of(spec.id, changes)
+            self.action_curve, self.low = curve.exponent, curve.low
+        elif not model.action_space.low.any():  # which no environment with a curve has
+            self.action_curve = None
         self.extra_obs = self.arguments.pop("extra_obs", ())
         self.reset()
 
@@ -49,7 +54,7 @@ class Sb3Policy:
             observation = self._normalization.normalize_obs(observation)
         actions, self._memory = self._model.predict(observation, self._memory, deterministic=True)
         space = self._model.action_space
-        return (actions - space.low) / (space.high - space.low)
+        return self.low + (1 - self.low) * (actions - space.low) / (space.high - space.low)
 
 
 def check_wrappers(model: Any) -> None:

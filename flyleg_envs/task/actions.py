@@ -1,12 +1,40 @@
 """The action stage, which turns an agent's action into the muscles' excitations."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.model.limb import Limb
 from flyleg_envs.task.base import Episode, Part
 
 Perturb = Callable[[Array, Sequence[str]], Array]  # from levels and their names, to new levels
+
+
+@dataclass(frozen=True)
+class Curve:
+    """The first stage of every action, which turns it into levels from 0 to 1 for `Actions`.
+
+    With an `exponent`, an action `a` runs from -1 to 1 and its level is `((a + 1) / 2) **
+    exponent`. With none, the action is the level. It works on arrays, tensors and traced values.
+    """
+
+    exponent: float | None = None
+
+    @property
+    def low(self) -> float:
+        """The least action, whose level is 0. The greatest is always 1."""
+        return 0.0 if self.exponent is None else -1.0
+
+    def levels(self, actions: Array) -> Array:
+        """Of actions that are within the range."""
+        return actions if self.exponent is None else ((actions + 1) * 0.5) ** self.exponent
+
+    def actions(self, levels: Array) -> Array:
+        """Those that give these levels, from 0 to 1."""
+        return levels if self.exponent is None else 2 * levels ** (1 / self.exponent) - 1
+
+    def __str__(self) -> str:
+        return f"from {self.low:g} to 1"
 
 
 class Actions(Part):
@@ -17,7 +45,7 @@ class Actions(Part):
     of `Task`.
 
     An action has a value from 0 to 1 for each of `names`. Those are the muscles' names, unless a
-    subclass's constructor sets others.
+    subclass's constructor sets others. An environment's `action_curve` has been applied before.
     """
 
     takes_neurons = False  # whether it is made from a table of them, as `neurons`

@@ -136,12 +136,15 @@ class Task(Part, ABC):
     - `steps`: the length of an episode, in steps of 2 ms.
     - `reported`: the names of numbers on `episode` that `info` shows, beside `frame`.
     - `scored_episodes`: how many episodes a score has.
+    - `counts_failures`: whether `terminated` ends a scored episode too. Its missing steps then earn
+      0, so the score is the return over `max_episode_steps`, and it has a `failure_rate`.
     - `perturbations`: those that belong to the task. They come before a user's.
     """
 
     steps: int = 250
     reported: tuple[str, ...] = ()
     scored_episodes: int = 20
+    counts_failures: bool = False
     perturbations: Sequence[Perturbation] = ()
 
     @abstractmethod
@@ -163,7 +166,7 @@ class Task(Part, ABC):
         return sum(terms.values()) / len(terms)
 
     def terminated(self, leg: Leg, episode: Episode, terms: Named) -> Any:
-        """Whether the episode ends here, before its last frame. A score ignores this."""
+        """Whether the episode ends here, early. A score ignores this unless `counts_failures`."""
         return False
 
     def advance(self, leg: Leg, episode: Episode) -> None:

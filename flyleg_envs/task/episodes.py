@@ -110,7 +110,7 @@ class Episodes:
 
     def checked(self, actions: ArrayLike, *members: int) -> Any:
         """Finite actions for this many members, or for one. Anything else raises `ValueError`."""
-        names = self.setup.actions.names
+        names, curve = self.setup.actions.names, self.setup.curve
         if type(actions) is not np.ndarray:
             actions = in_order(actions, names)
         values = self.device.array(actions)
@@ -118,12 +118,12 @@ class Episodes:
         if values.shape != shape or (on_host and values.dtype.kind not in "fiub"):
             raise ValueError(
                 f"The action is {values.dtype} of shape {tuple(values.shape)}. Give numbers of "
-                f"shape {shape}: a level from 0 to 1 for each of {names[0]} to {names[-1]}."
+                f"shape {shape}: a level {curve} for each of {names[0]} to {names[-1]}."
             )
         if on_host and np.count_nonzero(np.isfinite(values)) < values.size:
             *_, column = np.argwhere(~np.isfinite(values))[0]
             name = names[column]
-            raise ValueError(f"The action for {name} is NaN or infinite. Give one from 0 to 1.")
+            raise ValueError(f"The action for {name} is NaN or infinite. Give one {curve}.")
         return values if members else values[None]
 
     def step(self, actions: Any) -> Any:

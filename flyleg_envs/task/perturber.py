@@ -141,13 +141,13 @@ class Perturber:
         """All that `Randomize` drew for this episode."""
         return traced([x for k in range(len(self._spreads)) for x in read(self._factors(k))])
 
-    def act(self, action: Array, step: Any) -> Array:
-        """What arrives of the action, in this step of the episode."""
+    def act(self, action: Array, step: Any, low: float) -> Array:
+        """What arrives of the action, in this step of the episode. `low` is the least action."""
         if delay := _steps(_of(self._all, p.MotorDelay)):
             earlier = self._delayed("actions", action, step, delay, "float")
-            action = np.where(step >= delay, earlier, 0.0)
+            action = np.where(step >= delay, earlier, low)
         if noise := self._deviation(p.MotorNoise):
-            action = np.clip(action + noise * self._random.standard_normal(len(action)), 0.0, 1.0)
+            action = np.clip(action + noise * self._random.standard_normal(len(action)), low, 1.0)
         return action
 
     def excite(self, stage: Actions, action: Array, episode: Episode) -> Array:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from flyleg_envs.model.limb import Limb
 from flyleg_envs.perturbations import Perturbation
-from flyleg_envs.task.actions import Actions
+from flyleg_envs.task.actions import Actions, Curve
 from flyleg_envs.task.base import Task
 from flyleg_envs.task.senses import Senses
 
@@ -12,6 +12,7 @@ from flyleg_envs.task.senses import Senses
 @dataclass(frozen=True, eq=False)
 class Setup:
     limb: Limb
+    curve: Curve
     actions: Actions
     senses: Senses
     task: Task

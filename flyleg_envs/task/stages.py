@@ -73,7 +73,7 @@ class Stages:
     def first_look(self) -> None:
         with when(read(self._engine.chosen)), self._episode(may_add=True) as episode:
             self._setup.senses.start(leg_of(self._engine), episode)
-            self._observe(episode, np.zeros(self.action.shape[1]))
+            self._observe(episode, np.full(self.action.shape[1], self._setup.curve.low))
 
     def look_again(self) -> None:
         with self._episode() as episode:
@@ -81,11 +81,12 @@ class Stages:
             self._observe(episode, seen[self.parts.get(LAST_ACTION, slice(0))])
 
     def act(self) -> None:
+        curve = self._setup.curve
         if self._autoreset:
             write(self._engine.chosen, read(self.over))
         with when(~self._waiting()), self._episode() as episode:
-            arriving = self.perturber.act(self._action(), read(self._steps))
-            driven = self.perturber.excite(self._setup.actions, arriving, episode)
+            arriving = self.perturber.act(self._action(), read(self._steps), curve.low)
+            driven = self.perturber.excite(self._setup.actions, curve.levels(arriving), episode)
             if self._setup.actions.has_slope_at_rest and self._engine.device.has_gradients:
                 driven = _with_slope_at_rest(driven, self._setup.limb.model)
             _write("The excitations", self._engine.ctrl, np.clip(driven, 0.0, 1.0))
@@ -150,7 +151,7 @@ class Stages:
         return observation[goal_start:] if senses.is_shipped else observation
 
     def _action(self) -> Array:
-        return np.clip(read(self.action), 0.0, 1.0)
+        return np.clip(read(self.action), self._setup.curve.low, 1.0)
 
     def _waiting(self) -> Any:
         return read(self._engine.chosen) if self._autoreset else np.False_

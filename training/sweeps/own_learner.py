@@ -100,7 +100,7 @@ def finish(path: Path, learner: str) -> None:
             return
         learn, setup = load_learner(learner), env.scored_setup()
         env.refuse_edited(task_inputs(env.id) | learner_inputs(learner))
-        play = Player(setup, curve_seeds(setup), forgiving=True)
+        player = Player(setup, curve_seeds(setup), forgiving=True)
         folder.mkdir(exist_ok=True)
         curve = read_curve(run.partial) if run.partial.is_file() else []
         yielded = learn(
@@ -111,7 +111,7 @@ def finish(path: Path, learner: str) -> None:
             folder=folder,
         )
         for steps, policy in _points(yielded):
-            score, done = play(as_policy(policy)).score().score, min(steps / config.steps, 1.0)
+            score, done = player.score(as_policy(policy)), min(steps / config.steps, 1.0)
             curve = [row for row in curve if row["steps"] < steps]
             curve.append({"steps": steps, "done": done, "score": score})
             write_csv(run.partial, curve)

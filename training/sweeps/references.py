@@ -10,7 +10,7 @@ from flyleg_envs.files import write_json
 from flyleg_envs.files.provenance import digest
 from flyleg_envs.perturbations import SlowActivation, Weakness
 from flyleg_envs.progress import progress
-from flyleg_envs.scoring.policies import load_policy
+from flyleg_envs.scoring.policies import Blind
 from flyleg_envs.scoring.protocol import curve_seeds
 from flyleg_envs.scoring.rollout import Player
 from flyleg_envs.training.config import Env
@@ -19,8 +19,8 @@ from flyleg_envs.training.sweeps.grid import Cell
 
 def idle_score(env: Env) -> float:
     setup = env.scored_setup()
-    idle = load_policy("zero", muscles=len(setup.actions.names))
-    return Player(setup, curve_seeds(setup), forgiving=True)(idle).score().score
+    idle = Blind("zero", len(setup.actions.names), setup.curve)
+    return Player(setup, curve_seeds(setup), forgiving=True).score(idle)
 
 
 def optimal_scores(cells: list[Cell], path: Path) -> tuple[dict[Cell, float], list[str]]:

@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from flyleg_envs.control.optimal.dynamics import Dynamics
 from flyleg_envs.control.optimal.ilqg import Plan, first_plan, follow, improve, with_gains
 from flyleg_envs.control.optimal.tracking_cost import TrackingCost
+from flyleg_envs.task.actions import Curve
 from flyleg_envs.task.senses import VELOCITY_UNIT
 from flyleg_envs.tasks.tracking import Tracking
 
@@ -31,11 +32,12 @@ class Planner(ABC):
     dynamics: Dynamics
     effort: float
     iterations: int
+    curve: Curve = field(default=Curve(), kw_only=True)  # of the actions that it gives
     batched = True
     model_access = True
 
     def __post_init__(self) -> None:
-        self.extra_obs = self.task.extra_obs
+        self.extra_obs, self.action_curve = self.task.extra_obs, self.curve.exponent
         self.history: list[float] = []
         self.reset()
 
@@ -47,7 +49,7 @@ class Planner(ABC):
         states = np.atleast_2d(observation)[:, first : first + 2 * nq + len(self.dynamics.low)]
         states = states.astype(float)
         states[:, nq : 2 * nq] *= VELOCITY_UNIT
-        controls = self.excite(states)
+        controls = self.curve.actions(self.excite(states))
         return (controls if np.ndim(observation) > 1 else controls[0]).astype(np.float32)
 
     def excite(self, states: np.ndarray) -> np.ndarray:

@@ -26,7 +26,7 @@ _MOST_FRAMES = 5000  # planned at once. Each takes 30 kB, and 0.7 ms an iteratio
 class Solution:
     """What `optimize` found: a controller, and the scored episodes that it played on MuJoCo.
 
-    - `policy` gives the excitations for an observation. Call its `reset()` before each episode.
+    - `policy` gives the action for an observation. Call its `reset()` before each episode.
     - `rollout` holds the episodes, and `result` their score.
     - `history` is a whole-clip plan's mean reward per step, before the first iteration and after
       each. With a horizon it is empty.
@@ -55,11 +55,13 @@ class Solution:
         episode's excitations. Returns their paths, under `policy` and `table`.
         """
         task = self.rollout.task
-        levels = zip(task.limb.muscles, self.rollout.actions[0].T, strict=True)
+        first = self.rollout.setup.curve.levels(self.rollout.actions[0])
+        levels = zip(task.limb.muscles, first.T, strict=True)
+        times = task.clip.time[: len(first)]
         with output_folder(folder), together():
             files = writable_files(folder, policy="actions.npz", table="excitations.csv")
             save_actions(self.rollout, files["policy"], model_access=True)
-            write_columns(files["table"], {"time (s)": task.clip.time[:-1], **dict(levels)})
+            write_columns(files["table"], {"time (s)": times, **dict(levels)})
         return files
 
 
@@ -106,14 +108,14 @@ def optimize(
     dynamics = Dynamics(task.limb.model, engine, threads)
     policy: Planner
     if horizon:
-        policy = RecedingHorizon(task, dynamics, effort, iterations, horizon)
+        policy = RecedingHorizon(task, dynamics, effort, iterations, horizon, curve=setup.curve)
     elif len(task.qpos) > _MOST_FRAMES:
         raise ValueError(
             f"There are {len(task.qpos)} frames, and at most {_MOST_FRAMES} are planned at "
             "once. Give a horizon, such as 20, or use `flyleg infer` for a long recording."
         )
     else:
-        policy = WholeClip(task, dynamics, effort, iterations)
+        policy = WholeClip(task, dynamics, effort, iterations, curve=setup.curve)
         with progress("Optimising", iterations, show_progress) as show:
             policy.solve(show)
     played = Player(setup)(policy, show_progress and horizon is not None)
