@@ -213,7 +213,7 @@ def test_a_muscle_that_shortens_too_fast_or_relaxes_too_slowly_is_named(change, 
 
 
 def test_a_weak_and_slow_flexor_spoils_the_twitch():
-    path = foreleg("tibia_flexor", force=1000.0, deactivation_time=0.042)
+    path = foreleg("tibia_flexor", force=1000.0, activation_time=0.04, deactivation_time=0.1)
     faults = failing(twitch_findings(path, load_limb(path)))
     assert {"one fast spike", "fast twitch peaks", "fast twitch halves"} <= faults
 
