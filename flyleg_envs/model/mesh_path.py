@@ -93,7 +93,8 @@ def muscle_path(
         for point, owner in zip(points, owners, strict=True)
     )
     others, section = anatomy.muscles, float(surface.volume) / line.length
-    speeds = [x.opensim.max_velocity for x in others if x.opensim] or [10.0]
+    speeds = [x.opensim.max_velocity for x in others if x.opensim]
+    speeds = speeds or [x.mujoco.vmax for x in others if x.mujoco] or [10.0]
     hill = OpenSimMuscle(
         cross_section=_short(section),
         optimal_fiber_length=_short((1 - _TENDON_SHARE) * line.length),

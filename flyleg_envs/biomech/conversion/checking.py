@@ -17,7 +17,7 @@ def check(
 ) -> Checked:
     """Test a model's anatomy and physiology, as MuJoCo would run it, and return the findings.
 
-    `model` is a shipped model's name, such as `"physiological"`, or the path of an anatomy table
+    `model` is a shipped model's name, such as `"foreleg"`, or the path of an anatomy table
     (`.toml`), an MJCF (`.xml`) or an OpenSim model (`.osim`). Its units are mm, g and s. An
     `.osim`, or a table without `mujoco` blocks, is converted first, which needs the `biomech`
     extra.

@@ -10,6 +10,7 @@ from flyleg_envs.biomech.osim.bindings import opensim, vector
 from flyleg_envs.biomech.osim.rig import Rig, Source
 from flyleg_envs.biomech.osim.window import window
 from flyleg_envs.motion.library import Motion, load_clip
+from flyleg_envs.motion.skeletons import skeleton_of
 from flyleg_envs.progress import progress
 from flyleg_envs.statics.demand import spline_through
 from flyleg_envs.statics.optimization import Capacity
@@ -45,6 +46,7 @@ class Trial:
         """Differentiate the whole motion, lock joints at their mean angle in it, and cut it."""
         rig, clip = Rig(model), load_clip(motion)
         check_no_hole(clip.time, lambda row: f"The motion, frame {row}")
+        clip = clip.refitted(skeleton_of(rig.joints + rig.locked) or rig.joints)
         rig.keep_only_muscles()
         rig.inputs.append(motion)
         columns = match_columns(clip.joints, rig.joints, "The motion")
@@ -55,6 +57,11 @@ class Trial:
             raise ValueError(
                 f"The motion has no angles for {', '.join(missing)}. It has "
                 f"{', '.join(clip.joints)}. Add a column for each, or lock those joints."
+            )
+        if resting := [name for name in rig.joints if clip.joints[columns[name]] in clip.unrecorded]:
+            rig.notes.append(
+                f"With no claw in the motion, {', '.join(resting)} rests. Its torque and its "
+                "muscles are not determined."
             )
         qpos = clip.qpos[:, [columns[name] for name in rig.joints]]
         curve = spline_through(clip.time, qpos)
