@@ -15,16 +15,18 @@ from flyleg_envs.activity.folders import default_fly
 from flyleg_envs.files import PathLike
 from flyleg_envs.files.provenance import digest
 from flyleg_envs.model.limb import CONTROL_DT, Limb, load_limb
-from flyleg_envs.motion.clip import LEG_JOINTS, Clip, Reference
+from flyleg_envs.motion.clip import Clip, Reference
 from flyleg_envs.motion.importer import Imported, Importer
 from flyleg_envs.motion.library import clip_names, is_named, load_clip
 from flyleg_envs.motion.retarget.leg_fit import Linkage, fit_angles
+from flyleg_envs.motion.skeletons import PAPER_JOINTS
 from flyleg_envs.motion.stance import BODY_WEIGHT, find_stance, step_height
+from flyleg_envs.statics.optimization import muscles_crossing
 from flyleg_envs.tables.stance import read_stance
 from flyleg_envs.values import as_declared
 
 LEAST_NOISE = 10.0  # µm, assumed. Filtered keypoints hide how far off they are.
-_LAST_SEEN = "tarsus1"  # the landmarks beyond it follow from the model, and not from keypoints
+_LAST_SEEN = "tarsus1"  # on the paper's skeleton, whose tarsus is rigid
 _LOADING = 0.006  # s, the blur of a load's rise and fall
 _SHORTEST = 0.04  # s
 _LEAD_IN, _GATHERING = 40, 0.015  # frames, and s
@@ -124,11 +126,8 @@ def _bout(source: Source, identity: str, limb: Limb, clip: Clip, imported: dict[
             "The claw is never in stance, so it bears no load. If it is, give --stance."
         )
     bearing = gaussian_filter1d(stance.astype(float), _LOADING / CONTROL_DT, mode="nearest")
-    noise = source.noise or max(imported.get("mean_error_um", 0.0), LEAST_NOISE)
-    qpos, positions = _seen(limb, reference)
-    loads = np.pad(source.load * BODY_WEIGHT * bearing, (_LEAD_IN, 0), "edge")
-    time = CONTROL_DT * np.arange(-_LEAD_IN, len(reference))
-    stretch = Stretch(qpos, positions, loads, noise / 1000, time)
+    noise = source.noise or max(imported.get("noise_um", 0.0), LEAST_NOISE)
+    stretch = _stretch(limb, reference, source.load * BODY_WEIGHT * bearing, noise / 1000)
     facts = {
         "recording": name,
         "recording_id": identity[:16],
@@ -140,24 +139,29 @@ def _bout(source: Source, identity: str, limb: Limb, clip: Clip, imported: dict[
         "stance": str(source.stance or "found from the claw's motion"),
         "step_height_mm": height,
         "noise_um": noise,
+        "unrecorded": [*reference.unrecorded, *muscles_crossing(limb, reference.unrecorded)],
         **({"import": imported} if imported else {}),
         "warnings": warnings,
     }
     return Bout(limb, reference, stretch, stance, facts)
 
 
-def _seen(limb: Limb, reference: Reference) -> tuple[np.ndarray, np.ndarray]:
-    """Angles to start from, and the landmarks that keypoints show, each after a lead-in.
-
-    The angles are found again from the joints' positions, so that whatever a clip stores for the
-    angle that keypoints leave open has no effect. In the lead-in the leg gathers speed from a
-    standstill, so that its muscles are already at work in the first frame.
+def _stretch(limb: Limb, reference: Reference, loads: np.ndarray, noise: float) -> Stretch:
+    """It starts with a lead-in, in which the leg gathers speed from a standstill, so that its
+    muscles are already at work in the first frame.
     """
     names, qpos = limb.landmarks.names, reference.qpos
-    if limb.joints == LEG_JOINTS and _LAST_SEEN in names:
-        leg, names = Linkage.of(limb), names[: names.index(_LAST_SEEN) + 1]
+    unrecorded = np.isin(limb.joints, reference.unrecorded)
+    resting, turned = limb.forward_kinematics(qpos[0] + np.outer([0, 1], unrecorded))
+    seen = np.isclose(resting, turned).all(axis=1)
+    if limb.joints == PAPER_JOINTS and _LAST_SEEN in names:
+        seen[names.index(_LAST_SEEN) + 1 :] = False
+        # So that whatever a clip stores for the angle that keypoints leave open has no effect
+        leg = Linkage.of(limb)
         qpos, _ = fit_angles(leg, leg.locate(qpos)[0], 1 / CONTROL_DT)
-    gone = _GATHERING * np.expm1(np.arange(-_LEAD_IN, 0) * (CONTROL_DT / _GATHERING))
+    time = CONTROL_DT * np.arange(-_LEAD_IN, len(reference))
+    gone = _GATHERING * np.expm1(time[:_LEAD_IN] / _GATHERING)
     lead = qpos[0] + np.outer(gone, (qpos[2] - qpos[0]) / (2 * CONTROL_DT))
     positions = np.concatenate([limb.forward_kinematics(lead), reference.landmarks])
-    return np.vstack([lead, qpos]), positions[:, : len(names)]
+    loads = np.pad(loads, (_LEAD_IN, 0), "edge")
+    return Stretch(np.vstack([lead, qpos]), positions, loads, noise, time, seen, unrecorded)

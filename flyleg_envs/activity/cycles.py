@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ import scipy  # which loads `stats` only on use, and so saves `infer` a second
 from flyleg_envs.activity.estimate import Estimate
 from flyleg_envs.activity.gathering import check_spelling, gather
 from flyleg_envs.activity.timing import PHASES, Cycles, find_strokes, peak_phases
-from flyleg_envs.activity.verdicts import FEWEST, Band, verdicts
+from flyleg_envs.activity.verdicts import FEWEST, Band, Verdict, verdicts
 from flyleg_envs.files import (
     FIGURE_FORMATS,
     PathLike,
@@ -61,6 +61,15 @@ class Group:
         return Band.of(self.activations.mean(axis=0))
 
     @property
+    def unrecorded(self) -> set[str]:
+        """The joints that any of its bouts did not record, and their muscles."""
+        return {name for bout in self.bouts for name in bout.get("unrecorded", ())}
+
+    def verdicts(self, muscles: Sequence[str]) -> dict[str, Verdict]:
+        """Of the mean across flies."""
+        return verdicts(self.activations.mean(axis=0), muscles, self.unrecorded)
+
+    @property
     def by_fly(self) -> np.ndarray:
         """Each fly's median, (flies, phases, muscles)."""
         return np.median(self.activations, axis=1)
@@ -99,7 +108,7 @@ class CycleAverages:
             whole = "", group.cycles.sum(), group.stance.mean(0), group.activations.mean(0)
             for fly, cycles, stance, activations in (whole, *own):
                 band = Band.of(activations)
-                for muscle, phase in np.ndindex(len(self.muscles), len(PHASES)):
+                for muscle, phase in product(self._known(group), range(len(PHASES))):
                     median, low, high = (round(float(x[phase, muscle]), 6) for x in band)
                     yield {
                         "group": name,
@@ -117,9 +126,9 @@ class CycleAverages:
     def summary(self) -> Iterator[dict[str, Any]]:
         """A row for each group and muscle, with its verdict and its peak's phase."""
         for name, group in self.groups.items():
-            judged = verdicts(group.activations.mean(axis=0), self.muscles).items()
+            judged = group.verdicts(self.muscles).items()
             for (muscle, verdict), peak in zip(judged, peak_phases(group.band.median), strict=True):
-                phase = round(float(peak), 3) if np.isfinite(peak) else None
+                phase = round(float(peak), 3) if verdict["peak"] and np.isfinite(peak) else None
                 yield {"group": name, "muscle": muscle, **verdict, "peak_phase": phase}
 
     def differences(self) -> Iterator[dict[str, Any]]:
@@ -131,11 +140,11 @@ class CycleAverages:
         for (first, a), (second, b) in combinations(self.groups.items(), 2):
             band = Band.of(b.activations.mean(axis=(0, 2)) - a.activations.mean(axis=(0, 2)))
             both = _in_both(a, b, self.paired)
-            for index, muscle in enumerate(self.muscles):
+            for index in self._known(a, b):
                 yield {
                     "first": first,
                     "second": second,
-                    "muscle": muscle,
+                    "muscle": self.muscles[index],
                     "difference": float(band.median[index]),
                     "low": float(band.low[index]) if self.repeats else None,
                     "high": float(band.high[index]) if self.repeats else None,
@@ -160,6 +169,10 @@ class CycleAverages:
                 for suffix in FIGURE_FORMATS:
                     remove_stale(out / f"cycles.{suffix}")
         return written
+
+    def _known(self, *groups: Group) -> list[int]:
+        unrecorded = {name for group in groups for name in group.unrecorded}
+        return [index for index, name in enumerate(self.muscles) if name not in unrecorded]
 
 
 def average_cycles(
@@ -231,6 +244,10 @@ def _group(
     counts = np.array([len(cycles) for cycles in own])
     if odd := len(lengths) - counts.sum():
         notes.append(f"Cycles of {name} left out, as over twice or under half the usual: {odd}.")
+    if clawless := sum(bool(x.get("unrecorded")) for x in used):
+        notes.append(
+            f"Bouts of {name} with no claw, which leave the tarsus's muscles open: {clawless}."
+        )
     activations = np.array([cycles.mean(axis=0) for cycles in own])
     stance = np.array([np.concatenate(x).mean(axis=0) for x in standing.values()])
     return Group(by, tuple(levels), counts, seconds, activations, stance, tuple(used))

@@ -9,6 +9,7 @@ from flyleg_envs.activity.bouts import Bout
 from flyleg_envs.activity.estimate import FORMAT, Estimate
 from flyleg_envs.activity.fitting.pieces import Results
 from flyleg_envs.activity.verdicts import FEWEST, Band, verdicts
+from flyleg_envs.model import DEFAULT_MODEL
 
 METHOD = "collocation"
 SATURATED = 0.95
@@ -23,12 +24,13 @@ _LEAST_TORQUE = 0.2  # µN mm, root mean square. A share of less says nothing.
 def make_estimate(bout: Bout, fit: Results) -> Estimate:
     limb, kept = bout.limb, slice(1 - len(bout.reference), None)
     fit = {name: values[..., kept, :] for name, values in fit.items()}
-    qpos, seen, activations = fit["qpos"], bout.stretch.positions[kept], fit["activations"]
-    reached = limb.forward_kinematics(qpos)[:, : seen.shape[1]]
-    error_um = 1000 * np.linalg.norm(reached - seen, axis=-1).mean(axis=-1)
+    qpos, activations, unrecorded = fit["qpos"], fit["activations"], bout.facts["unrecorded"]
+    misses = limb.forward_kinematics(qpos) - bout.stretch.positions[kept]
+    error_um = 1000 * np.linalg.norm(misses[:, bout.stretch.seen], axis=-1).mean(axis=-1)
+    known = ~np.isin(limb.muscles, unrecorded)
     low, high = limb.model.jnt_range.T
     at_limit = ((qpos < low + _AT_LIMIT) | (qpos > high - _AT_LIMIT)) & (limb.model.jnt_limited > 0)
-    saturated = Band.of(fit["excitations"]).median > SATURATED
+    saturated = (Band.of(fit["excitations"]).median > SATURATED) & known
     lacking, needed = (
         np.sqrt(np.mean(np.sum(fit[x] ** 2, axis=1))) for x in ("reserves", "needed")
     )
@@ -39,12 +41,12 @@ def make_estimate(bout: Bout, fit: Results) -> Estimate:
         "joints": list(limb.joints),
         "landmark_error_um": float(error_um.mean()),
         "poorly_tracked_percent": float(100 * np.mean(error_um > POOR_UM)),
-        "effort": float(np.mean(Band.of(activations).median ** 2)),
+        "effort": float(np.mean(Band.of(activations).median[:, known] ** 2)),
         "reserve_percent": float(100 * lacking / max(needed, _LEAST_TORQUE)),
         "saturated_percent": _percents(limb.muscles, saturated),
         "at_limit_percent": _percents(limb.joints, at_limit),
         "stance_percent": float(100 * bout.stance.mean()),
-        "muscles": verdicts(activations, limb.muscles),
+        "muscles": verdicts(activations, limb.muscles, unrecorded),
     }
     motion = bout.reference.qpos[1:], qpos, fit["reserves"], error_um
     ground = bout.stance[1:], bout.stretch.loads[kept]
@@ -65,6 +67,11 @@ def _percents(names: Sequence[str], flags: np.ndarray) -> dict[str, float]:
 
 def _warnings(report: dict[str, Any]) -> Iterator[str]:
     remedy = "Check the frame rate, the tracking and any --load, or give a larger --noise."
+    if resting := [x for x in report["unrecorded"] if x in report["muscles"]]:
+        yield (
+            f"No claw was recorded, so the tarsus is taken to rest. {', '.join(resting)} are not "
+            "determined, and have no traces."
+        )
     if listed := _listed(report["saturated_percent"], _MOST_SATURATED):
         yield f"Fully excited, so the motion may be beyond this leg: {listed}. {remedy}"
     if report["reserve_percent"] > _MOST_RESERVE:
@@ -84,7 +91,7 @@ def _warnings(report: dict[str, Any]) -> Iterator[str]:
     if report["repeats"] and len(report["fits"]) == 1:
         yield (
             f"{report['model']} has no other fits, so the bands leave out the uncertainty of its "
-            "muscles' paths and lengths. --model physiological has nine."
+            f"muscles' paths and lengths. --model {DEFAULT_MODEL} has them."
         )
 
 

@@ -4,6 +4,7 @@ import json
 import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -75,6 +76,15 @@ class Estimate:
         return tuple(self.report["joints"])
 
     @property
+    def unrecorded(self) -> tuple[str, ...]:
+        """The joints that were not recorded, and their muscles.
+
+        The arrays have what holds those joints at rest, which says nothing of the fly. The tables
+        leave them out.
+        """
+        return tuple(self.report.get("unrecorded", ()))
+
+    @property
     def band(self) -> Band:
         """The activations' `median`, `low` and `high`, each (frames, muscles)."""
         return Band.of(self.activations)
@@ -84,11 +94,16 @@ class Estimate:
         """Its recording, frames, leg and model."""
         return title(self.report)
 
-    def firing_rates(self, neurons: PathLike = "foreleg") -> dict[str, Series]:
+    def series(self, levels: np.ndarray) -> Series:
+        """Levels (frames, muscles), such as `band.median`, of all but the `unrecorded` muscles."""
+        known = ~np.isin(self.muscles, self.unrecorded)
+        return Series(self.time, tuple(compress(self.muscles, known)), levels[:, known])
+
+    def firing_rates(self, neurons: PathLike | None = None) -> dict[str, Series]:
         """Each motor neuron's rate in Hz, if each pool is recruited by size.
 
         Args:
-            neurons: A shipped table of motor neurons by its name, or your own.
+            neurons: A table of motor neurons, in place of the model's own.
 
         Returns:
             The `median` and, if there are repeats, the `low` and `high` rates. Each has values
@@ -97,7 +112,7 @@ class Estimate:
         edges = Band.of(self.excitations)._asdict()
         with mjcf_file(self.report["model"]) as model:
             return {
-                name: firing_rates(Series(self.time, self.muscles, levels), model, neurons)
+                name: firing_rates(self.series(levels), model, neurons)
                 for name, levels in edges.items()
                 if name == "median" or len(self.excitations) > 1
             }
@@ -117,7 +132,8 @@ class Estimate:
             (self.joints, [("reserve (µN mm)", self.reserves)]),
         ):
             for suffix, values in quantities:
-                columns |= {f"{name} {suffix}": x for name, x in zip(names, values.T, strict=True)}
+                own = zip(names, values.T, strict=True)
+                columns |= {f"{name} {suffix}": x for name, x in own if name not in self.unrecorded}
         columns |= {
             "landmark error (µm)": self.error_um,
             "stance": self.stance,

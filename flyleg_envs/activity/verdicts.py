@@ -1,7 +1,7 @@
 """What the repeats agree on: a median, a band, and whether the data determine each muscle."""
 
-from collections.abc import Sequence
-from typing import NamedTuple, TypedDict
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
@@ -25,31 +25,39 @@ class Band(NamedTuple):
 class Verdict(TypedDict):
     verdict: str  # determined, not determined, silent or not assessed
     agreement: float | None  # the correlation with the median that three repeats in four reach
-    mean: float  # of the median, over time
+    mean: float | None  # of the median, over time
     mean_low: float | None  # the band of the repeats' means, if there are repeats
     mean_high: float | None
-    peak: float
+    peak: float | None
 
 
-def verdicts(activations: np.ndarray, muscles: Sequence[str]) -> dict[str, Verdict]:
-    """`activations` is (repeats, frames, muscles), with the unvaried leg as one of the repeats."""
-    found: dict[str, Verdict] = {}
-    is_assessed, has_band = len(activations) > FEWEST, len(activations) > 1
-    for name, repeats in zip(muscles, np.moveaxis(activations, -1, 0), strict=True):
-        band, means = Band.of(repeats), Band.of(repeats.mean(axis=1))
-        agreement = float(np.percentile(correlation(repeats, band.median), 25))
-        verdict = "determined" if agreement >= AGREEMENT else "not determined"
-        if band.high.max() < SILENT:
-            verdict = "silent"
-        found[name] = {
-            "verdict": verdict if is_assessed else "not assessed",
-            "agreement": agreement if is_assessed else None,
-            "mean": float(band.median.mean()),
-            "mean_low": float(means.low) if has_band else None,
-            "mean_high": float(means.high) if has_band else None,
-            "peak": float(band.median.max()),
-        }
-    return found
+def verdicts(
+    activations: np.ndarray, muscles: Sequence[str], unrecorded: Collection[str] = ()
+) -> dict[str, Verdict]:
+    """`activations` is (repeats, frames, muscles), with the unvaried leg as one of the repeats.
+
+    A muscle whose joint was `unrecorded` has no figures, however well the repeats agree.
+    """
+    unknown: Any = dict.fromkeys(Verdict.__annotations__) | {"verdict": "not determined"}
+    own = zip(muscles, np.moveaxis(activations, -1, 0), strict=True)
+    return {name: unknown.copy() if name in unrecorded else _verdict(x) for name, x in own}
+
+
+def _verdict(repeats: np.ndarray) -> Verdict:
+    is_assessed, has_band = len(repeats) > FEWEST, len(repeats) > 1
+    band, means = Band.of(repeats), Band.of(repeats.mean(axis=1))
+    agreement = float(np.percentile(correlation(repeats, band.median), 25))
+    verdict = "determined" if agreement >= AGREEMENT else "not determined"
+    if band.high.max() < SILENT:
+        verdict = "silent"
+    return {
+        "verdict": verdict if is_assessed else "not assessed",
+        "agreement": agreement if is_assessed else None,
+        "mean": float(band.median.mean()),
+        "mean_low": float(means.low) if has_band else None,
+        "mean_high": float(means.high) if has_band else None,
+        "peak": float(band.median.max()),
+    }
 
 
 def correlation(first: np.ndarray, second: np.ndarray) -> np.ndarray:

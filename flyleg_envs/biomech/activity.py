@@ -72,9 +72,9 @@ class Activity(Series):
 
     @classmethod
     def of_estimate(cls, estimate: Estimate) -> Self:
-        """The median activations of `flyleg_envs.activity.estimate_activity`."""
+        """The median activations of `activity.estimate_activity`, but for unrecorded muscles."""
         notes, share = tuple(estimate.report["warnings"]), estimate.report["reserve_percent"]
-        levels = Series(estimate.time, estimate.muscles, estimate.band.median, notes=notes)
+        levels = replace(estimate.series(estimate.band.median), notes=notes)
         return cls._of(levels, share)
 
     @classmethod

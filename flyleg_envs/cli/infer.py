@@ -70,7 +70,7 @@ def _infer(options: Namespace) -> Report:
     rows: list[Any] = [("bout", "error", "effort", "determined", "warnings")]
     for folder, estimate in estimates.items():
         report = estimate.report
-        figures = f"{report['landmark_error_um']:.0f} µm", f"{report['effort']:.4f}"
+        figures = f"{report['landmark_error_um']:.0f} µm", f"{report['effort']:.2g}"
         rows.append((folder.name, *figures, _determined(report), len(report["warnings"])))
     bouts = [x.report | own for x, own in zip(estimates.values(), files, strict=True)]
     warnings = [f"{k.name}: {text}" for k, x in estimates.items() for text in x.report["warnings"]]
@@ -96,15 +96,18 @@ def _write_extras(estimate: "Estimate", folder: Path, options: Namespace) -> dic
 def _muscle_rows(muscles: dict[str, Any], heading: str = "muscle") -> Iterator[tuple[str, ...]]:
     yield heading, "mean", "its band", "peak", "time course"
     for name, x in muscles.items():
+        if x["mean"] is None:
+            yield name, "-", "-", "-", f"{x['verdict']}: no claw"
+            continue
         band = "none" if x["mean_low"] is None else f"{x['mean_low']:.3f}–{x['mean_high']:.3f}"
-        yield name, f"{x['mean']:.3f}", band, f"{x['peak']:.2f}", x["verdict"]
+        yield name, f"{x['mean']:.3f}", band, f"{x['peak']:.3f}", x["verdict"]
 
 
 def _fit_rows(report: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield "repeats", f"{report['repeats']}, over {len(report['fits'])} of the model's fits"
     error = "{landmark_error_um:.1f} µm, for noise of {noise_um:.1f} µm".format(**report)
     yield "landmark error", error
-    yield "effort", f"{report['effort']:.4f}"
+    yield "effort", f"{report['effort']:.2g}"
     saturated = ", ".join(f"{k} {x:.1f}%" for k, x in report["saturated_percent"].items())
     yield "saturated frames", saturated or "none"
     yield "reserve torque", f"{report['reserve_percent']:.1f}% of what is needed"

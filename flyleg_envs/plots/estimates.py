@@ -12,7 +12,7 @@ from matplotlib.patches import Patch
 from flyleg_envs.activity.cycles import CycleAverages, Group
 from flyleg_envs.activity.estimate import Estimate
 from flyleg_envs.activity.timing import PHASES
-from flyleg_envs.activity.verdicts import FEWEST, PERCENTILES, Band, Verdict, verdicts
+from flyleg_envs.activity.verdicts import FEWEST, PERCENTILES, Band, Verdict
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _GROUND = "#e6e6e6"
@@ -40,7 +40,7 @@ def estimate_figure(estimate: Estimate) -> Figure:
         _trace(axes, time, band, index, verdict, colour, 1.2)
         axes.set_title(name, loc="left", size=9, pad=2, parse_math=False)
         axes.set_title(verdict["verdict"], loc="right", size=9, pad=2)
-        axes.set_ylim(0, max(1.05 * band.high[:, index].max(), _LEAST_TOP))
+        axes.set_ylim(0, max(1.05 * axes.dataLim.y1, _LEAST_TOP))
     for axes in panels[len(estimate.muscles) :]:
         axes.set_visible(False)
     error, reserve = grid[-1]
@@ -70,14 +70,14 @@ def cycles_figure(averages: CycleAverages) -> Figure:
     keys = []
     for number, (name, group) in enumerate(groups.items()):
         colour = _COLOURS[number % len(_COLOURS)]
-        judged = verdicts(group.activations.mean(axis=0), muscles).values()
+        judged = group.verdicts(muscles).values()
         band = group.band
         flies = group.by_fly.swapaxes(0, 1)
         standing = group.stance.mean(axis=0) > 0.5
         for index, (axes, verdict) in enumerate(zip(panels, judged, strict=False)):
-            if len(group.flies) > 1:
+            if len(group.flies) > 1 and muscles[index] not in group.unrecorded:
                 axes.plot(PHASES, flies[..., index], color=colour, lw=0.4, alpha=0.7)
-            _trace(axes, PHASES, band, index, verdict, colour, 1.8)
+            _trace(axes, PHASES, band, index, verdict, colour, 1.8, number)
             _mark(axes, PHASES, standing, 0.975 - 0.035 * number, 1 - 0.035 * number, color=colour)
         keys.append(Line2D([], [], color=colour, lw=1.8, label=_caption(name, group)))
     for axes, name in zip(panels, muscles, strict=False):
@@ -124,8 +124,19 @@ def _caption(name: str, group: Group) -> str:
 
 
 def _trace(
-    axes: Axes, x: np.ndarray, band: Band, muscle: int, verdict: Verdict, colour: str, width: float
+    axes: Axes,
+    x: np.ndarray,
+    band: Band,
+    muscle: int,
+    verdict: Verdict,
+    colour: str,
+    width: float,
+    row: int = 0,
 ) -> None:
+    if verdict["mean"] is None:
+        place = {"ha": "center", "transform": axes.transAxes}
+        axes.text(0.5, 0.5 - row / 10, "not determined: no claw", color=colour, size=9, **place)
+        return
     median, low, high = (edge[:, muscle] for edge in band)
     style = "--" if verdict["verdict"] == "not determined" else "-"
     axes.fill_between(x, low, high, color=colour, alpha=0.25, lw=0)

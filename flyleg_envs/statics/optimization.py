@@ -3,11 +3,13 @@
 The muscles' figures are arrays, so that OpenSim and both engines are solved for in one way.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import mujoco
 import numpy as np
 
+from flyleg_envs.model.limb import Limb
 from flyleg_envs.statics.box_qp import solve_boxes
 from flyleg_envs.values import Positive, as_declared
 
@@ -18,6 +20,14 @@ def muscle_bounds(model: mujoco.MjModel) -> tuple[np.ndarray, np.ndarray]:
     """The least and the greatest excitation that make a difference to each muscle."""
     low, high = np.where(model.actuator_ctrllimited, model.actuator_ctrlrange.T, [[0.0], [1.0]])
     return low.clip(0.0, 1.0), high.clip(0.0, 1.0)
+
+
+def muscles_crossing(limb: Limb, joints: Collection[str]) -> list[str]:
+    """Those that have a moment arm about any of these joints."""
+    data = mujoco.MjData(limb.model)
+    data.qvel[limb.hinges] = np.isin(limb.joints, list(joints))
+    mujoco.mj_forward(limb.model, data)
+    return [x for x, speed in zip(limb.muscles, data.actuator_velocity, strict=True) if speed]
 
 
 def reserve_unit(peak_force: np.ndarray, moment_arms: np.ndarray, share: float) -> np.ndarray:

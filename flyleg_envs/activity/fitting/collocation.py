@@ -5,11 +5,11 @@ Gauss–Newton steps lower the sum, over the frames, of
     |weights · (a - cheapest)|² + |smoothing · du/dt|² + |closeness · miss|² + |reserve / unit|²
 
 where a is the activations, u the excitations that give them, the miss is that of the positions, and
-the reserve is the torque that the muscles leave lacking. Steep walls keep u and the angles within
+the reserve is the torque that the muscles leave lacking. Barriers keep u and the angles within
 their bounds. The closeness is adjusted until the mean miss equals the noise, within bounds.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -17,22 +17,24 @@ import mujoco
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from flyleg_envs.activity.fitting.least_squares import LeastSquares, Terms
+from flyleg_envs.activity.fitting.excitation import excitations, margins, roughness
+from flyleg_envs.activity.fitting.least_squares import Barrier, LeastSquares, Terms
 from flyleg_envs.activity.fitting.mechanics import Mechanics
 from flyleg_envs.activity.fitting.repeats import Assumptions
 from flyleg_envs.model.limb import CONTROL_DT
 from flyleg_envs.statics.optimization import muscle_bounds
 
-# The walls and the reserves start soft, since Gauss–Newton creeps along a stiff one.
-_FIRMNESS = np.concatenate([np.geomspace(1, 25, 13), np.full(27, 25.0)])  # for each step
-_CONVERGED = 2e-3  # the share by which a last step lowers the sum
-_RESERVE = 1.0  # µN mm: the unit, times the firmness
-_ADJUSTING = range(4, 18)  # the steps after which the closeness is adjusted
-_CLOSENESS = 0.01, 0.2, 0.4  # over the noise: the least, the first and the most
-_SETTLED = 8  # the step after which the activations' usual levels are known
+# For each step, in µN mm. The unit starts large, since Gauss–Newton creeps along a stiff term.
+_RESERVES = np.maximum(0.6 ** np.arange(40), 0.04)
+_WHOLE_STEPS = 20  # A motion that is beyond the leg can make whole steps go round in a circle.
+_FIRST_SOFTNESS, _LAST_SOFTNESS = 1e-3, 1e-6
+_CLOSENESS = 0.003, 0.1, 0.4  # over the noise: the least, the first and the most
+_CROSSED = 0.01  # by how much a bound may still be, at the end
+_ADJUSTED = 0.05  # the share by which the closeness would still change
 _LEAST_LEVEL, _LEVEL_BLUR = 0.02, 0.2  # of activation, and s
-_FIRST_ACTIVATION = 0.1
-_START_HOLD, _START_TIME = 5.0, 0.02  # per rad, and s
+_FIRST_ACTIVATION = 0.05
+_UNLIMITED = 1e3  # rad
+_HOLD, _START_TIME = 5.0, 0.02  # per rad, and s
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +46,12 @@ class Stretch:
     loads: np.ndarray  # (frames,), µN
     noise: float  # mm
     time: np.ndarray  # (frames,), s
+    seen: np.ndarray  # (landmarks,), whether keypoints show each
+    unrecorded: np.ndarray  # (joints,), whether each is only assumed to be at its `qpos`
 
     def part(self, frames: slice) -> "Stretch":
-        qpos, positions, loads = self.qpos[frames], self.positions[frames], self.loads[frames]
-        return Stretch(qpos, positions, loads, self.noise, self.time[frames])
+        over_time = "qpos", "positions", "loads", "time"
+        return replace(self, **{name: getattr(self, name)[frames] for name in over_time})
 
 
 class Fitted(NamedTuple):
@@ -61,41 +65,65 @@ class Fitted(NamedTuple):
 
 
 class Collocation:
+    """Its unknowns are (frames, joints + muscles): each frame's angles, then its activations."""
+
     def __init__(self, model: mujoco.MjModel, stretch: Stretch) -> None:
-        (frames, landmarks, _), self._stretch = stretch.positions.shape, stretch
-        self._mechanics, self._joints = Mechanics(model, landmarks, frames - 2), model.nv
+        self._stretch, frames = stretch, len(stretch.time)
+        self._mechanics, self._joints = Mechanics(model, frames - 2), model.nv
         index = np.arange(frames * (model.nv + model.nu)).reshape(frames, -1)
         angles, levels = np.hsplit(index, [model.nv])
         self._inputs = np.hstack([angles[:-2], index[1:-1], angles[2:]])
         threes = np.stack([levels[:-2], levels[1:-1], levels[2:]], axis=-1).reshape(-1, 3)
-        self._solver = LeastSquares(index.size, [self._inputs, threes, index.reshape(-1, 1)])
+        twos = np.stack([levels[:-1], levels[1:]], axis=-1).reshape(-1, 2)
+        ones = index.reshape(-1, 1)
+        self._solver = LeastSquares(index.size, [self._inputs, threes, ones, twos, ones])
         # A free start would wind up the springs at no cost, and a free end would need no torque.
-        self._hold = _START_HOLD * np.exp((stretch.time[0] - stretch.time) / _START_TIME)
-        self._hold[-1] = _START_HOLD
+        ends = np.exp((stretch.time[0] - stretch.time) / _START_TIME)
+        ends[-1] = 1
+        self._hold = _HOLD * np.maximum(ends[:, None], stretch.unrecorded)
 
-    def fit(self, given: Assumptions) -> Fitted:
-        stretch, nv = self._stretch, self._joints
+    def fit(self, given: Assumptions, plain: Fitted | None = None) -> Fitted:
+        """`plain` is the fit of the unvaried leg, from which a repeat starts."""
+        stretch = self._stretch
         self._mechanics.use(given.model, given.load * stretch.loads[1:-1])
-        levels = np.full((len(stretch.time), given.model.nu), _FIRST_ACTIVATION)
-        unknowns, cheapest = np.hstack([stretch.qpos, levels]), np.zeros_like(levels)
-        noise = given.noise * stretch.noise
-        least, closeness, most = np.divide(_CLOSENESS, noise)
-        for step, firmness in enumerate(_FIRMNESS):
-            terms = partial(self._terms, given, cheapest, closeness, firmness)
-            unknowns, gain = self._solver.improve(terms, unknowns)
-            if step >= _ADJUSTING.stop and gain < _CONVERGED:
-                break
-            if step in _ADJUSTING:
-                misses = self._outputs(unknowns, False)[0][:, nv:].reshape(-1, 3)
-                ratio = np.linalg.norm(misses, axis=1).mean() / noise
-                closeness = np.clip(closeness * np.clip(ratio, 0.5, 2.0), least, most)
-            if step == _SETTLED:
-                cheapest = _usual_levels(unknowns[:, nv:]) * given.cheapest(stretch.time)
+        qpos = stretch.qpos + given.posture * stretch.unrecorded
+        levels = np.full((len(qpos), given.model.nu), _FIRST_ACTIVATION)
+        if plain:
+            levels = np.vstack([plain.activations[:1], plain.activations])
+        cheapest = _usual_levels(levels) * given.cheapest(stretch.time)
+        start, aims = np.hstack([qpos, np.maximum(levels, cheapest)]), np.hstack([qpos, cheapest])
 
-        qpos, levels = np.hsplit(unknowns, [nv])
-        excitations = _excitations(given.model, levels)[0].clip(0.0, 1.0)
-        reserves, needed = self._lacking(unknowns), self._lacking(np.hstack([qpos, 0 * levels]))
-        return Fitted(qpos[1:], levels[1:].clip(0.0, 1.0), excitations, reserves, needed)
+        qpos, levels = np.hsplit(self._descend(given, start, aims), [self._joints])
+        drives, levels = excitations(given.model, levels).clip(0.0, 1.0), levels.clip(0.0, 1.0)
+        reserves, needed = (self._lacking(np.hstack([qpos, x])) for x in (levels, 0 * levels))
+        return Fitted(qpos[1:], levels[1:], drives, reserves, needed)
+
+    def _descend(self, given: Assumptions, unknowns: np.ndarray, aims: np.ndarray) -> np.ndarray:
+        nv, noise, softness = self._joints, given.noise * self._stretch.noise, _FIRST_SOFTNESS
+        least, closeness, most = np.divide(_CLOSENESS, noise)
+        kinds = (lambda x: margins(given.model, x[:, nv:])), partial(_in_range, given.model)
+        barriers = [Barrier(kind, unknowns, softness) for kind in kinds]
+        for step, unit in enumerate(_RESERVES):
+            terms, before = partial(self._terms, given, aims, closeness, unit), unknowns
+            reach = 1.0 if step < _WHOLE_STEPS else 0.5
+            unknowns = self._solver.improve(terms, barriers, before, softness, reach)
+            ratio = self._mean_miss(unknowns) / noise
+            wanted = np.clip(closeness * np.clip(ratio**1.5, 0.5, 2.0), least, most)
+            # The barriers stay soft for as long as the activations still move.
+            moved = np.mean((unknowns - before)[:, nv:] ** 2)
+            softness = np.clip(moved / 3, max(softness, _LAST_SOFTNESS) / 10, _FIRST_SOFTNESS)
+            is_within = all(kind(unknowns).residuals.min() > -_CROSSED for kind in kinds)
+            if abs(wanted / closeness - 1) > _ADJUSTED:
+                closeness = wanted
+            elif unit == _RESERVES[-1] and softness < _LAST_SOFTNESS and is_within:
+                break
+        return unknowns
+
+    def _mean_miss(self, unknowns: np.ndarray) -> float:
+        """Of the recording, and so not of a bout's lead-in, whose times are negative."""
+        stretch, misses = self._stretch, self._outputs(unknowns, False)[0][:, self._joints :]
+        distances = np.linalg.norm(misses.reshape(len(misses), -1, 3), axis=-1)
+        return float(distances[stretch.time[1:-1] >= 0][:, stretch.seen].mean())
 
     def _lacking(self, unknowns: np.ndarray) -> np.ndarray:
         torques = self._outputs(unknowns, False)[0][:, : self._joints]
@@ -110,64 +138,32 @@ class Collocation:
     def _terms(
         self,
         given: Assumptions,
-        cheapest: np.ndarray,
+        aims: np.ndarray,
         closeness: float,
-        firmness: float,
+        unit: float,
         unknowns: np.ndarray,
         sloped: bool,
     ) -> tuple[Terms, Terms, Terms]:
+        """Of the mechanics, of the excitations, and of each unknown's distance from its aim."""
         outputs, slopes = self._outputs(unknowns, sloped)
-        is_torque = np.arange(outputs.shape[1]) < self._joints
-        weights = np.where(is_torque, firmness / _RESERVE, closeness)
+        weights = np.r_[np.full(self._joints, 1 / unit), closeness * self._stretch.seen.repeat(3)]
+        own = np.hstack([self._hold, np.tile(given.weights, (len(unknowns), 1))])
         return (
             Terms(weights * outputs, weights[:, None] * slopes),
-            _drive_terms(given, firmness, unknowns[:, self._joints :]),
-            self._own_terms(given, cheapest, firmness, unknowns),
+            roughness(given.model, unknowns[:, self._joints :], given.smoothing),
+            Terms((own * (unknowns - aims)).reshape(-1, 1), own.reshape(-1, 1, 1)),
         )
 
-    def _own_terms(
-        self, given: Assumptions, cheapest: np.ndarray, firmness: float, unknowns: np.ndarray
-    ) -> Terms:
-        """Each unknown's distance from its cheapest value, and from its range."""
-        model, weights = given.model, np.empty_like(unknowns)
-        weights[:, : model.nv], weights[:, model.nv :] = self._hold[:, None], given.weights
-        ranges = np.where(model.jnt_limited, model.jnt_range.T, [[-np.inf], [np.inf]])
-        beyond = unknowns - unknowns.clip(*np.hstack([ranges, muscle_bounds(model)]))
-        away = unknowns - np.hstack([self._stretch.qpos, cheapest])
-        residuals = np.stack([weights * away, firmness * beyond], axis=-1)
-        slopes = np.stack([weights, firmness * (beyond != 0)], axis=-1)
-        return Terms(residuals.reshape(-1, 2), slopes.reshape(-1, 2, 1))
+
+def _in_range(model: mujoco.MjModel, unknowns: np.ndarray) -> Terms:
+    """How far each unknown is above its least value, and below its greatest."""
+    ranges = np.where(model.jnt_limited, model.jnt_range.T, [[-_UNLIMITED], [_UNLIMITED]])
+    low, high = np.hstack([ranges, muscle_bounds(model)])
+    inside = np.stack([unknowns - low, high - unknowns], axis=-1).reshape(-1, 2)
+    return Terms(inside, np.broadcast_to([[1.0], [-1.0]], (*inside.shape, 1)))
 
 
 def _usual_levels(levels: np.ndarray) -> np.ndarray:
     """Each muscle's own activation and that of all about that time, as a root of summed squares."""
     general = gaussian_filter1d(np.mean(levels**2, axis=1), _LEVEL_BLUR / CONTROL_DT)
     return np.sqrt(levels**2 + general[:, None] + _LEAST_LEVEL**2)
-
-
-def _drive_terms(given: Assumptions, firmness: float, levels: np.ndarray) -> Terms:
-    """Each excitation's change from the step before, and its distance from its bounds."""
-    excitations, by_start, by_end = _excitations(given.model, levels)
-    beyond = (excitations - excitations.clip(*muscle_bounds(given.model)))[1:]
-    rough, wall = given.smoothing / CONTROL_DT, firmness * (beyond != 0)
-    residuals = np.stack([rough * np.diff(excitations, axis=0), firmness * beyond], axis=-1)
-    of_change = -by_start[:-1], by_start[1:] - by_end[:-1], by_end[1:]
-    of_wall = np.zeros_like(wall), wall * by_start[1:], wall * by_end[1:]
-    slopes = np.stack([*(rough * x for x in of_change), *of_wall], axis=-1)
-    return Terms(residuals.reshape(-1, 2), slopes.reshape(-1, 2, 3))
-
-
-def _excitations(
-    model: mujoco.MjModel, levels: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """MuJoCo's activation dynamics, turned round: u = a + τ da/dt, in the middle of each step.
-
-    Also the slopes of u, by the activations at the step's start and at its end.
-    """
-    rise, fall = model.actuator_dynprm[:, :2].T
-    middle, rate = (levels[1:] + levels[:-1]) / 2, np.diff(levels, axis=0) / CONTROL_DT
-    slowing = 0.5 + 1.5 * middle.clip(0.0, 1.0)
-    time = np.where(rate > 0, rise * slowing, fall / slowing)
-    by_middle = 1 + 1.5 * abs(rate) * time / slowing * ((middle > 0) & (middle < 1))
-    by_rate = time / CONTROL_DT
-    return middle + time * rate, by_middle / 2 - by_rate, by_middle / 2 + by_rate

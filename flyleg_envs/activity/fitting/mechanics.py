@@ -12,27 +12,30 @@ from flyleg_envs.tracing.device import Physics
 from flyleg_envs.tracing.memory import lookup, read, read_shared, repeat, stop_unless, write
 from flyleg_envs.tracing.values import traced
 
+_FIELDS = (*VARIABLE_FIELDS, "wrap_prm")  # that a model's fits differ in; the last has fixed arms
 _NUDGE = 1e-7  # of an angle or an activation
 
 
 class Mechanics:
     """A frame's inputs are the angles before it, its angles and activations, and the angles after.
 
-    Its outputs are the torque that is lacking at each joint, and the positions of the first
-    `landmarks`. A joint's limit gives no torque here.
+    Its outputs are the torque that is lacking at each joint, and the landmarks' positions. A
+    joint's limit gives no torque here.
     """
 
-    def __init__(self, model: mujoco.MjModel, landmarks: int, frames: int) -> None:
-        self._model, self._landmarks = model, landmarks
-        self._fields = {x: getattr(model, x).copy() for x in (*VARIABLE_FIELDS, "dof_invweight0")}
+    def __init__(self, model: mujoco.MjModel, frames: int) -> None:
+        self._model, self._landmarks = model, Landmarks.of(model)
+        self._fields = {x: getattr(model, x).copy() for x in _FIELDS}
         self._batch = batch = Batch(frames, gradients=False, dtype="float64")
         size = 3 * model.nv + model.nu
         self._inputs, self._loads = batch.variable(size), batch.variable()
         self._nudges = _NUDGE * np.eye(1 + size, size, -1)  # the inputs themselves come first
         self._sloped = np.zeros(1)
         arrays = [self._inputs, self._loads, self._nudges, self._sloped, *self._fields.values()]
-        same = Physics((Mechanics, fingerprint(model), landmarks), arrays)
-        batch.compile(self._evaluate, 1 + size, model.nv + 3 * landmarks, same=same)
+        same = Physics((Mechanics, fingerprint(model)), arrays)
+        batch.compile(
+            self._evaluate, 1 + size, model.nv + 3 * len(self._landmarks.names), same=same
+        )
 
     def use(self, model: mujoco.MjModel, loads: np.ndarray) -> None:
         """Take the muscles and joints of a model with the same parts, and each frame's load in µN.
@@ -59,8 +62,8 @@ class Mechanics:
             before, qpos, act, after = np.split(inputs, np.cumsum([model.nv, model.nv, model.nu]))
             qvel = (after - before) * (0.5 / CONTROL_DT)
             qacc = (after - 2 * qpos + before) * CONTROL_DT**-2
-            load = skeleton.torques(qpos, [(Landmarks.of(model).claw, force)])[0]
+            load = skeleton.torques(qpos, [(self._landmarks.claw, force)])[0]
             matrix, torque = equations.forces(State(qpos, qvel, act), load)
-            positions = skeleton.landmarks(qpos)[: self._landmarks].ravel()
+            positions = skeleton.landmarks(qpos).ravel()
             write(self._batch.terms, np.concatenate([matrix @ qacc - torque, positions]), trial)
             stop_unless(read_shared(self._sloped)[0] > 0)

@@ -49,7 +49,7 @@ class Piece:
         """Fit every repeat and save the results."""
         collocation, fitted = Collocation(self.fits[0], self.stretch), []
         for repeat in range(1 + self.repeats):
-            fitted.append(collocation.fit(assumptions(self.fits, repeat)))
+            fitted.append(collocation.fit(assumptions(self.fits, repeat), *fitted[:1]))
             if after_each:
                 after_each()
         repeated = {x: np.array([getattr(own, x) for own in fitted], "float32") for x in _REPEATED}

@@ -15,7 +15,7 @@ from flyleg_envs.model import columns
 from flyleg_envs.model.limb import load_limb
 from flyleg_envs.model.mjcf import mjcf_file
 
-DEFAULT_REPEATS = 27  # three for each fit of the physiological leg
+DEFAULT_REPEATS = 27  # three for each of nine fits
 _SMOOTHING = 0.015  # s
 # Each is multiplied or divided by up to this factor, evenly on a log scale. All are assumed.
 FACTORS = {
@@ -31,6 +31,7 @@ FACTORS = {
 }
 _PARTS = ("body_pos", "body_mass", "jnt_axis", "wrap_objid", "site_bodyid")  # that fits share
 _BRACING = 3.0  # times the usual level, at most
+_POSTURE = 0.5  # rad, at most
 _GOLDEN = (5**0.5 - 1) / 2
 _WAVES, _FASTEST = 8, 12.0  # Hz
 
@@ -42,6 +43,7 @@ class Assumptions:
     smoothing: float  # s
     noise: float  # a factor on the recording's
     load: float  # and on the load
+    posture: np.ndarray  # (joints,), rad: how far from rest a joint is, if it was not recorded
     waves: np.ndarray  # (3, waves, muscles): sizes, rates in rad/s, and phases
 
     def cheapest(self, time: np.ndarray) -> np.ndarray:
@@ -103,7 +105,8 @@ def assumptions(fits: Sequence[mujoco.MjModel], repeat: int) -> Assumptions:
     """
     model = copy.copy(fits[repeat % len(fits)])
     if not repeat:
-        return Assumptions(model, np.ones(model.nu), _SMOOTHING, 1, 1, np.zeros((3, 1, model.nu)))
+        posture, waves = np.zeros(model.nv), np.zeros((3, 1, model.nu))
+        return Assumptions(model, np.ones(model.nu), _SMOOTHING, 1, 1, posture, waves)
     random = np.random.default_rng(repeat)
 
     def factor(name: str, *shape: int) -> np.ndarray:
@@ -125,4 +128,5 @@ def assumptions(fits: Sequence[mujoco.MjModel], repeat: int) -> Assumptions:
     sizes[0] += bracing
     smoothing, noise, load = (float(factor(name)) for name in ("smoothing", "noise", "load"))
     weights, waves = factor("cost", model.nu) ** 0.5, np.stack([sizes, rates, phases])
-    return Assumptions(model, weights, _SMOOTHING * smoothing, noise, load, waves)
+    posture = random.uniform(-_POSTURE, _POSTURE, model.nv)
+    return Assumptions(model, weights, _SMOOTHING * smoothing, noise, load, posture, waves)

@@ -40,7 +40,7 @@ class Equations:
         self._h = h = float(model.opt.timestep)
         figures = (fields[f"actuator_{x}"] for x in ("gainprm", "biasprm", "dynprm", "lengthrange"))
         self._muscles = [Muscle(h, *own) for own in zip(*figures, strict=True)]
-        self._paths = [Path(model, x, skeleton, fields["site_pos"]) for x in range(model.nu)]
+        self._paths = [Path(model, x, skeleton, fields) for x in range(model.nu)]
         self.peak_forces = fields["actuator_gainprm"][:, FORCE]
         self._stiffness = fields["jnt_stiffness"][model.dof_jntid]
 

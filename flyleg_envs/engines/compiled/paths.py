@@ -1,5 +1,6 @@
 """The muscles' paths: their lengths and speeds, and the torques of their tensions."""
 
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
@@ -16,19 +17,23 @@ class Path:
     A fixed tendon has none. It grows by one of its `arms` for each radian of a joint.
     """
 
-    def __init__(self, model: mujoco.MjModel, muscle: int, skeleton: Skeleton, site_pos: Array):
+    def __init__(
+        self, model: mujoco.MjModel, muscle: int, skeleton: Skeleton, fields: Mapping[str, Array]
+    ) -> None:
         tendon, link = model.actuator_trnid[muscle, 0], skeleton.site_links
         wraps = model.tendon_adr[tendon] + np.arange(model.tendon_num[tendon])
         objects = model.wrap_objid[wraps].tolist()
         self.rigid_length: Any = 0.0
         self.spans: list[tuple[tuple[int, int], Array, Array]] = []
-        self.arms = np.zeros(model.nv)
+        self.arms: dict[int, Any] = {}  # by degree of freedom
         if model.wrap_type[wraps[0]] == mujoco.mjtWrap.mjWRAP_JOINT:
-            np.add.at(self.arms, model.jnt_dofadr[objects], model.wrap_prm[wraps])
+            arms = fields.get("wrap_prm", model.wrap_prm)[wraps]
+            for dof, arm in zip(model.jnt_dofadr[objects].tolist(), arms, strict=True):
+                self.arms[dof] = self.arms.get(dof, 0.0) + arm
             return
         for piece in pairwise(objects):
             inner, outer = sorted(piece, key=lambda site: link[site])
-            start, end = (skeleton.point(site, site_pos) for site in (inner, outer))
+            start, end = (skeleton.point(site, fields["site_pos"]) for site in (inner, outer))
             if link[inner] == link[outer]:
                 self.rigid_length += np.sqrt(np.maximum((end - start) @ (end - start), 1e-30))
             else:
@@ -75,9 +80,9 @@ class Pose:
     def measure(self, path: Path) -> tuple[Any, Any]:
         """Its length, and how fast that grows."""
         length, velocity = path.rigid_length, 0.0
-        for dof in np.flatnonzero(path.arms):
-            length += path.arms[dof] * self._angles[dof]
-            velocity += path.arms[dof] * self._qvel[dof]
+        for dof, arm in path.arms.items():
+            length += arm * self._angles[dof]
+            velocity += arm * self._qvel[dof]
         self._lines[path] = []
         for links, start, end in path.spans:
             if links not in self._crossings:
@@ -94,7 +99,7 @@ class Pose:
 
     def jacobian(self, path: Path) -> dict[int, Any]:
         """How a measured path grows with each degree of freedom that it crosses."""
-        slopes = {dof: path.arms[dof] for dof in np.flatnonzero(path.arms).tolist()}
+        slopes = dict(path.arms)
         for x, moment, line, per_distance in self._lines[path]:
             own = (x.axes @ moment + x.drifts @ line) * per_distance
             for dof, slope in zip(x.dofs, own, strict=True):
@@ -102,8 +107,8 @@ class Pose:
         return slopes
 
     def pull(self, path: Path, tension: Any) -> None:
-        for dof in np.flatnonzero(path.arms):
-            self._of_fixed_tendons[dof] -= path.arms[dof] * tension
+        for dof, arm in path.arms.items():
+            self._of_fixed_tendons[dof] -= arm * tension
         for crossing, moment, line, per_distance in self._lines[path]:
             crossing.moment -= moment * (tension * per_distance)
             crossing.force -= line * (tension * per_distance)
