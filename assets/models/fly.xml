@@ -305,6 +305,7 @@
       </body>
       <site name="origin" pos="-0.161 0.172 -0.23" />
       <camera name="leg" pos="1.7762 5.5551 1.7385" xyaxes="-0.87 0.4 0 -0.15 -0.33 1" mode="track" fovy="42" />
+      <light type="directional" mode="track" pos="0 0 5.008" dir="0 0 -1" diffuse="0.33 0.33 0.33" specular="0 0 0" />
       <geom type="ellipsoid" pos="-0.47 0 -0.03" euler="0 0 0" size="0.56 0.42 0.46" rgba="0.78 0.55 0.24 0.35" />
       <geom type="ellipsoid" pos="-0.47 0 0.15" euler="0 0 0" size="0.52 0.39 0.33" rgba="0.68 0.47 0.2 1" />
       <geom type="ellipsoid" pos="-0.93 0 0.24" euler="0 0 0" size="0.2 0.17 0.1" rgba="0.68 0.47 0.2 1" />
@@ -375,8 +376,11 @@
       <geom type="ellipsoid" fromto="-0.878 0.107 -0.55 -0.799 -0.048 -0.617" size="0.022" rgba="0.75 0.2 0.2 1" name="rh_sternal_adductor.muscle" group="1" />
     </body>
   </worldbody>
+  <visual>
+    <quality shadowsize="1024" />
+  </visual>
   <asset>
-    <texture name="floor" type="2d" builtin="checker" rgb1="0.95 0.95 0.95" rgb2="0.82 0.84 0.87" width="128" height="128" />
+    <texture name="floor" type="2d" builtin="checker" rgb1="0.97 0.97 0.97" rgb2="0.88 0.9 0.92" width="128" height="128" />
     <material name="floor" texture="floor" texuniform="true" />
   </asset>
   <tendon>

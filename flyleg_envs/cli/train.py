@@ -61,14 +61,15 @@ def _multirun(options: argparse.Namespace) -> Report:
 
 
 def _run_report(path: Path) -> Report:
-    from flyleg_envs.plots.policy import FIGURE, VIDEO
+    from flyleg_envs.plots.policy import FIGURE, GAIT, VIDEO
     from flyleg_envs.training.folder import RunFolder
 
     folder = RunFolder(path)
     summary = folder.read_summary()
     assert summary.result is not None
     files = {"run": folder.path, "policy": folder.policy}
-    files |= {"figure": folder.path / FIGURE, "video": folder.path / VIDEO}
+    report = {"figure": FIGURE, "gait": GAIT, "video": VIDEO}
+    files |= {name: folder.path / file for name, file in report.items()}
     files = {name: path for name, path in files.items() if path.exists()}
     figures = summary.result | {"steps": summary.steps, "seconds": summary.seconds}
     spent = ("training", f"{summary.steps:,} steps in {summary.seconds:.0f} s")

@@ -42,7 +42,8 @@ class Physics(dm_mujoco.Physics):
                 f"dm_control cannot draw with {_render.BACKEND} here. Set "
                 f"MUJOCO_GL={opengl.backend()} before Python starts."
             )
-        kwargs.setdefault("scene_callback", lambda _, x: add_scene(x, self.model.ptr, self.scene))
+        shown = self.model.ptr, self.data.ptr, self.scene
+        kwargs.setdefault("scene_callback", lambda _, drawn: add_scene(drawn, *shown))
         return super().render(*args, **kwargs)
 
 

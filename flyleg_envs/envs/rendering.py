@@ -1,4 +1,4 @@
-"""Draw the limb, with muscles coloured by activation, and a task's ghost and targets."""
+"""Draw a model with muscles coloured by activation, its footfalls, and a task's scene."""
 
 import atexit
 import copy
@@ -8,8 +8,10 @@ from importlib import import_module
 
 import mujoco
 import numpy as np
+from numpy.typing import ArrayLike
 
 from flyleg_envs.envs import opengl
+from flyleg_envs.model.contacts import spheres
 from flyleg_envs.model.limb import CAMERA, Landmarks
 from flyleg_envs.model.mjcf import MUSCLE_GROUP, MUSCLE_SUFFIX
 from flyleg_envs.task.base import Scene
@@ -17,6 +19,8 @@ from flyleg_envs.task.base import Scene
 RENDER_FPS = 50  # one control step a frame, so ten times slower than life
 WIDTH, HEIGHT = 640, 480
 GHOST = (0.05, 0.65, 0.55, 0.3)
+FOOTFALL = (0.1, 0.1, 0.12, 0.8)
+_TOUCH = 0.002  # mm. A sphere that is nearer to the floor is marked as standing on it.
 _RESTING, _ACTIVE = np.array([0.25, 0.35, 0.75, 1.0]), np.array([1.0, 0.08, 0.05, 1.0])
 
 
@@ -53,14 +57,27 @@ def color_muscles(model: mujoco.MjModel, act: np.ndarray) -> None:
     model.tendon_rgba[model.actuator_trnid[on_tendon, 0]] = colors[on_tendon]
 
 
-def add_scene(drawn: mujoco.MjvScene, model: mujoco.MjModel, scene: Scene) -> None:
+def add_scene(
+    drawn: mujoco.MjvScene, model: mujoco.MjModel, data: mujoco.MjData, scene: Scene
+) -> None:
+    """Add the task's scene, and a disc under each sphere that is on the floor."""
     if scene.ghost is not None:
         _add_ghost(drawn, model, scene.ghost)
     targets, frame = np.reshape(scene.targets, (-1, 3)), Landmarks.of(model)
-    size, color = np.full(3, model.stat.extent / 80), np.array([*GHOST[:3], 0.8], np.float32)
-    for point in (frame.origin + targets @ frame.axes.T)[: drawn.maxgeom - drawn.ngeom]:
-        ball, axes = mujoco.mjtGeom.mjGEOM_SPHERE, np.eye(3).ravel()
-        mujoco.mjv_initGeom(drawn.geoms[drawn.ngeom], ball, size, point, axes, color)
+    radius = model.stat.extent / 80
+    for point in frame.origin + targets @ frame.axes.T:
+        _add_mark(drawn, point, (radius,) * 3, (*GHOST[:3], 0.8))
+    for sphere in spheres(model):
+        x, y, z = data.geom_xpos[sphere]
+        if 0 < z < model.geom_size[sphere, 0] + _TOUCH:
+            _add_mark(drawn, (x, y, 0), (1.6 * radius, 1.6 * radius, 0.1 * radius), FOOTFALL)
+
+
+def _add_mark(drawn: mujoco.MjvScene, place: ArrayLike, size: ArrayLike, color: ArrayLike) -> None:
+    if drawn.ngeom < drawn.maxgeom:
+        geom, kind = drawn.geoms[drawn.ngeom], mujoco.mjtGeom.mjGEOM_ELLIPSOID
+        mujoco.mjv_initGeom(geom, kind, size, place, np.eye(3).ravel(), color)
+        geom.category = mujoco.mjtCatBit.mjCAT_DECOR
         drawn.ngeom += 1
 
 
@@ -72,18 +89,22 @@ def _add_ghost(scene: mujoco.MjvScene, model: mujoco.MjModel, qpos: np.ndarray) 
     options = mujoco.MjvOption()
     options.flags[mujoco.mjtVisFlag.mjVIS_TENDON] = False
     options.sitegroup[:] = options.geomgroup[MUSCLE_GROUP] = 0
+    on_free_body = np.flatnonzero(model.body_dofnum[model.geom_bodyid] == 6)
     first, moving = scene.ngeom, mujoco.mjtCatBit.mjCAT_DYNAMIC
     mujoco.mjv_addGeoms(model, data, options, mujoco.MjvPerturb(), moving, scene)
     for index in range(first, scene.ngeom):
         geom = scene.geoms[index]
         geom.rgba[:], geom.transparent = GHOST, True
         geom.category = mujoco.mjtCatBit.mjCAT_DECOR
+        if geom.objid in on_free_body:
+            geom.rgba[3] /= 4  # a free body's many shapes would hide the muscles in it
         geom.size[:2] *= 0.7  # thin, so that it does not hide a leg that tracks well
 
 
 def _look(scene: mujoco.MjvScene, view: View) -> None:
     right, up = view.axes
     forward, distance = np.cross(up, right), 4 * max(view.width, view.height)
+    scene.lights[0].dir[:] = forward  # the headlight
     for eye in scene.camera:
         eye.pos[:], eye.forward[:], eye.up[:] = view.center - distance * forward, forward, up
         eye.orthographic, eye.frustum_center, eye.frustum_width = True, 0.0, view.width / 2
@@ -106,17 +127,10 @@ class _Screen:
 
 
 class Camera(_Screen):
-    """Pictures, with or without a display. Without a `view` they are the model's camera's."""
+    """Pictures, with or without a display."""
 
-    def __init__(
-        self,
-        model: mujoco.MjModel,
-        width: int = WIDTH,
-        height: int = HEIGHT,
-        view: View | None = None,
-    ) -> None:
+    def __init__(self, model: mujoco.MjModel, width: int = WIDTH, height: int = HEIGHT) -> None:
         super().__init__(model)
-        self._view = view
         self._viewport = mujoco.MjrRect(0, 0, width, height)
         self._model.vis.global_.offwidth, self._model.vis.global_.offheight = width, height
         self._gl = import_module(f"mujoco.{opengl.backend()}").GLContext(width, height)
@@ -131,15 +145,18 @@ class Camera(_Screen):
             self._camera.fixedcamid = self._camera_id
         atexit.register(self.close)  # before the backend shuts down
 
-    def draw(self, qpos: np.ndarray, act: np.ndarray, scene: Scene) -> np.ndarray:
+    def draw(
+        self, qpos: np.ndarray, act: np.ndarray, scene: Scene, view: View | None = None
+    ) -> np.ndarray:
+        """Without a `view`, it is what the model's camera sees."""
         self._pose(qpos, act)
         everything, options = mujoco.mjtCatBit.mjCAT_ALL, mujoco.MjvOption()
         mujoco.mjv_updateScene(
             self._model, self._data, options, None, self._camera, everything, self._scene
         )
-        add_scene(self._scene, self._model, scene)
-        if self._view:
-            _look(self._scene, self._view)
+        add_scene(self._scene, self._model, self._data, scene)
+        if view:
+            _look(self._scene, view)
         self._gl.make_current()
         viewport = self._viewport
         pixels = np.empty((viewport.height, viewport.width, 3), dtype=np.uint8)
@@ -175,6 +192,9 @@ class Window(_Screen):
             free.lookat[:] = eye.xpos + free.distance * ahead
             free.azimuth = np.degrees(np.arctan2(ahead[1], ahead[0]))
             free.elevation = np.degrees(np.arcsin(ahead[2]))
+        if model.nq > model.nv:
+            self._viewer.cam.trackbodyid = model.jnt_bodyid[0]
+            self._viewer.cam.type = mujoco.mjtCamera.mjCAMERA_TRACKING
         self._period, self._due = 1 / fps, time.monotonic()
 
     @property
@@ -187,7 +207,7 @@ class Window(_Screen):
         with self._viewer.lock():
             self._pose(qpos, act)
             self._viewer.user_scn.ngeom = 0
-            add_scene(self._viewer.user_scn, self._model, scene)
+            add_scene(self._viewer.user_scn, self._model, self._data, scene)
         self._viewer.sync()
         self._due = max(self._due + self._period, time.monotonic())
         time.sleep(max(self._due - time.monotonic(), 0.0))

@@ -86,6 +86,11 @@ class Limb:
         """The sphere geoms that can touch a plane, in the order of every array of their forces."""
         return tuple(self.model.geom(x).name for x in spheres(self.model))
 
+    @property
+    def claws(self) -> tuple[str, ...]:
+        """The contacts that have a landmark of their name. Any other is the body's."""
+        return tuple(name for name in self.contacts if name in self.landmarks.names)
+
     def require_fixed(self, what: str) -> None:
         if self.is_free:
             raise ValueError(

@@ -85,6 +85,16 @@ def to_mjcf(anatomy: Anatomy) -> str:
     shapes = anatomy.shapes or bone_shapes(anatomy)
     view = _view(anatomy, shapes, reach)
     _add(bodies[first.name], "camera", name=CAMERA, **view, fovy=_FIELD_OF_VIEW)
+    if anatomy.floor:  # a light that goes along with the body, for a shadow under it
+        rays = {"pos": (0, 0, 2 * reach), "dir": (0, 0, -1), "diffuse": (0.33,) * 3}
+        _add(
+            bodies[first.name],
+            "light",
+            type="directional",
+            mode="track",
+            **rays,
+            specular=(0, 0, 0),
+        )
     for shape in shapes:
         _add_shape(bodies[shape.segment], shape)
 
@@ -161,8 +171,9 @@ def _view(anatomy: Anatomy, shapes: Sequence[Shape], reach: float) -> dict[str, 
 
 
 def _add_floor(root: Element, world: Element, floor: Surface, reach: float) -> None:
+    _add(_add(root, "visual"), "quality", shadowsize=1024)
     assets = _add(root, "asset")
-    tiles = {"rgb1": (0.95,) * 3, "rgb2": (0.82, 0.84, 0.87), "width": 128, "height": 128}
+    tiles = {"rgb1": (0.97,) * 3, "rgb2": (0.88, 0.9, 0.92), "width": 128, "height": 128}
     _add(assets, "texture", name=FLOOR, type="2d", builtin="checker", **tiles)
     _add(assets, "material", name=FLOOR, texture=FLOOR, texuniform="true")
     look = {"size": (0, 0, reach or 1), "material": FLOOR}

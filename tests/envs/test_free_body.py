@@ -111,7 +111,8 @@ def test_passive_properties_leave_the_base_alone(model):
 def test_it_is_scored_drawn_and_filmed(flyleg):
     found = json.loads(flyleg("evaluate", "zero", "--env", ID, "--report", "out", "--json"))
     assert found["reward_borne"] > 1
-    assert all(x.stat().st_size > 10_000 for x in Path("out").glob("*.[mp][pn][4g]"))
+    for name in "tracking.png", "tracking.mp4", "gait.png":
+        assert Path("out", name).stat().st_size > 10_000
 
 
 @pytest.mark.parametrize(

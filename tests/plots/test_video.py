@@ -13,7 +13,7 @@ from flyleg_envs.model.frames import segment_frames
 from flyleg_envs.model.limb import load_limb
 from flyleg_envs.model.mjcf import to_mjcf
 from flyleg_envs.plots.leg import leg_figure
-from flyleg_envs.plots.video.picture import Pictures
+from flyleg_envs.plots.video.fixed import FixedPictures
 from flyleg_envs.plots.video.sketch import Sketch, facing, view_of
 
 LIMB, POSES = load_limb("physiological"), load_clip("walk").qpos[:60]
@@ -41,11 +41,13 @@ def test_opengl_draws_a_point_where_the_scale_bar_puts_it():
     bones = Sketch.of(LIMB, POSES[0]).bones
     view = view_of(bones, facing(LIMB, bones), 2 / 3, margin=0.5)
     try:
-        camera = Camera(LIMB.model, 200, 300, view)
+        camera = Camera(LIMB.model, 200, 300)
     except opengl.NoOpenGLError as error:
         pytest.skip(str(error))
     target = np.array([0.7, 1.0, -1.0])  # far nearer to the eye than the leg is
-    without, marked = (camera.draw(POSES[0], np.zeros(16), Scene(None, x)) for x in ((), [target]))
+    without, marked = (
+        camera.draw(POSES[0], np.zeros(16), Scene(None, x), view) for x in ((), [target])
+    )
     camera.close()
     row, column = np.argwhere((without != marked).any(axis=-1)).mean(axis=0) + 0.5
     right, up = view.flat(LIMB.landmarks.origin + LIMB.landmarks.axes @ target) * 300 / view.height
@@ -56,7 +58,7 @@ def test_an_active_muscle_turns_red_and_fills_the_trace_with_its_name(monkeypatc
     monkeypatch.setenv("MUJOCO_GL", "off")
     act = np.zeros((len(POSES), 16))
     act[30:, LIMB.muscles.index("tibia_extensor")] = 1
-    pictures = Pictures(LIMB, np.tile(POSES[0], (60, 1)), act, [Scene()] * 60, slow=20)
+    pictures = FixedPictures(LIMB, np.tile(POSES[0], (60, 1)), act, [Scene()] * 60, slow=20)
     before, after = (pictures.draw(step).astype(int) for step in (10, 50))
 
     def red(picture):
@@ -91,7 +93,7 @@ def test_constant_arms_without_shapes_are_still_drawn(tmp_path, monkeypatch):
     path = tmp_path / "bare.xml"
     path.write_text(to_mjcf(replace(load_anatomy("foreleg"), shapes=())), encoding="utf-8")
     limb, poses = load_limb(path), [np.zeros(7), np.ones(7)]
-    pictures = Pictures(limb, poses, np.zeros((2, 20)), [Scene()] * 2, slow=20)
+    pictures = FixedPictures(limb, poses, np.zeros((2, 20)), [Scene()] * 2, slow=20)
     assert (pictures.draw(0) != pictures.draw(1))[50:, :400].any(axis=-1).sum() > 1000
 
 

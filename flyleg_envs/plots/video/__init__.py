@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,20 +13,22 @@ from flyleg_envs.envs.rendering import Window
 from flyleg_envs.files import PathLike
 from flyleg_envs.model.limb import CONTROL_DT, Limb
 from flyleg_envs.plots.saving import save_video
-from flyleg_envs.plots.video.picture import Pictures
+from flyleg_envs.plots.video.fixed import FixedPictures
+from flyleg_envs.plots.video.walking import WalkingPictures
 from flyleg_envs.progress import progress
 from flyleg_envs.scoring.rollout import Rollout
 from flyleg_envs.task.base import Scene
 from flyleg_envs.values import Positive, Whole, declared
 
 FPS = 25  # one control step a picture, so 20 times slower than life
-_MOST_PICTURES = 1000
+_MOST_PICTURES, _MOST_OF_A_WALK = 1000, 250  # a whole animal on a floor is slower to draw
 
 
 def write_video(rollout: Rollout, path: PathLike) -> Path:
     """Film a rollout's first episode."""
     leg, _ = rollout.steps(0)
-    return film(rollout.setup.limb, leg.qpos, leg.act, rollout.scenes(0), path, CONTROL_DT)
+    limb, scenes = rollout.setup.limb, rollout.scenes(0)
+    return film(limb, leg.qpos, leg.act, scenes, path, CONTROL_DT, leg.contact_force)
 
 
 def film(
@@ -35,11 +38,17 @@ def film(
     scenes: Sequence[Scene] | None,
     path: PathLike,
     start: float = 0.0,
+    contact_force: np.ndarray | None = None,
 ) -> Path:
-    """A picture for each control step from the time `start`, or for some if they are many."""
-    stride = math.ceil(len(qpos) / _MOST_PICTURES)
+    """A picture for each control step from the time `start`, or for some if they are many.
+
+    With the `contact_force` of each step, a free body is followed and its footfalls are shown.
+    """
+    walks = limb.is_free and contact_force is not None
+    stride = math.ceil(len(qpos) / (_MOST_OF_A_WALK if walks else _MOST_PICTURES))
     slow = 1 / (FPS * stride * CONTROL_DT)
-    pictures = Pictures(limb, qpos, act, scenes or [Scene()] * len(qpos), slow, start)
+    kind = partial(WalkingPictures, contact_force) if walks else FixedPictures
+    pictures = kind(limb, qpos, act, scenes or [Scene()] * len(qpos), slow, start)
 
     def drawn() -> Iterator[np.ndarray]:
         with progress("Filming", len(qpos)) as update:
