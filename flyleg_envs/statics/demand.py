@@ -30,6 +30,8 @@ class Demand:
         qvel, qacc, torque = curve(clip.time, 1), curve(clip.time, 2), np.empty_like(clip.qpos)
         free = copy.copy(model)
         free.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_CONSTRAINT)
+        # The discrete step's inverse would add that step's own inertia.
+        free.opt.integrator = mujoco.mjtIntegrator.mjINT_EULER
         data = mujoco.MjData(free)
         for frame, qpos in enumerate(clip.qpos):
             data.qpos[:], data.qvel[:], data.qacc[:] = qpos, qvel[frame], qacc[frame]
