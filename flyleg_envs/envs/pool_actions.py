@@ -9,9 +9,9 @@ def with_pools(env: Any) -> Any:
     """A copy of an environment of motor neurons, with `actions="motor_pools"`.
 
     `env` is a single, vector or differentiable environment that has `actions="motor_neurons"`. An
-    action of the copy has a drive from 0 to 1 for each pool, in the order of its `action_names`.
-    The drive recruits the pool's neurons by size, and a steady drive becomes the activation of the
-    pool's muscles.
+    action of the copy has a drive for each pool, in the order of its `action_names`, and keeps its
+    range. The drive recruits the pool's neurons by size, and a steady drive becomes the activation
+    of the pool's muscles.
     """
     return restaged(env, _pools, 'actions="motor_pools"')
 

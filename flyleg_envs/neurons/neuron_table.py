@@ -48,7 +48,6 @@ class Pool(Record, frozen=True):
         for neuron, size in self.sizes.items():
             if isinstance(size, bool) or not isinstance(size, int | float) or not 0 < size < np.inf:
                 raise ValueError(f"the size of {neuron} is {size!r}. Give a number above 0")
-        super().__post_init__()
         if unknown := [x for x in self.slow if x not in self.sizes]:
             raise ValueError(f"{unknown[0]} is listed as slow. Give it a size in {self.name}")
 

@@ -54,7 +54,7 @@ def test_a_posed_joint_is_let_go_at_time_0_and_a_held_one_never():
     pose = {"tibia_pitch": 1.0, "coxa_pitch": 0.2}
     run = simulate(excite={"pleural_promotor": 1}, pose=pose, hold="coxa_pitch", duration=0.1)
     np.testing.assert_allclose(run.qpos[:, 1], 0.2, atol=1e-8)
-    assert run.qpos[0, 6] == pytest.approx(1.0) and run.qpos[-1, 6] > 1.3
+    assert run.qpos[0, 5] == pytest.approx(1.0) and run.qpos[-1, 5] > 1.3
 
 
 def test_perturbations_change_what_arrives_and_follow_the_seed():
@@ -112,7 +112,7 @@ def test_a_lone_spike_keeps_its_unit():
 
 
 def test_rates_make_the_round_trip():
-    rates = firing_rates(np.linspace(0, 1, 21)[:, None] * np.linspace(0.1, 1, 16))
+    rates = firing_rates(np.linspace(0, 1, 21)[:, None] * np.linspace(0.1, 1, 16), "physiological")
     first = simulate(rates=rates, **BRIEF)
     np.testing.assert_allclose(first.rates[FAST], rates[FAST], atol=1e-3)
     for same in rates.values, rates.save("rates.csv"), first.save("simulation.csv"):
@@ -135,25 +135,26 @@ def test_rates_are_shown_as_they_arrived_in_their_muscles_colours():
     assert colours["trochanter_extensor_2"] == colours["trochanter_extensor"] != colours[SLOW]
 
 
-def test_neurons_choose_the_leg_that_they_were_fitted_on():
+def test_naming_a_neuron_drives_neurons_and_another_leg_gets_a_note():
     brief = {"settle": 0, "duration": 0.02}
     run = simulate(perturbations=[p.Activate(FAST)], **brief)
-    np.testing.assert_allclose(run.qpos, simulate("physiological", rates={FAST: 200}, **brief).qpos)
+    np.testing.assert_allclose(run.qpos, simulate("foreleg", rates={FAST: 200}, **brief).qpos)
     assert not run.notes
+    assert simulate(perturbations=[p.Activate("long_tendon_8")], **brief).act[-1, -1] > 0.1
     assert "fitted on the physiological" in simulate("published", rates={FAST: 9}, **brief).notes[0]
 
 
 def test_the_command_and_the_figure_of_a_twitch(flyleg):
     words = "--spike", f"{FAST}=0.01", "--hold", "others"
     said = json.loads(flyleg("simulate", *words, "--probe", "distance_mm=0.5", "--json"))
-    run = simulate(
-        "physiological", spikes={FAST: [0.01]}, hold="others", probe=Probe(distance_mm=0.5)
-    )
-    assert said["probe_force_uN"] == np.ptp(run.probe_force) and run.time[-1] == 0.21
+    run = simulate(spikes={FAST: [0.01]}, hold="others", probe=Probe(distance_mm=0.5))
+    assert said["probe_force_uN"] == pytest.approx(np.ptp(run.probe_force)) and run.time[-1] == 0.21
     legends = [x.get_legend() for x in simulation_figure(run).axes if x.get_legend()]
     shown = {text.get_text() for legend in legends for text in legend.get_texts()}
-    assert shown - {"tibia_extensor"} == {"tibia_pitch", "tibia_flexor", FAST}
-    assert f"{FAST} rate (Hz),probe force (µN)" in run.save("run.csv").read_text(encoding="utf-8")
+    moved_with_it = {"tibia_extensor", "accessory_tibia_flexor"}
+    assert shown - moved_with_it == {"tibia_pitch", "tibia_flexor", FAST}
+    columns = run.save("run.csv").read_text(encoding="utf-8").splitlines()[0].split(",")
+    assert {f"{FAST} rate (Hz)", f"{SLOW} rate (Hz)", "probe force (µN)"} < set(columns)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Motor units against the fly's twitches and closed forms; their table; recruitment by size."""
+"""The older legs' motor units against twitches and closed forms; tables; recruitment by size."""
 
 import csv
 import pickle
@@ -217,18 +217,19 @@ def test_a_pools_drive_becomes_its_muscles_activation(mode):
 
 def test_firing_rates_give_back_the_activity():
     activity = np.random.default_rng(0).random((3, 16)) ** 2
-    rates = firing_rates(activity)
+    rates = firing_rates(activity, "physiological")
     assert (rates.columns, rates.unit) == (STAGE.names, "Hz")
     np.testing.assert_allclose(steady(rates.values[1] / 200), activity[1], atol=1e-6)
 
     column = activity[:, LIMB.muscle_index("tibia_flexor")]
     table = {"time (s)": [1, 1.1, 1.2], "tibia_pitch (rad)": [2] * 3}
-    part = firing_rates(write_columns("activity.csv", table | {"tibia_flexor activation": column}))
+    file = write_columns("activity.csv", table | {"tibia_flexor activation": column})
+    part = firing_rates(file, "physiological")
     assert part.columns == STAGE.pools["tibia_flexor"] and part.time[0] == 1
     np.testing.assert_allclose(part[FAST], rates[FAST], rtol=1e-6)
     for bad, said in (activity[:, :15], r"Give \(frames, 16\)"), (activity + 1, "from 0 to 1"):
         with pytest.raises(ValueError, match=said):
-            firing_rates(bad)
+            firing_rates(bad, "physiological")
 
 
 def test_a_pool_of_two_muscles_keeps_their_summed_force():
@@ -237,6 +238,6 @@ def test_a_pool_of_two_muscles_keeps_their_summed_force():
     Path("pair.toml").write_text(TABLE.partition("[[pools]]")[0] + pool, encoding="utf-8")
     activity, own = np.linspace(0, 1, 16), [LIMB.muscle_index(x) for x in pair]
     with pytest.warns(UserWarning, match="stay passive"):
-        drive = firing_rates(activity, neurons="pair.toml")["only"] / 200
+        drive = firing_rates(activity, "physiological", "pair.toml")["only"] / 200
     mean = np.average(activity[own], weights=LIMB.peak_force[own])
     assert 1.75 * drive / (drive + 0.75) == pytest.approx(mean)
