@@ -259,6 +259,7 @@ def _usual_starts(groups: dict[str, list[Estimate]]) -> dict[str, str]:
     starts = dict.fromkeys(groups, STEPS)
     if bouts := [bout for own in others.values() for bout in own]:
         spread = np.sum([len(x.time) * x.recorded.var(axis=0) for x in bouts], axis=0)
+        spread[np.isin(bouts[0].joints, [name for x in bouts for name in x.unrecorded])] = 0
         starts |= dict.fromkeys(others, bouts[0].joints[spread.argmax()])
     return starts
 

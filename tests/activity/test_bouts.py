@@ -13,8 +13,7 @@ from flyleg_envs.activity.bout_table import read_bout_table
 from flyleg_envs.activity.bouts import Source
 from flyleg_envs.activity.fitting.pieces import Piece
 from flyleg_envs.biomech import Activity
-from flyleg_envs.model.limb import load_limb
-from tests.activity.truth import save_keypoints
+from tests.activity.truth import LIMB, save_keypoints
 from tests.slurm import needs_slurm
 
 QUICK = ["--fps", 500, "--axes", "forward,left,up", "--repeats", 1]
@@ -23,8 +22,7 @@ ONCE = {"fps": 500, "axes": "forward,left,up", "repeats": 0, "workers": 1}
 
 @pytest.fixture
 def fly():
-    qpos = load_clip("clean-tethered-2700-left").qpos
-    return save_keypoints("fly.npz", load_limb("physiological").model, qpos, sides="LR")
+    return save_keypoints("fly.npz", load_clip("clean-tethered-2700-left", LIMB).qpos, sides="LR")
 
 
 def results(folder):
@@ -41,7 +39,7 @@ def test_one_bout_writes_a_table_a_figure_a_report_and_rates(flyleg, fly):
         *("activity.csv", "activity.svg", "report.json", "repeats.npz"),
         *("rates.csv", "rates_low.csv", "rates_high.csv"),
     }
-    title = "fly.npz, frames 0:50, left foreleg, model physiological"
+    title = "fly.npz, frames 0:50, left foreleg, model foreleg"
     assert title in Path(report["figure"]).read_text(encoding="utf-8")
     table, saved = Activity.of_file(report["table"]), Estimate.open(folder)
     assert table.muscles == saved.muscles and table.values == pytest.approx(saved.band.median)
@@ -110,11 +108,11 @@ def test_a_study_can_grow_from_one_bout_and_be_moved_with_no_work_lost(fly, monk
 
 
 def test_flies_whose_files_have_one_name_stay_apart(monkeypatch):
-    top, model = Path.cwd(), load_limb("physiological").model
+    top = Path.cwd()
     for side in "left", "right":
         (top / side).mkdir()
         monkeypatch.chdir(top / side)
-        path = save_keypoints("pose.npz", model, load_clip(f"clean-tethered-2700-{side}").qpos)
+        path = save_keypoints("pose.npz", load_clip(f"clean-tethered-2700-{side}", LIMB).qpos)
         estimate_bouts([path], "result", **ONCE)
     assert len(average_cycles(top).groups["all"].flies) == 2
 

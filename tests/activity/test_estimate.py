@@ -9,18 +9,23 @@ import pytest
 from scipy.optimize import least_squares
 
 from flyleg_envs import Clip, load_clip
-from flyleg_envs.activity import estimate_activity
+from flyleg_envs.activity import average_cycles, estimate_activity
 from flyleg_envs.activity.fitting import pieces
-from flyleg_envs.activity.fitting.least_squares import LeastSquares, Terms
+from flyleg_envs.activity.fitting.least_squares import Barrier, LeastSquares, Terms
+from flyleg_envs.activity.fitting.mechanics import Mechanics
 from flyleg_envs.activity.verdicts import verdicts
+from flyleg_envs.biomech import Activity
 from flyleg_envs.control import simulate
 from flyleg_envs.files import asset
 from flyleg_envs.model.limb import load_limb
 from flyleg_envs.motion.stance import find_stance
+from flyleg_envs.statics.demand import Demand
 from tests.activity import truth
 
 WALK = "clean-tethered-2700-left"
-LIMB = load_limb("physiological")
+LIMB = truth.LIMB
+CLIP = load_clip(WALK, LIMB)
+TARSAL = {"tarsus_depressor", "tarsus_levator", "long_tendon"}
 
 
 @pytest.fixture(scope="module")
@@ -29,12 +34,12 @@ def walking():
 
 
 def part(name, frames):
-    clip = load_clip(name)
-    return Clip(clip.time[:frames], clip.qpos[:frames])
+    clip = load_clip(name, LIMB)
+    return Clip(clip.time[:frames], clip.qpos[:frames], clip.joints)
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_banded_steps_reach_scipys_minimum(seed):
+def test_banded_steps_reach_scipys_minimum_within_bounds(seed):
     random = np.random.default_rng(seed)
     places = np.arange(20)[:, None] + np.sort(random.choice(6, 3, replace=False))
     size, mixes, goals = (
@@ -50,18 +55,26 @@ def test_banded_steps_reach_scipys_minimum(seed):
         )
         return curved, Terms(x[:, None], np.ones((size, 1, 1)))
 
-    solver, x = LeastSquares(size, [places, np.arange(size)[:, None]]), np.zeros(size)
-    for _ in range(30):
-        x, _ = solver.improve(evaluate, x)
-    expected = least_squares(lambda x: np.hstack([t.residuals.ravel() for t in evaluate(x)]), 0 * x)
+    def margins(x):
+        return Terms(np.column_stack([x + 0.2, 0.3 - x]), np.tile([[1.0], [-1.0]], (size, 1, 1)))
+
+    each, x = np.arange(size)[:, None], np.zeros(size)
+    solver, barrier = LeastSquares(size, [places, each, each]), Barrier(margins, x, 0.1)
+    for softness in np.geomspace(0.1, 1e-9, 25):
+        x = solver.improve(evaluate, [barrier], x, softness)
+    expected = least_squares(
+        lambda x: np.hstack([t.residuals.ravel() for t in evaluate(x)]), 0 * x, bounds=(-0.2, 0.3)
+    )
+    assert 0 < np.count_nonzero(expected.active_mask) < size
     assert x == pytest.approx(expected.x, abs=1e-3)
 
 
-def test_mujoco_finds_the_same_lacking_torque_under_a_load():
-    estimate = estimate_activity(part(WALK, 120), repeats=0, load=0.33)
-    model = load_limb("physiological").model
-    model.jnt_limited[:] = 0
-    data, qpos, claw = mujoco.MjData(model), estimate.simulated, model.site("landmark_tarsus5")
+@pytest.mark.parametrize(("name", "tip"), [("foreleg", "claw"), ("physiological", "tarsus5")])
+def test_mujoco_finds_the_same_lacking_torque_under_a_load(name, tip):
+    estimate = estimate_activity(part(WALK, 120), model=name, repeats=0, load=0.33)
+    model = load_limb(name).model
+    model.jnt_limited[:], model.opt.integrator = 0, mujoco.mjtIntegrator.mjINT_EULER
+    data, qpos, claw = mujoco.MjData(model), estimate.simulated, model.site(f"landmark_{tip}")
     assert estimate.load.max() == pytest.approx(3.3) and estimate.load.min() < 0.1
     for k in range(1, len(qpos) - 1):
         data.qpos[:], data.act[:] = qpos[k], estimate.activations[0, k]
@@ -72,14 +85,14 @@ def test_mujoco_finds_the_same_lacking_torque_under_a_load():
         data.qacc[:] = (qpos[k + 1] - 2 * qpos[k] + qpos[k - 1]) / 0.002**2
         mujoco.mj_inverse(model, data)
         lacking = data.qfrc_inverse - data.qfrc_actuator - data.qfrc_applied
-        assert lacking == pytest.approx(estimate.reserves[k], abs=0.05)
+        assert lacking == pytest.approx(estimate.reserves[k], abs=0.005)
     assert np.abs(data.qfrc_actuator).max() > 1 and np.abs(estimate.reserves).max() < 0.1
 
 
 def test_the_excitations_are_smooth_and_give_the_activations_on_mujoco(walking):
     (levels,), (excitations,) = walking.activations, walking.excitations
     _, replayed = truth.simulated(LIMB.model, walking.simulated[0], excitations[1:], levels[0])
-    assert np.abs(replayed - levels[:-1]).max() < 0.02 < levels.std()
+    assert np.abs(replayed - levels[:-1]).max() < 0.25 * levels.std()
     power = np.abs(np.fft.rfft(excitations - excitations.mean(axis=0), axis=0)) ** 2
     assert power[np.fft.rfftfreq(len(excitations), 0.002) > 80].sum() < 0.01 * power.sum()
 
@@ -92,7 +105,7 @@ def test_it_follows_as_closely_as_the_noise_and_no_closer(walking):
 
 
 def test_noisy_keypoints_set_their_own_noise():
-    path = truth.save_keypoints("fly.npz", LIMB.model, load_clip(WALK).qpos[:150], 0.015)
+    path = truth.save_keypoints("fly.npz", CLIP.qpos[:150], 0.015)
     report = estimate_activity(path, fps=500, axes="forward,left,up", repeats=0).report
     assert 20 < report["noise_um"] < 50 and report["landmark_error_um"] > 0.8 * report["noise_um"]
 
@@ -100,17 +113,17 @@ def test_noisy_keypoints_set_their_own_noise():
 def test_a_still_fly_hardly_uses_its_muscles(reference_data, walking):
     path = reference_data / "recordings/pose3d_aligned.pkl"
     still = estimate_activity(path, fps=100, frames=(2550, 2600), repeats=8)
-    assert still.band.median.mean(axis=0).max() < 0.25 and still.stance.all()
+    assert still.band.median.mean(axis=0).max() < 0.06 and still.stance.all()
     assert still.report["effort"] < walking.report["effort"] / 5
 
 
 @pytest.mark.parametrize("name", [WALK, "walk"])
 def test_a_clip_and_its_keypoints_agree(name):
-    path = truth.save_keypoints("fly.npz", LIMB.model, load_clip(name).qpos[::2])
+    path = truth.save_keypoints("fly.npz", load_clip(name, LIMB).qpos[::2])
     direct = estimate_activity(name, repeats=0)
     seen = estimate_activity(path, fps=250, axes="forward,left,up", repeats=0)
     means = [x.activations.mean(axis=(0, 1)) for x in (direct, seen)]
-    assert np.abs(means[0] - means[1]).max() < 0.03 < means[0].mean()
+    assert np.abs(means[0] - means[1]).max() < 0.25 * means[0].mean()
 
 
 def test_the_bands_hold_the_truth_of_fits_that_they_have_not_seen():
@@ -127,19 +140,64 @@ def test_the_bands_hold_the_truth_of_fits_that_they_have_not_seen():
     assert np.median(correlations) > 0.8
 
 
+def test_each_fit_pulls_with_its_own_moment_arms():
+    model, other = LIMB.model, load_limb().model
+    other.wrap_prm[:] *= np.random.default_rng(0).uniform(0.7, 1.3, other.nwrap)
+    data = mujoco.MjData(other)
+    data.qpos[:], data.act[:] = CLIP.qpos[0], 0.1
+    mujoco.mj_forward(other, data)
+    mechanics = Mechanics(model, 1)
+    mechanics.use(other, np.zeros(1))
+    outputs, _ = mechanics(np.r_[data.qpos, data.qpos, data.act, data.qpos][None], False)
+    assert outputs[0, : model.nv] == pytest.approx(-data.qfrc_smooth, abs=1e-9)
+
+
+def test_a_motions_torque_does_not_depend_on_the_models_step():
+    fine = load_limb().model
+    fine.opt.timestep = 1e-7
+    assert Demand.of(LIMB.model, CLIP).torque == pytest.approx(Demand.of(fine, CLIP).torque)
+
+
+def test_without_a_claw_the_tarsus_rests_and_no_table_has_its_muscles(flyleg):
+    path = truth.save_keypoints("fly.npz", CLIP.qpos[:190], names="ABCD")
+    options = {"fps": 500, "axes": "forward,left,up", "load": 0.33, "repeats": 0}
+    estimate, clawed = estimate_activity(path, **options), estimate_activity(WALK, repeats=0)
+    assert set(estimate.unrecorded) == {"tarsus_pitch", *TARSAL} and not clawed.unrecorded
+    assert estimate.simulated[:, -1] == pytest.approx(LIMB.model.qpos_spring[-1], abs=0.01)
+    clawed.report["group"] = "clawed"
+    averages = average_cycles([estimate, clawed])
+    rows = [x for x in averages.summary() if x["group"] == "all" and x["muscle"] in TARSAL]
+    for x in *rows, *(estimate.report["muscles"][name] for name in TARSAL):
+        assert (x["verdict"], x["mean"], x.get("peak_phase")) == ("not determined", None, None)
+    table = estimate.save("o")["table"]
+    for found in (
+        {x["muscle"] for x in averages.traces() if x["group"] == "all"},
+        {x["muscle"] for x in averages.differences()},
+        Activity.of_estimate(estimate).muscles,
+        Activity.of_file(table).muscles,
+    ):
+        assert set(found) == set(LIMB.muscles) - TARSAL
+    assert "tarsus" not in table.read_text(encoding="utf-8")
+    fewer, more = (set(x.firing_rates()["median"].columns) for x in (estimate, clawed))
+    assert fewer < more and all(x.startswith(("tarsus", "long_tendon")) for x in more - fewer)
+    assert flyleg("cycles", "o", "--out", "c", "--format", "svg").count("determined: no claw") == 3
+    assert Path("c/cycles.svg").read_text(encoding="utf-8").count("determined: no claw") == 3
+
+
 def test_verdicts_tell_a_shared_course_from_chance_and_from_silence():
     random, course = np.random.default_rng(0), 0.2 + 0.1 * np.sin(np.arange(200) / 10)
     levels = np.stack([course * random.uniform(0.5, 2, (20, 1)), *random.random((2, 20, 200))], -1)
     levels[..., 2] *= 0.01
     found = [x["verdict"] for x in verdicts(levels, "abc").values()]
     assert found == ["determined", "not determined", "silent"]
+    assert verdicts(levels, "abc", ["a"])["a"]["verdict"] == "not determined"
     assert verdicts(levels[:3], "abc")["a"]["verdict"] == "not assessed"
 
 
 def test_pieces_join_to_what_the_whole_gives(walking, monkeypatch):
     monkeypatch.setattr(pieces, "_FRAMES", 100)
     joined = estimate_activity(WALK, repeats=0, workers=1).activations
-    assert 0 < np.sqrt(np.mean((joined - walking.activations) ** 2)) < 0.02
+    assert 0 < np.sqrt(np.mean((joined - walking.activations) ** 2)) < 0.1 * joined.mean()
     assert (
         np.abs(np.diff(joined, axis=1)).max()
         < 1.5 * np.abs(np.diff(walking.activations, axis=1)).max()
@@ -149,7 +207,7 @@ def test_pieces_join_to_what_the_whole_gives(walking, monkeypatch):
 def test_the_rates_give_the_activations_through_the_motor_neurons(walking):
     assert list(walking.firing_rates()) == ["median"]  # one prediction has no band
     walking.firing_rates()["median"].save("rates.csv")
-    played = simulate(model="physiological", rates="rates.csv", hold=["all"]).act
+    played = simulate(rates="rates.csv", hold=["all"]).act
     for name in "tibia_extensor", "trochanter_extensor":
         k = LIMB.muscles.index(name)
         ours = walking.activations[0, :, k]
@@ -158,8 +216,7 @@ def test_the_rates_give_the_activations_through_the_motor_neurons(walking):
 
 
 def test_a_motion_that_is_too_quick_is_named_in_the_report(walking):
-    clip = load_clip(WALK)
-    report = estimate_activity(Clip(clip.time / 5, clip.qpos), repeats=0).report
+    report = estimate_activity(Clip(CLIP.time / 5, CLIP.qpos, CLIP.joints), repeats=0).report
     said = " ".join(report["warnings"])
     assert "Fully excited" in said and "misses the recording" in said
     assert report["reserve_percent"] > 2 * walking.report["reserve_percent"]
@@ -167,7 +224,7 @@ def test_a_motion_that_is_too_quick_is_named_in_the_report(walking):
 
 
 def test_contact_is_found_in_walking_and_standing_and_not_in_grooming():
-    walk, groom = (LIMB.forward_kinematics(load_clip(x).qpos)[:, -1] for x in (WALK, "groom"))
+    walk, groom = (LIMB.forward_kinematics(load_clip(x, LIMB).qpos)[:, -1] for x in (WALK, "groom"))
     find_contact = partial(find_stance, walks_forward=False)
     contact = find_contact(walk)
     assert 0.5 < contact.mean() < 0.8 and np.count_nonzero(np.diff(contact.astype(int)) > 0) == 3
@@ -178,7 +235,7 @@ def test_contact_is_found_in_walking_and_standing_and_not_in_grooming():
 
 
 def test_the_users_stance_is_on_the_recordings_clock():
-    path = truth.save_keypoints("fly.npz", LIMB.model, load_clip(WALK).qpos)
+    path = truth.save_keypoints("fly.npz", CLIP.qpos)
     options = {"fps": 500, "axes": "forward,left,up", "frames": (100, 160), "repeats": 0}
     Path("s.csv").write_text("Time (ms);Stance\n0;0\n220;1\n260;0\n", encoding="utf-8")
     estimate = estimate_activity(path, stance="s.csv", load=0.2, **options)
@@ -191,7 +248,7 @@ def test_the_users_stance_is_on_the_recordings_clock():
 
 @pytest.mark.parametrize("clock", ["time", "fnum"])
 def test_dropped_frames_before_a_bout_do_not_shift_its_stance(clock):
-    path = truth.save_keypoints("fly.npz", LIMB.model, load_clip(WALK).qpos)
+    path = truth.save_keypoints("fly.npz", CLIP.qpos)
     kept = np.r_[:40, 60:250]
     tracks = {name: x[kept] for name, x in np.load(path).items()}
     np.savez(path, **tracks, **{clock: kept * (0.002 if clock == "time" else 1)})

@@ -17,9 +17,8 @@ from flyleg_envs.activity.fitting.collocation import Collocation, Fitted
 from flyleg_envs.activity.gathering import gather
 from flyleg_envs.files import asset, write_text
 from flyleg_envs.files.provenance import RECORD
-from flyleg_envs.model.limb import load_limb
 from flyleg_envs.motion import importer
-from tests.activity.truth import save_keypoints
+from tests.activity.truth import LIMB, save_keypoints
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(also holds|is kept in)")
 RELEASED = Path(__file__).parent.parent / "release/0.2.0/activity"
@@ -32,7 +31,7 @@ def fits(monkeypatch):
     """These tests are of folders, so the fit gives back its start. It lists each that is made."""
     made = []
 
-    def fit(collocation, given):
+    def fit(collocation, given, plain=None):
         qpos = collocation._stretch.qpos[1:]
         made.append(levels := np.full((len(qpos), given.model.nu), 0.1))
         return Fitted(qpos, levels, levels, 0 * qpos, qpos)
@@ -100,10 +99,10 @@ def test_one_path_that_holds_each_named_fly_in_turn_gives_them_all():
 
 
 def test_two_animals_in_one_file_stay_apart():
-    model, parts = load_limb().model, ("thorax_coxa", "coxa_trochanter", "femur_tibia")
+    parts = ("thorax_coxa", "coxa_trochanter", "femur_tibia")
     tracks = {}
     for fly, name in ("a", LEFT), ("b", RIGHT):
-        own = np.load(save_keypoints(f"{fly}.npz", model, load_clip(name).qpos[:30]))
+        own = np.load(save_keypoints(f"{fly}.npz", load_clip(name, LIMB).qpos[:30]))
         tracks |= {f"{fly}_{x}": own[f"L1{x}"] for x in "ABCD"}
     np.savez("two.npz", **tracks)
     for fly in "ab":

@@ -15,8 +15,10 @@ from flyleg_envs import load_clip
 from flyleg_envs.activity import estimate_activity, study
 from flyleg_envs.activity.fitting.repeats import load_fits
 from flyleg_envs.control import optimize
+from flyleg_envs.model.limb import load_limb
 from flyleg_envs.model.mjcf import mjcf_file
 
+LIMB = load_limb()
 CLIPS = {
     "walking": (
         *("clean-tethered-3200-left", "clean-spotlight-1400-right"),
@@ -29,17 +31,14 @@ CLIPS = {
 }
 
 
-def save_keypoints(path, model, qpos, noise_mm=0.0, seed=0, sides="L"):
-    """Anipose's names for a foreleg. A right one is the mirror image."""
-    data, points = mujoco.MjData(model), []
-    for data.qpos[:] in qpos:
-        mujoco.mj_kinematics(model, data)
-        points.append([*data.xanchor[[0, 3, 6]], data.site("landmark_tarsus1").xpos.copy()])
-    points = np.array(points) + np.random.default_rng(seed).normal(0, noise_mm, np.shape(points))
+def save_keypoints(path, qpos, noise_mm=0.0, seed=0, sides="L", names="ABCDE", limb=LIMB):
+    """Anipose's names for a foreleg, of which E is the claw. A right one is the mirror image."""
+    points = np.insert(limb.forward_kinematics(qpos), 0, 0.0, axis=1)
+    points = points + np.random.default_rng(seed).normal(0, noise_mm, np.shape(points))
     tracks = {
         f"{side}1{point}": points[:, k] * [1, 1 if side == "L" else -1, 1]
         for side in sides
-        for k, point in enumerate("ABCD")
+        for k, point in enumerate(names)
     }
     np.savez(path, **tracks)
     return path
@@ -61,7 +60,7 @@ def planned(fit, clip):
         task = {"model": model, "clip": clip, "init_noise": 0.0, "match": "positions"}
         plan = optimize("FlyLegTrack-Library-v0", horizon=24, iterations=6, effort=0.01, **task)
     actions = plan.rollout.actions[0].astype(float)
-    return load_clip(clip).qpos[0], gaussian_filter1d(actions, 4, axis=0, mode="nearest")
+    return load_clip(clip, LIMB).qpos[0], gaussian_filter1d(actions, 4, axis=0, mode="nearest")
 
 
 def waves(model, seed):
@@ -76,9 +75,9 @@ def trial(fit, start, excitations, folder, seed=0):
 
     The keypoints are at 250 Hz with 5 µm of noise on each axis. The true fit is kept from `infer`.
     """
-    fits = load_fits("physiological")
-    qpos, truth = simulated(model := fits.pop(fit), start, excitations)
-    path = save_keypoints(Path(folder, "fly.npz"), model, qpos[::2], 0.005, seed)
+    fits = load_fits("foreleg")
+    qpos, truth = simulated(fits.pop(fit), start, excitations)
+    path = save_keypoints(Path(folder, "fly.npz"), qpos[::2], 0.005, seed)
     with mock.patch.object(study, "load_fits", lambda *_: fits):
         estimate = estimate_activity(path, fps=250, axes="forward,left,up", workers=1)
     band, truth = estimate.band, truth[1 : 1 + len(estimate.time)]
@@ -91,7 +90,7 @@ def trial(fit, start, excitations, folder, seed=0):
 
 
 def main():
-    fits = load_fits("physiological")
+    fits = load_fits("foreleg")
     for kind, numbers in (
         ("walking", (2, 3, 5, 8)),
         ("grooming", (1, 4, 7, 8)),
@@ -99,7 +98,7 @@ def main():
     ):
         held, found = [], []
         for case, number in enumerate(numbers):
-            fit, seed = f"physiological_{number}", 100 + case
+            fit, seed = f"foreleg_{number}", 100 + case
             drive = planned(fit, CLIPS[kind][case]) if kind in CLIPS else waves(fits[fit], seed)
             with tempfile.TemporaryDirectory() as folder:
                 inside, correlations = trial(fit, *drive, folder, seed)
