@@ -322,7 +322,9 @@ class Anatomy(Record, frozen=True):
             if name not in segments:
                 raise ValueError(f"there is no segment {name}. Choose from {', '.join(segments)}")
         if lost := {x.muscle for x in self.shapes if x.muscle} - {x.name for x in self.muscles}:
-            raise ValueError(f"a shape shows {min(lost)}, which is no muscle. Rename or remove it")
+            raise ValueError(
+                f"a shape shows {min(lost)}, which is no muscle. Give `shapes` without that one"
+            )
         if self.segments[0].joints or not self.joints:
             raise ValueError("the first segment must have no joints, and a later one must have one")
         for joint in self.joints:

@@ -49,7 +49,7 @@ def find_steps(
                 distance = np.linalg.norm(body[again, :2] - body[up, :2])
                 phase = [(x[x.searchsorted(up)] - up) / (again - up) for x in liftoffs]
                 rows.append([leg, down - up, again - down, height, distance, *phase])
-    table = np.reshape(rows, (-1, 5 + legs))
+    table = np.array(rows, float).reshape(-1, 5 + legs)
     swing, stance, phases = CONTROL_DT * table[:, 1], CONTROL_DT * table[:, 2], table[:, 5:]
     travel = np.linalg.norm(np.diff(claws[..., :2], axis=0), axis=2)[goes_on]
     touchdowns = (touching[1:] & ~touching[:-1])[goes_on].sum(axis=0)

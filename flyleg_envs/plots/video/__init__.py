@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -14,6 +14,7 @@ from flyleg_envs.files import PathLike
 from flyleg_envs.model.limb import CONTROL_DT, Limb
 from flyleg_envs.plots.saving import save_video
 from flyleg_envs.plots.video.fixed import FixedPictures
+from flyleg_envs.plots.video.picture import Pictures
 from flyleg_envs.plots.video.walking import WalkingPictures
 from flyleg_envs.progress import progress
 from flyleg_envs.scoring.rollout import Rollout
@@ -42,12 +43,14 @@ def film(
 ) -> Path:
     """A picture for each control step from the time `start`, or for some if they are many.
 
-    With the `contact_force` of each step, a free body is followed and its footfalls are shown.
+    With the `contact_force` of each step, a free body with claws is followed as it walks.
     """
-    walks = limb.is_free and contact_force is not None
-    stride = math.ceil(len(qpos) / (_MOST_OF_A_WALK if walks else _MOST_PICTURES))
+    kind: Callable[..., Pictures] = FixedPictures
+    most = _MOST_PICTURES
+    if limb.is_free and limb.claws and contact_force is not None:
+        kind, most = partial(WalkingPictures, contact_force), _MOST_OF_A_WALK
+    stride = math.ceil(len(qpos) / most)
     slow = 1 / (FPS * stride * CONTROL_DT)
-    kind = partial(WalkingPictures, contact_force) if walks else FixedPictures
     pictures = kind(limb, qpos, act, scenes or [Scene()] * len(qpos), slow, start)
 
     def drawn() -> Iterator[np.ndarray]:

@@ -30,11 +30,11 @@ class Sketch:
         for muscle, geom in muscle_geoms(model).items():
             half = model.geom_size[geom, 2] * data.geom_xmat[geom, 2::3]
             muscles[muscle] = data.geom_xpos[geom] + [-half, half]
-        for muscle in np.flatnonzero(model.actuator_trntype == mujoco.mjtTrn.mjTRN_TENDON):
+        for muscle in np.flatnonzero(model.actuator_trntype == mujoco.mjtTrn.mjTRN_TENDON).tolist():
             tendon = model.actuator_trnid[muscle, 0]
             first, count = data.ten_wrapadr[tendon], data.ten_wrapnum[tendon]
             if count:
-                muscles[int(muscle)] = points[first : first + count].copy()
+                muscles[muscle] = points[first : first + count].copy()
         return cls(_bones(limb, data), muscles)
 
 
