@@ -9,6 +9,7 @@ from flyleg_envs.cli.command import Collect, Commands, add_command, add_output, 
 from flyleg_envs.cli.output import Report, table
 from flyleg_envs.files import atomic, check_figure_name, writable_file
 from flyleg_envs.files.provenance import is_foreign
+from flyleg_envs.model import DEFAULT_MODEL
 
 IMPORTER = "motion.importer:import_recording"
 
@@ -21,12 +22,12 @@ def register(commands: Commands) -> None:
         type=Path,
         metavar="FILE",
         help="keypoints from Anipose, DeepLabCut, sleap-anipose, DeepFly3D, df3dPostProcessing, "
-        "SeqIKPy, Spotlight or JARVIS, or in NWB, .trc or CSV; or joint angles in .mot, .sto or "
-        "CSV",
+        "SeqIKPy, Spotlight or JARVIS, or in NWB, .trc or CSV; or joint angles from SeqIKPy or "
+        "NeuroMechFly, or in .mot, .sto or CSV",
     )
     add_output(parser, "--out", "CLIP.csv", "clip to write, or one for each bout", required=True)
     add_output(parser, "--figure", "FILE", "also draw it: PNG, PDF or SVG")
-    parser.add_argument("--model", help="name or MJCF")
+    parser.add_argument("--model", help=f"name or MJCF, or fly (default: {DEFAULT_MODEL})")
     add_recording_options(parser)
 
 
@@ -58,6 +59,12 @@ def add_recording_options(parser: argparse.ArgumentParser, *more_legs: str) -> N
     add("--max-gap", type=float, metavar="S", help="fill gaps up to this long, even by a guess")
     add("--min-score", type=float, metavar="P", help="take less certain keypoints as missing")
     add("--first-side", choices=("left", "right"), help="the side of DeepFly3D's first 19 points")
+    add(
+        "--order",
+        choices=("yaw,pitch,roll", "roll,yaw,pitch"),
+        metavar="A,B,C",
+        help="of the coxa's rotations in SeqIKPy's or NeuroMechFly's angles, as in roll,yaw,pitch",
+    )
 
 
 def _run(options: argparse.Namespace) -> Report:
@@ -100,13 +107,24 @@ def _rows(report: dict[str, Any]) -> Iterator[tuple[str, str]]:
     start, end = report["frames"]
     yield "read", f"{report['format']}, frames {start}:{end} at {report['fps']:g} Hz"
     if "keypoints" in report:
-        yield f"{report['leg']} foreleg", ", ".join(report["keypoints"].values())
+        names = list(report["keypoints"].values())
+        if report["leg"] == "all":
+            yield "six legs", f"{len(names)} keypoints, from {names[0]} to {names[-1]}"
+        else:
+            yield f"{report['leg']} foreleg", ", ".join(names)
         yield "axes", report["axes"]
         yield "leg length", f"{report['leg_length']:.4g} in the file's unit, without the tarsus"
         mean, worst = report["mean_error_um"], report["max_error_um"]
         yield "error", f"{mean:.2f} µm on average, {worst:.2f} µm at most"
+        yield "noise", f"{report['noise_um']:.1f} µm"
+        if "claw_error_um" in report:
+            yield "claw's error", f"{report['claw_error_um']:.1f} µm on average"
     else:
-        yield "angles", report["unit"]
+        yield "angles", ", ".join(report[x] for x in ("unit", "convention", "order") if x in report)
+    if "path" in report:
+        yield "body's path", report["path"]
+    if report["unrecorded"]:
+        yield "not recorded", ", ".join(report["unrecorded"])
     yield "outlier frames", str(report["outlier_frames"])
     yield "frames filled", str(report["filled_frames"])
     yield "low-pass filter", f"{report['lowpass_hz']:g} Hz" if report["lowpass_hz"] else "none"

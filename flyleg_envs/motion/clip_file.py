@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from flyleg_envs.files import PathLike, atomic
-from flyleg_envs.motion.clip import Clip
-from flyleg_envs.motion.skeletons import PAPER_JOINTS, skeleton_of
+from flyleg_envs.motion.clip import BODY, Clip
+from flyleg_envs.motion.skeletons import FLY_JOINTS, PAPER_JOINTS, has_joints, skeleton_of
 from flyleg_envs.tables import cells, checks, limits, names
 from flyleg_envs.tables.text_table import TextTable, open_table
 
@@ -46,15 +46,20 @@ def clip_of(table: TextTable) -> Clip:
     )
     limits.check_length(table.path, len(time), time[-1] - time[0])
     checks.check_no_hole(time, where)
-    qpos = [_in_radians(x, name, table, where) for x, name in zip(angles.T, labels, strict=True)]
-    return Clip(time, np.column_stack(qpos), tuple(joints), source)
+    path = BODY if joints.keys() >= set(BODY) else ()
+    qpos = [
+        x if joint in path else _in_radians(x, label, table, where)
+        for x, joint, label in zip(angles.T, joints, labels, strict=True)
+    ]
+    return Clip(time, np.column_stack(qpos), tuple(joints)[len(path) :], source)
 
 
 def write_clip(clip: Clip, path: PathLike) -> Path:
     """Write a clip, with every digit of its times and angles."""
     # A unit is named only where the values would otherwise be refused as ms or degrees.
     header = ["time (s)" if checks.doubtful_time(clip.time) else "time"]
-    for joint, largest in zip(clip.joints, np.abs(clip.qpos).max(axis=0), strict=True):
+    header += BODY if clip.path.size else ()
+    for joint, largest in zip(clip.joints, np.abs(clip.angles).max(axis=0), strict=True):
         doubtful = (
             largest > checks.LARGEST_ANGLE or cells.unit(joint) or cells.key(joint) in _NOT_JOINTS
         )
@@ -86,11 +91,14 @@ def _restored(text: str) -> str:
 
 
 def _columns(table: TextTable) -> tuple[int, dict[str, int]]:
-    """The column of the time, and that of each joint, with the fly's joints in their own order."""
+    """The column of the time, and those of a body's path and of each joint, in the fly's order."""
     place = f"{table.path}, line {table.header_line}"
     time = names.find_column(table.columns, names.TIME, place)
     skeleton = skeleton_of(table.columns, *ANGLE, place=place)
-    joints = names.match_columns(table.columns, skeleton or PAPER_JOINTS, place, *ANGLE)
+    if has_joints(table.columns, FLY_JOINTS, *ANGLE, place=place):
+        skeleton = FLY_JOINTS
+    path = BODY if has_joints(table.columns, BODY, place=place) else ()
+    joints = names.match_columns(table.columns, path + (skeleton or PAPER_JOINTS), place, *ANGLE)
     for column, name in enumerate(table.columns):
         part, quantity = names.part_and_quantity(name)
         if column not in (time, *joints.values()) and _is_angle(table, column, bool(skeleton)):

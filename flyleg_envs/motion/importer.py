@@ -11,24 +11,29 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.ndimage import distance_transform_edt
 
 from flyleg_envs.files import PathLike
 from flyleg_envs.model import DEFAULT_MODEL
-from flyleg_envs.model.limb import load_limb
+from flyleg_envs.model.limb import Limb, load_limb
 from flyleg_envs.motion.clip import Clip
+from flyleg_envs.motion.gait import body_path, poses_of
 from flyleg_envs.motion.readers.formats import open_recording
 from flyleg_envs.motion.readers.recording import Recording
 from flyleg_envs.motion.retarget import doubts
 from flyleg_envs.motion.retarget.gaps import Filled, Gaps
-from flyleg_envs.motion.retarget.joint_angles import has_angles, read_angles
-from flyleg_envs.motion.retarget.keypoints import list_keypoints
-from flyleg_envs.motion.retarget.leg_fit import Linkage, fit_angles, joint_ranges
+from flyleg_envs.motion.retarget.joint_angles import limb_of_angles, read_angles
+from flyleg_envs.motion.retarget.keypoints import FORELEGS
+from flyleg_envs.motion.retarget.leg_fit import Linkage, joint_ranges
 from flyleg_envs.motion.retarget.leg_segments import read_segments
-from flyleg_envs.motion.retarget.options import Options, Side
+from flyleg_envs.motion.retarget.options import Options, Order, Side
+from flyleg_envs.motion.retarget.poses import fit_poses
+from flyleg_envs.motion.skeletons import FLY_JOINTS, LEGS
 from flyleg_envs.progress import progress
 from flyleg_envs.values import declared
 
 _AT_LIMIT = 1e-6  # rad
+_SETTLING = 0.02  # s, in which a tarsus comes to rest before its claw is lost
 _CONTEXT = 20  # frames on each side of a bout, which shape the spline inside it
 
 
@@ -59,7 +64,8 @@ def import_recording(
     max_gap: float | None = None,
     min_score: float = 0.0,
     first_side: Side | None = None,
-    model: PathLike = DEFAULT_MODEL,
+    order: Order | None = None,
+    model: PathLike | None = None,
     show_progress: bool = False,
 ) -> Imported:
     """Read a recording and make a clip of it at the control rate.
@@ -67,7 +73,7 @@ def import_recording(
     Args:
         path: A file of 3-D keypoints or of joint angles. Its content tells its format.
         fps: The frame rate, if the file has none or a wrong one.
-        leg: The foreleg to take from keypoints, "left" or "right". A right one is mirrored.
+        leg: The foreleg to take, "left" or "right". A right one is mirrored.
         frames: The rows to take, as (start, end), counted from 0 with the end left out.
         names: From a keypoint's or joint's name here to its name in the file.
         axes: Where the file's x, y and z point on the fly: three words such as
@@ -78,7 +84,10 @@ def import_recording(
         max_gap: The longest gap to fill, in s. By default up to 0.05, if the leg is slow enough.
         min_score: A keypoint with a lower score or likelihood counts as missing.
         first_side: The side, "left" or "right", of a DeepFly3D result's first 19 points.
-        model: The model whose segment lengths and joint ranges to use: a name or an MJCF file.
+        order: The order of the coxa's rotations in NeuroMechFly's or SeqIKPy's angles:
+            "yaw,pitch,roll", their default, or "roll,yaw,pitch".
+        model: The model whose angles to give: a name or an MJCF file, such as "fly" for six legs.
+            By default it is `foreleg`, but a file of another leg's own angles keeps them.
         show_progress: Whether to show progress on standard error.
 
     Raises:
@@ -86,13 +95,13 @@ def import_recording(
             For a recording with gaps that cannot be filled, use `import_bouts`.
     """
     options = declared(Options)(
-        fps, leg, frames, names or {}, axes, degrees, lowpass, max_gap, min_score, first_side
+        fps, leg, frames, names or {}, axes, degrees, lowpass, max_gap, min_score, first_side, order
     )
     return Importer(path, model, show_progress).cut(options, split=False)[0]
 
 
 def import_bouts(
-    path: PathLike, *, model: PathLike = DEFAULT_MODEL, show_progress: bool = False, **options: Any
+    path: PathLike, *, model: PathLike | None = None, show_progress: bool = False, **options: Any
 ) -> list[Imported]:
     """As `import_recording`, with its options, but one clip for each stretch between long gaps.
 
@@ -107,16 +116,18 @@ class Importer:
     def __init__(
         self,
         path: PathLike | Recording,
-        model: PathLike = DEFAULT_MODEL,
+        model: PathLike | None = None,
         show_progress: bool = False,
     ) -> None:
-        self._limb = load_limb(model)
-        self._limb.require_fixed("An import")
+        self._limb = load_limb(DEFAULT_MODEL if model is None else model)
+        if self._limb.joints != FLY_JOINTS:
+            self._limb.require_fixed("An import")
+        self._keeps_angles = model is None
         self._show_progress = show_progress
         if not isinstance(path, Recording):
             path = open_recording(Path(path).expanduser(), show_progress)
         self._recording = path
-        self._judged: dict[str, Gaps] = {}
+        self._judged: dict[str, tuple[Gaps, Limb | None]] = {}
 
     def bouts(self, **given: Any) -> list[Imported]:
         """As `import_bouts`."""
@@ -124,63 +135,81 @@ class Importer:
 
     def cut(self, options: Options, split: bool = True) -> list[Imported]:
         """Unless it may `split` the recording, a gap that cannot be filled is refused."""
-        gaps = self._judge(options)
+        gaps, own = self._judge(options)
         bouts, notes = gaps.bouts(options.frames, split)
         done, imported = 0, []
         with progress(
             "Importing", sum(len(x.frames) for x in bouts), self._show_progress
         ) as update:
             for bout in bouts:
-                imported.append(self._convert(bout, options, lambda x, at=done: update(at + x)))
+                imported.append(
+                    self._convert(bout, own, options, lambda x, at=done: update(at + x))
+                )
                 imported[-1].report["warnings"][:0] = notes
                 done += len(bout.frames)
         return imported
 
-    def _judge(self, options: Options) -> Gaps:
+    def _judge(self, options: Options) -> tuple[Gaps, Limb | None]:
+        """The recording's gaps, and the limb whose angles it has, or None for keypoints."""
+        if self._limb.is_free and options.leg != "left":
+            raise ValueError("A fly takes all six legs. Leave out --leg.")
         key = repr(replace(options, frames=None))
-        if key not in self._judged or not self._judged[key].measured.rows.has(options.frames):
-            recording, limb = self._recording, self._limb
-            if list_keypoints(recording) and not has_angles(recording, limb.joints, options.names):
-                measured = read_segments(recording, Linkage.of(limb), options)
+        if key not in self._judged or not self._judged[key][0].measured.rows.has(options.frames):
+            if own := limb_of_angles(self._recording, self._limb, options):
+                measured = read_angles(self._recording, own, options)
+            elif options.order:
+                raise ValueError(f"{self._recording.path} holds keypoints. Leave out --order.")
             else:
-                measured = read_angles(recording, limb, options)
-            self._judged[key] = Gaps(measured, options.max_gap, options.lowpass)
+                measured = read_segments(self._recording, self._legs(options), options)
+            self._judged[key] = Gaps(measured, options.max_gap, options.lowpass), own
         return self._judged[key]
 
-    def _convert(self, bout: Filled, options: Options, update: Callable[..., None]) -> Imported:
+    def _legs(self, options: Options) -> dict[str, Linkage]:
+        if self._limb.is_free:
+            return {leg.upper(): Linkage.of(self._limb, f"{leg}_") for leg in LEGS}
+        return {FORELEGS[options.leg]: Linkage.of(self._limb)}
+
+    def _convert(
+        self, bout: Filled, own: Limb | None, options: Options, update: Callable[..., None]
+    ) -> Imported:
         """Fit and resample one bout."""
-        measured, joints, ranges = bout.measured, self._limb.joints, joint_ranges(self._limb)
+        limb = own if own and self._keeps_angles else self._limb
+        measured, joints, ranges = bout.measured, limb.joints, joint_ranges(limb)
         rows, facts, frames = measured.rows, measured.facts, bout.frames
         warnings = [*doubts.of_tracking(bout, options.frames), *doubts.of_gaps(bout)]
         wide = np.arange(frames[0] - _CONTEXT, frames[-1] + _CONTEXT + 1)
         wide = wide[(wide >= 0) & (wide < len(bout.smoothed))]
-        error_um = None
-        if "leg" in facts:
-            leg = Linkage.of(self._limb)
-            targets = leg.retarget(bout.smoothed)
-            angles, reached = fit_angles(leg, targets, rows.fps, update, wide)
-            angles = leg.with_resting_tarsus(angles)
-            qpos, reached = angles[frames - wide[0]], reached[frames - wide[0]]
-            # Against the keypoints as measured, so that what the filter took out counts too.
-            error_um = 1000 * np.linalg.norm(reached - leg.retarget(bout.even[frames]), axis=2)
-            facts = facts | {
-                "mean_error_um": float(np.nanmean(error_um)),
-                "max_error_um": float(np.nanmax(error_um)),
-            }
-            warnings += doubts.of_fit(bout, reached - targets[frames])
+        clock, time = (wide - frames[0]) / rows.fps, np.arange(len(frames)) / rows.fps
+        poses = None
+        if own:
+            stated = options.degrees is not None
+            warnings += doubts.of_ranges(
+                bout, bout.smoothed[frames, :, 0], joint_ranges(own), stated
+            )
+            angles = Clip(clock, bout.smoothed[wide, :, 0], own.joints).refitted(limb).qpos
         else:
-            angles, qpos = bout.smoothed[wide, :, 0], bout.smoothed[frames, :, 0]
-            warnings += doubts.of_ranges(bout, qpos, ranges, options.degrees is not None)
+            poses = fit_poses(bout, self._legs(options), joints, wide, update)
+            angles, facts = poses.angles, facts | poses.facts
+            warnings += [*measured.warnings, *poses.warnings]
+        qpos = angles[frames - wide[0]]
         warnings += doubts.of_rate(bout, qpos, joints, options.fps is not None)
 
-        time = np.arange(len(frames)) / rows.fps
         start, end = bout.span
-        part = f"{facts['leg']} foreleg, " if "leg" in facts else ""
+        part = {"left": "left foreleg, ", "right": "right foreleg, "}.get(facts.get("leg", ""), "")
         origin = f"Imported from {rows.path.name}: {part}frames {start}:{end} at {rows.fps:g} Hz."
         source = f"{self._recording.notes}\n{origin}".strip()
-        even = Clip((wide - frames[0]) / rows.fps, angles, joints).resampled(span=(0, time[-1]))
-        # A spline overshoots where a fitted angle meets its limit.
-        angles = np.clip(even.qpos, *ranges.T) if "leg" in facts else even.qpos
+        if bout.path:
+            angles = np.hstack((poses_of(bout.path.smoothed[wide]), angles))
+        even = Clip(clock, angles, joints).resampled(span=(0, time[-1]))
+        angles = even.angles
+        if poses:  # A spline overshoots where a fitted angle meets its limit.
+            angles = _resting(np.clip(angles, *ranges.T), even.time, poses.lost, clock, limb)
+        if limb.is_free:
+            is_measured = bout.path is not None and not bout.path.lost[frames].any()
+            angles = np.hstack(
+                (body_path(limb, angles, even.path if is_measured else None), angles)
+            )
+            facts = facts | {"path": "measured" if is_measured else "from the claws in stance"}
         clip = Clip(even.time.round(12), angles, joints, source)
 
         filled = np.isnan(bout.even[frames]).any(axis=(1, 2))
@@ -200,8 +229,23 @@ class Importer:
             "lowpass_hz": float(bout.cutoff),
             "frames_at_limit": int(at_limit.any(axis=1).sum()),
             "joints_at_limit": {joint: count for joint, count in counts.items() if count},
+            "unrecorded": list(clip.unrecorded),
             "clip_frames": len(clip),
             "duration_s": float(clip.time[-1]),
             "warnings": warnings,
         }
+        error_um = poses.error_um if poses else None
         return Imported(clip, report, time, filled, at_limit, error_um, ranges, outliers)
+
+
+def _resting(
+    angles: np.ndarray, time: np.ndarray, lost: np.ndarray, clock: np.ndarray, limb: Limb
+) -> np.ndarray:
+    """The `angles` at these times, with each joint at rest where it is `lost` on that `clock`."""
+    rest = limb.model.qpos_spring[limb.hinges]
+    for joint in np.flatnonzero(lost.any(axis=0)):
+        step = clock[1] - clock[0]
+        away = step * (distance_transform_edt(~lost[:, joint]) - 1)  # so a whole gap's length rests
+        share = np.sin(np.pi / 2 * np.interp(time, clock, away / _SETTLING).clip(0, 1)) ** 2
+        angles[:, joint] = rest[joint] + share * (angles[:, joint] - rest[joint])
+    return angles

@@ -1,8 +1,8 @@
 """Clips by name: those that ship, and bouts of a recording that is downloaded on first use."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +13,14 @@ from flyleg_envs.model.limb import CONTROL_DT, Limb, load_limb
 from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.clip_file import clip_of, read_clip
 from flyleg_envs.motion.download import RemoteFile, fetch
-from flyleg_envs.motion.skeletons import PAPER_JOINTS, PAPER_MODEL, SKELETONS, skeleton_of
+from flyleg_envs.motion.skeletons import (
+    FLY_JOINTS,
+    FORELEG_JOINTS,
+    PAPER_JOINTS,
+    PAPER_MODEL,
+    SKELETONS,
+    skeleton_of,
+)
 from flyleg_envs.tables.checks import Where
 from flyleg_envs.tables.text_table import parse_table
 
@@ -34,7 +41,7 @@ CLEAN_SPLITS = tuple(f"clean-{part}" for part in _PARTS)  # and so are these
 GROOMING_SPLITS = tuple(f"clean-groom-{part}" for part in _PARTS)
 ALL_SPLITS = SPLITS + CLEAN_SPLITS + GROOMING_SPLITS
 FRAMES = 250  # in a clip of a split
-CLEAN_MODEL = "physiological"  # whose joint ranges the clean clips are fitted in
+_SIDES = {"left": "lf", "right": "rf"}
 _CREDIT = (
     "Recorded by Özdil, Ijspeert and Ramdya (SeqIKPy, Apache-2.0), doi:10.5281/zenodo.12601316."
 )
@@ -88,21 +95,28 @@ def load_clip(clip: Motion, model: PathLike | Limb | None = None) -> Clip:
         return clip
     if isinstance(clip, str) and clip in _BOUTS:
         bout = _BOUTS[clip]
-        return _import(RECORDING, bout, (bout.start, bout.end), "left", PAPER_MODEL)
+        return _paired(
+            partial(_import, RECORDING, bout, (bout.start, bout.end), "left"), PAPER_MODEL
+        )
     if isinstance(clip, str) and clip in _CLEAN_GROOMING:
-        bout, first, leg = _CLEAN_GROOMING[clip]
-        longer = _import(RECORDING, bout, (first, first + _STRETCH + 1), leg, CLEAN_MODEL)
-        return replace(longer, time=longer.time[:FRAMES], qpos=longer.qpos[:FRAMES])
+        return _paired(partial(_clean_grooming, clip), SKELETONS[PAPER_JOINTS])
     path = _find(clip)
-    return _load_shipped(path) if path.is_relative_to(asset()) else _load_own(path)
+    if not path.is_relative_to(asset()):
+        return _load_own(path)
+    if path.parent.name in CLEAN_SPLITS and path.stem.endswith(tuple(_SIDES)):
+        return _paired(partial(_clean_walking, path), SKELETONS[PAPER_JOINTS])
+    return _load_shipped(path)
 
 
 def load_clips(
     clips: PathLike | Clip | Sequence[PathLike | Clip], limb: Limb | None = None
 ) -> list[Clip]:
-    """As `load_clip`, for one clip, a split of the library, or a list of either."""
+    """As `load_clip`, for one clip, a split of the library, or a list of either.
+
+    For a fly, a clean split of walking gives its clips of six legs.
+    """
     if isinstance(clips, str) and clips in ALL_SPLITS:
-        return [load_clip(name, limb) for name in split_names(clips)]
+        return [load_clip(name, limb) for name in split_names(clips, limb)]
     if not isinstance(clips, list | tuple):
         return [load_clip(clips, limb)]  # type: ignore[arg-type]
     if not clips:
@@ -112,11 +126,15 @@ def load_clips(
 
 def is_named(clip: PathLike) -> bool:
     """Whether `load_clip` takes this as a name, and not as a path."""
-    return clip in (*clip_names(), *(name for split in ALL_SPLITS for name in split_names(split)))
+    shipped = (name for split in SPLITS + CLEAN_SPLITS for name in asset_names(split, ".csv"))
+    return clip in (*clip_names(), *_CLEAN_GROOMING, *shipped)
 
 
-def split_names(split: str) -> list[str]:
-    """The clips in one of the `ALL_SPLITS`."""
+def split_names(split: str, limb: Limb | None = None) -> list[str]:
+    """The clips in one of the `ALL_SPLITS`: of one leg, unless the limb is a fly."""
+    if split in CLEAN_SPLITS:
+        is_fly = limb is not None and limb.joints == FLY_JOINTS
+        return [x for x in asset_names(split, ".csv") if x.endswith(tuple(_SIDES)) != is_fly]
     if split in GROOMING_SPLITS:
         part = split.removeprefix("clean-groom-")
         return [name for name, (bout, *_) in _CLEAN_GROOMING.items() if bout.part == part]
@@ -134,6 +152,30 @@ def _find(clip: PathLike) -> Path:
             f"{error} The recorded bouts are {', '.join(_BOUTS)}, and `flyleg list` names the "
             "clips of the library."
         ) from None
+
+
+def _paired(load: Callable[[str], Clip], model: str) -> Clip:
+    """The clip for one of the paper's legs, which knows how to load that for `foreleg`."""
+    clip = replace(load(model))
+    object.__setattr__(clip, "twin", partial(load, SKELETONS[FORELEG_JOINTS]))
+    return clip
+
+
+def _clean_walking(path: Path, model: str) -> Clip:
+    """That for `foreleg` is a leg of the fly's clip, whose name has no side."""
+    clip = _load_shipped(path)
+    if model != SKELETONS[FORELEG_JOINTS]:
+        return clip
+    name, _, side = path.stem.rpartition("-")
+    leg = [f"{_SIDES[side]}_{joint}" for joint in FORELEG_JOINTS]
+    angles = _load_shipped(path.with_stem(name)).of_joints(leg).qpos
+    return replace(clip, qpos=angles, joints=FORELEG_JOINTS)
+
+
+def _clean_grooming(name: str, model: str) -> Clip:
+    bout, first, leg = _CLEAN_GROOMING[name]
+    longer = _import(RECORDING, bout, (first, first + _STRETCH + 1), leg, model)
+    return replace(longer, time=longer.time[:FRAMES], qpos=longer.qpos[:FRAMES])
 
 
 def _load_own(path: Path) -> Clip:

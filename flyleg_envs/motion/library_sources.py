@@ -17,17 +17,20 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from flyleg_envs.model.limb import CONTROL_DT, load_limb
-from flyleg_envs.motion.clip import PAPER_MODEL, Clip
+from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.clip_file import write_clip
+from flyleg_envs.motion.gait import from_origin
 from flyleg_envs.motion.importer import import_recording
-from flyleg_envs.motion.library import CLEAN_MODEL, FRAMES, load_clip
+from flyleg_envs.motion.library import FRAMES, load_clip
 from flyleg_envs.motion.readers.plain_pickle import load_plain
 from flyleg_envs.motion.retarget.leg_fit import Linkage
+from flyleg_envs.motion.skeletons import FLY_MODEL, LEGS, PAPER_JOINTS, PAPER_MODEL, SKELETONS
 
-# The importer's options for each library. Filming at 100 Hz shows nothing above 50 Hz.
+_CUTOFF = 50.0  # Hz. Filming at 100 Hz shows nothing above it.
+# The importer's options for each library's clips of the paper's skeleton.
 _LIBRARIES: dict[str, dict[str, Any]] = {
     "library": {"model": PAPER_MODEL},
-    "clean": {"model": CLEAN_MODEL, "lowpass": 50.0},
+    "clean": {"model": SKELETONS[PAPER_JOINTS], "lowpass": _CUTOFF},
 }
 # Where each clip starts in its recording, in ms. More than 100 ms lie between two splits. The
 # tethered fly stands for its first 2.5 s. `walk` resembles its steps from 8.6 s on, so those train.
@@ -39,6 +42,7 @@ STARTS = {
     },
     "spotlight": {"train": range(0, 1000, 500), "test": range(1400, 1900, 500)},
 }
+_AXES = {"tethered": "forward,left,up", "spotlight": None}
 _CREDITS = {
     "tethered": "Tethered walking, 210902_PR_Fly1, from FlyGym 0.2.5 (Apache-2.0, NeLy-EPFL).",
     "spotlight": "Untethered walking, Spotlight sample, from FlyGym 2.1.1 (Apache-2.0, NeLy-EPFL).",
@@ -49,6 +53,7 @@ _CHAIN = (
     "flygym_gymnasium/data/mjcf/neuromechfly_deepfly3d_kinorder_ryp.xml",
 )
 _SPOTLIGHT = "flygym-2.1.1", "flygym_demo/spotlight_data/assets/spotlight_behavior_clip.npz"
+_TARSUS = 0.7  # mm. Only its direction is used.
 _ANGLE_RATE = 2000  # Hz
 _POINTS = {"Coxa": "ThC", "Femur": "CTr", "Tibia": "FTi", "Tarsus1": "TiTa"}  # segments' origins
 _ANGLE_NAMES = {
@@ -58,6 +63,7 @@ _ANGLE_NAMES = {
     "Femur": "CTr_pitch",
     "Femur_roll": "CTr_roll",
     "Tibia": "FTi_pitch",
+    "Tarsus1": "TiTa_pitch",
 }
 
 
@@ -68,19 +74,34 @@ def make_library(wheels: Path) -> Iterator[tuple[str, Clip]]:
         files["spotlight"].write_bytes(_read(wheels, *_SPOTLIGHT))
         np.savez(files["tethered"], allow_pickle=False, **_tethered_keypoints(wheels))
         for library, name, leg in product(_LIBRARIES, files, ("left", "right")):
-            axes = "forward,left,up" if name == "tethered" else None
-            options = {"leg": leg, "axes": axes, "show_progress": True, **_LIBRARIES[library]}
+            options = {
+                "leg": leg,
+                "axes": _AXES[name],
+                "show_progress": True,
+                **_LIBRARIES[library],
+            }
             imported = import_recording(files[name], **options)
             prefix = "" if library == "library" else f"{library}-"
-            for split, starts in STARTS[name].items():
-                for start in starts:
-                    first = round(start / 1000 / CONTROL_DT)
-                    qpos = imported.clip.qpos[first : first + FRAMES].round(5)
-                    source = f"{_CREDITS[name]}\nThe {leg} foreleg, from {start} ms."
-                    clip = Clip(imported.clip.time[:FRAMES], qpos, source=source)
-                    yield f"{library}-{split}/{prefix}{name}-{start}-{leg}.csv", clip
+            for split, start, clip in _cut(imported.clip, name, f"The {leg} foreleg"):
+                yield f"{library}-{split}/{prefix}{name}-{start}-{leg}.csv", clip
             print(library, name, leg, f"{imported.report['mean_error_um']:.1f} µm")
         yield "clips/clean-walk.csv", _clean_walk(Path(scratch, "walk.npz"))
+        for name, file in files.items():
+            imported = import_recording(file, model=FLY_MODEL, axes=_AXES[name], lowpass=_CUTOFF)
+            for split, start, clip in _cut(imported.clip, name, "All six legs"):
+                yield f"clean-{split}/clean-{name}-{start}.csv", clip
+
+
+def _cut(whole: Clip, name: str, part: str) -> Iterator[tuple[str, int, Clip]]:
+    """Each clip of a recording, after its split and its start."""
+    for split, starts in STARTS[name].items():
+        for start in starts:
+            rows = round(start / 1000 / CONTROL_DT) + np.arange(FRAMES)
+            qpos = whole.angles[rows].round(5)
+            if whole.path.size:  # with fewer digits, since it has seven times the columns
+                qpos = np.hstack((from_origin(whole.path[rows]).round(5), qpos.round(4)))
+            source = f"{_CREDITS[name]}\n{part}, from {start} ms."
+            yield split, start, Clip(whole.time[:FRAMES], qpos, whole.joints, source)
 
 
 def _clean_walk(file: Path) -> Clip:
@@ -96,12 +117,15 @@ def _clean_walk(file: Path) -> Clip:
 
 
 def _tethered_keypoints(wheels: Path) -> dict[str, np.ndarray]:
-    """The recorded angles are NeuroMechFly's, so its own chain turns them into points."""
+    """The recorded angles are NeuroMechFly's, so its own chain turns them into points.
+
+    Despite its name, that file turns the coxa by yaw, pitch and roll, as these angles need.
+    """
     angles = load_plain(BytesIO(_read(wheels, *_ANGLES)), _ANGLES[1])
     chain = ElementTree.fromstring(_read(wheels, *_CHAIN))
     bodies = {body.get("name"): body for body in chain.iter("body")}
     keypoints, step = {"fps": np.array(1 / CONTROL_DT)}, round(_ANGLE_RATE * CONTROL_DT)
-    for leg in ("LF", "RF"):
+    for leg in map(str.upper, LEGS):
         own = {name: np.array(values)[::step] for name, values in angles[f"{leg}_leg"].items()}
         position, turn = np.zeros((len(own["ThC_yaw"]), 3)), Rotation.identity()
         for segment, point in _POINTS.items():
@@ -110,6 +134,7 @@ def _tethered_keypoints(wheels: Path) -> dict[str, np.ndarray]:
             for joint in body.findall("joint"):
                 if name := _ANGLE_NAMES.get(joint.attrib["name"].removeprefix(f"joint_{leg}")):
                     turn *= Rotation.from_rotvec(np.outer(own[name], _vector(joint, "axis")))
+        keypoints[f"{leg}_claw"] = position + turn.apply([0, 0, -_TARSUS])
     return keypoints
 
 

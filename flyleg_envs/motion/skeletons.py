@@ -18,14 +18,26 @@ PAPER_JOINTS = (*COXA, "trochanter_yaw", "trochanter_pitch", "trochanter_roll", 
 # Each skeleton, and the shipped leg whose ranges hold all the recordings.
 SKELETONS: dict[tuple[str, ...], str] = {PAPER_JOINTS: "physiological", FORELEG_JOINTS: "foreleg"}
 PAPER_MODEL = "published"
+LEGS = ("lf", "lm", "lh", "rf", "rm", "rh")
+FLY_JOINTS = tuple(f"{leg}_{joint}" for leg in LEGS for joint in FORELEG_JOINTS)
+FLY_MODEL = "fly"
 
 
 def skeleton_of(
     names: Sequence[str], *quantities: str, place: object = "The clip"
 ) -> tuple[str, ...] | None:
-    """The skeleton all of whose joints are among these names of joints or columns, if any."""
-    found = (x for x in SKELETONS if len(match_columns(names, x, place, *quantities)) == len(x))
-    return next(found, None)
+    """The skeleton all of whose joints are among these names of joints or columns, if any.
+
+    Names of six legs give that of their left foreleg.
+    """
+    return next((x for x in SKELETONS if has_joints(names, x, *quantities, place=place)), None)
+
+
+def has_joints(
+    names: Sequence[str], joints: Sequence[str], *quantities: str, place: object = "The clip"
+) -> bool:
+    """Whether each of the joints is among these names, however it is spelled."""
+    return len(names) >= len(joints) == len(match_columns(names, joints, place, *quantities))
 
 
 def unnamed_skeleton(qpos: np.ndarray) -> tuple[str, ...]:

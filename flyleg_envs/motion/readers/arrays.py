@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from flyleg_envs.motion.readers.recording import AXES, LEG_POINTS, Recording
+from flyleg_envs.motion.readers.recording import AXES, CLAW, LEG_POINTS, Recording
 from flyleg_envs.tables import cells, checks, limits
 
-# Which of a leg's points are LEG_POINTS. SeqIKPy's forward kinematics has one for each link.
-_LEG_LAYOUTS = {4: (0, 1, 2, 3), 5: (0, 1, 2, 3), 9: (0, 4, 6, 7)}
+# Which of a leg's points are LEG_POINTS and its claw. SeqIKPy's has one for each link.
+_LEG_LAYOUTS = {4: (0, 1, 2, 3), 5: (0, 1, 2, 3, 4), 9: (0, 4, 6, 7, 8)}
 _RATE_KEYS = ("fps", "datafps", "framerate")
 
 
@@ -20,21 +20,28 @@ def _named_points(content: Mapping[str, object]) -> Iterator[tuple[str, object]]
         leg = cells.words(name)[0].upper() if cells.words(name)[1:] == ("leg",) else None
         if isinstance(values, np.ndarray) and values.dtype.hasobject and not values.ndim:
             values = values.item()  # a dict inside an .npz
-        if isinstance(values, list | tuple) and all(isinstance(x, Real) for x in values):
-            values = np.array(values)
-        if isinstance(values, dict):  # df3dPostProcessing's, of a leg's or the head's points
+        values = _as_array(values)
+        if name == "meta" and isinstance(values, dict):  # NeuroMechFly's
+            if isinstance(step := values.get("timestep"), float) and step:
+                yield _RATE_KEYS[0], np.array(1 / step)
+        elif isinstance(values, dict):  # df3dPostProcessing's, of a leg's or the head's points
             for point, track in values.items():
                 if isinstance(track, dict):
                     track = track.get("raw_pos_aligned", track.get("raw_pos"))
-                yield f"{leg or name}_{point}" if point != "Neck" else point, track
+                yield f"{leg or name}_{point}" if point != "Neck" else point, _as_array(track)
         elif not isinstance(values, np.ndarray) or values.ndim != 3:
             yield name, np.array(values) if isinstance(values, int | float) else values
         elif leg and values.shape[1] in _LEG_LAYOUTS:
-            for point, i in zip(LEG_POINTS, _LEG_LAYOUTS[values.shape[1]], strict=True):
+            for point, i in zip((*LEG_POINTS, CLAW), _LEG_LAYOUTS[values.shape[1]], strict=False):
                 yield f"{leg}_{point}", values[:, i]
         else:
             for i in range(values.shape[1]):
                 yield name if values.shape[1] == 1 else f"{name}_{i}", values[:, i]
+
+
+def _as_array(values: object) -> object:
+    is_numbers = isinstance(values, list | tuple) and all(isinstance(x, Real) for x in values)
+    return np.array(values) if is_numbers else values
 
 
 def on_one_clock(

@@ -11,6 +11,7 @@ AXES = "xyz"
 SCORES = ("score", "likelihood", "confidence")
 DEEPFLY3D = "DeepFly3D"
 LEG_POINTS = ("thorax_coxa", "coxa_trochanter", "femur_tibia", "tibia_tarsus")
+CLAW = "claw"
 _TIME = r".*(time|clock|elapsed).*|p?ts|secs?|ms"  # the key of a column's name
 _FRAME = r"(.*frame|sample)(s|id|idx|index|n|no|nr|num|number|count|counter)?"
 

@@ -7,12 +7,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from flyleg_envs.model import DEFAULT_MODEL
 from flyleg_envs.model.limb import load_limb
 from flyleg_envs.motion.retarget.gaps import Filled, inside
 from flyleg_envs.motion.retarget.leg_fit import Linkage, fit_angles
 from flyleg_envs.motion.retarget.timeline import Span, whole_rows
-from flyleg_envs.motion.skeletons import skeleton_of
+from flyleg_envs.motion.skeletons import SKELETONS, skeleton_of
 
 _POOR_MEAN, _POOR, _POOR_SHARE = 0.04, 0.1, 0.1  # mm, mm, and the share of frames that miss so
 _FAR_OUTSIDE = 0.5  # rad
@@ -52,26 +51,33 @@ def of_gaps(bout: Filled) -> Iterator[str]:
         )
 
 
-def of_fit(bout: Filled, misses: np.ndarray) -> Iterator[str]:
-    """`misses` (frames, 3, 3) lead from the filtered keypoints to the fitted joints."""
+def of_fit(bout: Filled, misses: np.ndarray, joints: tuple[str, ...], which: str) -> Iterator[str]:
+    """`misses` (frames, 3, 3) lead from one leg's filtered keypoints to its fitted joints."""
     rows = bout.measured.rows
     far = np.linalg.norm(misses, axis=2).max(axis=1)[bout.places - bout.places[0]] > _POOR
     if not (far.any() or _is_poor(misses)):
         return
     mean = 1000 * np.linalg.norm(misses, axis=2).mean()
-    doubt = f"The fit is poor: {mean:.0f} µm off on average"
+    doubt = f"{which}The fit is poor: {mean:.0f} µm off on average"
     if far.any():
         frames = _listed(rows.frames[bout.rows][far])
-        doubt = f"The fit is poor: over {1000 * _POOR:g} µm off in {frames}"
-    if _is_poor(misses):  # which a narrower model than the default may be the cause of
-        leg = Linkage.of(load_limb(DEFAULT_MODEL))
+        doubt = f"{which}The fit is poor: over {1000 * _POOR:g} µm off in {frames}"
+    if _is_poor(misses) and joints in SKELETONS:  # a model with narrow ranges may be the cause
+        leg = Linkage.of(load_limb(SKELETONS[joints]))
         targets = leg.retarget(bout.smoothed[bout.frames])
-        if _is_poor(fit_angles(leg, targets, rows.fps)[1] - targets):
-            raise ValueError(
-                f"{rows.path}: {doubt}. The poses are outside a foreleg's joint ranges. Check the "
-                "tracking, --leg, --map and --axes, or choose other --frames."
-            )
+        misses = fit_angles(leg, targets, rows.fps)[1] - targets
+    if _is_poor(misses):
+        raise ValueError(
+            f"{rows.path}: {doubt}. The poses are outside a fly's joint ranges. Check the "
+            "tracking, --leg, --map and --axes, or choose other --frames."
+        )
     yield f"{doubt}. There the clip has the nearest pose inside the model's joint ranges."
+
+
+def of_claw(bout: Filled, name: str, lost: np.ndarray) -> Iterator[str]:
+    """`lost` is whether the claw is in a long gap, in each frame of the stretch."""
+    if len(frames := bout.measured.rows.frames[bout.rows][lost[bout.places]]):
+        yield f"{name} is missing or wrong in {_listed(frames)}, so its tarsus rests there."
 
 
 def of_ranges(bout: Filled, qpos: np.ndarray, ranges: np.ndarray, stated: bool) -> Iterator[str]:

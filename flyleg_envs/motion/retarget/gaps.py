@@ -7,11 +7,11 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from flyleg_envs.model.limb import CONTROL_DT
+from flyleg_envs.motion.clip import LONGEST_GAP
 from flyleg_envs.motion.retarget.outliers import runs
 from flyleg_envs.motion.retarget.smoothing import choose_cutoff, smooth
 from flyleg_envs.motion.retarget.timeline import Measured, Span
 
-_LONGEST = 0.05  # s
 _GUESS = 0.03  # mm or rad: a filled gap that may be further off is a guess
 _BRIEF = 0.015  # s. A longer gap is a guess too, if there are too few frames around it to tell.
 _AROUND = 0.3  # s, on each side of a gap, in which the leg is taken to move as it does there
@@ -26,6 +26,14 @@ class Gap(NamedTuple):
     track: int
 
 
+class Beside(NamedTuple):
+    """Tracks that are filled and filtered with a stretch, and never split it."""
+
+    even: np.ndarray
+    smoothed: np.ndarray
+    lost: np.ndarray  # (frames, tracks): whether it is in a gap that is too long to fill
+
+
 @dataclass(frozen=True)
 class Filled:
     """Some `rows` of a stretch between long gaps, and that whole stretch on an even clock."""
@@ -38,6 +46,8 @@ class Filled:
     smoothed: np.ndarray  # the same, filled and filtered
     cutoff: float
     guesses: list[Gap]  # in the stretch
+    claws: Beside | None
+    path: Beside | None
 
     @property
     def places(self) -> np.ndarray:
@@ -61,7 +71,7 @@ class Gaps:
         self._seen = np.isfinite(measured.values).all(axis=2)
         self._full = np.flatnonzero(self._seen.all(axis=1))
         self._long: list[Gap] = []
-        longest = (_LONGEST if max_gap is None else max_gap) + 1.001 / measured.rows.fps
+        longest = (LONGEST_GAP if max_gap is None else max_gap) + 1.001 / measured.rows.fps
         for track, own in enumerate(map(np.flatnonzero, self._seen.T)):
             long = np.flatnonzero(np.diff(measured.rows.time[own]) > longest)
             self._long += [Gap(own[i], own[i + 1], track) for i in long]
@@ -142,7 +152,28 @@ def _fill(measured: Measured, stretch: slice, cutoff: float | None) -> Filled:
             if error > _GUESS or (np.isnan(error) and end - start > _BRIEF * fps):
                 guesses.append(Gap(stretch.start + own[row - 1], stretch.start + own[row], track))
     places = ticks.round().astype(int).clip(max=len(even) - 1)
-    return Filled(measured, stretch, places, stretch.start, even, smoothed, cutoff, guesses)
+    claws, path = (
+        None if x is None else _beside(_evenly(x[stretch], ticks), fps, cutoff)
+        for x in (measured.claws, measured.path)
+    )
+    return Filled(
+        measured, stretch, places, stretch.start, even, smoothed, cutoff, guesses, claws, path
+    )
+
+
+def _beside(even: np.ndarray, fps: float, cutoff: float) -> Beside:
+    bridged, missing = even.copy(), np.isnan(even[..., 0])
+    lost = np.zeros_like(missing)
+    for track, own in enumerate(missing.T):
+        seen = np.flatnonzero(~own)
+        for start, end in runs(own):
+            lost[start:end, track] = end - start > LONGEST_GAP * fps + 1e-3 or not len(seen)
+            # There the smoother would swing wide, so it is given a straight line.
+            if lost[start, track] or start == 0 or end == len(own):
+                ends = [max(start - 1, 0), min(end, len(own) - 1)]
+                sides = np.where(own[ends, None], even[ends[::-1], track], even[ends, track])
+                bridged[start:end, track] = np.linspace(*np.nan_to_num(sides), end - start)
+    return Beside(even, smooth(bridged, fps, cutoff), lost)
 
 
 def _evenly(values: np.ndarray, ticks: np.ndarray) -> np.ndarray:
@@ -153,7 +184,7 @@ def _evenly(values: np.ndarray, ticks: np.ndarray) -> np.ndarray:
         own = ticks[seen]
         if is_even:
             laid[own.round().astype(int), track] = values[seen, track]
-        else:
+        elif len(own) > 1:
             clock = np.arange(len(laid))
             after = np.searchsorted(own, clock).clip(1, len(own) - 1)
             nearest = np.minimum(clock - own[after - 1], own[after] - clock)

@@ -1,17 +1,34 @@
 """From a recording's columns to a model's joint angles in rad, without wraps or outliers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
-from flyleg_envs.model.limb import Limb
-from flyleg_envs.motion.clip import unwrap
+from flyleg_envs.model.limb import Limb, load_limb
+from flyleg_envs.motion.clip import BODY, unwrap
 from flyleg_envs.motion.clip_file import ANGLE
 from flyleg_envs.motion.readers.recording import Recording
+from flyleg_envs.motion.retarget.conventions import (
+    OUR_ORDER,
+    check_order,
+    convention_of,
+    rolled_last,
+)
+from flyleg_envs.motion.retarget.keypoints import FORELEGS, list_keypoints
 from flyleg_envs.motion.retarget.leg_fit import joint_ranges
 from flyleg_envs.motion.retarget.options import Options
 from flyleg_envs.motion.retarget.outliers import find_outliers, frozen, repeated, zeroed
 from flyleg_envs.motion.retarget.timeline import Measured, Rows, column_medians, read_rows
+from flyleg_envs.motion.skeletons import (
+    FLY_JOINTS,
+    FORELEG_JOINTS,
+    LEGS,
+    SKELETONS,
+    TARSUS,
+    skeleton_of,
+)
 from flyleg_envs.tables import cells
 from flyleg_envs.tables.names import match_columns, match_mapped
 
@@ -20,31 +37,53 @@ _REMEDY = "Pass --degrees or --radians."
 _UNITS = {True: "degrees", False: "radians"}
 
 
-def has_angles(recording: Recording, joints: Sequence[str], names: Mapping[str, str]) -> bool:
-    """Whether each joint has a column, or is mapped to one."""
-    own = match_columns(recording.columns, joints, recording.path, *ANGLE)
-    return len(own | match_columns(list(names), joints, "--map")) == len(joints)
+def limb_of_angles(recording: Recording, limb: Limb, options: Options) -> Limb | None:
+    """The limb whose angles the recording has, if any: this one, or one of the other skeleton."""
+    others = [x for x in SKELETONS if x != limb.joints] if limb.joints in SKELETONS else []
+    for joints in (limb.joints, *others):
+        own = match_columns(recording.columns, joints, recording.path, *ANGLE)
+        if len(own | match_columns(list(options.names), joints, "--map")) == len(joints):
+            return limb if joints == limb.joints else load_limb(SKELETONS[joints])
+    if list_keypoints(recording) and not (limb.joints == FLY_JOINTS and recording.is_clip):
+        return None
+    is_foreign = FORELEG_JOINTS in others and convention_of(recording)
+    return load_limb(SKELETONS[FORELEG_JOINTS]) if is_foreign else limb
 
 
 def read_angles(recording: Recording, limb: Limb, options: Options) -> Measured:
-    """The angles (rows, joints, 1), each under its own name, FlyMimic's or an OpenSim path."""
-    found = match_columns(recording.columns, limb.joints, recording.path, *ANGLE)
-    found |= match_mapped(options.names, limb.joints, recording.columns, "column", recording.path)
-    if missing := [joint for joint in limb.joints if joint not in found]:
+    """The angles (rows, joints, 1): by our names, FlyMimic's, OpenSim's or a `Convention`'s."""
+    found, signs, how = _find_angles(recording, limb, options)
+    if missing := [x for x in limb.joints if x not in found and not (how and x.endswith(TARSUS))]:
+        if how or (limb.joints == FLY_JOINTS and skeleton_of(recording.columns, *ANGLE)):
+            legs = dict.fromkeys(x[:2].upper() for x in missing if x[:2] in LEGS)
+            raise ValueError(
+                f"{recording.path} has no angles for {', '.join(missing[:7])}. "
+                + (f"A fly needs six legs, and it lacks {', '.join(legs)}. " if legs else "")
+                + f"Check --model and --leg, or name an angle as in --map {missing[0]}=COLUMN."
+            )
         raise ValueError(
             f"{recording.path} has neither 3-D keypoints (NAME_x, NAME_y and NAME_z) nor angles "
             f"for {', '.join(missing)}. Its columns are {', '.join(recording.columns[:20])}. "
             f"Triangulate 2-D keypoints first, or name an angle as in --map {missing[0]}=COLUMN."
         )
-    if options.leg != "left" or options.axes is not None or options.min_score:
+    if options.axes is not None or options.min_score:
         raise ValueError(
-            f"{recording.path} holds the model's own joint angles, and --leg right, --axes and "
-            "--min-score are for keypoints. Leave them out, or import the keypoints."
+            f"{recording.path} holds joint angles, and --axes and --min-score are for keypoints. "
+            "Leave them out, or import the keypoints."
         )
-    columns, ranges = [found[joint] for joint in limb.joints], joint_ranges(limb)
-    names = [recording.columns[column] for column in columns]
-    rows = read_rows(recording, columns, options.fps, options.frames)
-    radians, unit = _in_radians(recording, rows, names, ranges, options.degrees)
+    has, ranges = np.array([x in found for x in limb.joints]), joint_ranges(limb)
+    columns = [found[joint] for joint in limb.joints if joint in found]
+    names = [recording.columns[found[x]] if x in found else x for x in limb.joints]
+    body = match_columns(recording.columns, BODY, recording.path) if limb.is_free else {}
+    rows = read_rows(recording, [*columns, *body.values()], options.fps, options.frames)
+    path = _path(rows.values[:, len(columns) :]) if len(body) == len(BODY) else None
+    rows = replace(rows, values=rows.values[:, : len(columns)] * signs[has])
+    radians = np.tile(limb.model.qpos_spring[limb.hinges], (len(rows.time), 1))
+    radians[:, has], unit = _in_radians(
+        recording, rows, [recording.columns[x] for x in columns], ranges[has], options.degrees
+    )
+    if options.order not in (None, OUR_ORDER):
+        radians = rolled_last(radians)
     # A single joint may rest on its limit, but a whole pose that repeats is a frame that was lost.
     stuck = frozen(radians[:, None]) & (len(names) > 1)
     # On the circle, a number such as -5000 could land anywhere.
@@ -55,14 +94,57 @@ def read_angles(recording: Recording, limb: Limb, options: Options) -> Measured:
     circle = np.stack((np.cos(radians), np.sin(radians)), axis=2)
     outliers, jumps = find_outliers(circle, rows.time, rows.fps, rigid=False)
     outliers |= skipped
-    outliers[outliers.sum(axis=1) > 1] = True  # a pose that is wrong twice is wrong throughout
+    for leg in np.hsplit(outliers, len(LEGS) if limb.joints == FLY_JOINTS else 1):
+        leg[leg.sum(axis=1) > 1] = True  # a pose that is wrong twice is wrong throughout
     radians[outliers] = np.nan
     for angles, limits in zip(radians.T, ranges, strict=True):
         if (seen := np.isfinite(angles)).any():
             angles[seen] = unwrap(angles[seen], *limits)
     faults, leaps = outliers.any(axis=1) | rows.marked, np.asarray(jumps.any(axis=1))
     repeats = repeated(radians[:, None]) & (len(names) > 1)
-    return Measured(rows, radians[..., None], names, faults, leaps, repeats, {"unit": unit})
+    facts = {"unit": unit, **how}
+    return Measured(rows, radians[..., None], names, faults, leaps, repeats, facts, path=path)
+
+
+def _find_angles(
+    recording: Recording, limb: Limb, options: Options
+) -> tuple[dict[str, int], np.ndarray, dict[str, str]]:
+    """Each joint's column, the signs that make its angles ours, and facts for the report."""
+    joints, path, is_fly = limb.joints, recording.path, limb.joints == FLY_JOINTS
+    mapped = match_mapped(options.names, joints, recording.columns, "column", path)
+    found = match_columns(recording.columns, joints, path, *ANGLE) | mapped
+    signs, may_be_foreign = np.ones(len(joints)), is_fly or joints == FORELEG_JOINTS
+    convention = convention_of(recording) if may_be_foreign and len(found) < len(joints) else None
+    if options.order and not may_be_foreign:
+        raise ValueError(f"--order is for NeuroMechFly's angles, and {path} has others.")
+    if convention:
+        legs = {f"{x}_": x.upper() for x in LEGS} if is_fly else {"": FORELEGS[options.leg]}
+        theirs = {prefix: convention.find(recording, leg) for prefix, leg in legs.items()}
+        found = {x + joint: i for x in legs for joint, i in theirs[x].items()} | mapped
+        if not options.order:
+            check_order(recording, convention, next(iter(theirs.values())))
+        order = options.order or f"{OUR_ORDER} (assumed)"
+        how = {"convention": convention.name, "order": order}
+        signs = np.concatenate([convention.signs(leg) for leg in legs.values()])
+        return found, signs, how | {"leg": "all" if is_fly else options.leg}
+    if options.leg == "right":
+        right = list(match_columns(recording.columns, [f"rf_{x}" for x in joints], path).values())
+        if len(right) < len(joints) and len(found) == len(joints):
+            raise ValueError(
+                f"{path} holds the model's own joint angles, and --leg right is for a file with "
+                "both legs. Leave it out, or import the keypoints."
+            )
+        found = dict(zip(joints, right, strict=True)) if len(right) == len(joints) else found
+    return found, signs, {}
+
+
+def _path(poses: np.ndarray) -> np.ndarray:
+    """As in `Measured`, from positions and quaternions (rows, 7)."""
+    path = np.full((len(poses), 4, 3), np.nan)
+    seen = np.isfinite(poses).all(axis=1) & poses[:, 3:].any(axis=1)
+    path[seen, 0] = poses[seen, :3]
+    path[seen, 1:] = Rotation.from_quat(poses[seen, 3:], scalar_first=True).inv().as_matrix()
+    return path
 
 
 def _in_radians(

@@ -13,7 +13,9 @@ too weak to move a joint by a micrometre. It picks one solution, and keeps to it
 The third does the same for poses out of reach, where far-apart angles can miss by about as much.
 Its `miss` is the error that a first fit, without that term, leaves at and around each frame.
 
-A tarsus that has a joint is fitted afterwards, so that its claw cannot move the other angles.
+Where a leg is nearly folded or straight, a roll hardly moves it and noise would spin that joint,
+so NeuroMechFly's skeleton gets that term there too. Its tarsus is fitted afterwards, so that the
+claw cannot move the other angles.
 """
 
 from collections.abc import Callable
@@ -32,6 +34,8 @@ _CENTRING = 3e-6  # mm²
 _SETTLING_TIME = 0.02  # s
 _STEADYING_TIME = 0.015  # s
 _OUT_OF_REACH = 0.02  # mm
+_SHORT_LEVER = 0.11  # mm. What a roll's lever lacks of this counts as a miss.
+_ASTRAY = 0.5  # the cosine of a claw's angle from the tarsus, below which it shows no pitch
 
 # For each skeleton, the landmarks at the end of the tibia and, if the tarsus has a joint, its own.
 _ENDS = {PAPER_JOINTS: ("tarsus1",), FORELEG_JOINTS: ("tarsus", "claw")}
@@ -50,16 +54,26 @@ class Tarsus:
     range: np.ndarray  # (2,), rad
     rest: float  # rad
 
-    def fit(self, directions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The nearest angles to unit vectors (frames, 3), and by how many mm the claw misses."""
-        along = self.axis * (self.axis @ self.claw)
-        plane = np.array([self.claw - along, np.cross(self.axis, self.claw)])
-        cosine, sine = plane @ directions.T
-        middle = self.range.mean()
-        angles = (np.arctan2(sine, cosine) - middle + np.pi) % (2 * np.pi) - np.pi + middle
-        angles = angles.clip(*self.range)
-        reached = along + np.column_stack((np.cos(angles), np.sin(angles))) @ plane
-        return angles, np.linalg.norm(reached - directions * np.linalg.norm(self.claw), axis=1)
+    def fit(self, directions: np.ndarray) -> np.ndarray:
+        """The angles in its range at which it points most nearly along these (frames, 3).
+
+        Where it cannot come near, they are interpolated, since they would flip from end to end.
+        """
+        cosine, sine = self._plane() @ directions.T / np.linalg.norm(self.claw)
+        start, frames = self.range.mean() - np.pi, np.arange(len(directions))
+        angles = ((np.arctan2(sine, cosine) - start) % (2 * np.pi) + start).clip(*self.range)
+        if not (near := cosine * np.cos(angles) + sine * np.sin(angles) > _ASTRAY).any():
+            return np.full(len(frames), self.rest)
+        return np.interp(frames, frames[near], angles[near])
+
+    def miss(self, angles: np.ndarray, directions: np.ndarray) -> np.ndarray:
+        """How far in mm the claw is, at these angles, from where these unit vectors put it."""
+        reached = self.claw + np.column_stack((np.cos(angles) - 1, np.sin(angles))) @ self._plane()
+        return np.linalg.norm(reached - directions * np.linalg.norm(self.claw), axis=1)
+
+    def _plane(self) -> np.ndarray:
+        onward = np.cross(self.axis, self.claw)
+        return np.array([np.cross(onward, self.axis), onward])
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +89,8 @@ class Linkage:
     ranges: np.ndarray  # (joints, 2), rad
     rest: np.ndarray  # (joints,), where u is 0
     stiffness: np.ndarray  # (joints,), |u|² for 1 rad from there
-    tarsus: Tarsus | None = None
+    root: np.ndarray  # (3,): the thorax–coxa joint, from the origin of the landmarks
+    tarsus: Tarsus | None
 
     @classmethod
     def of(cls, limb: Limb, prefix: str = "") -> "Linkage":
@@ -114,14 +129,11 @@ class Linkage:
         else:
             rest, stiffness = ranges.mean(axis=1), (2 / np.ptp(ranges, axis=1)) ** 2
         upper = [name != TARSUS for name in joints]
+        axes, anchors, ranges, rest, stiffness = (
+            x[upper] for x in (axes, anchors, ranges, rest, stiffness)
+        )
         return cls(
-            axes[upper],
-            anchors[upper],
-            points,
-            ranges[upper],
-            rest[upper],
-            stiffness[upper],
-            tarsus,
+            axes, anchors, points, ranges, rest, stiffness, root - limb.landmarks.origin, tarsus
         )
 
     @property
@@ -210,6 +222,10 @@ def _fit_window(
     qpos = np.tile(leg.ranges.mean(axis=1), (len(targets), 1))
     qpos = _descend(leg, targets, qpos, before, fps, np.zeros(len(targets)))
     miss = np.linalg.norm(leg.locate(qpos)[0] - targets, axis=(1, 2))
+    if leg.tarsus:
+        segments = np.diff(targets, axis=1, prepend=0)
+        levers = np.linalg.norm(np.cross(segments[:, :-1], segments[:, 1:]), axis=2)
+        miss += (_SHORT_LEVER - (levers / leg.lengths[:-1]).min(axis=1)).clip(0)
     if not fps or miss.max() < _OUT_OF_REACH:
         return qpos
     nearby = maximum_filter1d(miss, 2 * round(_SETTLING_TIME * fps) + 1)

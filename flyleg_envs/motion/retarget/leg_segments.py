@@ -1,12 +1,13 @@
-"""From a recording's keypoints to the segments of a left foreleg in the thorax frame."""
+"""From a recording's keypoints to the segments of its legs in the thorax frame."""
 
+from collections.abc import Mapping
 from itertools import pairwise
 
 import numpy as np
 
-from flyleg_envs.motion.readers.recording import DEEPFLY3D, LEG_POINTS, Recording
+from flyleg_envs.motion.readers.recording import CLAW, DEEPFLY3D, LEG_POINTS, Recording
 from flyleg_envs.motion.retarget import alignment
-from flyleg_envs.motion.retarget.keypoints import Keypoint, choose_keypoints
+from flyleg_envs.motion.retarget.keypoints import FORELEGS, Keypoint, choose_keypoints
 from flyleg_envs.motion.retarget.leg_axes import MIRROR, assume_axes, measure_axes
 from flyleg_envs.motion.retarget.leg_fit import Linkage
 from flyleg_envs.motion.retarget.options import Options
@@ -24,41 +25,62 @@ SEGMENTS = ("coxa", "femur", "tibia")
 
 _WORST_PROPORTION = 1.8  # a segment's share of the leg, over its share of the model's, or inverse
 _WORST_SPREAD = 0.12  # of a segment's length, by which it is typically off
+# Hind legs and claws are tracked far worse, so their faults are sought at this share of their size.
+# The shares leave Spotlight's recording of walking whole.
+_REAR, _TIP = 0.5, 0.35
+_LASTING, _STAYS = 0.2, 0.4  # s, and the share of the tarsus by which a claw is then still off
+_TRAVEL = 1.0  # mm. A thorax that moves less is tethered, or the frame moves with it.
 _ANIPOSE_AXES = [f"m_{row}{column}" for row in range(3) for column in range(3)]
 
 
-def read_segments(recording: Recording, leg: Linkage, options: Options) -> Measured:
-    """The segments (rows, 3, 3), scaled to the model's lengths on average."""
-    own, twins, body = choose_keypoints(recording, options.leg, options.names, options.first_side)
-    points, rows, mirrored = _read_points(recording, [*own, *body.values(), *twins], options)
+def read_segments(recording: Recording, legs: Mapping[str, Linkage], options: Options) -> Measured:
+    """The segments (rows, 3 × legs, 3), scaled to the model's lengths on average.
+
+    `legs` is one foreleg, of which a right one is mirrored, or all six with the left foreleg first.
+    """
+    chosen = choose_keypoints(recording, list(legs), options.names, options.first_side)
+    own, body = [point for leg in chosen.legs for point in leg], chosen.body
+    wanted = [*own, *body.values(), *chosen.twins]
+    points, rows, mirrored = _read_points(recording, wanted, options)
     points, opposite = np.hsplit(points, [len(own) + len(body)])
-    names = [point.name for point in own]
-    labels = [f"the {s} ({a} to {b})" for s, (a, b) in zip(SEGMENTS, pairwise(names), strict=True)]
-    vectors = np.diff(points[:, : len(own)], axis=1)
-    lengths = np.linalg.norm(vectors, axis=2)
-    vectors[lengths == 0] = np.nan
-    whole = whole_rows(vectors)
-    if whole.sum() < 2:
-        raise ValueError(
-            f"{recording.path}: fewer than two frames have {', '.join(names)} at four different "
-            "places. Choose another --map or --min-score."
-        )
-    typical = np.median(lengths[whole], axis=0)
-    _check_lengths(recording, lengths[whole], leg, labels)
-    if twins:
-        _check_sides(recording, points[:, : len(own)], opposite, names, twins)
-    vectors *= (leg.lengths / typical)[:, None]
-    scale = leg.lengths.sum() / typical.sum()
+    names = [[point.name for point in leg] for leg in chosen.legs]
+    labels = [
+        [f"the {s} ({a} to {b})" for s, (a, b) in zip(SEGMENTS, pairwise(x), strict=True)]
+        for x in names
+    ]
+
+    def between(points: np.ndarray) -> np.ndarray:
+        return np.diff(points[:, : len(own)].reshape(len(points), len(legs), -1, 3), axis=2)
+
+    vectors = between(points)
+    vectors[~vectors.any(axis=3)] = np.nan
+    typical = np.array(
+        [
+            _typical_lengths(recording, *each)
+            for each in zip(vectors.swapaxes(0, 1), legs.values(), names, labels, strict=True)
+        ]
+    )
+    if chosen.twins:
+        _check_sides(recording, points[:, : len(LEG_POINTS)], opposite, names[0], chosen.twins)
+    whole, lengths = whole_rows(vectors[:, 0]), np.array([leg.lengths for leg in legs.values()])
+    vectors *= (lengths / typical)[..., None]
+    scale = lengths.sum() / typical.sum()
     scaled = points * scale
     stuck = frozen(scaled)
     # Where most values repeat, each step of a pixel would stand out. Dither makes it plain noise.
     scaled += grain(scaled) * np.random.default_rng(0).uniform(-0.5, 0.5, scaled.shape)
-    dithered = np.diff(scaled[:, : len(own)], axis=1) * (leg.lengths / typical / scale)[:, None]
+    dithered = between(scaled) * (lengths / typical / scale)[..., None]
     dithered[np.isnan(vectors)] = np.nan
-    outliers, jumps = _faults(dithered, stuck[:, : len(own)], rows)
-    vectors[outliers] = np.nan  # all three, since either end of a segment may be the wrong one
-    if whole_rows(vectors).sum() < 2:
-        raise ValueError(f"{recording.path}: {', '.join(names)} jump about. Check the tracking.")
+    outliers, jumps = np.zeros((2, len(points)), bool)
+    for leg, held in enumerate(np.hsplit(stuck[:, : len(own)], len(legs))):
+        share = 1 if list(legs)[leg] in FORELEGS.values() else _REAR
+        wrong, leaps = _faults(share * dithered[:, leg], held, rows)
+        vectors[wrong, leg] = np.nan  # all three, since either end of a segment may be wrong
+        outliers, jumps = outliers | wrong, jumps | leaps
+        if whole_rows(vectors[:, leg]).sum() < 2:
+            raise ValueError(
+                f"{recording.path}: {', '.join(names[leg])} jump about. Check the tracking."
+            )
     # A point that is mostly missing would leave few frames in which to see the thorax.
     tracks = dict(zip(body, points[:, len(own) :].swapaxes(0, 1), strict=True))
     seen = {name: x for name, x in tracks.items() if np.isfinite(x).mean() >= 0.8 * whole.mean()}
@@ -76,18 +98,90 @@ def read_segments(recording: Recording, leg: Linkage, options: Options) -> Measu
         strays, leaps = _faults(np.diff(scaled[:, thorax], axis=1), stuck[:, thorax], rows)
         steady = np.where(strays[:, None, None], np.nan, points[:, thorax])
         theirs = {name: body[name].name for name in seen}
-        axes, how = measure_axes(recording, vectors, side, steady, theirs, mirrored)
+        axes, how = measure_axes(recording, vectors[:, 0], side, steady, theirs, mirrored)
         outliers, jumps = outliers | strays, jumps | (leaps & (axes.ndim == 3))
     else:
-        axes, how = assume_axes(recording, vectors, side, seen, mirrored)
+        axes, how = assume_axes(recording, vectors[:, 0], side, seen, mirrored)
+    vectors = vectors.reshape(len(points), -1, 3)
+    tarsi, warnings, path = np.full((len(points), len(legs), 3), np.nan), [], None
+    found = {}
+    for i, ((name, leg), claw) in enumerate(zip(legs.items(), chosen.claws, strict=True)):
+        prefix = f"{name}_" if len(legs) > 1 else ""
+        found |= {prefix + x: y for x, y in zip(LEG_POINTS, names[i], strict=True)}
+        if claw and leg.tarsus:
+            length = float(np.linalg.norm(leg.tarsus.claw))
+            try:
+                ends = [chosen.legs[i][-1], claw]
+                tarsi[:, i] = _read_tarsus(recording, ends, rows, options, length, scale)
+                found[prefix + CLAW] = claw.name
+            except ValueError as error:
+                warnings.append(f"{claw.name} is left out, so its tarsus rests: {error}")
+    if len(legs) > 1:
+        roots = points[:, : len(own) : len(LEG_POINTS)].mean(axis=1) * scale
+        path = _path(np.where(outliers[:, None], np.nan, roots), axes, legs)
     facts = {
-        "leg": options.leg,
-        "keypoints": dict(zip(LEG_POINTS, names, strict=True)),
+        "leg": options.leg if len(legs) == 1 else "all",
+        "keypoints": found,
         "axes": how,
-        "leg_length": float(typical.sum()),
+        "leg_length": float(typical[0].sum()),
     }
-    segments, repeats = vectors @ axes @ side, repeated(vectors)
-    return Measured(rows, segments, labels, outliers | rows.marked, jumps, repeats, facts)
+    return Measured(
+        rows,
+        vectors @ axes @ side,
+        [label for leg in labels for label in leg],
+        outliers | rows.marked,
+        jumps,
+        repeated(vectors),
+        facts,
+        tarsi @ axes @ side,
+        path,
+        warnings,
+    )
+
+
+def _read_tarsus(
+    recording: Recording,
+    ends: list[Keypoint],
+    rows: Rows,
+    options: Options,
+    length: float,
+    scale: float,
+) -> np.ndarray:
+    """Its direction (rows, 3). It is read apart, so that no fault of the claw touches the leg."""
+    points, own, _ = _read_points(recording, ends, options)
+    if not np.array_equal(own.frames, rows.frames):
+        raise ValueError("its rows repeat where the leg's do not.")
+    vectors = np.diff(points * scale, axis=1)
+    vectors[~vectors.any(axis=2)] = np.nan
+    if not len(sizes := np.linalg.norm(vectors[whole_rows(vectors)], axis=2)):
+        raise ValueError("it has no values.")
+    typical = np.median(sizes)
+    spread = np.median(np.abs(sizes / typical - 1))
+    if spread > _WORST_SPREAD or not 1 / _WORST_PROPORTION < typical / length < _WORST_PROPORTION:
+        raise ValueError(
+            f"it makes the tarsus {typical / length:.0%} as long as a fly's, and that length is "
+            f"typically {spread:.0%} off. Check the tracking, or --map the right {CLAW}."
+        )
+    wrong, jumps = _faults(_TIP * vectors, frozen(points * scale), rows)
+    vectors[wrong], reach = np.nan, round(_LASTING * rows.fps)
+    for row in np.flatnonzero(jumps):
+        sides = vectors[max(row - reach, 0) : row + 1, 0], vectors[row + 1 : row + reach + 2, 0]
+        before, after = (column_medians(side, empty=np.nan) for side in sides)
+        if np.linalg.norm(after - before) > _STAYS * length:
+            raise ValueError(f"it jumps after frame {rows.frames[row]}, and stays there.")
+    return vectors[:, 0] / np.linalg.norm(vectors, axis=2)
+
+
+def _path(middle: np.ndarray, axes: np.ndarray, legs: Mapping[str, Linkage]) -> np.ndarray | None:
+    """As in `Measured`, from the middle of the legs' first joints, if the thorax travels."""
+    turns = np.broadcast_to(axes, (len(middle), 3, 3))
+    origin = middle - turns @ np.mean([leg.root for leg in legs.values()], axis=0)
+    path = np.concatenate((origin[:, None], turns.swapaxes(1, 2)), axis=1)
+    seen = whole_rows(path)
+    if not seen.any() or np.linalg.norm(np.ptp(origin[seen], axis=0)) < _TRAVEL:
+        return None
+    path[~seen] = np.nan
+    return path if np.linalg.det(turns[seen][0]) > 0 else path @ MIRROR
 
 
 def _faults(vectors: np.ndarray, stuck: np.ndarray, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
@@ -158,16 +252,22 @@ def _check_sides(
         )
 
 
-def _check_lengths(
-    recording: Recording, lengths: np.ndarray, leg: Linkage, labels: list[str]
-) -> None:
+def _typical_lengths(
+    recording: Recording, vectors: np.ndarray, leg: Linkage, names: list[str], labels: list[str]
+) -> np.ndarray:
+    """Of one leg's segments (rows, 3, 3), which must be rigid and in proportion."""
+    if len(lengths := np.linalg.norm(vectors[whole_rows(vectors)], axis=2)) < 2:
+        raise ValueError(
+            f"{recording.path}: fewer than two frames have {', '.join(names)} at four different "
+            "places. Choose another --map or --min-score."
+        )
     typical = np.median(lengths, axis=0)
     shares, expected = typical / typical.sum(), leg.lengths / leg.lengths.sum()
     worst = np.abs(np.log(shares / expected)).argmax()
     if not 1 / _WORST_PROPORTION < shares[worst] / expected[worst] < _WORST_PROPORTION:
         raise ValueError(
             f"{recording.path}: {labels[worst]} is {shares[worst]:.0%} of the leg, where a "
-            f"foreleg's is {expected[worst]:.0%}. Check that x, y and z share one unit, and name "
+            f"fly's is {expected[worst]:.0%}. Check that x, y and z share one unit, and name "
             "the right keypoints with --map."
         )
     spreads = np.median(np.abs(lengths / typical - 1), axis=0)
@@ -177,3 +277,4 @@ def _check_lengths(
             f"{spreads.max():.0%} off, and a segment is rigid. Check the tracking, that x, y and z "
             "share one unit, and that both points are on one leg."
         )
+    return typical

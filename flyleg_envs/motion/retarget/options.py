@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from flyleg_envs.values import NonNegative, Positive
 
 Side = Literal["left", "right"]
+Order = Literal["yaw,pitch,roll", "roll,yaw,pitch"]
 
 
 def frame_span(text: str) -> tuple[int, int]:
@@ -34,6 +35,7 @@ class Options:
     max_gap: NonNegative | None = None
     min_score: NonNegative = 0.0
     first_side: Side | None = None
+    order: Order | None = None
 
     def __post_init__(self) -> None:
         span = np.asarray((0, 0) if self.frames is None else self.frames)

@@ -1,0 +1,63 @@
+"""The model's angles in one bout of keypoints, and how well they stand for those keypoints."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from flyleg_envs.motion.readers.recording import CLAW
+from flyleg_envs.motion.retarget import doubts
+from flyleg_envs.motion.retarget.gaps import Filled
+from flyleg_envs.motion.retarget.leg_fit import Linkage, fit_angles
+
+# A keypoint's mean error, over the median error of the distance between two. Each is normal.
+_NOISE_PER_STRETCH = np.sqrt(8 / np.pi) / (np.sqrt(2) * 0.6745)
+
+
+@dataclass(frozen=True)
+class Poses:
+    angles: np.ndarray  # (wide frames, joints)
+    lost: np.ndarray  # (wide frames, joints): whether it is a tarsus whose claw is not known
+    error_um: np.ndarray  # (frames, 3): of each fitted joint, the mean over the legs
+    facts: dict[str, float]
+    warnings: list[str]
+
+
+def fit_poses(
+    bout: Filled,
+    legs: Mapping[str, Linkage],
+    joints: tuple[str, ...],
+    wide: np.ndarray,
+    update: Callable[[int], None],
+) -> Poses:
+    """`wide` is the bout's frames, with some more on each side."""
+    measured, frames, inner = bout.measured, bout.frames, bout.frames - wide[0]
+    angles, lost, errors, stretches, claw_errors, warnings = [], [], [], [], [], []
+    for i, (name, leg) in enumerate(legs.items()):
+        smoothed, even = (x[:, 3 * i : 3 * i + 3] for x in (bout.smoothed, bout.even[frames]))
+        targets = leg.retarget(smoothed)
+        shown = lambda done, i=i: update((i * len(frames) + done) // len(legs))  # noqa: E731
+        upper, reached = fit_angles(leg, targets, measured.rows.fps, shown, wide)
+        # Against the keypoints as measured, so that what the filter took out counts too.
+        errors.append(np.linalg.norm(reached[inner] - leg.retarget(even), axis=2))
+        stretches.append(np.linalg.norm(even, axis=2) - leg.lengths)
+        which = f"{name}: " if len(legs) > 1 else ""
+        warnings += doubts.of_fit(bout, reached[inner] - targets[frames], joints, which)
+        angles.append(leg.with_resting_tarsus(upper))
+        lost.append(np.zeros(angles[-1].shape, bool))
+        claw = measured.facts["keypoints"].get(f"{name}_{CLAW}" if which else CLAW)
+        if claw and leg.tarsus and bout.claws:
+            tibia = leg.turns(upper)[-1]
+            raw, smooth = ((x[wide, i, None] @ tibia)[:, 0] for x in bout.claws[:2])
+            angles[-1][:, -1] = leg.tarsus.fit(smooth)
+            lost[-1][:, -1] = bout.claws.lost[wide, i]
+            claw_errors.append(leg.tarsus.miss(angles[-1][:, -1], raw)[inner])
+            warnings += doubts.of_claw(bout, claw, bout.claws.lost[:, i])
+    error_um = 1000 * np.array(errors)
+    facts = {"mean_error_um": np.nanmean(error_um), "max_error_um": np.nanmax(error_um)}
+    stretch = np.sqrt(np.mean(np.nanmedian(np.abs(stretches), axis=1) ** 2))
+    facts["noise_um"] = max(facts["mean_error_um"], 1000 * _NOISE_PER_STRETCH * stretch)
+    if np.isfinite(claw_errors).any():
+        facts["claw_error_um"] = 1000 * np.nanmean(claw_errors)
+    figures = {name: float(value) for name, value in facts.items()}
+    return Poses(np.hstack(angles), np.hstack(lost), error_um.mean(axis=0), figures, warnings)
