@@ -13,8 +13,6 @@ from .conversion.converter import convert as convert
 from .osim.builder import build as build
 from .osim.results import Result as Result
 from .osim.results import Table as Table
-from .physiology.ensemble import Physiology as Physiology
-from .physiology.ensemble import fit_physiological as fit_physiological
 from .tools.analysis import analyze as analyze
 from .tools.analysis import inverse_dynamics as inverse_dynamics
 from .tools.cmc import computed_muscle_control as computed_muscle_control

@@ -5,5 +5,6 @@
 
 from flyleg_envs.checks.battery import check_model
 from flyleg_envs.checks.findings import Checked, Finding
+from flyleg_envs.checks.fitting.ensemble import FittedLeg, fit_foreleg
 
-__all__ = ["Checked", "Finding", "check_model"]
+__all__ = ["Checked", "Finding", "FittedLeg", "check_model", "fit_foreleg"]

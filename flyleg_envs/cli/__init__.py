@@ -21,7 +21,7 @@ from flyleg_envs.files import keeping, output_file, output_folder
 
 _COMMANDS = (
     *("evaluate", "score", "train", "leaderboard", "bench", "control", "check", "import_"),
-    *("infer", "biomech", "reproduce"),
+    *("infer", "fit", "biomech", "reproduce"),
 )
 _EXPECTED = (ValueError, OSError, ImportError, RuntimeError)
 # What NumPy, PyTorch, MuJoCo, OpenSim and Python itself say, where they raise no MemoryError.

@@ -23,7 +23,13 @@ from tests.test_docs import CHECKOUT, run_examples
 
 HERE = Path(__file__).parent
 RELEASES = sorted(folder.name for folder in HERE.glob("*.*.*/"))
-ENDED_NAMES = {"flyleg_envs.control.infer", "flyleg_envs.control.Inference"}
+ENDED_NAMES = {
+    "flyleg_envs.biomech.fit_physiological",
+    "flyleg_envs.biomech.Physiology",
+    "flyleg_envs.control.infer",
+    "flyleg_envs.control.Inference",
+}
+ENDED_COMMANDS = {"flyleg biomech physiological"}
 ENDED_FLAGS = {"flyleg infer": {"--method"}}
 UPGRADES = {  # of an example whose file a later one reads
     "control.infer(": "activity.estimate_activity(",
@@ -64,14 +70,18 @@ def test_each_documented_name_is_there_with_its_arguments(release):
 
 def test_the_changelog_has_an_upgrade_step_for_what_has_ended():
     changelog = (CHECKOUT / "CHANGELOG.md").read_text(encoding="utf-8")
-    steps = [*(x.removeprefix("flyleg_envs.") for x in ENDED_NAMES), *ENDED_EXAMPLES]
+    steps = [
+        *(x.removeprefix("flyleg_envs.") for x in ENDED_NAMES),
+        *ENDED_COMMANDS,
+        *ENDED_EXAMPLES,
+    ]
     assert [step for step in steps if step not in changelog] == []
 
 
 @each_release
 def test_no_command_or_flag_has_gone(release):
     now, released = flags(make_parser()), stored_json(release, "flags.json")
-    gone = {name: set(x) - set(now[name]) for name, x in released.items()}
+    gone = {name: set(released[name]) - set(now[name]) for name in released.keys() - ENDED_COMMANDS}
     assert {name: x for name, x in gone.items() if x} == ENDED_FLAGS
 
 

@@ -10,7 +10,6 @@ from msgspec.structs import replace
 
 from flyleg_envs.biomech.calibration.confirmation import confirm
 from flyleg_envs.biomech.calibration.genes import genomes
-from flyleg_envs.biomech.calibration.model_folder import model_folder, write_model
 from flyleg_envs.biomech.calibration.search import (
     Population,
     PopulationSize,
@@ -21,10 +20,12 @@ from flyleg_envs.biomech.calibration.search import (
 )
 from flyleg_envs.biomech.calibration.summary import CalibrationReport, describe, to_markdown
 from flyleg_envs.biomech.conversion.converter import convert
+from flyleg_envs.biomech.osim.builder import build
 from flyleg_envs.engines import cores
 from flyleg_envs.files import PathLike
 from flyleg_envs.jobs import refuse_failures, run_jobs
 from flyleg_envs.model.anatomy import Anatomy, checked_name, load_anatomy
+from flyleg_envs.model.model_folder import model_folder, write_model
 from flyleg_envs.model.names import choose
 from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.library import load_clip
@@ -130,7 +131,7 @@ def calibrate(
             "conversion": {key: x for key, x in conversion.report.items() if key != "muscles"},
             "seconds": time.monotonic() - began,
         }
-        files = write_model(folder, anatomy, report, to_markdown(report))
+        files = write_model(folder, anatomy, report, to_markdown(report), build)
     return Calibration(anatomy, populations, report, files)
 
 

@@ -25,8 +25,8 @@ from flyleg_envs.biomech.calibration.actions import action_errors
 from flyleg_envs.biomech.calibration.errors import LOST, errors
 from flyleg_envs.biomech.calibration.genes import Genome
 from flyleg_envs.biomech.calibration.replays import engine_for, replay_in_opensim, replay_on_engine
-from flyleg_envs.biomech.stamped import read_stamped, write_stamped
 from flyleg_envs.files.provenance import is_foreign, record
+from flyleg_envs.files.stamped import read_stamped, write_stamped
 from flyleg_envs.jobs import Job
 from flyleg_envs.motion.clip import Clip
 from flyleg_envs.progress import progress

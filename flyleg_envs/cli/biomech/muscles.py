@@ -1,4 +1,4 @@
-"""The `flyleg biomech` tools that make muscles: `calibrate`, `physiological` and `path`."""
+"""The `flyleg biomech` tools that make muscles: `calibrate` and `path`."""
 
 from argparse import ArgumentTypeError, Namespace
 
@@ -27,18 +27,6 @@ def register(tools: Commands) -> None:
     add("--workers", type=int, help=cores)
     jobs = "a SLURM job for each joint, with submitit's parameters, such as slurm_partition=cpu"
     add("--slurm", nargs="*", type=setting, action=Collect, metavar="NAME=VALUE", help=jobs)
-
-    summary = "Build the physiological leg again, from the scans, measurements and recordings."
-    parser = add_command(tools, "physiological", summary, _fit, "biomech:fit_physiological")
-    add = parser.add_argument
-    add_output(parser, "--out", "FOLDER", "run it again to resume", required=True)
-    add("--starts", type=int, help="fits to the scans, of which the best is the leg")
-    add("--others", type=int, help="fits to random legs near the scans")
-    add("--population", type=int, help="of NSGA-II")
-    add("--generations", type=int, help="of NSGA-II")
-    add("--iterations", type=int, help="of gradient descent")
-    add("--seed", type=int)
-    add("--workers", type=int, help="processes (default: one for each core)")
 
     summary = "Turn a muscle's mesh into an entry for the anatomy table."
     parser = add_command(tools, "path", summary, _path, "biomech:muscle_path")
@@ -79,16 +67,6 @@ def _calibrate(options: Namespace) -> Report:
         )
     text = done.files[-1].read_text(encoding="utf-8")
     return Report({**done.report, "notes": notes}, text, files, failed=bool(notes))
-
-
-def _fit(options: Namespace) -> Report:
-    from flyleg_envs.biomech import fit_physiological
-    from flyleg_envs.biomech.physiology.findings import faults
-
-    done = fit_physiological(**given(options, fit_physiological))
-    notes = faults(done.report)
-    text = done.files[-1].read_text(encoding="utf-8")
-    return Report({**done.report, "notes": notes}, text, done.files, failed=bool(notes))
 
 
 def _path(options: Namespace) -> Report:

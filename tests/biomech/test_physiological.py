@@ -1,33 +1,24 @@
-"""The shipped physiological leg, in OpenSim and plain MuJoCo, and the fit that builds it."""
+"""The shipped physiological leg, in OpenSim and plain MuJoCo."""
 
 import dataclasses
-import json
+import shutil
 from pathlib import Path
 
-import mujoco
 import numpy as np
 import pytest
 from msgspec.structs import replace
-from scipy.optimize import linprog
 
 from flyleg_envs import Clip, load_clip
-from flyleg_envs.biomech import build, convert, fit_physiological
-from flyleg_envs.biomech.calibration.replays import plain_model
+from flyleg_envs.biomech import build, convert
 from flyleg_envs.biomech.osim.rig import Rig
-from flyleg_envs.biomech.physiology import ensemble, search
-from flyleg_envs.biomech.physiology.demands import beyond
-from flyleg_envs.biomech.physiology.findings import to_markdown
-from flyleg_envs.biomech.physiology.start import starting_table
 from flyleg_envs.control import optimize
 from flyleg_envs.engines import make_engine
 from flyleg_envs.files import asset, asset_names
 from flyleg_envs.model.anatomy import load_anatomy, save_anatomy
 from flyleg_envs.model.limb import load_limb
 from flyleg_envs.model.mjcf import to_mjcf
-from flyleg_envs.motion.clip_file import write_clip
 from flyleg_envs.motion.library import CLEAN_SPLITS, GROOMING_SPLITS, SPLITS, load_clips
 from flyleg_envs.motion.retarget.leg_fit import Linkage, fit_angles
-from flyleg_envs.statics.demand import Demand
 
 LEG = load_anatomy("physiological")
 OTHERS = [
@@ -37,20 +28,27 @@ OTHERS = [
 
 def short(name, frames=40):
     clip = load_clip(name)
-    return Clip(clip.time[:frames], clip.qpos[:frames])
+    return Clip(clip.time[:frames], clip.qpos[:frames], clip.joints)
 
 
-def test_the_shipped_files_and_the_report_are_of_one_table():
+def test_the_shipped_files_are_of_one_table():
     published, limb = load_limb("published"), load_limb("physiological")
     assert limb.joints == published.joints
     assert limb.muscles == (*published.muscles, "accessory_tibia_flexor")
     assert asset("models", "physiological.xml").read_text("utf-8") == to_mjcf(LEG)
     assert Rig("physiological").peak_force.tolist() == [x.opensim.force for x in LEG.muscles]
     assert limb.model.dof_armature.max() <= 5e-5
-    folder = Path(__file__).parents[2] / "docs/physiological"
-    report = json.loads((folder / "report.json").read_text("utf-8"))
-    page = to_markdown(report, starting_table(), LEG, OTHERS)
-    assert (folder / "report.md").read_text("utf-8") == page
+
+
+def test_a_folder_that_the_last_releases_fit_wrote_loads_with_its_own_base():
+    Path("leg").mkdir()
+    for path in asset("anatomy", "physiological_1.toml"), asset("models", "physiological.xml"):
+        shutil.copy(path, "leg")
+    text = asset("anatomy", "physiological.toml").read_text("utf-8")
+    Path("leg/physiological.toml").write_text(text.replace("= 0.02\n", "= 0.03\n", 1), "utf-8")
+    other = load_anatomy("leg/physiological_1.toml")
+    assert (other.passive.damping, other.muscles) == (0.03, OTHERS[0].muscles)
+    assert load_limb("leg/physiological.xml").muscles == tuple(x.name for x in other.muscles)
 
 
 def test_in_opensim_the_muscles_act_as_named_in_every_recording(reference_data):
@@ -140,70 +138,3 @@ def test_ilqg_follows_unseen_positions_whatever_the_open_angle():
     assert rollout.score().figures()["landmark_error_um"] < 25
     assert rollout.act.max() < 0.95
     assert np.abs(rollout.act[0, 40:].mean(axis=0) - rollout.act[1, 40:].mean(axis=0)).max() < 0.08
-
-
-@pytest.mark.parametrize("hinges", [1, 3])
-def test_the_distance_beyond_the_muscles_reach_agrees_with_a_linear_program(hinges):
-    rng, verdicts = np.random.default_rng(hinges), set()
-    for _ in range(40):
-        pulls, torque = rng.normal(size=(6, hinges)), 2 * rng.normal(size=hinges)
-        reached = linprog(np.zeros(6), A_eq=pulls.T, b_eq=torque, bounds=(0, 1)).success
-        assert (beyond(pulls, torque) <= 0) == reached
-        verdicts.add(reached)
-    assert verdicts == {True, False}
-
-
-def test_the_fits_torques_are_mujocos_and_its_gradients_are_their_slopes(reference_data):
-    genes, given, _, movements = search.compiled()
-    rng = np.random.default_rng(0)
-    values = rng.normal(0, 0.3, genes.size).clip(genes.low, genes.high)
-    unknowns = [values, *(np.zeros(shape) for shape in movements.shapes)]
-    unknowns[2] += 0.2
-    found = movements(*unknowns).copy()
-
-    model, loaded = plain_model(genes.table(values)), np.flatnonzero(given.kinds == 1)[0]
-    demand, data, unmet = Demand.of(model, given.clips[loaded]), mujoco.MjData(model), []
-    for frame, load in enumerate(given.loads[loaded]):
-        data.qpos[:], data.qvel[:], data.act[:] = demand.qpos[frame], demand.qvel[frame], 0.2
-        mujoco.mj_forward(model, data)
-        jacobian = np.zeros((3, 7))
-        mujoco.mj_jacSite(model, data, jacobian, None, model.site("landmark_tarsus5").id)
-        unmet.append(demand.torque[frame] - data.qfrc_actuator - load * jacobian[2])
-    assert found[loaded, 1] == pytest.approx(np.sum(np.square(unmet), axis=1).mean(), rel=2e-3)
-
-    unknowns[2] += rng.uniform(0, 0.2, unknowns[2].shape)  # away from activation's kink
-    movements(*unknowns)
-    weights = np.array([100.0, 1.0, 1.0, 0.0])
-    for k, slope in enumerate([x.copy() for x in movements.gradients(weights)]):
-        step = 0.002 * slope / np.abs(slope).max()
-        ends = (
-            [x + sign * step if i == k else x for i, x in enumerate(unknowns)] for sign in (1, -1)
-        )
-        above, below = (np.sum(movements(*x).astype(float) @ weights) for x in ends)
-        assert (above - below) / 2 == pytest.approx(np.sum(slope * step), rel=0.02)
-
-
-def test_a_short_fit_mends_the_scans_and_keeps_what_it_has_done(reference_data, monkeypatch):
-    monkeypatch.setattr(
-        ensemble, "UNSEEN", [str(write_clip(short("clean-groom-48300-left", 80), "c.csv"))]
-    )
-    sizes = {"starts": 1, "others": 0, "population": 16, "generations": 3, "workers": 1}
-    done = fit_physiological("out", iterations=300, **sizes)
-    losses = done.report["fits"][0]["losses"]
-    assert losses["gradients"] < 0.01 * losses["NSGA-II"] and losses["NSGA-II"] < losses["prior"]
-    assert not [x for x in done.report["failed_checks"] if "declared" in x or "tibia force" in x]
-    errors = done.report["unseen"]["c.csv"]
-    assert errors["mujoco_error_um"] < errors["opensim_error_um"] < errors["still_error_um"] / 2
-    assert load_anatomy("out/physiological.toml") == done.anatomy
-
-    with pytest.raises(ValueError, match="another seed, population"):
-        fit_physiological("out", iterations=301, **sizes)
-    Path("out/fits/start-1.npz").write_bytes(b"PK")
-    with pytest.raises(ValueError, match="Delete it"):
-        fit_physiological("out", iterations=300, **sizes)
-
-
-def test_a_fit_is_read_as_the_last_release_stored_it():
-    arrays = {"genes": np.ones(3), "losses": np.ones(3), "errors": np.zeros((3, 4))}
-    np.savez("other-2.npz", stamp="(1, 7, 1, 2, 200, 100, 1500)", seconds=60.0, **arrays)
-    assert search.Job(7, True, 2, 200, 100, 1500).run(Path()).seconds == 60

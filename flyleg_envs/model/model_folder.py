@@ -1,13 +1,13 @@
 """The folder of a fitted model: its table, `.osim` and MJCF, and its report as JSON and a page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from flyleg_envs.biomech.osim.builder import build
 from flyleg_envs.files import (
     PathLike,
     keeping_earlier,
+    remove_stale,
     together,
     writable_file,
     write_json,
@@ -15,6 +15,8 @@ from flyleg_envs.files import (
 )
 from flyleg_envs.model.anatomy import Anatomy, save_anatomy
 from flyleg_envs.model.mjcf import to_mjcf
+
+Builder = Callable[[Anatomy, Path], Path]  # of an `.osim`
 
 
 @contextmanager
@@ -27,15 +29,24 @@ def model_folder(out: PathLike, name: str, *inputs: object) -> Iterator[Path]:
 
 
 def write_model(
-    folder: Path, anatomy: Anatomy, report: object, page: str, others: Sequence[Anatomy] = ()
+    folder: Path,
+    anatomy: Anatomy,
+    report: object,
+    page: str,
+    build: Builder | None,
+    others: Sequence[Anatomy] = (),
 ) -> list[Path]:
     """All the files or none, of which the page is the last. `others` are saved as differences."""
+    osim = folder / f"{anatomy.name}.osim"
     with together():
-        return [
+        files = [
             save_anatomy(anatomy, folder / f"{anatomy.name}.toml"),
-            build(anatomy, folder / f"{anatomy.name}.osim"),
+            *([build(anatomy, osim)] if build else []),
             write_text(folder / f"{anatomy.name}.xml", to_mjcf(anatomy)),
             *(save_anatomy(x, folder / f"{x.name}.toml", base=anatomy) for x in others),
             write_json(folder / "report.json", report),
             write_text(folder / "report.md", page),
         ]
+    if build is None:
+        remove_stale(osim)
+    return files

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from flyleg_envs.files import atomic
+from flyleg_envs.files.writing import atomic
 
 _Saved = TypeVar("_Saved")
 
