@@ -385,72 +385,72 @@
   </asset>
   <tendon>
     <fixed name="lf_tergopleural_promotor_a">
-      <joint joint="lf_coxa_yaw" coef="0.031" />
-      <joint joint="lf_coxa_pitch" coef="0.028" />
-      <joint joint="lf_coxa_roll" coef="-0.008" />
+      <joint joint="lf_coxa_yaw" coef="0.0306" />
+      <joint joint="lf_coxa_pitch" coef="0.0272" />
+      <joint joint="lf_coxa_roll" coef="-0.0085" />
     </fixed>
     <fixed name="lf_tergopleural_promotor_b">
-      <joint joint="lf_coxa_yaw" coef="0.009" />
-      <joint joint="lf_coxa_pitch" coef="0.016" />
-      <joint joint="lf_coxa_roll" coef="0.002" />
+      <joint joint="lf_coxa_yaw" coef="0.0095" />
+      <joint joint="lf_coxa_pitch" coef="0.0158" />
+      <joint joint="lf_coxa_roll" coef="0.0013" />
     </fixed>
     <fixed name="lf_pleural_remotor_and_abductor">
       <joint joint="lf_coxa_yaw" coef="-0.054" />
-      <joint joint="lf_coxa_pitch" coef="-0.025" />
-      <joint joint="lf_coxa_roll" coef="-0.014" />
+      <joint joint="lf_coxa_pitch" coef="-0.0252" />
+      <joint joint="lf_coxa_roll" coef="-0.0142" />
     </fixed>
     <fixed name="lf_pleural_promotor">
-      <joint joint="lf_coxa_yaw" coef="0.027" />
+      <joint joint="lf_coxa_yaw" coef="0.0271" />
       <joint joint="lf_coxa_pitch" coef="0.016" />
-      <joint joint="lf_coxa_roll" coef="0.021" />
+      <joint joint="lf_coxa_roll" coef="0.0207" />
     </fixed>
     <fixed name="lf_sternal_anterior_rotator">
-      <joint joint="lf_coxa_yaw" coef="0.067" />
-      <joint joint="lf_coxa_pitch" coef="0.022" />
-      <joint joint="lf_coxa_roll" coef="0.001" />
+      <joint joint="lf_coxa_yaw" coef="0.0666" />
+      <joint joint="lf_coxa_pitch" coef="0.0202" />
+      <joint joint="lf_coxa_roll" coef="0.0012" />
     </fixed>
     <fixed name="lf_sternal_posterior_rotator">
-      <joint joint="lf_coxa_yaw" coef="0.019" />
-      <joint joint="lf_coxa_pitch" coef="-0.031" />
-      <joint joint="lf_coxa_roll" coef="-0.037" />
+      <joint joint="lf_coxa_yaw" coef="0.0195" />
+      <joint joint="lf_coxa_pitch" coef="-0.0326" />
+      <joint joint="lf_coxa_roll" coef="-0.0355" />
     </fixed>
     <fixed name="lf_sternal_adductor">
-      <joint joint="lf_coxa_yaw" coef="0.083" />
-      <joint joint="lf_coxa_pitch" coef="-0.062" />
-      <joint joint="lf_coxa_roll" coef="0.059" />
+      <joint joint="lf_coxa_yaw" coef="0.0831" />
+      <joint joint="lf_coxa_pitch" coef="-0.0612" />
+      <joint joint="lf_coxa_roll" coef="0.0621" />
     </fixed>
     <fixed name="lf_trochanter_flexor_b">
-      <joint joint="lf_trochanter_pitch" coef="0.027" />
-      <joint joint="lf_femur_roll" coef="-0.003" />
+      <joint joint="lf_trochanter_pitch" coef="0.0247" />
+      <joint joint="lf_femur_roll" coef="-0.0103" />
     </fixed>
     <fixed name="lf_sterno_tergo_trochanter_extensor_a">
-      <joint joint="lf_trochanter_pitch" coef="-0.028" />
-      <joint joint="lf_femur_roll" coef="-0.011" />
+      <joint joint="lf_trochanter_pitch" coef="-0.03" />
+      <joint joint="lf_femur_roll" coef="-0.003" />
     </fixed>
     <fixed name="lf_sterno_tergo_trochanter_extensor_b">
-      <joint joint="lf_trochanter_pitch" coef="-0.031" />
-      <joint joint="lf_femur_roll" coef="-0.023" />
+      <joint joint="lf_trochanter_pitch" coef="-0.0369" />
+      <joint joint="lf_femur_roll" coef="-0.0147" />
     </fixed>
     <fixed name="lf_accessory_trochanter_flexor">
-      <joint joint="lf_trochanter_pitch" coef="0.023" />
-      <joint joint="lf_femur_roll" coef="-0.014" />
+      <joint joint="lf_trochanter_pitch" coef="0.0164" />
+      <joint joint="lf_femur_roll" coef="-0.0204" />
     </fixed>
     <fixed name="lf_trochanter_extensor">
-      <joint joint="lf_trochanter_pitch" coef="-0.011" />
-      <joint joint="lf_femur_roll" coef="0.009" />
+      <joint joint="lf_trochanter_pitch" coef="-0.0065" />
+      <joint joint="lf_femur_roll" coef="0.0114" />
     </fixed>
     <fixed name="lf_trochanter_flexor_a">
-      <joint joint="lf_trochanter_pitch" coef="0.038" />
-      <joint joint="lf_femur_roll" coef="-0.007" />
+      <joint joint="lf_trochanter_pitch" coef="0.0334" />
+      <joint joint="lf_femur_roll" coef="-0.0173" />
     </fixed>
     <fixed name="lf_tibia_flexor">
-      <joint joint="lf_tibia_pitch" coef="-0.014" />
+      <joint joint="lf_tibia_pitch" coef="-0.0143" />
     </fixed>
     <fixed name="lf_tibia_extensor">
-      <joint joint="lf_tibia_pitch" coef="0.032" />
+      <joint joint="lf_tibia_pitch" coef="0.0325" />
     </fixed>
     <fixed name="lf_accessory_tibia_flexor">
-      <joint joint="lf_tibia_pitch" coef="-0.014" />
+      <joint joint="lf_tibia_pitch" coef="-0.0143" />
     </fixed>
     <fixed name="lf_femur_reductor">
       <joint joint="lf_femur_roll" coef="0.02" />
@@ -465,72 +465,72 @@
       <joint joint="lf_tarsus_pitch" coef="-0.01" />
     </fixed>
     <fixed name="lm_tergopleural_promotor_a">
-      <joint joint="lm_coxa_yaw" coef="0.031" />
-      <joint joint="lm_coxa_pitch" coef="0.028" />
-      <joint joint="lm_coxa_roll" coef="-0.008" />
+      <joint joint="lm_coxa_yaw" coef="0.0306" />
+      <joint joint="lm_coxa_pitch" coef="0.0272" />
+      <joint joint="lm_coxa_roll" coef="-0.0085" />
     </fixed>
     <fixed name="lm_tergopleural_promotor_b">
-      <joint joint="lm_coxa_yaw" coef="0.009" />
-      <joint joint="lm_coxa_pitch" coef="0.016" />
-      <joint joint="lm_coxa_roll" coef="0.002" />
+      <joint joint="lm_coxa_yaw" coef="0.0095" />
+      <joint joint="lm_coxa_pitch" coef="0.0158" />
+      <joint joint="lm_coxa_roll" coef="0.0013" />
     </fixed>
     <fixed name="lm_pleural_remotor_and_abductor">
       <joint joint="lm_coxa_yaw" coef="-0.054" />
-      <joint joint="lm_coxa_pitch" coef="-0.025" />
-      <joint joint="lm_coxa_roll" coef="-0.014" />
+      <joint joint="lm_coxa_pitch" coef="-0.0252" />
+      <joint joint="lm_coxa_roll" coef="-0.0142" />
     </fixed>
     <fixed name="lm_pleural_promotor">
-      <joint joint="lm_coxa_yaw" coef="0.027" />
+      <joint joint="lm_coxa_yaw" coef="0.0271" />
       <joint joint="lm_coxa_pitch" coef="0.016" />
-      <joint joint="lm_coxa_roll" coef="0.021" />
+      <joint joint="lm_coxa_roll" coef="0.0207" />
     </fixed>
     <fixed name="lm_sternal_anterior_rotator">
-      <joint joint="lm_coxa_yaw" coef="0.067" />
-      <joint joint="lm_coxa_pitch" coef="0.022" />
-      <joint joint="lm_coxa_roll" coef="0.001" />
+      <joint joint="lm_coxa_yaw" coef="0.0666" />
+      <joint joint="lm_coxa_pitch" coef="0.0202" />
+      <joint joint="lm_coxa_roll" coef="0.0012" />
     </fixed>
     <fixed name="lm_sternal_posterior_rotator">
-      <joint joint="lm_coxa_yaw" coef="0.019" />
-      <joint joint="lm_coxa_pitch" coef="-0.031" />
-      <joint joint="lm_coxa_roll" coef="-0.037" />
+      <joint joint="lm_coxa_yaw" coef="0.0195" />
+      <joint joint="lm_coxa_pitch" coef="-0.0326" />
+      <joint joint="lm_coxa_roll" coef="-0.0355" />
     </fixed>
     <fixed name="lm_sternal_adductor">
-      <joint joint="lm_coxa_yaw" coef="0.083" />
-      <joint joint="lm_coxa_pitch" coef="-0.062" />
-      <joint joint="lm_coxa_roll" coef="0.059" />
+      <joint joint="lm_coxa_yaw" coef="0.0831" />
+      <joint joint="lm_coxa_pitch" coef="-0.0612" />
+      <joint joint="lm_coxa_roll" coef="0.0621" />
     </fixed>
     <fixed name="lm_trochanter_flexor_b">
-      <joint joint="lm_trochanter_pitch" coef="0.027" />
-      <joint joint="lm_femur_roll" coef="-0.003" />
+      <joint joint="lm_trochanter_pitch" coef="0.0247" />
+      <joint joint="lm_femur_roll" coef="-0.0103" />
     </fixed>
     <fixed name="lm_sterno_tergo_trochanter_extensor_a">
-      <joint joint="lm_trochanter_pitch" coef="-0.028" />
-      <joint joint="lm_femur_roll" coef="-0.011" />
+      <joint joint="lm_trochanter_pitch" coef="-0.03" />
+      <joint joint="lm_femur_roll" coef="-0.003" />
     </fixed>
     <fixed name="lm_sterno_tergo_trochanter_extensor_b">
-      <joint joint="lm_trochanter_pitch" coef="-0.031" />
-      <joint joint="lm_femur_roll" coef="-0.023" />
+      <joint joint="lm_trochanter_pitch" coef="-0.0369" />
+      <joint joint="lm_femur_roll" coef="-0.0147" />
     </fixed>
     <fixed name="lm_accessory_trochanter_flexor">
-      <joint joint="lm_trochanter_pitch" coef="0.023" />
-      <joint joint="lm_femur_roll" coef="-0.014" />
+      <joint joint="lm_trochanter_pitch" coef="0.0164" />
+      <joint joint="lm_femur_roll" coef="-0.0204" />
     </fixed>
     <fixed name="lm_trochanter_extensor">
-      <joint joint="lm_trochanter_pitch" coef="-0.011" />
-      <joint joint="lm_femur_roll" coef="0.009" />
+      <joint joint="lm_trochanter_pitch" coef="-0.0065" />
+      <joint joint="lm_femur_roll" coef="0.0114" />
     </fixed>
     <fixed name="lm_trochanter_flexor_a">
-      <joint joint="lm_trochanter_pitch" coef="0.038" />
-      <joint joint="lm_femur_roll" coef="-0.007" />
+      <joint joint="lm_trochanter_pitch" coef="0.0334" />
+      <joint joint="lm_femur_roll" coef="-0.0173" />
     </fixed>
     <fixed name="lm_tibia_flexor">
-      <joint joint="lm_tibia_pitch" coef="-0.014" />
+      <joint joint="lm_tibia_pitch" coef="-0.0143" />
     </fixed>
     <fixed name="lm_tibia_extensor">
-      <joint joint="lm_tibia_pitch" coef="0.032" />
+      <joint joint="lm_tibia_pitch" coef="0.0325" />
     </fixed>
     <fixed name="lm_accessory_tibia_flexor">
-      <joint joint="lm_tibia_pitch" coef="-0.014" />
+      <joint joint="lm_tibia_pitch" coef="-0.0143" />
     </fixed>
     <fixed name="lm_femur_reductor">
       <joint joint="lm_femur_roll" coef="0.02" />
@@ -545,72 +545,72 @@
       <joint joint="lm_tarsus_pitch" coef="-0.01" />
     </fixed>
     <fixed name="lh_tergopleural_promotor_a">
-      <joint joint="lh_coxa_yaw" coef="0.031" />
-      <joint joint="lh_coxa_pitch" coef="0.028" />
-      <joint joint="lh_coxa_roll" coef="-0.008" />
+      <joint joint="lh_coxa_yaw" coef="0.0306" />
+      <joint joint="lh_coxa_pitch" coef="0.0272" />
+      <joint joint="lh_coxa_roll" coef="-0.0085" />
     </fixed>
     <fixed name="lh_tergopleural_promotor_b">
-      <joint joint="lh_coxa_yaw" coef="0.009" />
-      <joint joint="lh_coxa_pitch" coef="0.016" />
-      <joint joint="lh_coxa_roll" coef="0.002" />
+      <joint joint="lh_coxa_yaw" coef="0.0095" />
+      <joint joint="lh_coxa_pitch" coef="0.0158" />
+      <joint joint="lh_coxa_roll" coef="0.0013" />
     </fixed>
     <fixed name="lh_pleural_remotor_and_abductor">
       <joint joint="lh_coxa_yaw" coef="-0.054" />
-      <joint joint="lh_coxa_pitch" coef="-0.025" />
-      <joint joint="lh_coxa_roll" coef="-0.014" />
+      <joint joint="lh_coxa_pitch" coef="-0.0252" />
+      <joint joint="lh_coxa_roll" coef="-0.0142" />
     </fixed>
     <fixed name="lh_pleural_promotor">
-      <joint joint="lh_coxa_yaw" coef="0.027" />
+      <joint joint="lh_coxa_yaw" coef="0.0271" />
       <joint joint="lh_coxa_pitch" coef="0.016" />
-      <joint joint="lh_coxa_roll" coef="0.021" />
+      <joint joint="lh_coxa_roll" coef="0.0207" />
     </fixed>
     <fixed name="lh_sternal_anterior_rotator">
-      <joint joint="lh_coxa_yaw" coef="0.067" />
-      <joint joint="lh_coxa_pitch" coef="0.022" />
-      <joint joint="lh_coxa_roll" coef="0.001" />
+      <joint joint="lh_coxa_yaw" coef="0.0666" />
+      <joint joint="lh_coxa_pitch" coef="0.0202" />
+      <joint joint="lh_coxa_roll" coef="0.0012" />
     </fixed>
     <fixed name="lh_sternal_posterior_rotator">
-      <joint joint="lh_coxa_yaw" coef="0.019" />
-      <joint joint="lh_coxa_pitch" coef="-0.031" />
-      <joint joint="lh_coxa_roll" coef="-0.037" />
+      <joint joint="lh_coxa_yaw" coef="0.0195" />
+      <joint joint="lh_coxa_pitch" coef="-0.0326" />
+      <joint joint="lh_coxa_roll" coef="-0.0355" />
     </fixed>
     <fixed name="lh_sternal_adductor">
-      <joint joint="lh_coxa_yaw" coef="0.083" />
-      <joint joint="lh_coxa_pitch" coef="-0.062" />
-      <joint joint="lh_coxa_roll" coef="0.059" />
+      <joint joint="lh_coxa_yaw" coef="0.0831" />
+      <joint joint="lh_coxa_pitch" coef="-0.0612" />
+      <joint joint="lh_coxa_roll" coef="0.0621" />
     </fixed>
     <fixed name="lh_trochanter_flexor_b">
-      <joint joint="lh_trochanter_pitch" coef="0.027" />
-      <joint joint="lh_femur_roll" coef="-0.003" />
+      <joint joint="lh_trochanter_pitch" coef="0.0247" />
+      <joint joint="lh_femur_roll" coef="-0.0103" />
     </fixed>
     <fixed name="lh_sterno_tergo_trochanter_extensor_a">
-      <joint joint="lh_trochanter_pitch" coef="-0.028" />
-      <joint joint="lh_femur_roll" coef="-0.011" />
+      <joint joint="lh_trochanter_pitch" coef="-0.03" />
+      <joint joint="lh_femur_roll" coef="-0.003" />
     </fixed>
     <fixed name="lh_sterno_tergo_trochanter_extensor_b">
-      <joint joint="lh_trochanter_pitch" coef="-0.031" />
-      <joint joint="lh_femur_roll" coef="-0.023" />
+      <joint joint="lh_trochanter_pitch" coef="-0.0369" />
+      <joint joint="lh_femur_roll" coef="-0.0147" />
     </fixed>
     <fixed name="lh_accessory_trochanter_flexor">
-      <joint joint="lh_trochanter_pitch" coef="0.023" />
-      <joint joint="lh_femur_roll" coef="-0.014" />
+      <joint joint="lh_trochanter_pitch" coef="0.0164" />
+      <joint joint="lh_femur_roll" coef="-0.0204" />
     </fixed>
     <fixed name="lh_trochanter_extensor">
-      <joint joint="lh_trochanter_pitch" coef="-0.011" />
-      <joint joint="lh_femur_roll" coef="0.009" />
+      <joint joint="lh_trochanter_pitch" coef="-0.0065" />
+      <joint joint="lh_femur_roll" coef="0.0114" />
     </fixed>
     <fixed name="lh_trochanter_flexor_a">
-      <joint joint="lh_trochanter_pitch" coef="0.038" />
-      <joint joint="lh_femur_roll" coef="-0.007" />
+      <joint joint="lh_trochanter_pitch" coef="0.0334" />
+      <joint joint="lh_femur_roll" coef="-0.0173" />
     </fixed>
     <fixed name="lh_tibia_flexor">
-      <joint joint="lh_tibia_pitch" coef="-0.014" />
+      <joint joint="lh_tibia_pitch" coef="-0.0143" />
     </fixed>
     <fixed name="lh_tibia_extensor">
-      <joint joint="lh_tibia_pitch" coef="0.032" />
+      <joint joint="lh_tibia_pitch" coef="0.0325" />
     </fixed>
     <fixed name="lh_accessory_tibia_flexor">
-      <joint joint="lh_tibia_pitch" coef="-0.014" />
+      <joint joint="lh_tibia_pitch" coef="-0.0143" />
     </fixed>
     <fixed name="lh_femur_reductor">
       <joint joint="lh_femur_roll" coef="0.02" />
@@ -625,72 +625,72 @@
       <joint joint="lh_tarsus_pitch" coef="-0.01" />
     </fixed>
     <fixed name="rf_tergopleural_promotor_a">
-      <joint joint="rf_coxa_yaw" coef="0.031" />
-      <joint joint="rf_coxa_pitch" coef="0.028" />
-      <joint joint="rf_coxa_roll" coef="-0.008" />
+      <joint joint="rf_coxa_yaw" coef="0.0306" />
+      <joint joint="rf_coxa_pitch" coef="0.0272" />
+      <joint joint="rf_coxa_roll" coef="-0.0085" />
     </fixed>
     <fixed name="rf_tergopleural_promotor_b">
-      <joint joint="rf_coxa_yaw" coef="0.009" />
-      <joint joint="rf_coxa_pitch" coef="0.016" />
-      <joint joint="rf_coxa_roll" coef="0.002" />
+      <joint joint="rf_coxa_yaw" coef="0.0095" />
+      <joint joint="rf_coxa_pitch" coef="0.0158" />
+      <joint joint="rf_coxa_roll" coef="0.0013" />
     </fixed>
     <fixed name="rf_pleural_remotor_and_abductor">
       <joint joint="rf_coxa_yaw" coef="-0.054" />
-      <joint joint="rf_coxa_pitch" coef="-0.025" />
-      <joint joint="rf_coxa_roll" coef="-0.014" />
+      <joint joint="rf_coxa_pitch" coef="-0.0252" />
+      <joint joint="rf_coxa_roll" coef="-0.0142" />
     </fixed>
     <fixed name="rf_pleural_promotor">
-      <joint joint="rf_coxa_yaw" coef="0.027" />
+      <joint joint="rf_coxa_yaw" coef="0.0271" />
       <joint joint="rf_coxa_pitch" coef="0.016" />
-      <joint joint="rf_coxa_roll" coef="0.021" />
+      <joint joint="rf_coxa_roll" coef="0.0207" />
     </fixed>
     <fixed name="rf_sternal_anterior_rotator">
-      <joint joint="rf_coxa_yaw" coef="0.067" />
-      <joint joint="rf_coxa_pitch" coef="0.022" />
-      <joint joint="rf_coxa_roll" coef="0.001" />
+      <joint joint="rf_coxa_yaw" coef="0.0666" />
+      <joint joint="rf_coxa_pitch" coef="0.0202" />
+      <joint joint="rf_coxa_roll" coef="0.0012" />
     </fixed>
     <fixed name="rf_sternal_posterior_rotator">
-      <joint joint="rf_coxa_yaw" coef="0.019" />
-      <joint joint="rf_coxa_pitch" coef="-0.031" />
-      <joint joint="rf_coxa_roll" coef="-0.037" />
+      <joint joint="rf_coxa_yaw" coef="0.0195" />
+      <joint joint="rf_coxa_pitch" coef="-0.0326" />
+      <joint joint="rf_coxa_roll" coef="-0.0355" />
     </fixed>
     <fixed name="rf_sternal_adductor">
-      <joint joint="rf_coxa_yaw" coef="0.083" />
-      <joint joint="rf_coxa_pitch" coef="-0.062" />
-      <joint joint="rf_coxa_roll" coef="0.059" />
+      <joint joint="rf_coxa_yaw" coef="0.0831" />
+      <joint joint="rf_coxa_pitch" coef="-0.0612" />
+      <joint joint="rf_coxa_roll" coef="0.0621" />
     </fixed>
     <fixed name="rf_trochanter_flexor_b">
-      <joint joint="rf_trochanter_pitch" coef="0.027" />
-      <joint joint="rf_femur_roll" coef="-0.003" />
+      <joint joint="rf_trochanter_pitch" coef="0.0247" />
+      <joint joint="rf_femur_roll" coef="-0.0103" />
     </fixed>
     <fixed name="rf_sterno_tergo_trochanter_extensor_a">
-      <joint joint="rf_trochanter_pitch" coef="-0.028" />
-      <joint joint="rf_femur_roll" coef="-0.011" />
+      <joint joint="rf_trochanter_pitch" coef="-0.03" />
+      <joint joint="rf_femur_roll" coef="-0.003" />
     </fixed>
     <fixed name="rf_sterno_tergo_trochanter_extensor_b">
-      <joint joint="rf_trochanter_pitch" coef="-0.031" />
-      <joint joint="rf_femur_roll" coef="-0.023" />
+      <joint joint="rf_trochanter_pitch" coef="-0.0369" />
+      <joint joint="rf_femur_roll" coef="-0.0147" />
     </fixed>
     <fixed name="rf_accessory_trochanter_flexor">
-      <joint joint="rf_trochanter_pitch" coef="0.023" />
-      <joint joint="rf_femur_roll" coef="-0.014" />
+      <joint joint="rf_trochanter_pitch" coef="0.0164" />
+      <joint joint="rf_femur_roll" coef="-0.0204" />
     </fixed>
     <fixed name="rf_trochanter_extensor">
-      <joint joint="rf_trochanter_pitch" coef="-0.011" />
-      <joint joint="rf_femur_roll" coef="0.009" />
+      <joint joint="rf_trochanter_pitch" coef="-0.0065" />
+      <joint joint="rf_femur_roll" coef="0.0114" />
     </fixed>
     <fixed name="rf_trochanter_flexor_a">
-      <joint joint="rf_trochanter_pitch" coef="0.038" />
-      <joint joint="rf_femur_roll" coef="-0.007" />
+      <joint joint="rf_trochanter_pitch" coef="0.0334" />
+      <joint joint="rf_femur_roll" coef="-0.0173" />
     </fixed>
     <fixed name="rf_tibia_flexor">
-      <joint joint="rf_tibia_pitch" coef="-0.014" />
+      <joint joint="rf_tibia_pitch" coef="-0.0143" />
     </fixed>
     <fixed name="rf_tibia_extensor">
-      <joint joint="rf_tibia_pitch" coef="0.032" />
+      <joint joint="rf_tibia_pitch" coef="0.0325" />
     </fixed>
     <fixed name="rf_accessory_tibia_flexor">
-      <joint joint="rf_tibia_pitch" coef="-0.014" />
+      <joint joint="rf_tibia_pitch" coef="-0.0143" />
     </fixed>
     <fixed name="rf_femur_reductor">
       <joint joint="rf_femur_roll" coef="0.02" />
@@ -705,72 +705,72 @@
       <joint joint="rf_tarsus_pitch" coef="-0.01" />
     </fixed>
     <fixed name="rm_tergopleural_promotor_a">
-      <joint joint="rm_coxa_yaw" coef="0.031" />
-      <joint joint="rm_coxa_pitch" coef="0.028" />
-      <joint joint="rm_coxa_roll" coef="-0.008" />
+      <joint joint="rm_coxa_yaw" coef="0.0306" />
+      <joint joint="rm_coxa_pitch" coef="0.0272" />
+      <joint joint="rm_coxa_roll" coef="-0.0085" />
     </fixed>
     <fixed name="rm_tergopleural_promotor_b">
-      <joint joint="rm_coxa_yaw" coef="0.009" />
-      <joint joint="rm_coxa_pitch" coef="0.016" />
-      <joint joint="rm_coxa_roll" coef="0.002" />
+      <joint joint="rm_coxa_yaw" coef="0.0095" />
+      <joint joint="rm_coxa_pitch" coef="0.0158" />
+      <joint joint="rm_coxa_roll" coef="0.0013" />
     </fixed>
     <fixed name="rm_pleural_remotor_and_abductor">
       <joint joint="rm_coxa_yaw" coef="-0.054" />
-      <joint joint="rm_coxa_pitch" coef="-0.025" />
-      <joint joint="rm_coxa_roll" coef="-0.014" />
+      <joint joint="rm_coxa_pitch" coef="-0.0252" />
+      <joint joint="rm_coxa_roll" coef="-0.0142" />
     </fixed>
     <fixed name="rm_pleural_promotor">
-      <joint joint="rm_coxa_yaw" coef="0.027" />
+      <joint joint="rm_coxa_yaw" coef="0.0271" />
       <joint joint="rm_coxa_pitch" coef="0.016" />
-      <joint joint="rm_coxa_roll" coef="0.021" />
+      <joint joint="rm_coxa_roll" coef="0.0207" />
     </fixed>
     <fixed name="rm_sternal_anterior_rotator">
-      <joint joint="rm_coxa_yaw" coef="0.067" />
-      <joint joint="rm_coxa_pitch" coef="0.022" />
-      <joint joint="rm_coxa_roll" coef="0.001" />
+      <joint joint="rm_coxa_yaw" coef="0.0666" />
+      <joint joint="rm_coxa_pitch" coef="0.0202" />
+      <joint joint="rm_coxa_roll" coef="0.0012" />
     </fixed>
     <fixed name="rm_sternal_posterior_rotator">
-      <joint joint="rm_coxa_yaw" coef="0.019" />
-      <joint joint="rm_coxa_pitch" coef="-0.031" />
-      <joint joint="rm_coxa_roll" coef="-0.037" />
+      <joint joint="rm_coxa_yaw" coef="0.0195" />
+      <joint joint="rm_coxa_pitch" coef="-0.0326" />
+      <joint joint="rm_coxa_roll" coef="-0.0355" />
     </fixed>
     <fixed name="rm_sternal_adductor">
-      <joint joint="rm_coxa_yaw" coef="0.083" />
-      <joint joint="rm_coxa_pitch" coef="-0.062" />
-      <joint joint="rm_coxa_roll" coef="0.059" />
+      <joint joint="rm_coxa_yaw" coef="0.0831" />
+      <joint joint="rm_coxa_pitch" coef="-0.0612" />
+      <joint joint="rm_coxa_roll" coef="0.0621" />
     </fixed>
     <fixed name="rm_trochanter_flexor_b">
-      <joint joint="rm_trochanter_pitch" coef="0.027" />
-      <joint joint="rm_femur_roll" coef="-0.003" />
+      <joint joint="rm_trochanter_pitch" coef="0.0247" />
+      <joint joint="rm_femur_roll" coef="-0.0103" />
     </fixed>
     <fixed name="rm_sterno_tergo_trochanter_extensor_a">
-      <joint joint="rm_trochanter_pitch" coef="-0.028" />
-      <joint joint="rm_femur_roll" coef="-0.011" />
+      <joint joint="rm_trochanter_pitch" coef="-0.03" />
+      <joint joint="rm_femur_roll" coef="-0.003" />
     </fixed>
     <fixed name="rm_sterno_tergo_trochanter_extensor_b">
-      <joint joint="rm_trochanter_pitch" coef="-0.031" />
-      <joint joint="rm_femur_roll" coef="-0.023" />
+      <joint joint="rm_trochanter_pitch" coef="-0.0369" />
+      <joint joint="rm_femur_roll" coef="-0.0147" />
     </fixed>
     <fixed name="rm_accessory_trochanter_flexor">
-      <joint joint="rm_trochanter_pitch" coef="0.023" />
-      <joint joint="rm_femur_roll" coef="-0.014" />
+      <joint joint="rm_trochanter_pitch" coef="0.0164" />
+      <joint joint="rm_femur_roll" coef="-0.0204" />
     </fixed>
     <fixed name="rm_trochanter_extensor">
-      <joint joint="rm_trochanter_pitch" coef="-0.011" />
-      <joint joint="rm_femur_roll" coef="0.009" />
+      <joint joint="rm_trochanter_pitch" coef="-0.0065" />
+      <joint joint="rm_femur_roll" coef="0.0114" />
     </fixed>
     <fixed name="rm_trochanter_flexor_a">
-      <joint joint="rm_trochanter_pitch" coef="0.038" />
-      <joint joint="rm_femur_roll" coef="-0.007" />
+      <joint joint="rm_trochanter_pitch" coef="0.0334" />
+      <joint joint="rm_femur_roll" coef="-0.0173" />
     </fixed>
     <fixed name="rm_tibia_flexor">
-      <joint joint="rm_tibia_pitch" coef="-0.014" />
+      <joint joint="rm_tibia_pitch" coef="-0.0143" />
     </fixed>
     <fixed name="rm_tibia_extensor">
-      <joint joint="rm_tibia_pitch" coef="0.032" />
+      <joint joint="rm_tibia_pitch" coef="0.0325" />
     </fixed>
     <fixed name="rm_accessory_tibia_flexor">
-      <joint joint="rm_tibia_pitch" coef="-0.014" />
+      <joint joint="rm_tibia_pitch" coef="-0.0143" />
     </fixed>
     <fixed name="rm_femur_reductor">
       <joint joint="rm_femur_roll" coef="0.02" />
@@ -785,72 +785,72 @@
       <joint joint="rm_tarsus_pitch" coef="-0.01" />
     </fixed>
     <fixed name="rh_tergopleural_promotor_a">
-      <joint joint="rh_coxa_yaw" coef="0.031" />
-      <joint joint="rh_coxa_pitch" coef="0.028" />
-      <joint joint="rh_coxa_roll" coef="-0.008" />
+      <joint joint="rh_coxa_yaw" coef="0.0306" />
+      <joint joint="rh_coxa_pitch" coef="0.0272" />
+      <joint joint="rh_coxa_roll" coef="-0.0085" />
     </fixed>
     <fixed name="rh_tergopleural_promotor_b">
-      <joint joint="rh_coxa_yaw" coef="0.009" />
-      <joint joint="rh_coxa_pitch" coef="0.016" />
-      <joint joint="rh_coxa_roll" coef="0.002" />
+      <joint joint="rh_coxa_yaw" coef="0.0095" />
+      <joint joint="rh_coxa_pitch" coef="0.0158" />
+      <joint joint="rh_coxa_roll" coef="0.0013" />
     </fixed>
     <fixed name="rh_pleural_remotor_and_abductor">
       <joint joint="rh_coxa_yaw" coef="-0.054" />
-      <joint joint="rh_coxa_pitch" coef="-0.025" />
-      <joint joint="rh_coxa_roll" coef="-0.014" />
+      <joint joint="rh_coxa_pitch" coef="-0.0252" />
+      <joint joint="rh_coxa_roll" coef="-0.0142" />
     </fixed>
     <fixed name="rh_pleural_promotor">
-      <joint joint="rh_coxa_yaw" coef="0.027" />
+      <joint joint="rh_coxa_yaw" coef="0.0271" />
       <joint joint="rh_coxa_pitch" coef="0.016" />
-      <joint joint="rh_coxa_roll" coef="0.021" />
+      <joint joint="rh_coxa_roll" coef="0.0207" />
     </fixed>
     <fixed name="rh_sternal_anterior_rotator">
-      <joint joint="rh_coxa_yaw" coef="0.067" />
-      <joint joint="rh_coxa_pitch" coef="0.022" />
-      <joint joint="rh_coxa_roll" coef="0.001" />
+      <joint joint="rh_coxa_yaw" coef="0.0666" />
+      <joint joint="rh_coxa_pitch" coef="0.0202" />
+      <joint joint="rh_coxa_roll" coef="0.0012" />
     </fixed>
     <fixed name="rh_sternal_posterior_rotator">
-      <joint joint="rh_coxa_yaw" coef="0.019" />
-      <joint joint="rh_coxa_pitch" coef="-0.031" />
-      <joint joint="rh_coxa_roll" coef="-0.037" />
+      <joint joint="rh_coxa_yaw" coef="0.0195" />
+      <joint joint="rh_coxa_pitch" coef="-0.0326" />
+      <joint joint="rh_coxa_roll" coef="-0.0355" />
     </fixed>
     <fixed name="rh_sternal_adductor">
-      <joint joint="rh_coxa_yaw" coef="0.083" />
-      <joint joint="rh_coxa_pitch" coef="-0.062" />
-      <joint joint="rh_coxa_roll" coef="0.059" />
+      <joint joint="rh_coxa_yaw" coef="0.0831" />
+      <joint joint="rh_coxa_pitch" coef="-0.0612" />
+      <joint joint="rh_coxa_roll" coef="0.0621" />
     </fixed>
     <fixed name="rh_trochanter_flexor_b">
-      <joint joint="rh_trochanter_pitch" coef="0.027" />
-      <joint joint="rh_femur_roll" coef="-0.003" />
+      <joint joint="rh_trochanter_pitch" coef="0.0247" />
+      <joint joint="rh_femur_roll" coef="-0.0103" />
     </fixed>
     <fixed name="rh_sterno_tergo_trochanter_extensor_a">
-      <joint joint="rh_trochanter_pitch" coef="-0.028" />
-      <joint joint="rh_femur_roll" coef="-0.011" />
+      <joint joint="rh_trochanter_pitch" coef="-0.03" />
+      <joint joint="rh_femur_roll" coef="-0.003" />
     </fixed>
     <fixed name="rh_sterno_tergo_trochanter_extensor_b">
-      <joint joint="rh_trochanter_pitch" coef="-0.031" />
-      <joint joint="rh_femur_roll" coef="-0.023" />
+      <joint joint="rh_trochanter_pitch" coef="-0.0369" />
+      <joint joint="rh_femur_roll" coef="-0.0147" />
     </fixed>
     <fixed name="rh_accessory_trochanter_flexor">
-      <joint joint="rh_trochanter_pitch" coef="0.023" />
-      <joint joint="rh_femur_roll" coef="-0.014" />
+      <joint joint="rh_trochanter_pitch" coef="0.0164" />
+      <joint joint="rh_femur_roll" coef="-0.0204" />
     </fixed>
     <fixed name="rh_trochanter_extensor">
-      <joint joint="rh_trochanter_pitch" coef="-0.011" />
-      <joint joint="rh_femur_roll" coef="0.009" />
+      <joint joint="rh_trochanter_pitch" coef="-0.0065" />
+      <joint joint="rh_femur_roll" coef="0.0114" />
     </fixed>
     <fixed name="rh_trochanter_flexor_a">
-      <joint joint="rh_trochanter_pitch" coef="0.038" />
-      <joint joint="rh_femur_roll" coef="-0.007" />
+      <joint joint="rh_trochanter_pitch" coef="0.0334" />
+      <joint joint="rh_femur_roll" coef="-0.0173" />
     </fixed>
     <fixed name="rh_tibia_flexor">
-      <joint joint="rh_tibia_pitch" coef="-0.014" />
+      <joint joint="rh_tibia_pitch" coef="-0.0143" />
     </fixed>
     <fixed name="rh_tibia_extensor">
-      <joint joint="rh_tibia_pitch" coef="0.032" />
+      <joint joint="rh_tibia_pitch" coef="0.0325" />
     </fixed>
     <fixed name="rh_accessory_tibia_flexor">
-      <joint joint="rh_tibia_pitch" coef="-0.014" />
+      <joint joint="rh_tibia_pitch" coef="-0.0143" />
     </fixed>
     <fixed name="rh_femur_reductor">
       <joint joint="rh_femur_roll" coef="0.02" />
@@ -866,126 +866,126 @@
     </fixed>
   </tendon>
   <actuator>
-    <general name="lf_tergopleural_promotor_a" tendon="lf_tergopleural_promotor_a" ctrlrange="0 1" lengthrange="-0.06121999999999997 0.056920000000000026" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 362 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 362 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lf_tergopleural_promotor_b" tendon="lf_tergopleural_promotor_b" ctrlrange="0 1" lengthrange="-0.020100000000000007 0.03119999999999999" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1814 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1814 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lf_pleural_remotor_and_abductor" tendon="lf_pleural_remotor_and_abductor" ctrlrange="0 1" lengthrange="-0.0912 0.0786" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1798 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1798 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lf_pleural_promotor" tendon="lf_pleural_promotor" ctrlrange="0 1" lengthrange="-0.03809999999999997 0.0668" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1282 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1282 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lf_sternal_anterior_rotator" tendon="lf_sternal_anterior_rotator" ctrlrange="0 1" lengthrange="-0.10519999999999996 0.09070000000000006" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 234 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 234 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lf_sternal_posterior_rotator" tendon="lf_sternal_posterior_rotator" ctrlrange="0 1" lengthrange="-0.11509999999999998 0.029000000000000026" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 326 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 326 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lf_sternal_adductor" tendon="lf_sternal_adductor" ctrlrange="0 1" lengthrange="-0.16983999999999988 0.16134000000000004" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 157 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 157 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lf_trochanter_flexor_b" tendon="lf_trochanter_flexor_b" ctrlrange="0 1" lengthrange="-0.09938000000000002 -0.023920000000000025" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1422 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1422 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lf_sterno_tergo_trochanter_extensor_a" tendon="lf_sterno_tergo_trochanter_extensor_a" ctrlrange="0 1" lengthrange="0.01791999999999999 0.10148000000000001" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1454 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1454 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lf_sterno_tergo_trochanter_extensor_b" tendon="lf_sterno_tergo_trochanter_extensor_b" ctrlrange="0 1" lengthrange="0.009240000000000054 0.11646000000000006" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 765 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 765 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lf_accessory_trochanter_flexor" tendon="lf_accessory_trochanter_flexor" ctrlrange="0 1" lengthrange="-0.09334999999999999 -0.018549999999999983" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 563 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 563 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lf_trochanter_extensor" tendon="lf_trochanter_extensor" ctrlrange="0 1" lengthrange="0.0077100000000000085 0.04719000000000001" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1559 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1559 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lf_trochanter_flexor_a" tendon="lf_trochanter_flexor_a" ctrlrange="0 1" lengthrange="-0.14127 -0.033930000000000016" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 795 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 795 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lf_tibia_flexor" tendon="lf_tibia_flexor" ctrlrange="0 1" lengthrange="-0.041139999999999996 -0.0022599999999999842" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 3687 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 3687 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lf_tibia_extensor" tendon="lf_tibia_extensor" ctrlrange="0 1" lengthrange="0.005160000000000026 0.09404000000000004" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 2016 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 2016 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lf_accessory_tibia_flexor" tendon="lf_accessory_tibia_flexor" ctrlrange="0 1" lengthrange="-0.041139999999999996 -0.0022599999999999842" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 922 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 922 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lf_femur_reductor" tendon="lf_femur_reductor" ctrlrange="0 1" lengthrange="-0.021779999999999994 0.033780000000000004" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1864 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1864 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lf_tarsus_depressor" tendon="lf_tarsus_depressor" ctrlrange="0 1" lengthrange="-0.009470000000000006 0.023870000000000002" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 2863 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 2863 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lf_tarsus_levator" tendon="lf_tarsus_levator" ctrlrange="0 1" lengthrange="-0.023870000000000002 0.009470000000000006" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 3476 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 3476 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lf_long_tendon" tendon="lf_long_tendon" ctrlrange="0 1" lengthrange="-0.007889999999999994 0.019889999999999998" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 736 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 736 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lm_tergopleural_promotor_a" tendon="lm_tergopleural_promotor_a" ctrlrange="0 1" lengthrange="-0.07207 0.04607" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 579.2 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 579.2 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lm_tergopleural_promotor_b" tendon="lm_tergopleural_promotor_b" ctrlrange="0 1" lengthrange="-0.021250000000000005 0.030049999999999993" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 2902.4 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 2902.4 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lm_pleural_remotor_and_abductor" tendon="lm_pleural_remotor_and_abductor" ctrlrange="0 1" lengthrange="-0.11134999999999995 0.05845000000000006" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 2876.8 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 2876.8 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lm_pleural_promotor" tendon="lm_pleural_promotor" ctrlrange="0 1" lengthrange="-0.013849999999999973 0.09104999999999999" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 2051.2000000000003 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 2051.2000000000003 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lm_sternal_anterior_rotator" tendon="lm_sternal_anterior_rotator" ctrlrange="0 1" lengthrange="-0.09504999999999997 0.10085000000000005" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 374.40000000000003 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 374.40000000000003 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lm_sternal_posterior_rotator" tendon="lm_sternal_posterior_rotator" ctrlrange="0 1" lengthrange="-0.1402 0.0039000000000000146" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 521.6 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 521.6 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lm_sternal_adductor" tendon="lm_sternal_adductor" ctrlrange="0 1" lengthrange="-0.062489999999999934 0.26869" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 251.20000000000002 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 251.20000000000002 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lm_trochanter_flexor_b" tendon="lm_trochanter_flexor_b" ctrlrange="0 1" lengthrange="-0.094613 -0.019153000000000003" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 2275.2000000000003 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 2275.2000000000003 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lm_sterno_tergo_trochanter_extensor_a" tendon="lm_sterno_tergo_trochanter_extensor_a" ctrlrange="0 1" lengthrange="0.013682 0.09724200000000002" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 2326.4 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 2326.4 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lm_sterno_tergo_trochanter_extensor_b" tendon="lm_sterno_tergo_trochanter_extensor_b" ctrlrange="0 1" lengthrange="0.005089000000000038 0.11230900000000005" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1224 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1224 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lm_accessory_trochanter_flexor" tendon="lm_accessory_trochanter_flexor" ctrlrange="0 1" lengthrange="-0.08871699999999999 -0.013916999999999985" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 900.8000000000001 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 900.8000000000001 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lm_trochanter_extensor" tendon="lm_trochanter_extensor" ctrlrange="0 1" lengthrange="0.005379000000000009 0.04485900000000001" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 2494.4 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 2494.4 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lm_trochanter_flexor_a" tendon="lm_trochanter_flexor_a" ctrlrange="0 1" lengthrange="-0.13442199999999999 -0.027081999999999995" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1272 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1272 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lm_tibia_flexor" tendon="lm_tibia_flexor" ctrlrange="0 1" lengthrange="-0.04393999999999999 -0.005059999999999981" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 5899.200000000001 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 5899.200000000001 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lm_tibia_extensor" tendon="lm_tibia_extensor" ctrlrange="0 1" lengthrange="0.011560000000000015 0.10044000000000003" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 3225.6000000000004 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 3225.6000000000004 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lm_accessory_tibia_flexor" tendon="lm_accessory_tibia_flexor" ctrlrange="0 1" lengthrange="-0.04393999999999999 -0.005059999999999981" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1475.2 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1475.2 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lm_femur_reductor" tendon="lm_femur_reductor" ctrlrange="0 1" lengthrange="-0.022779999999999995 0.032780000000000004" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 2982.4 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 2982.4 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lm_tarsus_depressor" tendon="lm_tarsus_depressor" ctrlrange="0 1" lengthrange="-0.01007000000000001 0.02327" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 4580.8 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 4580.8 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lm_tarsus_levator" tendon="lm_tarsus_levator" ctrlrange="0 1" lengthrange="-0.02327 0.01007000000000001" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 5561.6 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 5561.6 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lm_long_tendon" tendon="lm_long_tendon" ctrlrange="0 1" lengthrange="-0.008389999999999995 0.019389999999999998" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1177.6000000000001 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1177.6000000000001 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lh_tergopleural_promotor_a" tendon="lh_tergopleural_promotor_a" ctrlrange="0 1" lengthrange="-0.06652 0.05162" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 724 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 724 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lh_tergopleural_promotor_b" tendon="lh_tergopleural_promotor_b" ctrlrange="0 1" lengthrange="-0.01490000000000001 0.03639999999999999" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 3628 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 3628 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lh_pleural_remotor_and_abductor" tendon="lh_pleural_remotor_and_abductor" ctrlrange="0 1" lengthrange="-0.12924999999999998 0.04055000000000003" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 3596 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 3596 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lh_pleural_promotor" tendon="lh_pleural_promotor" ctrlrange="0 1" lengthrange="0.003850000000000048 0.10875000000000001" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 2564 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 2564 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lh_sternal_anterior_rotator" tendon="lh_sternal_anterior_rotator" ctrlrange="0 1" lengthrange="-0.08454999999999996 0.11135000000000006" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 468 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 468 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lh_sternal_posterior_rotator" tendon="lh_sternal_posterior_rotator" ctrlrange="0 1" lengthrange="-0.1689 -0.02479999999999999" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 652 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 652 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lh_sternal_adductor" tendon="lh_sternal_adductor" ctrlrange="0 1" lengthrange="-0.04448999999999992 0.28669" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 314 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 314 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lh_trochanter_flexor_b" tendon="lh_trochanter_flexor_b" ctrlrange="0 1" lengthrange="-0.088001 -0.012540999999999997" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 2844 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 2844 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lh_sterno_tergo_trochanter_extensor_a" tendon="lh_sterno_tergo_trochanter_extensor_a" ctrlrange="0 1" lengthrange="0.011763999999999997 0.09532400000000002" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 2908 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 2908 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lh_sterno_tergo_trochanter_extensor_b" tendon="lh_sterno_tergo_trochanter_extensor_b" ctrlrange="0 1" lengthrange="0.006753000000000037 0.11397300000000005" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1530 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1530 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lh_accessory_trochanter_flexor" tendon="lh_accessory_trochanter_flexor" ctrlrange="0 1" lengthrange="-0.07907899999999998 -0.004278999999999977" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1126 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1126 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lh_trochanter_extensor" tendon="lh_trochanter_extensor" ctrlrange="0 1" lengthrange="-3.699999999999537e-05 0.039443000000000006" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 3118 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 3118 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lh_trochanter_flexor_a" tendon="lh_trochanter_flexor_a" ctrlrange="0 1" lengthrange="-0.12414399999999998 -0.016803999999999986" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1590 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1590 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lh_tibia_flexor" tendon="lh_tibia_flexor" ctrlrange="0 1" lengthrange="-0.04464 -0.005759999999999987" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 7374 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 7374 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lh_tibia_extensor" tendon="lh_tibia_extensor" ctrlrange="0 1" lengthrange="0.013160000000000033 0.10204000000000005" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 4032 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 4032 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lh_accessory_tibia_flexor" tendon="lh_accessory_tibia_flexor" ctrlrange="0 1" lengthrange="-0.04464 -0.005759999999999987" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1844 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1844 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lh_femur_reductor" tendon="lh_femur_reductor" ctrlrange="0 1" lengthrange="-0.02978 0.025779999999999997" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 3728 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 3728 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lh_tarsus_depressor" tendon="lh_tarsus_depressor" ctrlrange="0 1" lengthrange="-0.010669999999999999 0.02267000000000001" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 5726 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 5726 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lh_tarsus_levator" tendon="lh_tarsus_levator" ctrlrange="0 1" lengthrange="-0.02267000000000001 0.010669999999999999" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 6952 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 6952 1 0.35 1.6 20 0.1 1.4" />
-    <general name="lh_long_tendon" tendon="lh_long_tendon" ctrlrange="0 1" lengthrange="-0.008889999999999995 0.018889999999999997" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1472 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1472 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rf_tergopleural_promotor_a" tendon="rf_tergopleural_promotor_a" ctrlrange="0 1" lengthrange="-0.06121999999999997 0.056920000000000026" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 362 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 362 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rf_tergopleural_promotor_b" tendon="rf_tergopleural_promotor_b" ctrlrange="0 1" lengthrange="-0.020100000000000007 0.03119999999999999" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1814 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1814 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rf_pleural_remotor_and_abductor" tendon="rf_pleural_remotor_and_abductor" ctrlrange="0 1" lengthrange="-0.0912 0.0786" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1798 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1798 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rf_pleural_promotor" tendon="rf_pleural_promotor" ctrlrange="0 1" lengthrange="-0.03809999999999997 0.0668" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1282 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1282 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rf_sternal_anterior_rotator" tendon="rf_sternal_anterior_rotator" ctrlrange="0 1" lengthrange="-0.10519999999999996 0.09070000000000006" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 234 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 234 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rf_sternal_posterior_rotator" tendon="rf_sternal_posterior_rotator" ctrlrange="0 1" lengthrange="-0.11509999999999998 0.029000000000000026" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 326 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 326 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rf_sternal_adductor" tendon="rf_sternal_adductor" ctrlrange="0 1" lengthrange="-0.16983999999999988 0.16134000000000004" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 157 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 157 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rf_trochanter_flexor_b" tendon="rf_trochanter_flexor_b" ctrlrange="0 1" lengthrange="-0.09938000000000002 -0.023920000000000025" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1422 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1422 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rf_sterno_tergo_trochanter_extensor_a" tendon="rf_sterno_tergo_trochanter_extensor_a" ctrlrange="0 1" lengthrange="0.01791999999999999 0.10148000000000001" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1454 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1454 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rf_sterno_tergo_trochanter_extensor_b" tendon="rf_sterno_tergo_trochanter_extensor_b" ctrlrange="0 1" lengthrange="0.009240000000000054 0.11646000000000006" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 765 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 765 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rf_accessory_trochanter_flexor" tendon="rf_accessory_trochanter_flexor" ctrlrange="0 1" lengthrange="-0.09334999999999999 -0.018549999999999983" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 563 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 563 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rf_trochanter_extensor" tendon="rf_trochanter_extensor" ctrlrange="0 1" lengthrange="0.0077100000000000085 0.04719000000000001" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1559 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1559 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rf_trochanter_flexor_a" tendon="rf_trochanter_flexor_a" ctrlrange="0 1" lengthrange="-0.14127 -0.033930000000000016" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 795 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 795 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rf_tibia_flexor" tendon="rf_tibia_flexor" ctrlrange="0 1" lengthrange="-0.041139999999999996 -0.0022599999999999842" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 3687 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 3687 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rf_tibia_extensor" tendon="rf_tibia_extensor" ctrlrange="0 1" lengthrange="0.005160000000000026 0.09404000000000004" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 2016 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 2016 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rf_accessory_tibia_flexor" tendon="rf_accessory_tibia_flexor" ctrlrange="0 1" lengthrange="-0.041139999999999996 -0.0022599999999999842" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 922 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 922 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rf_femur_reductor" tendon="rf_femur_reductor" ctrlrange="0 1" lengthrange="-0.021779999999999994 0.033780000000000004" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1864 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1864 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rf_tarsus_depressor" tendon="rf_tarsus_depressor" ctrlrange="0 1" lengthrange="-0.009470000000000006 0.023870000000000002" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 2863 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 2863 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rf_tarsus_levator" tendon="rf_tarsus_levator" ctrlrange="0 1" lengthrange="-0.023870000000000002 0.009470000000000006" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 3476 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 3476 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rf_long_tendon" tendon="rf_long_tendon" ctrlrange="0 1" lengthrange="-0.007889999999999994 0.019889999999999998" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 736 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 736 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rm_tergopleural_promotor_a" tendon="rm_tergopleural_promotor_a" ctrlrange="0 1" lengthrange="-0.07207 0.04607" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 579.2 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 579.2 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rm_tergopleural_promotor_b" tendon="rm_tergopleural_promotor_b" ctrlrange="0 1" lengthrange="-0.021250000000000005 0.030049999999999993" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 2902.4 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 2902.4 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rm_pleural_remotor_and_abductor" tendon="rm_pleural_remotor_and_abductor" ctrlrange="0 1" lengthrange="-0.11134999999999995 0.05845000000000006" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 2876.8 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 2876.8 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rm_pleural_promotor" tendon="rm_pleural_promotor" ctrlrange="0 1" lengthrange="-0.013849999999999973 0.09104999999999999" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 2051.2000000000003 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 2051.2000000000003 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rm_sternal_anterior_rotator" tendon="rm_sternal_anterior_rotator" ctrlrange="0 1" lengthrange="-0.09504999999999997 0.10085000000000005" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 374.40000000000003 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 374.40000000000003 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rm_sternal_posterior_rotator" tendon="rm_sternal_posterior_rotator" ctrlrange="0 1" lengthrange="-0.1402 0.0039000000000000146" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 521.6 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 521.6 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rm_sternal_adductor" tendon="rm_sternal_adductor" ctrlrange="0 1" lengthrange="-0.062489999999999934 0.26869" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 251.20000000000002 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 251.20000000000002 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rm_trochanter_flexor_b" tendon="rm_trochanter_flexor_b" ctrlrange="0 1" lengthrange="-0.094613 -0.019153000000000003" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 2275.2000000000003 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 2275.2000000000003 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rm_sterno_tergo_trochanter_extensor_a" tendon="rm_sterno_tergo_trochanter_extensor_a" ctrlrange="0 1" lengthrange="0.013682 0.09724200000000002" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 2326.4 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 2326.4 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rm_sterno_tergo_trochanter_extensor_b" tendon="rm_sterno_tergo_trochanter_extensor_b" ctrlrange="0 1" lengthrange="0.005089000000000038 0.11230900000000005" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1224 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1224 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rm_accessory_trochanter_flexor" tendon="rm_accessory_trochanter_flexor" ctrlrange="0 1" lengthrange="-0.08871699999999999 -0.013916999999999985" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 900.8000000000001 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 900.8000000000001 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rm_trochanter_extensor" tendon="rm_trochanter_extensor" ctrlrange="0 1" lengthrange="0.005379000000000009 0.04485900000000001" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 2494.4 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 2494.4 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rm_trochanter_flexor_a" tendon="rm_trochanter_flexor_a" ctrlrange="0 1" lengthrange="-0.13442199999999999 -0.027081999999999995" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1272 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1272 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rm_tibia_flexor" tendon="rm_tibia_flexor" ctrlrange="0 1" lengthrange="-0.04393999999999999 -0.005059999999999981" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 5899.200000000001 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 5899.200000000001 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rm_tibia_extensor" tendon="rm_tibia_extensor" ctrlrange="0 1" lengthrange="0.011560000000000015 0.10044000000000003" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 3225.6000000000004 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 3225.6000000000004 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rm_accessory_tibia_flexor" tendon="rm_accessory_tibia_flexor" ctrlrange="0 1" lengthrange="-0.04393999999999999 -0.005059999999999981" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1475.2 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1475.2 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rm_femur_reductor" tendon="rm_femur_reductor" ctrlrange="0 1" lengthrange="-0.022779999999999995 0.032780000000000004" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 2982.4 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 2982.4 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rm_tarsus_depressor" tendon="rm_tarsus_depressor" ctrlrange="0 1" lengthrange="-0.01007000000000001 0.02327" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 4580.8 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 4580.8 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rm_tarsus_levator" tendon="rm_tarsus_levator" ctrlrange="0 1" lengthrange="-0.02327 0.01007000000000001" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 5561.6 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 5561.6 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rm_long_tendon" tendon="rm_long_tendon" ctrlrange="0 1" lengthrange="-0.008389999999999995 0.019389999999999998" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1177.6000000000001 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1177.6000000000001 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rh_tergopleural_promotor_a" tendon="rh_tergopleural_promotor_a" ctrlrange="0 1" lengthrange="-0.06652 0.05162" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 724 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 724 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rh_tergopleural_promotor_b" tendon="rh_tergopleural_promotor_b" ctrlrange="0 1" lengthrange="-0.01490000000000001 0.03639999999999999" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 3628 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 3628 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rh_pleural_remotor_and_abductor" tendon="rh_pleural_remotor_and_abductor" ctrlrange="0 1" lengthrange="-0.12924999999999998 0.04055000000000003" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 3596 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 3596 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rh_pleural_promotor" tendon="rh_pleural_promotor" ctrlrange="0 1" lengthrange="0.003850000000000048 0.10875000000000001" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 2564 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 2564 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rh_sternal_anterior_rotator" tendon="rh_sternal_anterior_rotator" ctrlrange="0 1" lengthrange="-0.08454999999999996 0.11135000000000006" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 468 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 468 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rh_sternal_posterior_rotator" tendon="rh_sternal_posterior_rotator" ctrlrange="0 1" lengthrange="-0.1689 -0.02479999999999999" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 652 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 652 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rh_sternal_adductor" tendon="rh_sternal_adductor" ctrlrange="0 1" lengthrange="-0.04448999999999992 0.28669" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 314 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 314 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rh_trochanter_flexor_b" tendon="rh_trochanter_flexor_b" ctrlrange="0 1" lengthrange="-0.088001 -0.012540999999999997" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 2844 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 2844 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rh_sterno_tergo_trochanter_extensor_a" tendon="rh_sterno_tergo_trochanter_extensor_a" ctrlrange="0 1" lengthrange="0.011763999999999997 0.09532400000000002" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 2908 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 2908 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rh_sterno_tergo_trochanter_extensor_b" tendon="rh_sterno_tergo_trochanter_extensor_b" ctrlrange="0 1" lengthrange="0.006753000000000037 0.11397300000000005" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1530 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1530 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rh_accessory_trochanter_flexor" tendon="rh_accessory_trochanter_flexor" ctrlrange="0 1" lengthrange="-0.07907899999999998 -0.004278999999999977" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1126 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1126 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rh_trochanter_extensor" tendon="rh_trochanter_extensor" ctrlrange="0 1" lengthrange="-3.699999999999537e-05 0.039443000000000006" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 3118 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 3118 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rh_trochanter_flexor_a" tendon="rh_trochanter_flexor_a" ctrlrange="0 1" lengthrange="-0.12414399999999998 -0.016803999999999986" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1590 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1590 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rh_tibia_flexor" tendon="rh_tibia_flexor" ctrlrange="0 1" lengthrange="-0.04464 -0.005759999999999987" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 7374 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 7374 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rh_tibia_extensor" tendon="rh_tibia_extensor" ctrlrange="0 1" lengthrange="0.013160000000000033 0.10204000000000005" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 4032 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 4032 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rh_accessory_tibia_flexor" tendon="rh_accessory_tibia_flexor" ctrlrange="0 1" lengthrange="-0.04464 -0.005759999999999987" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1844 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1844 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rh_femur_reductor" tendon="rh_femur_reductor" ctrlrange="0 1" lengthrange="-0.02978 0.025779999999999997" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 3728 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 3728 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rh_tarsus_depressor" tendon="rh_tarsus_depressor" ctrlrange="0 1" lengthrange="-0.010669999999999999 0.02267000000000001" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 5726 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 5726 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rh_tarsus_levator" tendon="rh_tarsus_levator" ctrlrange="0 1" lengthrange="-0.02267000000000001 0.010669999999999999" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 6952 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 6952 1 0.35 1.6 20 0.1 1.4" />
-    <general name="rh_long_tendon" tendon="rh_long_tendon" ctrlrange="0 1" lengthrange="-0.008889999999999995 0.018889999999999997" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1472 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1472 1 0.35 1.6 20 0.1 1.4" />
+    <general name="lf_tergopleural_promotor_a" tendon="lf_tergopleural_promotor_a" ctrlrange="0 1" lengthrange="-0.039319999999999994 0.06517999999999999" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 724.4 1 0.35 1.6 15.28 0.1 1.4" biasprm="0.5 1 724.4 1 0.35 1.6 15.28 0.1 1.4" />
+    <general name="lf_tergopleural_promotor_b" tendon="lf_tergopleural_promotor_b" ctrlrange="0 1" lengthrange="-0.014445 0.03415499999999999" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1318 1 0.35 1.6 15.36 0.1 1.4" biasprm="0.5 1 1318 1 0.35 1.6 15.36 0.1 1.4" />
+    <general name="lf_pleural_remotor_and_abductor" tendon="lf_pleural_remotor_and_abductor" ctrlrange="0 1" lengthrange="-0.10022000000000003 0.056579999999999964" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1348 1 0.35 1.6 15.18 0.1 1.4" biasprm="0.5 1 1348 1 0.35 1.6 15.18 0.1 1.4" />
+    <general name="lf_pleural_promotor" tendon="lf_pleural_promotor" ctrlrange="0 1" lengthrange="-0.02678500000000003 0.069215" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1549 1 0.35 1.6 17.78 0.1 1.4" biasprm="0.5 1 1549 1 0.35 1.6 17.78 0.1 1.4" />
+    <general name="lf_sternal_anterior_rotator" tendon="lf_sternal_anterior_rotator" ctrlrange="0 1" lengthrange="-0.09173000000000003 0.10116999999999998" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 49.61 1 0.35 1.6 15.01 0.1 1.4" biasprm="0.5 1 49.61 1 0.35 1.6 15.01 0.1 1.4" />
+    <general name="lf_sternal_posterior_rotator" tendon="lf_sternal_posterior_rotator" ctrlrange="0 1" lengthrange="-0.09706500000000001 0.041334999999999955" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 516.8 1 0.35 1.6 15.62 0.1 1.4" biasprm="0.5 1 516.8 1 0.35 1.6 15.62 0.1 1.4" />
+    <general name="lf_sternal_adductor" tendon="lf_sternal_adductor" ctrlrange="0 1" lengthrange="-0.1272850000000001 0.17391499999999993" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 211 1 0.35 1.6 15.28 0.1 1.4" biasprm="0.5 1 211 1 0.35 1.6 15.28 0.1 1.4" />
+    <general name="lf_trochanter_flexor_b" tendon="lf_trochanter_flexor_b" ctrlrange="0 1" lengthrange="-0.09276499999999999 -0.019964999999999983" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1857 1 0.35 1.6 17.48 0.1 1.4" biasprm="0.5 1 1857 1 0.35 1.6 17.48 0.1 1.4" />
+    <general name="lf_sterno_tergo_trochanter_extensor_a" tendon="lf_sterno_tergo_trochanter_extensor_a" ctrlrange="0 1" lengthrange="0.026499999999999996 0.1134" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1939 1 0.35 1.6 22.84 0.1 1.4" biasprm="0.5 1 1939 1 0.35 1.6 22.84 0.1 1.4" />
+    <general name="lf_sterno_tergo_trochanter_extensor_b" tendon="lf_sterno_tergo_trochanter_extensor_b" ctrlrange="0 1" lengthrange="0.028214999999999962 0.13951499999999994" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 420.7 1 0.35 1.6 16.6 0.1 1.4" biasprm="0.5 1 420.7 1 0.35 1.6 16.6 0.1 1.4" />
+    <general name="lf_accessory_trochanter_flexor" tendon="lf_accessory_trochanter_flexor" ctrlrange="0 1" lengthrange="-0.09172 -0.013719999999999982" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 48.38 1 0.35 1.6 15.01 0.1 1.4" biasprm="0.5 1 48.38 1 0.35 1.6 15.01 0.1 1.4" />
+    <general name="lf_trochanter_extensor" tendon="lf_trochanter_extensor" ctrlrange="0 1" lengthrange="0.0020950000000000135 0.043425000000000005" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 2088 1 0.35 1.6 16.63 0.1 1.4" biasprm="0.5 1 2088 1 0.35 1.6 16.63 0.1 1.4" />
+    <general name="lf_trochanter_flexor_a" tendon="lf_trochanter_flexor_a" ctrlrange="0 1" lengthrange="-0.12974000000000005 -0.02734000000000003" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 625.4 1 0.35 1.6 15.24 0.1 1.4" biasprm="0.5 1 625.4 1 0.35 1.6 15.24 0.1 1.4" />
+    <general name="lf_tibia_flexor" tendon="lf_tibia_flexor" ctrlrange="0 1" lengthrange="-0.06143499999999999 -0.013765" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 2887 1 0.35 1.6 16.52 0.1 1.4" biasprm="0.5 1 2887 1 0.35 1.6 16.52 0.1 1.4" />
+    <general name="lf_tibia_extensor" tendon="lf_tibia_extensor" ctrlrange="0 1" lengthrange="0.004474999999999979 0.11017499999999997" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 2341 1 0.35 1.6 18.13 0.1 1.4" biasprm="0.5 1 2341 1 0.35 1.6 18.13 0.1 1.4" />
+    <general name="lf_accessory_tibia_flexor" tendon="lf_accessory_tibia_flexor" ctrlrange="0 1" lengthrange="-0.053824999999999984 -0.009164999999999979" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 833.6 1 0.35 1.6 15.27 0.1 1.4" biasprm="0.5 1 833.6 1 0.35 1.6 15.27 0.1 1.4" />
+    <general name="lf_femur_reductor" tendon="lf_femur_reductor" ctrlrange="0 1" lengthrange="-0.017799999999999983 0.04890000000000003" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1723 1 0.35 1.6 15.89 0.1 1.4" biasprm="0.5 1 1723 1 0.35 1.6 15.89 0.1 1.4" />
+    <general name="lf_tarsus_depressor" tendon="lf_tarsus_depressor" ctrlrange="0 1" lengthrange="-0.005440000000000014 0.026389999999999997" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 3060 1 0.35 1.6 15.75 0.1 1.4" biasprm="0.5 1 3060 1 0.35 1.6 15.75 0.1 1.4" />
+    <general name="lf_tarsus_levator" tendon="lf_tarsus_levator" ctrlrange="0 1" lengthrange="-0.02708999999999999 0.00717000000000001" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 2530 1 0.35 1.6 15.42 0.1 1.4" biasprm="0.5 1 2530 1 0.35 1.6 15.42 0.1 1.4" />
+    <general name="lf_long_tendon" tendon="lf_long_tendon" ctrlrange="0 1" lengthrange="-0.005539999999999996 0.021990000000000003" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1104 1 0.35 1.6 15.08 0.1 1.4" biasprm="0.5 1 1104 1 0.35 1.6 15.08 0.1 1.4" />
+    <general name="lm_tergopleural_promotor_a" tendon="lm_tergopleural_promotor_a" ctrlrange="0 1" lengthrange="-0.050539999999999974 0.05396000000000001" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1159.04 1 0.35 1.6 15.28 0.1 1.4" biasprm="0.5 1 1159.04 1 0.35 1.6 15.28 0.1 1.4" />
+    <general name="lm_tergopleural_promotor_b" tendon="lm_tergopleural_promotor_b" ctrlrange="0 1" lengthrange="-0.016170000000000004 0.03242999999999999" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 2108.8 1 0.35 1.6 15.36 0.1 1.4" biasprm="0.5 1 2108.8 1 0.35 1.6 15.36 0.1 1.4" />
+    <general name="lm_pleural_remotor_and_abductor" tendon="lm_pleural_remotor_and_abductor" ctrlrange="0 1" lengthrange="-0.12052000000000002 0.03627999999999998" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 2156.8 1 0.35 1.6 15.18 0.1 1.4" biasprm="0.5 1 2156.8 1 0.35 1.6 15.18 0.1 1.4" />
+    <general name="lm_pleural_promotor" tendon="lm_pleural_promotor" ctrlrange="0 1" lengthrange="-0.002840000000000009 0.09316000000000002" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 2478.4 1 0.35 1.6 17.78 0.1 1.4" biasprm="0.5 1 2478.4 1 0.35 1.6 17.78 0.1 1.4" />
+    <general name="lm_sternal_anterior_rotator" tendon="lm_sternal_anterior_rotator" ctrlrange="0 1" lengthrange="-0.08083000000000001 0.11207" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 79.376 1 0.35 1.6 15.01 0.1 1.4" biasprm="0.5 1 79.376 1 0.35 1.6 15.01 0.1 1.4" />
+    <general name="lm_sternal_posterior_rotator" tendon="lm_sternal_posterior_rotator" ctrlrange="0 1" lengthrange="-0.11983000000000005 0.01856999999999992" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 826.88 1 0.35 1.6 15.62 0.1 1.4" biasprm="0.5 1 826.88 1 0.35 1.6 15.62 0.1 1.4" />
+    <general name="lm_sternal_adductor" tendon="lm_sternal_adductor" ctrlrange="0 1" lengthrange="-0.016780000000000017 0.28442" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 337.6 1 0.35 1.6 15.28 0.1 1.4" biasprm="0.5 1 337.6 1 0.35 1.6 15.28 0.1 1.4" />
+    <general name="lm_trochanter_flexor_b" tendon="lm_trochanter_flexor_b" ctrlrange="0 1" lengthrange="-0.0880263 -0.015226299999999998" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 2971.2000000000003 1 0.35 1.6 17.48 0.1 1.4" biasprm="0.5 1 2971.2000000000003 1 0.35 1.6 17.48 0.1 1.4" />
+    <general name="lm_sterno_tergo_trochanter_extensor_a" tendon="lm_sterno_tergo_trochanter_extensor_a" ctrlrange="0 1" lengthrange="0.02152000000000001 0.10842000000000002" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 3102.4 1 0.35 1.6 22.84 0.1 1.4" biasprm="0.5 1 3102.4 1 0.35 1.6 22.84 0.1 1.4" />
+    <general name="lm_sterno_tergo_trochanter_extensor_b" tendon="lm_sterno_tergo_trochanter_extensor_b" ctrlrange="0 1" lengthrange="0.02264009999999997 0.13394009999999995" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 673.12 1 0.35 1.6 16.6 0.1 1.4" biasprm="0.5 1 673.12 1 0.35 1.6 16.6 0.1 1.4" />
+    <general name="lm_accessory_trochanter_flexor" tendon="lm_accessory_trochanter_flexor" ctrlrange="0 1" lengthrange="-0.08789559999999999 -0.009895599999999977" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 77.40800000000002 1 0.35 1.6 15.01 0.1 1.4" biasprm="0.5 1 77.40800000000002 1 0.35 1.6 15.01 0.1 1.4" />
+    <general name="lm_trochanter_extensor" tendon="lm_trochanter_extensor" ctrlrange="0 1" lengthrange="0.0004135000000000111 0.0417435" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 3340.8 1 0.35 1.6 16.63 0.1 1.4" biasprm="0.5 1 3340.8 1 0.35 1.6 16.63 0.1 1.4" />
+    <general name="lm_trochanter_flexor_a" tendon="lm_trochanter_flexor_a" ctrlrange="0 1" lengthrange="-0.12316360000000001 -0.020763599999999993" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1000.64 1 0.35 1.6 15.24 0.1 1.4" biasprm="0.5 1 1000.64 1 0.35 1.6 15.24 0.1 1.4" />
+    <general name="lm_tibia_flexor" tendon="lm_tibia_flexor" ctrlrange="0 1" lengthrange="-0.06429499999999999 -0.016625" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 4619.2 1 0.35 1.6 16.52 0.1 1.4" biasprm="0.5 1 4619.2 1 0.35 1.6 16.52 0.1 1.4" />
+    <general name="lm_tibia_extensor" tendon="lm_tibia_extensor" ctrlrange="0 1" lengthrange="0.010974999999999985 0.11667499999999997" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 3745.6000000000004 1 0.35 1.6 18.13 0.1 1.4" biasprm="0.5 1 3745.6000000000004 1 0.35 1.6 18.13 0.1 1.4" />
+    <general name="lm_accessory_tibia_flexor" tendon="lm_accessory_tibia_flexor" ctrlrange="0 1" lengthrange="-0.056684999999999985 -0.01202499999999998" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1333.7600000000002 1 0.35 1.6 15.27 0.1 1.4" biasprm="0.5 1 1333.7600000000002 1 0.35 1.6 15.27 0.1 1.4" />
+    <general name="lm_femur_reductor" tendon="lm_femur_reductor" ctrlrange="0 1" lengthrange="-0.018799999999999983 0.047900000000000026" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 2756.8 1 0.35 1.6 15.89 0.1 1.4" biasprm="0.5 1 2756.8 1 0.35 1.6 15.89 0.1 1.4" />
+    <general name="lm_tarsus_depressor" tendon="lm_tarsus_depressor" ctrlrange="0 1" lengthrange="-0.006040000000000018 0.025789999999999993" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 4896 1 0.35 1.6 15.75 0.1 1.4" biasprm="0.5 1 4896 1 0.35 1.6 15.75 0.1 1.4" />
+    <general name="lm_tarsus_levator" tendon="lm_tarsus_levator" ctrlrange="0 1" lengthrange="-0.026489999999999986 0.007770000000000013" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 4048 1 0.35 1.6 15.42 0.1 1.4" biasprm="0.5 1 4048 1 0.35 1.6 15.42 0.1 1.4" />
+    <general name="lm_long_tendon" tendon="lm_long_tendon" ctrlrange="0 1" lengthrange="-0.006039999999999997 0.021490000000000002" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1766.4 1 0.35 1.6 15.08 0.1 1.4" biasprm="0.5 1 1766.4 1 0.35 1.6 15.08 0.1 1.4" />
+    <general name="lh_tergopleural_promotor_a" tendon="lh_tergopleural_promotor_a" ctrlrange="0 1" lengthrange="-0.04552499999999998 0.058975" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1448.8 1 0.35 1.6 15.28 0.1 1.4" biasprm="0.5 1 1448.8 1 0.35 1.6 15.28 0.1 1.4" />
+    <general name="lh_tergopleural_promotor_b" tendon="lh_tergopleural_promotor_b" ctrlrange="0 1" lengthrange="-0.010239999999999999 0.03835999999999999" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 2636 1 0.35 1.6 15.36 0.1 1.4" biasprm="0.5 1 2636 1 0.35 1.6 15.36 0.1 1.4" />
+    <general name="lh_pleural_remotor_and_abductor" tendon="lh_pleural_remotor_and_abductor" ctrlrange="0 1" lengthrange="-0.13859 0.018210000000000004" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 2696 1 0.35 1.6 15.18 0.1 1.4" biasprm="0.5 1 2696 1 0.35 1.6 15.18 0.1 1.4" />
+    <general name="lh_pleural_promotor" tendon="lh_pleural_promotor" ctrlrange="0 1" lengthrange="0.01469999999999999 0.11070000000000002" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 3098 1 0.35 1.6 17.78 0.1 1.4" biasprm="0.5 1 3098 1 0.35 1.6 17.78 0.1 1.4" />
+    <general name="lh_sternal_anterior_rotator" tendon="lh_sternal_anterior_rotator" ctrlrange="0 1" lengthrange="-0.07078000000000001 0.12212" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 99.22 1 0.35 1.6 15.01 0.1 1.4" biasprm="0.5 1 99.22 1 0.35 1.6 15.01 0.1 1.4" />
+    <general name="lh_sternal_posterior_rotator" tendon="lh_sternal_posterior_rotator" ctrlrange="0 1" lengthrange="-0.14816000000000001 -0.009760000000000046" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1033.6 1 0.35 1.6 15.62 0.1 1.4" biasprm="0.5 1 1033.6 1 0.35 1.6 15.62 0.1 1.4" />
+    <general name="lh_sternal_adductor" tendon="lh_sternal_adductor" ctrlrange="0 1" lengthrange="0.003170000000000006 0.30437000000000003" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 422 1 0.35 1.6 15.28 0.1 1.4" biasprm="0.5 1 422 1 0.35 1.6 15.28 0.1 1.4" />
+    <general name="lh_trochanter_flexor_b" tendon="lh_trochanter_flexor_b" ctrlrange="0 1" lengthrange="-0.07933309999999999 -0.006533099999999986" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 3714 1 0.35 1.6 17.48 0.1 1.4" biasprm="0.5 1 3714 1 0.35 1.6 17.48 0.1 1.4" />
+    <general name="lh_sterno_tergo_trochanter_extensor_a" tendon="lh_sterno_tergo_trochanter_extensor_a" ctrlrange="0 1" lengthrange="0.016389999999999988 0.10328999999999999" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 3878 1 0.35 1.6 22.84 0.1 1.4" biasprm="0.5 1 3878 1 0.35 1.6 22.84 0.1 1.4" />
+    <general name="lh_sterno_tergo_trochanter_extensor_b" tendon="lh_sterno_tergo_trochanter_extensor_b" ctrlrange="0 1" lengthrange="0.02018369999999997 0.13148369999999995" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 841.4 1 0.35 1.6 16.6 0.1 1.4" biasprm="0.5 1 841.4 1 0.35 1.6 16.6 0.1 1.4" />
+    <general name="lh_accessory_trochanter_flexor" tendon="lh_accessory_trochanter_flexor" ctrlrange="0 1" lengthrange="-0.07737720000000001 0.0006228000000000067" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 96.76 1 0.35 1.6 15.01 0.1 1.4" biasprm="0.5 1 96.76 1 0.35 1.6 15.01 0.1 1.4" />
+    <general name="lh_trochanter_extensor" tendon="lh_trochanter_extensor" ctrlrange="0 1" lengthrange="-0.004915499999999989 0.0364145" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 4176 1 0.35 1.6 16.63 0.1 1.4" biasprm="0.5 1 4176 1 0.35 1.6 16.63 0.1 1.4" />
+    <general name="lh_trochanter_flexor_a" tendon="lh_trochanter_flexor_a" ctrlrange="0 1" lengthrange="-0.11022820000000003 -0.007828200000000007" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1250.8 1 0.35 1.6 15.24 0.1 1.4" biasprm="0.5 1 1250.8 1 0.35 1.6 15.24 0.1 1.4" />
+    <general name="lh_tibia_flexor" tendon="lh_tibia_flexor" ctrlrange="0 1" lengthrange="-0.06501000000000001 -0.017340000000000022" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 5774 1 0.35 1.6 16.52 0.1 1.4" biasprm="0.5 1 5774 1 0.35 1.6 16.52 0.1 1.4" />
+    <general name="lh_tibia_extensor" tendon="lh_tibia_extensor" ctrlrange="0 1" lengthrange="0.012599999999999972 0.11829999999999996" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 4682 1 0.35 1.6 18.13 0.1 1.4" biasprm="0.5 1 4682 1 0.35 1.6 18.13 0.1 1.4" />
+    <general name="lh_accessory_tibia_flexor" tendon="lh_accessory_tibia_flexor" ctrlrange="0 1" lengthrange="-0.05740000000000001 -0.012740000000000001" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1667.2 1 0.35 1.6 15.27 0.1 1.4" biasprm="0.5 1 1667.2 1 0.35 1.6 15.27 0.1 1.4" />
+    <general name="lh_femur_reductor" tendon="lh_femur_reductor" ctrlrange="0 1" lengthrange="-0.02579999999999999 0.04090000000000002" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 3446 1 0.35 1.6 15.89 0.1 1.4" biasprm="0.5 1 3446 1 0.35 1.6 15.89 0.1 1.4" />
+    <general name="lh_tarsus_depressor" tendon="lh_tarsus_depressor" ctrlrange="0 1" lengthrange="-0.006640000000000007 0.025190000000000004" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 6120 1 0.35 1.6 15.75 0.1 1.4" biasprm="0.5 1 6120 1 0.35 1.6 15.75 0.1 1.4" />
+    <general name="lh_tarsus_levator" tendon="lh_tarsus_levator" ctrlrange="0 1" lengthrange="-0.025889999999999996 0.008370000000000002" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 5060 1 0.35 1.6 15.42 0.1 1.4" biasprm="0.5 1 5060 1 0.35 1.6 15.42 0.1 1.4" />
+    <general name="lh_long_tendon" tendon="lh_long_tendon" ctrlrange="0 1" lengthrange="-0.006539999999999997 0.02099" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 2208 1 0.35 1.6 15.08 0.1 1.4" biasprm="0.5 1 2208 1 0.35 1.6 15.08 0.1 1.4" />
+    <general name="rf_tergopleural_promotor_a" tendon="rf_tergopleural_promotor_a" ctrlrange="0 1" lengthrange="-0.039319999999999994 0.06517999999999999" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 724.4 1 0.35 1.6 15.28 0.1 1.4" biasprm="0.5 1 724.4 1 0.35 1.6 15.28 0.1 1.4" />
+    <general name="rf_tergopleural_promotor_b" tendon="rf_tergopleural_promotor_b" ctrlrange="0 1" lengthrange="-0.014445 0.03415499999999999" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1318 1 0.35 1.6 15.36 0.1 1.4" biasprm="0.5 1 1318 1 0.35 1.6 15.36 0.1 1.4" />
+    <general name="rf_pleural_remotor_and_abductor" tendon="rf_pleural_remotor_and_abductor" ctrlrange="0 1" lengthrange="-0.10022000000000003 0.056579999999999964" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1348 1 0.35 1.6 15.18 0.1 1.4" biasprm="0.5 1 1348 1 0.35 1.6 15.18 0.1 1.4" />
+    <general name="rf_pleural_promotor" tendon="rf_pleural_promotor" ctrlrange="0 1" lengthrange="-0.02678500000000003 0.069215" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1549 1 0.35 1.6 17.78 0.1 1.4" biasprm="0.5 1 1549 1 0.35 1.6 17.78 0.1 1.4" />
+    <general name="rf_sternal_anterior_rotator" tendon="rf_sternal_anterior_rotator" ctrlrange="0 1" lengthrange="-0.09173000000000003 0.10116999999999998" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 49.61 1 0.35 1.6 15.01 0.1 1.4" biasprm="0.5 1 49.61 1 0.35 1.6 15.01 0.1 1.4" />
+    <general name="rf_sternal_posterior_rotator" tendon="rf_sternal_posterior_rotator" ctrlrange="0 1" lengthrange="-0.09706500000000001 0.041334999999999955" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 516.8 1 0.35 1.6 15.62 0.1 1.4" biasprm="0.5 1 516.8 1 0.35 1.6 15.62 0.1 1.4" />
+    <general name="rf_sternal_adductor" tendon="rf_sternal_adductor" ctrlrange="0 1" lengthrange="-0.1272850000000001 0.17391499999999993" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 211 1 0.35 1.6 15.28 0.1 1.4" biasprm="0.5 1 211 1 0.35 1.6 15.28 0.1 1.4" />
+    <general name="rf_trochanter_flexor_b" tendon="rf_trochanter_flexor_b" ctrlrange="0 1" lengthrange="-0.09276499999999999 -0.019964999999999983" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1857 1 0.35 1.6 17.48 0.1 1.4" biasprm="0.5 1 1857 1 0.35 1.6 17.48 0.1 1.4" />
+    <general name="rf_sterno_tergo_trochanter_extensor_a" tendon="rf_sterno_tergo_trochanter_extensor_a" ctrlrange="0 1" lengthrange="0.026499999999999996 0.1134" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1939 1 0.35 1.6 22.84 0.1 1.4" biasprm="0.5 1 1939 1 0.35 1.6 22.84 0.1 1.4" />
+    <general name="rf_sterno_tergo_trochanter_extensor_b" tendon="rf_sterno_tergo_trochanter_extensor_b" ctrlrange="0 1" lengthrange="0.028214999999999962 0.13951499999999994" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 420.7 1 0.35 1.6 16.6 0.1 1.4" biasprm="0.5 1 420.7 1 0.35 1.6 16.6 0.1 1.4" />
+    <general name="rf_accessory_trochanter_flexor" tendon="rf_accessory_trochanter_flexor" ctrlrange="0 1" lengthrange="-0.09172 -0.013719999999999982" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 48.38 1 0.35 1.6 15.01 0.1 1.4" biasprm="0.5 1 48.38 1 0.35 1.6 15.01 0.1 1.4" />
+    <general name="rf_trochanter_extensor" tendon="rf_trochanter_extensor" ctrlrange="0 1" lengthrange="0.0020950000000000135 0.043425000000000005" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 2088 1 0.35 1.6 16.63 0.1 1.4" biasprm="0.5 1 2088 1 0.35 1.6 16.63 0.1 1.4" />
+    <general name="rf_trochanter_flexor_a" tendon="rf_trochanter_flexor_a" ctrlrange="0 1" lengthrange="-0.12974000000000005 -0.02734000000000003" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 625.4 1 0.35 1.6 15.24 0.1 1.4" biasprm="0.5 1 625.4 1 0.35 1.6 15.24 0.1 1.4" />
+    <general name="rf_tibia_flexor" tendon="rf_tibia_flexor" ctrlrange="0 1" lengthrange="-0.06143499999999999 -0.013765" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 2887 1 0.35 1.6 16.52 0.1 1.4" biasprm="0.5 1 2887 1 0.35 1.6 16.52 0.1 1.4" />
+    <general name="rf_tibia_extensor" tendon="rf_tibia_extensor" ctrlrange="0 1" lengthrange="0.004474999999999979 0.11017499999999997" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 2341 1 0.35 1.6 18.13 0.1 1.4" biasprm="0.5 1 2341 1 0.35 1.6 18.13 0.1 1.4" />
+    <general name="rf_accessory_tibia_flexor" tendon="rf_accessory_tibia_flexor" ctrlrange="0 1" lengthrange="-0.053824999999999984 -0.009164999999999979" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 833.6 1 0.35 1.6 15.27 0.1 1.4" biasprm="0.5 1 833.6 1 0.35 1.6 15.27 0.1 1.4" />
+    <general name="rf_femur_reductor" tendon="rf_femur_reductor" ctrlrange="0 1" lengthrange="-0.017799999999999983 0.04890000000000003" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1723 1 0.35 1.6 15.89 0.1 1.4" biasprm="0.5 1 1723 1 0.35 1.6 15.89 0.1 1.4" />
+    <general name="rf_tarsus_depressor" tendon="rf_tarsus_depressor" ctrlrange="0 1" lengthrange="-0.005440000000000014 0.026389999999999997" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 3060 1 0.35 1.6 15.75 0.1 1.4" biasprm="0.5 1 3060 1 0.35 1.6 15.75 0.1 1.4" />
+    <general name="rf_tarsus_levator" tendon="rf_tarsus_levator" ctrlrange="0 1" lengthrange="-0.02708999999999999 0.00717000000000001" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 2530 1 0.35 1.6 15.42 0.1 1.4" biasprm="0.5 1 2530 1 0.35 1.6 15.42 0.1 1.4" />
+    <general name="rf_long_tendon" tendon="rf_long_tendon" ctrlrange="0 1" lengthrange="-0.005539999999999996 0.021990000000000003" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1104 1 0.35 1.6 15.08 0.1 1.4" biasprm="0.5 1 1104 1 0.35 1.6 15.08 0.1 1.4" />
+    <general name="rm_tergopleural_promotor_a" tendon="rm_tergopleural_promotor_a" ctrlrange="0 1" lengthrange="-0.050539999999999974 0.05396000000000001" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1159.04 1 0.35 1.6 15.28 0.1 1.4" biasprm="0.5 1 1159.04 1 0.35 1.6 15.28 0.1 1.4" />
+    <general name="rm_tergopleural_promotor_b" tendon="rm_tergopleural_promotor_b" ctrlrange="0 1" lengthrange="-0.016170000000000004 0.03242999999999999" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 2108.8 1 0.35 1.6 15.36 0.1 1.4" biasprm="0.5 1 2108.8 1 0.35 1.6 15.36 0.1 1.4" />
+    <general name="rm_pleural_remotor_and_abductor" tendon="rm_pleural_remotor_and_abductor" ctrlrange="0 1" lengthrange="-0.12052000000000002 0.03627999999999998" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 2156.8 1 0.35 1.6 15.18 0.1 1.4" biasprm="0.5 1 2156.8 1 0.35 1.6 15.18 0.1 1.4" />
+    <general name="rm_pleural_promotor" tendon="rm_pleural_promotor" ctrlrange="0 1" lengthrange="-0.002840000000000009 0.09316000000000002" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 2478.4 1 0.35 1.6 17.78 0.1 1.4" biasprm="0.5 1 2478.4 1 0.35 1.6 17.78 0.1 1.4" />
+    <general name="rm_sternal_anterior_rotator" tendon="rm_sternal_anterior_rotator" ctrlrange="0 1" lengthrange="-0.08083000000000001 0.11207" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 79.376 1 0.35 1.6 15.01 0.1 1.4" biasprm="0.5 1 79.376 1 0.35 1.6 15.01 0.1 1.4" />
+    <general name="rm_sternal_posterior_rotator" tendon="rm_sternal_posterior_rotator" ctrlrange="0 1" lengthrange="-0.11983000000000005 0.01856999999999992" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 826.88 1 0.35 1.6 15.62 0.1 1.4" biasprm="0.5 1 826.88 1 0.35 1.6 15.62 0.1 1.4" />
+    <general name="rm_sternal_adductor" tendon="rm_sternal_adductor" ctrlrange="0 1" lengthrange="-0.016780000000000017 0.28442" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 337.6 1 0.35 1.6 15.28 0.1 1.4" biasprm="0.5 1 337.6 1 0.35 1.6 15.28 0.1 1.4" />
+    <general name="rm_trochanter_flexor_b" tendon="rm_trochanter_flexor_b" ctrlrange="0 1" lengthrange="-0.0880263 -0.015226299999999998" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 2971.2000000000003 1 0.35 1.6 17.48 0.1 1.4" biasprm="0.5 1 2971.2000000000003 1 0.35 1.6 17.48 0.1 1.4" />
+    <general name="rm_sterno_tergo_trochanter_extensor_a" tendon="rm_sterno_tergo_trochanter_extensor_a" ctrlrange="0 1" lengthrange="0.02152000000000001 0.10842000000000002" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 3102.4 1 0.35 1.6 22.84 0.1 1.4" biasprm="0.5 1 3102.4 1 0.35 1.6 22.84 0.1 1.4" />
+    <general name="rm_sterno_tergo_trochanter_extensor_b" tendon="rm_sterno_tergo_trochanter_extensor_b" ctrlrange="0 1" lengthrange="0.02264009999999997 0.13394009999999995" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 673.12 1 0.35 1.6 16.6 0.1 1.4" biasprm="0.5 1 673.12 1 0.35 1.6 16.6 0.1 1.4" />
+    <general name="rm_accessory_trochanter_flexor" tendon="rm_accessory_trochanter_flexor" ctrlrange="0 1" lengthrange="-0.08789559999999999 -0.009895599999999977" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 77.40800000000002 1 0.35 1.6 15.01 0.1 1.4" biasprm="0.5 1 77.40800000000002 1 0.35 1.6 15.01 0.1 1.4" />
+    <general name="rm_trochanter_extensor" tendon="rm_trochanter_extensor" ctrlrange="0 1" lengthrange="0.0004135000000000111 0.0417435" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 3340.8 1 0.35 1.6 16.63 0.1 1.4" biasprm="0.5 1 3340.8 1 0.35 1.6 16.63 0.1 1.4" />
+    <general name="rm_trochanter_flexor_a" tendon="rm_trochanter_flexor_a" ctrlrange="0 1" lengthrange="-0.12316360000000001 -0.020763599999999993" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1000.64 1 0.35 1.6 15.24 0.1 1.4" biasprm="0.5 1 1000.64 1 0.35 1.6 15.24 0.1 1.4" />
+    <general name="rm_tibia_flexor" tendon="rm_tibia_flexor" ctrlrange="0 1" lengthrange="-0.06429499999999999 -0.016625" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 4619.2 1 0.35 1.6 16.52 0.1 1.4" biasprm="0.5 1 4619.2 1 0.35 1.6 16.52 0.1 1.4" />
+    <general name="rm_tibia_extensor" tendon="rm_tibia_extensor" ctrlrange="0 1" lengthrange="0.010974999999999985 0.11667499999999997" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 3745.6000000000004 1 0.35 1.6 18.13 0.1 1.4" biasprm="0.5 1 3745.6000000000004 1 0.35 1.6 18.13 0.1 1.4" />
+    <general name="rm_accessory_tibia_flexor" tendon="rm_accessory_tibia_flexor" ctrlrange="0 1" lengthrange="-0.056684999999999985 -0.01202499999999998" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1333.7600000000002 1 0.35 1.6 15.27 0.1 1.4" biasprm="0.5 1 1333.7600000000002 1 0.35 1.6 15.27 0.1 1.4" />
+    <general name="rm_femur_reductor" tendon="rm_femur_reductor" ctrlrange="0 1" lengthrange="-0.018799999999999983 0.047900000000000026" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 2756.8 1 0.35 1.6 15.89 0.1 1.4" biasprm="0.5 1 2756.8 1 0.35 1.6 15.89 0.1 1.4" />
+    <general name="rm_tarsus_depressor" tendon="rm_tarsus_depressor" ctrlrange="0 1" lengthrange="-0.006040000000000018 0.025789999999999993" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 4896 1 0.35 1.6 15.75 0.1 1.4" biasprm="0.5 1 4896 1 0.35 1.6 15.75 0.1 1.4" />
+    <general name="rm_tarsus_levator" tendon="rm_tarsus_levator" ctrlrange="0 1" lengthrange="-0.026489999999999986 0.007770000000000013" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 4048 1 0.35 1.6 15.42 0.1 1.4" biasprm="0.5 1 4048 1 0.35 1.6 15.42 0.1 1.4" />
+    <general name="rm_long_tendon" tendon="rm_long_tendon" ctrlrange="0 1" lengthrange="-0.006039999999999997 0.021490000000000002" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1766.4 1 0.35 1.6 15.08 0.1 1.4" biasprm="0.5 1 1766.4 1 0.35 1.6 15.08 0.1 1.4" />
+    <general name="rh_tergopleural_promotor_a" tendon="rh_tergopleural_promotor_a" ctrlrange="0 1" lengthrange="-0.04552499999999998 0.058975" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1448.8 1 0.35 1.6 15.28 0.1 1.4" biasprm="0.5 1 1448.8 1 0.35 1.6 15.28 0.1 1.4" />
+    <general name="rh_tergopleural_promotor_b" tendon="rh_tergopleural_promotor_b" ctrlrange="0 1" lengthrange="-0.010239999999999999 0.03835999999999999" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 2636 1 0.35 1.6 15.36 0.1 1.4" biasprm="0.5 1 2636 1 0.35 1.6 15.36 0.1 1.4" />
+    <general name="rh_pleural_remotor_and_abductor" tendon="rh_pleural_remotor_and_abductor" ctrlrange="0 1" lengthrange="-0.13859 0.018210000000000004" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 2696 1 0.35 1.6 15.18 0.1 1.4" biasprm="0.5 1 2696 1 0.35 1.6 15.18 0.1 1.4" />
+    <general name="rh_pleural_promotor" tendon="rh_pleural_promotor" ctrlrange="0 1" lengthrange="0.01469999999999999 0.11070000000000002" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 3098 1 0.35 1.6 17.78 0.1 1.4" biasprm="0.5 1 3098 1 0.35 1.6 17.78 0.1 1.4" />
+    <general name="rh_sternal_anterior_rotator" tendon="rh_sternal_anterior_rotator" ctrlrange="0 1" lengthrange="-0.07078000000000001 0.12212" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 99.22 1 0.35 1.6 15.01 0.1 1.4" biasprm="0.5 1 99.22 1 0.35 1.6 15.01 0.1 1.4" />
+    <general name="rh_sternal_posterior_rotator" tendon="rh_sternal_posterior_rotator" ctrlrange="0 1" lengthrange="-0.14816000000000001 -0.009760000000000046" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1033.6 1 0.35 1.6 15.62 0.1 1.4" biasprm="0.5 1 1033.6 1 0.35 1.6 15.62 0.1 1.4" />
+    <general name="rh_sternal_adductor" tendon="rh_sternal_adductor" ctrlrange="0 1" lengthrange="0.003170000000000006 0.30437000000000003" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 422 1 0.35 1.6 15.28 0.1 1.4" biasprm="0.5 1 422 1 0.35 1.6 15.28 0.1 1.4" />
+    <general name="rh_trochanter_flexor_b" tendon="rh_trochanter_flexor_b" ctrlrange="0 1" lengthrange="-0.07933309999999999 -0.006533099999999986" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 3714 1 0.35 1.6 17.48 0.1 1.4" biasprm="0.5 1 3714 1 0.35 1.6 17.48 0.1 1.4" />
+    <general name="rh_sterno_tergo_trochanter_extensor_a" tendon="rh_sterno_tergo_trochanter_extensor_a" ctrlrange="0 1" lengthrange="0.016389999999999988 0.10328999999999999" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 3878 1 0.35 1.6 22.84 0.1 1.4" biasprm="0.5 1 3878 1 0.35 1.6 22.84 0.1 1.4" />
+    <general name="rh_sterno_tergo_trochanter_extensor_b" tendon="rh_sterno_tergo_trochanter_extensor_b" ctrlrange="0 1" lengthrange="0.02018369999999997 0.13148369999999995" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 841.4 1 0.35 1.6 16.6 0.1 1.4" biasprm="0.5 1 841.4 1 0.35 1.6 16.6 0.1 1.4" />
+    <general name="rh_accessory_trochanter_flexor" tendon="rh_accessory_trochanter_flexor" ctrlrange="0 1" lengthrange="-0.07737720000000001 0.0006228000000000067" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 96.76 1 0.35 1.6 15.01 0.1 1.4" biasprm="0.5 1 96.76 1 0.35 1.6 15.01 0.1 1.4" />
+    <general name="rh_trochanter_extensor" tendon="rh_trochanter_extensor" ctrlrange="0 1" lengthrange="-0.004915499999999989 0.0364145" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 4176 1 0.35 1.6 16.63 0.1 1.4" biasprm="0.5 1 4176 1 0.35 1.6 16.63 0.1 1.4" />
+    <general name="rh_trochanter_flexor_a" tendon="rh_trochanter_flexor_a" ctrlrange="0 1" lengthrange="-0.11022820000000003 -0.007828200000000007" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1250.8 1 0.35 1.6 15.24 0.1 1.4" biasprm="0.5 1 1250.8 1 0.35 1.6 15.24 0.1 1.4" />
+    <general name="rh_tibia_flexor" tendon="rh_tibia_flexor" ctrlrange="0 1" lengthrange="-0.06501000000000001 -0.017340000000000022" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 5774 1 0.35 1.6 16.52 0.1 1.4" biasprm="0.5 1 5774 1 0.35 1.6 16.52 0.1 1.4" />
+    <general name="rh_tibia_extensor" tendon="rh_tibia_extensor" ctrlrange="0 1" lengthrange="0.012599999999999972 0.11829999999999996" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 4682 1 0.35 1.6 18.13 0.1 1.4" biasprm="0.5 1 4682 1 0.35 1.6 18.13 0.1 1.4" />
+    <general name="rh_accessory_tibia_flexor" tendon="rh_accessory_tibia_flexor" ctrlrange="0 1" lengthrange="-0.05740000000000001 -0.012740000000000001" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1667.2 1 0.35 1.6 15.27 0.1 1.4" biasprm="0.5 1 1667.2 1 0.35 1.6 15.27 0.1 1.4" />
+    <general name="rh_femur_reductor" tendon="rh_femur_reductor" ctrlrange="0 1" lengthrange="-0.02579999999999999 0.04090000000000002" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 3446 1 0.35 1.6 15.89 0.1 1.4" biasprm="0.5 1 3446 1 0.35 1.6 15.89 0.1 1.4" />
+    <general name="rh_tarsus_depressor" tendon="rh_tarsus_depressor" ctrlrange="0 1" lengthrange="-0.006640000000000007 0.025190000000000004" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 6120 1 0.35 1.6 15.75 0.1 1.4" biasprm="0.5 1 6120 1 0.35 1.6 15.75 0.1 1.4" />
+    <general name="rh_tarsus_levator" tendon="rh_tarsus_levator" ctrlrange="0 1" lengthrange="-0.025889999999999996 0.008370000000000002" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 5060 1 0.35 1.6 15.42 0.1 1.4" biasprm="0.5 1 5060 1 0.35 1.6 15.42 0.1 1.4" />
+    <general name="rh_long_tendon" tendon="rh_long_tendon" ctrlrange="0 1" lengthrange="-0.006539999999999997 0.02099" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 2208 1 0.35 1.6 15.08 0.1 1.4" biasprm="0.5 1 2208 1 0.35 1.6 15.08 0.1 1.4" />
   </actuator>
   <keyframe>
     <key name="default" qpos="0 0 1.353 1 0 0 0 -0.25 0.4 0.7 -2.25 0.3 1.55 -0.6 0 0.05 1.8 -2.079 0.25 1.75 -0.55 0.05 0.35 2.35 -1.873 -0.1 1.8 -0.5 -0.25 0.4 0.7 -2.25 0.3 1.55 -0.6 0 0.05 1.8 -2.079 0.25 1.75 -0.55 0.05 0.35 2.35 -1.873 -0.1 1.8 -0.5" />

@@ -121,72 +121,72 @@
   </worldbody>
   <tendon>
     <fixed name="tergopleural_promotor_a">
-      <joint joint="coxa_yaw" coef="0.031" />
-      <joint joint="coxa_pitch" coef="0.028" />
-      <joint joint="coxa_roll" coef="-0.008" />
+      <joint joint="coxa_yaw" coef="0.0306" />
+      <joint joint="coxa_pitch" coef="0.0272" />
+      <joint joint="coxa_roll" coef="-0.0085" />
     </fixed>
     <fixed name="tergopleural_promotor_b">
-      <joint joint="coxa_yaw" coef="0.009" />
-      <joint joint="coxa_pitch" coef="0.016" />
-      <joint joint="coxa_roll" coef="0.002" />
+      <joint joint="coxa_yaw" coef="0.0095" />
+      <joint joint="coxa_pitch" coef="0.0158" />
+      <joint joint="coxa_roll" coef="0.0013" />
     </fixed>
     <fixed name="pleural_remotor_and_abductor">
       <joint joint="coxa_yaw" coef="-0.054" />
-      <joint joint="coxa_pitch" coef="-0.025" />
-      <joint joint="coxa_roll" coef="-0.014" />
+      <joint joint="coxa_pitch" coef="-0.0252" />
+      <joint joint="coxa_roll" coef="-0.0142" />
     </fixed>
     <fixed name="pleural_promotor">
-      <joint joint="coxa_yaw" coef="0.027" />
+      <joint joint="coxa_yaw" coef="0.0271" />
       <joint joint="coxa_pitch" coef="0.016" />
-      <joint joint="coxa_roll" coef="0.021" />
+      <joint joint="coxa_roll" coef="0.0207" />
     </fixed>
     <fixed name="sternal_anterior_rotator">
-      <joint joint="coxa_yaw" coef="0.067" />
-      <joint joint="coxa_pitch" coef="0.022" />
-      <joint joint="coxa_roll" coef="0.001" />
+      <joint joint="coxa_yaw" coef="0.0666" />
+      <joint joint="coxa_pitch" coef="0.0202" />
+      <joint joint="coxa_roll" coef="0.0012" />
     </fixed>
     <fixed name="sternal_posterior_rotator">
-      <joint joint="coxa_yaw" coef="0.019" />
-      <joint joint="coxa_pitch" coef="-0.031" />
-      <joint joint="coxa_roll" coef="-0.037" />
+      <joint joint="coxa_yaw" coef="0.0195" />
+      <joint joint="coxa_pitch" coef="-0.0326" />
+      <joint joint="coxa_roll" coef="-0.0355" />
     </fixed>
     <fixed name="sternal_adductor">
-      <joint joint="coxa_yaw" coef="0.083" />
-      <joint joint="coxa_pitch" coef="-0.062" />
-      <joint joint="coxa_roll" coef="0.059" />
+      <joint joint="coxa_yaw" coef="0.0831" />
+      <joint joint="coxa_pitch" coef="-0.0612" />
+      <joint joint="coxa_roll" coef="0.0621" />
     </fixed>
     <fixed name="trochanter_flexor_b">
-      <joint joint="trochanter_pitch" coef="0.027" />
-      <joint joint="femur_roll" coef="-0.003" />
+      <joint joint="trochanter_pitch" coef="0.0247" />
+      <joint joint="femur_roll" coef="-0.0103" />
     </fixed>
     <fixed name="sterno_tergo_trochanter_extensor_a">
-      <joint joint="trochanter_pitch" coef="-0.028" />
-      <joint joint="femur_roll" coef="-0.011" />
+      <joint joint="trochanter_pitch" coef="-0.03" />
+      <joint joint="femur_roll" coef="-0.003" />
     </fixed>
     <fixed name="sterno_tergo_trochanter_extensor_b">
-      <joint joint="trochanter_pitch" coef="-0.031" />
-      <joint joint="femur_roll" coef="-0.023" />
+      <joint joint="trochanter_pitch" coef="-0.0369" />
+      <joint joint="femur_roll" coef="-0.0147" />
     </fixed>
     <fixed name="accessory_trochanter_flexor">
-      <joint joint="trochanter_pitch" coef="0.023" />
-      <joint joint="femur_roll" coef="-0.014" />
+      <joint joint="trochanter_pitch" coef="0.0164" />
+      <joint joint="femur_roll" coef="-0.0204" />
     </fixed>
     <fixed name="trochanter_extensor">
-      <joint joint="trochanter_pitch" coef="-0.011" />
-      <joint joint="femur_roll" coef="0.009" />
+      <joint joint="trochanter_pitch" coef="-0.0065" />
+      <joint joint="femur_roll" coef="0.0114" />
     </fixed>
     <fixed name="trochanter_flexor_a">
-      <joint joint="trochanter_pitch" coef="0.038" />
-      <joint joint="femur_roll" coef="-0.007" />
+      <joint joint="trochanter_pitch" coef="0.0334" />
+      <joint joint="femur_roll" coef="-0.0173" />
     </fixed>
     <fixed name="tibia_flexor">
-      <joint joint="tibia_pitch" coef="-0.014" />
+      <joint joint="tibia_pitch" coef="-0.0143" />
     </fixed>
     <fixed name="tibia_extensor">
-      <joint joint="tibia_pitch" coef="0.032" />
+      <joint joint="tibia_pitch" coef="0.0325" />
     </fixed>
     <fixed name="accessory_tibia_flexor">
-      <joint joint="tibia_pitch" coef="-0.014" />
+      <joint joint="tibia_pitch" coef="-0.0143" />
     </fixed>
     <fixed name="femur_reductor">
       <joint joint="femur_roll" coef="0.02" />
@@ -202,26 +202,26 @@
     </fixed>
   </tendon>
   <actuator>
-    <general name="tergopleural_promotor_a" tendon="tergopleural_promotor_a" ctrlrange="0 1" lengthrange="-0.06121999999999997 0.056920000000000026" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 362 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 362 1 0.35 1.6 20 0.1 1.4" />
-    <general name="tergopleural_promotor_b" tendon="tergopleural_promotor_b" ctrlrange="0 1" lengthrange="-0.020100000000000007 0.03119999999999999" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1814 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1814 1 0.35 1.6 20 0.1 1.4" />
-    <general name="pleural_remotor_and_abductor" tendon="pleural_remotor_and_abductor" ctrlrange="0 1" lengthrange="-0.0912 0.0786" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1798 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1798 1 0.35 1.6 20 0.1 1.4" />
-    <general name="pleural_promotor" tendon="pleural_promotor" ctrlrange="0 1" lengthrange="-0.03809999999999997 0.0668" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1282 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1282 1 0.35 1.6 20 0.1 1.4" />
-    <general name="sternal_anterior_rotator" tendon="sternal_anterior_rotator" ctrlrange="0 1" lengthrange="-0.10519999999999996 0.09070000000000006" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 234 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 234 1 0.35 1.6 20 0.1 1.4" />
-    <general name="sternal_posterior_rotator" tendon="sternal_posterior_rotator" ctrlrange="0 1" lengthrange="-0.11509999999999998 0.029000000000000026" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 326 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 326 1 0.35 1.6 20 0.1 1.4" />
-    <general name="sternal_adductor" tendon="sternal_adductor" ctrlrange="0 1" lengthrange="-0.16983999999999988 0.16134000000000004" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 157 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 157 1 0.35 1.6 20 0.1 1.4" />
-    <general name="trochanter_flexor_b" tendon="trochanter_flexor_b" ctrlrange="0 1" lengthrange="-0.09938000000000002 -0.023920000000000025" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1422 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1422 1 0.35 1.6 20 0.1 1.4" />
-    <general name="sterno_tergo_trochanter_extensor_a" tendon="sterno_tergo_trochanter_extensor_a" ctrlrange="0 1" lengthrange="0.01791999999999999 0.10148000000000001" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1454 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1454 1 0.35 1.6 20 0.1 1.4" />
-    <general name="sterno_tergo_trochanter_extensor_b" tendon="sterno_tergo_trochanter_extensor_b" ctrlrange="0 1" lengthrange="0.009240000000000054 0.11646000000000006" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 765 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 765 1 0.35 1.6 20 0.1 1.4" />
-    <general name="accessory_trochanter_flexor" tendon="accessory_trochanter_flexor" ctrlrange="0 1" lengthrange="-0.09334999999999999 -0.018549999999999983" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 563 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 563 1 0.35 1.6 20 0.1 1.4" />
-    <general name="trochanter_extensor" tendon="trochanter_extensor" ctrlrange="0 1" lengthrange="0.0077100000000000085 0.04719000000000001" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1559 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1559 1 0.35 1.6 20 0.1 1.4" />
-    <general name="trochanter_flexor_a" tendon="trochanter_flexor_a" ctrlrange="0 1" lengthrange="-0.14127 -0.033930000000000016" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 795 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 795 1 0.35 1.6 20 0.1 1.4" />
-    <general name="tibia_flexor" tendon="tibia_flexor" ctrlrange="0 1" lengthrange="-0.041139999999999996 -0.0022599999999999842" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 3687 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 3687 1 0.35 1.6 20 0.1 1.4" />
-    <general name="tibia_extensor" tendon="tibia_extensor" ctrlrange="0 1" lengthrange="0.005160000000000026 0.09404000000000004" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 2016 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 2016 1 0.35 1.6 20 0.1 1.4" />
-    <general name="accessory_tibia_flexor" tendon="accessory_tibia_flexor" ctrlrange="0 1" lengthrange="-0.041139999999999996 -0.0022599999999999842" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 922 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 922 1 0.35 1.6 20 0.1 1.4" />
-    <general name="femur_reductor" tendon="femur_reductor" ctrlrange="0 1" lengthrange="-0.021779999999999994 0.033780000000000004" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 1864 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 1864 1 0.35 1.6 20 0.1 1.4" />
-    <general name="tarsus_depressor" tendon="tarsus_depressor" ctrlrange="0 1" lengthrange="-0.009470000000000006 0.023870000000000002" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 2863 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 2863 1 0.35 1.6 20 0.1 1.4" />
-    <general name="tarsus_levator" tendon="tarsus_levator" ctrlrange="0 1" lengthrange="-0.023870000000000002 0.009470000000000006" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 3476 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 3476 1 0.35 1.6 20 0.1 1.4" />
-    <general name="long_tendon" tendon="long_tendon" ctrlrange="0 1" lengthrange="-0.007889999999999994 0.019889999999999998" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.008 0.011" gainprm="0.5 1 736 1 0.35 1.6 20 0.1 1.4" biasprm="0.5 1 736 1 0.35 1.6 20 0.1 1.4" />
+    <general name="tergopleural_promotor_a" tendon="tergopleural_promotor_a" ctrlrange="0 1" lengthrange="-0.039319999999999994 0.06517999999999999" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 724.4 1 0.35 1.6 15.28 0.1 1.4" biasprm="0.5 1 724.4 1 0.35 1.6 15.28 0.1 1.4" />
+    <general name="tergopleural_promotor_b" tendon="tergopleural_promotor_b" ctrlrange="0 1" lengthrange="-0.014445 0.03415499999999999" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1318 1 0.35 1.6 15.36 0.1 1.4" biasprm="0.5 1 1318 1 0.35 1.6 15.36 0.1 1.4" />
+    <general name="pleural_remotor_and_abductor" tendon="pleural_remotor_and_abductor" ctrlrange="0 1" lengthrange="-0.10022000000000003 0.056579999999999964" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1348 1 0.35 1.6 15.18 0.1 1.4" biasprm="0.5 1 1348 1 0.35 1.6 15.18 0.1 1.4" />
+    <general name="pleural_promotor" tendon="pleural_promotor" ctrlrange="0 1" lengthrange="-0.02678500000000003 0.069215" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1549 1 0.35 1.6 17.78 0.1 1.4" biasprm="0.5 1 1549 1 0.35 1.6 17.78 0.1 1.4" />
+    <general name="sternal_anterior_rotator" tendon="sternal_anterior_rotator" ctrlrange="0 1" lengthrange="-0.09173000000000003 0.10116999999999998" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 49.61 1 0.35 1.6 15.01 0.1 1.4" biasprm="0.5 1 49.61 1 0.35 1.6 15.01 0.1 1.4" />
+    <general name="sternal_posterior_rotator" tendon="sternal_posterior_rotator" ctrlrange="0 1" lengthrange="-0.09706500000000001 0.041334999999999955" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 516.8 1 0.35 1.6 15.62 0.1 1.4" biasprm="0.5 1 516.8 1 0.35 1.6 15.62 0.1 1.4" />
+    <general name="sternal_adductor" tendon="sternal_adductor" ctrlrange="0 1" lengthrange="-0.1272850000000001 0.17391499999999993" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 211 1 0.35 1.6 15.28 0.1 1.4" biasprm="0.5 1 211 1 0.35 1.6 15.28 0.1 1.4" />
+    <general name="trochanter_flexor_b" tendon="trochanter_flexor_b" ctrlrange="0 1" lengthrange="-0.09276499999999999 -0.019964999999999983" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1857 1 0.35 1.6 17.48 0.1 1.4" biasprm="0.5 1 1857 1 0.35 1.6 17.48 0.1 1.4" />
+    <general name="sterno_tergo_trochanter_extensor_a" tendon="sterno_tergo_trochanter_extensor_a" ctrlrange="0 1" lengthrange="0.026499999999999996 0.1134" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1939 1 0.35 1.6 22.84 0.1 1.4" biasprm="0.5 1 1939 1 0.35 1.6 22.84 0.1 1.4" />
+    <general name="sterno_tergo_trochanter_extensor_b" tendon="sterno_tergo_trochanter_extensor_b" ctrlrange="0 1" lengthrange="0.028214999999999962 0.13951499999999994" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 420.7 1 0.35 1.6 16.6 0.1 1.4" biasprm="0.5 1 420.7 1 0.35 1.6 16.6 0.1 1.4" />
+    <general name="accessory_trochanter_flexor" tendon="accessory_trochanter_flexor" ctrlrange="0 1" lengthrange="-0.09172 -0.013719999999999982" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 48.38 1 0.35 1.6 15.01 0.1 1.4" biasprm="0.5 1 48.38 1 0.35 1.6 15.01 0.1 1.4" />
+    <general name="trochanter_extensor" tendon="trochanter_extensor" ctrlrange="0 1" lengthrange="0.0020950000000000135 0.043425000000000005" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 2088 1 0.35 1.6 16.63 0.1 1.4" biasprm="0.5 1 2088 1 0.35 1.6 16.63 0.1 1.4" />
+    <general name="trochanter_flexor_a" tendon="trochanter_flexor_a" ctrlrange="0 1" lengthrange="-0.12974000000000005 -0.02734000000000003" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 625.4 1 0.35 1.6 15.24 0.1 1.4" biasprm="0.5 1 625.4 1 0.35 1.6 15.24 0.1 1.4" />
+    <general name="tibia_flexor" tendon="tibia_flexor" ctrlrange="0 1" lengthrange="-0.06143499999999999 -0.013765" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 2887 1 0.35 1.6 16.52 0.1 1.4" biasprm="0.5 1 2887 1 0.35 1.6 16.52 0.1 1.4" />
+    <general name="tibia_extensor" tendon="tibia_extensor" ctrlrange="0 1" lengthrange="0.004474999999999979 0.11017499999999997" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 2341 1 0.35 1.6 18.13 0.1 1.4" biasprm="0.5 1 2341 1 0.35 1.6 18.13 0.1 1.4" />
+    <general name="accessory_tibia_flexor" tendon="accessory_tibia_flexor" ctrlrange="0 1" lengthrange="-0.053824999999999984 -0.009164999999999979" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 833.6 1 0.35 1.6 15.27 0.1 1.4" biasprm="0.5 1 833.6 1 0.35 1.6 15.27 0.1 1.4" />
+    <general name="femur_reductor" tendon="femur_reductor" ctrlrange="0 1" lengthrange="-0.017799999999999983 0.04890000000000003" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1723 1 0.35 1.6 15.89 0.1 1.4" biasprm="0.5 1 1723 1 0.35 1.6 15.89 0.1 1.4" />
+    <general name="tarsus_depressor" tendon="tarsus_depressor" ctrlrange="0 1" lengthrange="-0.005440000000000014 0.026389999999999997" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 3060 1 0.35 1.6 15.75 0.1 1.4" biasprm="0.5 1 3060 1 0.35 1.6 15.75 0.1 1.4" />
+    <general name="tarsus_levator" tendon="tarsus_levator" ctrlrange="0 1" lengthrange="-0.02708999999999999 0.00717000000000001" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 2530 1 0.35 1.6 15.42 0.1 1.4" biasprm="0.5 1 2530 1 0.35 1.6 15.42 0.1 1.4" />
+    <general name="long_tendon" tendon="long_tendon" ctrlrange="0 1" lengthrange="-0.005539999999999996 0.021990000000000003" dyntype="muscle" gaintype="muscle" biastype="muscle" dynprm="0.012 0.009" gainprm="0.5 1 1104 1 0.35 1.6 15.08 0.1 1.4" biasprm="0.5 1 1104 1 0.35 1.6 15.08 0.1 1.4" />
   </actuator>
   <keyframe>
     <key name="default" qpos="-0.25 0.4 0.7 -2.25 0.3 1.55 -0.6" />
