@@ -33,7 +33,7 @@ def episodes_figure(
         _draw_terms(lower, rollout)
     else:
         _draw_curve(lower, curve)
-    lower.legend(frameon=False)
+    lower.legend(frameon=False, loc="upper right", bbox_to_anchor=(1, -0.2), ncols=2)
     return figure
 
 
