@@ -1,7 +1,7 @@
 defaults:
   - _self_
+  - algo: ppo  # before env, which may choose another
   - env: walk
-  - algo: ppo
   - logger: csv
 
 format: 1

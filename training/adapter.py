@@ -194,6 +194,30 @@ class Remembering(VecEnvWrapper):
         return np.hstack([observation, *changes])
 
 
+class Holding(VecEnvWrapper):
+    """Each action lasts `count` steps, and earns their mean reward within its own episode."""
+
+    def __init__(self, envs: VecEnv, count: int) -> None:
+        super().__init__(envs)
+        self._count = count
+
+    def reset(self) -> Any:
+        return self.venv.reset()
+
+    def step_async(self, actions: np.ndarray) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> VecEnvStepReturn:
+        observation, total, done, infos = self.venv.step(self._actions)
+        for _ in range(self._count - 1):
+            observation, reward, ended, latest = self.venv.step(self._actions)
+            for member in np.flatnonzero(ended & ~done).tolist():
+                infos[member] = latest[member]
+            total += reward * ~done
+            done = done | ended
+        return observation, total / self._count, done, infos
+
+
 def _for_each(info: dict[str, np.ndarray], members: Any) -> list[dict[str, Any]]:
     """From a vector environment's `info` to one for each of these members."""
     names = [name for name in info if not name.startswith("_")]

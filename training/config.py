@@ -114,12 +114,18 @@ class Algo(Section, frozen=True):
     log_std: tuple[float, float] | None = None  # from first to last; None leaves it to be learnt
     critic_sees_clip: bool = False
     memory: tuple[Annotated[float, msgspec.Meta(gt=0, le=1)], ...] = ()  # as `Network` has it
+    hold: Count = 1  # steps for which each action is held, in training only
+    mirror: bool = False  # whether the actor treats the left and right legs alike
 
     def __post_init__(self) -> None:
         if self.critic_sees_clip and self.algorithm != "PPO":
             raise ValueError("critic_sees_clip is for PPO only")
         if self.memory and (self.critic_sees_clip or self.algorithm == "RecurrentPPO"):
             raise ValueError("memory does not go with critic_sees_clip or RecurrentPPO")
+        if self.mirror and self.algorithm != "PPO":
+            raise ValueError("mirror is for PPO only")
+        if self.hold > 1 and self.algorithm in ("RecurrentPPO", "Gradient"):
+            raise ValueError(f"hold is not for {self.algorithm}")
         if self.log_std and "PPO" not in self.algorithm:
             raise ValueError("log_std is for PPO and RecurrentPPO only")
         if self.initial_action and self.algorithm in ("SAC", "TQC", "CrossQ"):

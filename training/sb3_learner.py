@@ -13,11 +13,12 @@ from stable_baselines3.common.vec_env import VecNormalize
 from flyleg_envs.scoring.policies import Policy
 from flyleg_envs.task.senses import BOUND
 from flyleg_envs.tasks.tracking import EXTRAS, Tracking
-from flyleg_envs.training.adapter import Remembering, make_sb3_env
+from flyleg_envs.training.adapter import Holding, Remembering, make_sb3_env
 from flyleg_envs.training.clip_critic import ClipCriticPolicy
 from flyleg_envs.training.config import SOAP_OPTIONS, RunConfig
 from flyleg_envs.training.export import UNITS, Agent, export
 from flyleg_envs.training.loop import Loop
+from flyleg_envs.training.mirror import tie_sides
 from flyleg_envs.training.soap import Soap
 
 _ALGORITHMS = {kind.__name__: kind for kind in (PPO, RecurrentPPO, SAC, TQC, CrossQ)}
@@ -31,7 +32,7 @@ class Sb3Learner:
 
     @property
     def steps(self) -> int:
-        return self.agent.num_timesteps
+        return self.agent.num_timesteps * self._config.algo.hold
 
     def learn(self, loop: Loop) -> None:
         self.agent.set_random_seed(self._config.fresh_seed(self.steps))
@@ -103,8 +104,9 @@ def _build_agent(config: RunConfig) -> Agent:
         **arguments,
     )
     envs.ended_only = True  # type: ignore[attr-defined]
+    wrapped = Remembering(envs, algo.memory) if algo.memory else envs
     normalized = VecNormalize(
-        Remembering(envs, algo.memory) if algo.memory else envs,
+        Holding(wrapped, algo.hold) if algo.hold > 1 else wrapped,
         norm_obs=algo.normalize_observations,
         norm_reward=algo.normalize_rewards,
         clip_obs=10.0 if algo.normalize_observations else BOUND,
@@ -116,10 +118,10 @@ def _build_agent(config: RunConfig) -> Agent:
         given = design.get("optimizer_kwargs") or {}
         own = {name: given[name] for name in SOAP_OPTIONS if name in given}
         design |= {"optimizer_class": Soap, "optimizer_kwargs": own}
-    if algo.critic_sees_clip:
+    if algo.critic_sees_clip or algo.mirror:  # a fly's large networks gain from its 16 bits
         parts, *_ = envs.get_attr("observation_parts")
-        shown = (part for name, part in parts.items() if name not in hidden)
-        design["actor_inputs"] = [i for part in shown for i in range(part.start, part.stop)]
+        unseen = {i for name in hidden for i in range(parts[name].start, parts[name].stop)}
+        design["actor_inputs"] = [i for i in range(normalized.observation_space.shape[0]) if i not in unseen]
         policy = ClipCriticPolicy
     options = {"device": "cpu", "learning_rate": algo.learning_rate, **algo.options}
     try:
@@ -128,9 +130,13 @@ def _build_agent(config: RunConfig) -> Agent:
         )
     except (TypeError, KeyError, AssertionError) as error:
         raise ValueError(f"{algo.algorithm} refuses algo.options or algo.policy: {error}") from None
-    agent.set_logger(Logger(None, []))  # the default one makes a folder
     if algo.initial_action:
         agent.policy.action_net.bias.data.fill_(algo.initial_action)
+    if algo.mirror:
+        names = (envs.get_attr(x, 0)[0] for x in ("observation_names", "action_names"))
+        tie_sides([*agent.policy.mlp_extractor.policy_net, agent.policy.action_net], *names)
+        agent.policy.optimizer.param_groups[0]["params"] = list(agent.policy.parameters())
+    agent.set_logger(Logger(None, []))  # the default one makes a folder
     agent.set_random_seed(config.fresh_seed(0))
     return agent
 

@@ -6,6 +6,9 @@ from flyleg_envs.task.base import Episode, Leg, Named
 from flyleg_envs.task.senses import VELOCITY_UNIT, Senses
 
 _SPEED_UNIT, _SPIN_UNIT = 20.0, 10.0  # mm/s and rad/s
+_AXES = ("x", "y", "z")  # forward, left and up
+# The observed values whose sign is reversed in the mirror image of a fly and of its goal
+REVERSED_IN_MIRROR = ("up_y", "velocity_y", "spin_x", "spin_z", "turn[0]", "sideways[0]")
 
 
 class Egocentric(Senses):
@@ -20,7 +23,13 @@ class Egocentric(Senses):
         super().__init__(limb)
         if not limb.is_free:
             raise ValueError('Egocentric senses need a free base. Give senses="state".')
-        self.labels["ground_forces"] = limb.contacts
+        named = {
+            **dict.fromkeys(("joint_angles", "joint_velocities"), limb.joints),
+            "activations": limb.muscles,
+            "ground_forces": limb.contacts,
+        }
+        self.labels = {part: tuple(f"{part}[{x}]" for x in named[part]) for part in named}
+        self.labels |= {x: tuple(f"{x}_{y}" for y in _AXES) for x in ("up", "velocity", "spin")}
 
     def sense(self, leg: Leg, episode: Episode) -> Named:
         axes, hinges = rotation(leg.qpos[3:7]), self.limb.hinges

@@ -12,7 +12,7 @@ from flyleg_envs.tasks.ground import GroundTask, travel
 from flyleg_envs.values import NonNegative, declared
 
 MOST_SPEED, MOST_TURN = 25.0, 3.0  # mm/s and rad/s
-_STANDING = 0.1  # the share of commands that are to stand still
+_STANDING = 0.07  # the share of commands that are to stand still
 _COMMANDS, _PUSHES, _PUSH_STEPS = 2, 2, 10
 _START_NOISE = 0.05  # rad
 _SMOOTHING = CONTROL_DT / 0.025  # the body sways within a step, so its travel is a fading mean
@@ -23,7 +23,7 @@ class Walk(GroundTask):
     reported = ("speed", "turn")
 
     @declared
-    def __init__(self, limb: Limb, *, push: NonNegative = 2.0, slip: float = 0.15, drag: float = 0.3, effort: float = 0.15, impact: float = 0.0, swing: float = 0.08, **arguments: Any) -> None:
+    def __init__(self, limb: Limb, *, push: NonNegative = 2.0, slip: float = 0.3, drag: float = 0.6, effort: float = 0.2, impact: float = 0.35, swing: float = 0.08, **arguments: Any) -> None:
         super().__init__(limb, **arguments)
         self._push = push  # µN
         self.k = slip, drag, effort, impact, swing
@@ -46,7 +46,6 @@ class Walk(GroundTask):
         first = self.standing(np.hstack([pose[:7], angles]))
         episode.claws = self.landmarks_at(first.qpos)[self.claws]
         episode.travel, episode.aloft = np.zeros(3), np.zeros(len(self.claws))
-        episode.contact = np.zeros(len(self.claws))
         return first
 
     def force(self, episode: Episode) -> Array:
@@ -61,19 +60,18 @@ class Walk(GroundTask):
         moved = np.linalg.norm((claws - episode.claws)[:, :2], axis=1) * (1 / CONTROL_DT)
         moved = moved / (episode.speed + 5.0)
         low = np.maximum(1 - (claws[:, 2] - self.radii) * (1 / 0.12), 0.0)
-        lands = np.where(touching & (episode.aloft > 0), 1.0, 0.0)
         episode.aloft = np.where(touching, 0.0, episode.aloft + CONTROL_DT)
         episode.claws = claws
         up = rotation(leg.qpos[3:7])[2]
         return {
-            "speed": nearness(np.hypot(forward - episode.speed, sideways), 3.0),
-            "turn": nearness(turning - episode.turn, 1.5),
+            "speed": np.maximum(1 - np.hypot(forward - episode.speed, sideways) / np.maximum(episode.speed, 5.0), 0.0),
+            "turn": nearness(turning - episode.turn, 0.8),
             "level": nearness(np.hypot(up[0], up[1]), 0.25) * nearness(leg.qpos[2] - 1.35, 0.4),
             "ease": 1 / (1 + np.mean(leg.act**2) * (1 / effort)),
             "grip": 1 / (1 + np.mean(np.where(touching, moved, 0.0)) * (1 / slip)),
             "clearance": 1 / (1 + np.mean(moved * low) * (1 / drag)),
-            "support": 1 / (1 + np.sum(np.clip(episode.aloft * (1 / swing) - 1, 0.0, 1.0))),
-            "soft": 1 / (1 + impact * np.sum(lands)),
+            "support": 1 / (1 + np.sum(np.clip(episode.aloft * (1 / swing) - np.where(_stands(episode),0.0,1.0), 0.0, 1.0))),
+            "reach": 1 / (1 + np.sum(np.maximum(claws[:, 2] - self.radii - impact, 0.0))),
         }
 
     def advance(self, leg: Leg, episode: Episode) -> None:
@@ -82,4 +80,12 @@ class Walk(GroundTask):
         episode.turn = np.where(changed, episode.turns[1], episode.turns[0])
 
     def goal(self, leg: Leg, episode: Episode) -> Named:
-        return {"command": np.stack([episode.speed / MOST_SPEED, episode.turn / MOST_TURN])}
+        return {
+            "speed": episode.speed / MOST_SPEED,
+            "turn": episode.turn / MOST_TURN,
+            "stand": np.where(_stands(episode), 1.0, 0.0),
+        }
+
+
+def _stands(episode: Episode) -> Any:
+    return (episode.speed == 0) & (episode.turn == 0)
