@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
@@ -121,7 +122,7 @@ class NeuronTable(Record, frozen=True):
         anchors. Between two, the force and time are powers of the size, and the rate its logarithm.
         """
         size, force, time, resting_rate = np.transpose(sorted(map(astuple, self.anchors)))
-        at = partial(np.interp, np.log(sizes), np.log(size))
+        at: Callable[[np.ndarray], Any] = partial(np.interp, np.log(sizes), np.log(size))
         return np.exp(at(np.log(force))), np.exp(at(np.log(time))), at(resting_rate)
 
 
