@@ -72,11 +72,16 @@ def _read(table: Anatomy | PathLike, limb: Limb) -> tuple[str, Anatomy | _Action
 def _checked(table: _ActionTable, limb: Limb) -> _ActionTable:
     """Such a table is written for one model, so a name that the model lacks is a mistake."""
     muscles, joints = _plain_names(limb)
-    names = [one_of("muscle", plain_name(x.name), muscles) for x in table.muscles]
+    names = [_known("muscle", x.name, muscles) for x in table.muscles]
     for name, muscle in zip(names, table.muscles, strict=True):
         if unsigned := [x for x in muscle.action if not x.startswith(("+", "-"))]:
             raise ValueError(f"the action {unsigned[0]!r} of {name} does not start with + or -")
-        turned = {one_of("joint", plain_name(x[1:]), joints) for x in muscle.action}
+        turned = {_known("joint", x[1:], joints) for x in muscle.action}
         if names.count(name) > 1 or len(turned) < len(muscle.action):
             raise ValueError(f"it has {name}, or a joint in its action, twice")
     return table
+
+
+def _known(kind: str, name: str, names: list[str]) -> str:
+    """Its plain form. One that is unknown is refused as it was written."""
+    return plain_name(name) if plain_name(name) in names else one_of(kind, name, names)

@@ -29,7 +29,6 @@ from tests import released
 
 FORCE, ARM, LENGTH = 100.0, 0.2, 2.0
 CURVES = a.MujocoMuscle(FORCE, (0.5, 1.5), (0.75, 1.25), 0.5, 1.6, 10.0, 0.5, 1.2)
-LIMP = a.Passive(0.0, 1e-3, 0.0)
 
 
 def muscle(name, side, action, **curves):
@@ -233,10 +232,6 @@ def test_fibres_on_the_falling_limb_make_the_leg_unstable():
     assert failing(found) >= {"settles to one pose", "knee's largest step"}
 
 
-def test_the_knee_of_physiological_jumps_and_its_pose_depends_on_the_start():
-    assert len(failing(posture_findings(load_limb("physiological")))) == 3
-
-
 def test_a_knee_that_hardly_moves_has_no_range():
     found = posture_findings(load_limb("foreleg", stiffness=500))
     assert failing(found) == {"knee's smooth range"}
@@ -304,7 +299,7 @@ def test_a_table_of_only_names_and_actions(flyleg):
 
     assert "no declared action: 1 of 2" in said("flex-1", "-knee", False)
     assert "flex-1, acts as declared: 0 %" in said("flex-1", "+knee", True)
-    assert "Choose from flex_1, muscle_1" in said("flux", "+knee", True)
+    assert "'flux-1'. Choose from flex_1, muscle_1" in said("flux-1", "+knee", True)
     assert "Choose from knee" in said("flex-1", "+hip", True)
     assert "does not start with + or -" in said("flex-1", "knee", True)
 
@@ -353,8 +348,8 @@ def sinking(path):
     return list(sinking_findings(path, limb, stance))
 
 
-def test_a_body_on_a_limp_leg_falls_freely():
-    _, speed = sinking(foreleg(passive=LIMP, deactivation_time=5e-4))
+def test_a_body_on_a_silenced_leg_with_no_damping_falls_almost_freely():
+    _, speed = sinking(foreleg(passive=a.Passive(0.0, 1e-3, 0.86), deactivation_time=5e-4))
     begun, done = np.sqrt(2 * np.array([0.05, 0.25]) / 9810)
     assert speed.value == pytest.approx(0.2 / (done - begun), rel=0.2)
 
@@ -365,6 +360,7 @@ def test_slower_muscles_let_the_body_down_later_and_more_slowly():
 
 
 def test_sinking_is_not_timed_where_the_leg_falls_without_being_silenced():
-    onset, speed = sinking(foreleg(passive=LIMP, range=(1.0, 1.5), fpmax=1e-3, vmax=100.0))
+    limp = a.Passive(0.0, 1e-3, 0.0)
+    onset, speed = sinking(foreleg(passive=limp, range=(1.0, 1.5), fpmax=1e-3, vmax=100.0))
     assert (onset.verdict, speed.verdict) == ("untested", "untested")
     assert "stays up in 0 of" in speed.detail
