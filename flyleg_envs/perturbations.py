@@ -146,7 +146,7 @@ class SensorDelay(_Record, frozen=True):
 
 
 class SlowActivation(_Record, frozen=True):
-    """Make the muscles turn on and off as slowly as a real twitch does.
+    """Make the muscles turn on and off slowly.
 
     `strength`, from 0 to 1, is how far their time constants move from the model's toward 13.4 ms
     for activation and 53 ms for deactivation.

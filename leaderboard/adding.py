@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 from gymnasium.spaces import flatdim
 
-from flyleg_envs.envs.registry import BENCHMARK, DEFAULT_ID, IDS, OWN_IDS, plain_id
+from flyleg_envs.envs.registry import DEFAULT_ID, IDS, OWN_IDS, plain_id
 from flyleg_envs.files import PathLike
 from flyleg_envs.leaderboard.entry import (
     ENTRY,
@@ -239,7 +239,7 @@ def _blind(name: str, env_id: str, arguments: dict[str, Any]) -> Network | Repla
         env = gymnasium.make(env_id, **arguments)
         action = np.full(flatdim(env.action_space), curve_of(env_id, arguments).low)
         return Network.constant(action, flatdim(env.observation_space), **origin)
-    if env_id in BENCHMARK:
+    if env_id in OWN_IDS.keys() - IDS:
         raise ValueError(f"{env_id} takes policies only, and `random` has no file. Use evaluate.")
     rollout = play(name, env_id, seeds=None, **arguments)
     return Replay(rollout.actions, getattr(rollout.task, "extra_obs", ()), **origin)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from flyleg_envs.envs.registry import BENCHMARK, IDS
+from flyleg_envs.envs.registry import IDS, OWN_IDS
 from flyleg_envs.files import PathLike, write_text
 from flyleg_envs.leaderboard.ranked_task import changed_arguments, is_privileged, refuse_changes
 from flyleg_envs.scoring.archive import StoredId, arrays_digest
@@ -134,7 +134,7 @@ def is_own_board(board: PathLike) -> bool:
 
 
 def refuse_recording(env_id: str, evidence: str) -> None:
-    if env_id in BENCHMARK and evidence == "actions":
+    if env_id in OWN_IDS.keys() - IDS and evidence == "actions":
         raise ValueError(
             f"{env_id} takes policies only, and these are recorded actions. Export the agent as "
             "ONNX."

@@ -11,7 +11,8 @@ import msgspec
 from flyleg_envs.envs.registry import ALL_PASSIVE, FRONT_ARGUMENTS, IDS, OWN_IDS, arguments_of
 from flyleg_envs.envs.setup import parameters, takes_neurons, task_class
 from flyleg_envs.files import asset, asset_names, find
-from flyleg_envs.neurons.neuron_table import load_neurons
+from flyleg_envs.model.limb import load_limb
+from flyleg_envs.neurons.neuron_table import neurons_of
 from flyleg_envs.scoring.protocol import held_out, scored_setup
 from flyleg_envs.task.setup import Setup
 from flyleg_envs.tasks.tracking import Tracking
@@ -19,6 +20,7 @@ from flyleg_envs.tasks.tracking import Tracking
 # The protocol sets early termination itself, and the rest do not change what an agent faces.
 _HARMLESS = ("early_termination", *FRONT_ARGUMENTS)
 _PHYSICAL_TAGS = ("option", "flag", "body", "inertial", "joint", "site", "spatial", "general")
+_OF_CONTACT = ("pos", "size", "friction", "solref", "solimp")
 _LOOKS = ("size", "group", "rgba", "width")
 
 
@@ -84,7 +86,7 @@ def model_hash(env_id: str, changes: Mapping[str, Any] | None = None) -> str:
     digest = _physics_hash(arguments)
     if not takes_neurons(arguments["actions"]):
         return digest
-    table = msgspec.json.encode(load_neurons(arguments["neurons"] or "foreleg"))
+    table = msgspec.json.encode(neurons_of(load_limb(arguments["model"]), arguments["neurons"]))
     return hashlib.sha256(digest.encode() + table).hexdigest()
 
 
@@ -99,6 +101,8 @@ def _physics_hash(arguments: Mapping[str, Any]) -> str:
         for element in root.iter()
         if element.tag in _PHYSICAL_TAGS
     ]
+    touching = (x for x in root.iter("geom") if "1" in (x.get("contype"), x.get("conaffinity")))
+    figures += [(x.tag, {k: x.get(k) for k in _OF_CONTACT}) for x in touching]
     passive = {name: arguments[name] for name in ALL_PASSIVE}
     text = json.dumps([figures, passive], sort_keys=True, default=str)
     return hashlib.sha256(text.encode()).hexdigest()

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from flyleg_envs.envs.registry import BENCHMARK, IDS, OWN_IDS
+from flyleg_envs.envs.registry import BENCHMARK, IDS, OWN_IDS, SUITES
 from flyleg_envs.files import PathLike, write_text
 from flyleg_envs.leaderboard.benchmark import MissingScaleError, aggregate_of, read_scales
 from flyleg_envs.leaderboard.entry import OWN_BOARD, Entry, entry_folders, is_own_board, read_entry
@@ -23,7 +23,7 @@ from flyleg_envs.scoring.rollout import TEST_SEEDS
 
 STANDARD_BUDGET = 2_000_000
 _OVERRUN = 1.05  # a run ends with a whole batch, a little after its budget
-_ORDER = (*BENCHMARK, *IDS)
+_ORDER = (*BENCHMARK, *SUITES["fly"], *IDS)
 
 _INTRODUCTION = """\
 # Leaderboard

@@ -5,6 +5,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -289,7 +290,9 @@ def _scored_steps(setup: Setup, played: np.ndarray) -> np.ndarray:
 
 
 def _state(episodes: Episodes) -> _Row:
-    leg = {f"leg.{name}": x for name, x in vars(leg_of(episodes.engine, np.asarray)).items()}
+    # A whole animal's state is large, and single precision is enough to measure and draw it.
+    take = partial(np.asarray, dtype=np.float32 if episodes.setup.limb.is_free else None)
+    leg = {f"leg.{name}": x for name, x in vars(leg_of(episodes.engine, take)).items()}
     return leg | {f"episode.{name}": x for name, x in episodes.memory.items()}
 
 

@@ -78,7 +78,7 @@ def _is_of_grid(leg: str) -> bool:
 
 def own_values(limb: Limb) -> ByProperty:
     values = limb.model.dof_armature, limb.model.dof_damping, limb.model.jnt_stiffness
-    return dict(zip(PROPERTIES, values, strict=True))
+    return {name: x[limb.hinges] for name, x in zip(PROPERTIES, values, strict=True)}
 
 
 def leg_arguments(legs: Sequence[str], own: ByProperty) -> dict[str, dict[str, object]]:
@@ -87,6 +87,8 @@ def leg_arguments(legs: Sequence[str], own: ByProperty) -> dict[str, dict[str, o
     seen: dict[bytes, str] = {}
     for leg in legs:
         levels = levels_of(leg)
+        if leg in VARIANTS and not own["armature"].any():  # without one, it needs its damping
+            levels["armature"] = Level(False, VARIANTS[leg]["armature"])
         values = {
             name: level.number * (own[name] if level.relative else np.ones_like(own[name]))
             for name, level in levels.items()
