@@ -132,7 +132,7 @@ def _add_muscle(model: Any, bodies: dict[str, Any], muscle: Muscle, length_at_ze
     millard.set_default_activation(muscle.min_excitation)
     millard.set_default_fiber_length(p.optimal_fiber_length)
     if muscle.mujoco and not muscle.opensim:
-        shape_curves(millard, muscle.mujoco)
+        shape_curves(millard, muscle.mujoco, muscle.default_length)
     for index, point in enumerate(muscle.path):
         name = f"{muscle.name}_{index}"
         millard.addNewPathPoint(name, bodies[point.segment], vec3(point.position))

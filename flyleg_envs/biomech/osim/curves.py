@@ -13,6 +13,7 @@ from flyleg_envs.model.mjcf import muscle_parameters
 
 # From -1 to 1, and closest together about 0, as the lengths and speeds of a movement are.
 _SPREAD = np.arcsin(np.linspace(-0.98, 0.98, 25)) * 2 / np.pi
+_REACH = 0.3  # of its range, each way. Millard's rising limb is too straight to follow all of it.
 _WORST = 0.1  # the RMS error of a curve at which it is refused, in peak forces
 
 
@@ -41,10 +42,11 @@ def hill_parameters(muscle: Muscle) -> OpenSimMuscle:
     )
 
 
-def shape_curves(millard: Any, p: MujocoMuscle) -> None:
-    """Fit the muscle's three curves to MuJoCo's, over the fibre lengths in `p.range`."""
+def shape_curves(millard: Any, p: MujocoMuscle, default_length: float | None) -> None:
+    """Fit the muscle's three curves to MuJoCo's, about its default length or its middle one."""
     ends, parameters = np.array(p.range), np.array(muscle_parameters(p))
-    lengths = ends.mean() + _SPREAD * np.ptp(ends) / 2
+    middle = np.interp(default_length or np.mean(p.lengthrange), p.lengthrange, ends)
+    lengths = middle + _REACH * np.ptp(ends) * _SPREAD
     stretched = np.linspace(1, max(p.range[1], 1.05), 12)
     name = millard.getName()
     plateau = max(p.fvmax, 1.001)
@@ -108,3 +110,24 @@ def has_own_curves(muscle: Any) -> bool:
         (own.getFiberForceLengthCurve(), opensim.FiberForceLengthCurve(), 1 + _SPREAD),
     )
     return any(abs(a.calcValue(x) - b.calcValue(x)) > 1e-6 for a, b, at in pairs for x in at)
+
+
+def imitate(smooth: Any, muscle: Any, lengths: np.ndarray) -> None:
+    """Fit a DeGrooteFregly muscle to the Millard one that it replaced, at those fibre lengths."""
+    own = opensim.Millard2012EquilibriumMuscle.safeDownCast(muscle)
+    speeds = _SPREAD / 2
+    by_length = list(map(own.getActiveForceLengthCurve().calcValue, lengths))
+    wanted = np.outer(by_length, list(map(own.getForceVelocityCurve().calcValue, speeds)))
+
+    def errors(unknowns: np.ndarray) -> np.ndarray:
+        force, shift, top = unknowns
+        by_length = list(map(smooth.calcActiveForceLengthMultiplier, lengths - shift))
+        by_speed = list(map(smooth.calcForceVelocityMultiplier, speeds / top))
+        return np.ravel(force * np.outer(by_length, by_speed) - wanted)
+
+    force, shift, top = least_squares(errors, [1, 0.01, 1], bounds=(0, [5, 0.3, 5])).x
+    smooth.setMaxIsometricForce(force * own.getMaxIsometricForce())
+    smooth.setTendonSlackLength(own.getTendonSlackLength() + shift * own.getOptimalFiberLength())
+    smooth.setMaxContractionVelocity(top * own.getMaxContractionVelocity())
+    is_slack = own.getFiberForceLengthCurve().calcValue(lengths.max()) < 0.01
+    smooth.set_ignore_passive_fiber_force(is_slack)  # its own is never quite slack

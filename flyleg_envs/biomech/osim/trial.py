@@ -58,7 +58,9 @@ class Trial:
                 f"The motion has no angles for {', '.join(missing)}. It has "
                 f"{', '.join(clip.joints)}. Add a column for each, or lock those joints."
             )
-        if resting := [name for name in rig.joints if clip.joints[columns[name]] in clip.unrecorded]:
+        if resting := [
+            name for name in rig.joints if clip.joints[columns[name]] in clip.unrecorded
+        ]:
             rig.notes.append(
                 f"With no claw in the motion, {', '.join(resting)} rests. Its torque and its "
                 "muscles are not determined."

@@ -50,7 +50,7 @@ def forward_dynamics(
     `follow` are made to stay on it. Without one, it starts at the first row, at rest in the default
     pose. `reserves` adds joint torques in µN mm, in the same forms as the excitations. `stops`
     makes clamped joints stop at their range, which OpenSim's clamps do not do. `accuracy` is the
-    integrator's.
+    integrator's. A muscle starts at a `Result`'s activation, or else at its first excitation.
 
     The result has `angles` in rad, `activations` and `forces` in µN, and the `reference` and
     `reserves` if those were given. A frame has failed if the integration did not reach it.
@@ -83,6 +83,8 @@ def forward_dynamics(
     if reference is not None:
         rig.pose(reference.qpos[0], reference.qvel[0])
         extra["reference"] = reference.qpos
+    if isinstance(excitations, Result) and "activations" in excitations.tables:
+        levels = rig.by_muscle(excitations.whole("activations"), 0.0).clip(0, 1)
     for muscle, level in zip(rig.actuators, levels[frames[0]], strict=True):
         muscle.setActivation(rig.state, float(level))
     states = _integrate(rig, time, accuracy, show_progress)

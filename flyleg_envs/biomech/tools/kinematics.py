@@ -11,6 +11,7 @@ from flyleg_envs.biomech.osim.tree import lineage, parent_joints
 from flyleg_envs.biomech.tools.marker_file import Markers
 from flyleg_envs.biomech.tools.markers import load_markers
 from flyleg_envs.files import PathLike
+from flyleg_envs.motion.skeletons import TARSUS
 from flyleg_envs.progress import progress
 from flyleg_envs.values import Positive, declared
 
@@ -47,6 +48,7 @@ def inverse_kinematics(
     rig.lock(lock)
     recorded, _ = load_markers(rig, markers, units, names, start, end, least=2)
     columns = [list(rig.markers).index(name) for name in recorded.names]
+    _check_seen(rig, recorded)
     reach = _reach(rig, recorded.names)
     tolerance = tolerance_um or 1e3 * _TOLERANCE * reach
 
@@ -73,6 +75,20 @@ def inverse_kinematics(
     }
     found = {"angles": angles, "marker_errors": table}
     return Result.of("ik", rig, recorded.time, found, failed, **figures)
+
+
+def _check_seen(rig: Rig, recorded: Markers) -> None:
+    """Refuse a joint that moves some of the model's markers, but none that was recorded."""
+    pose = rig.random_poses(1, np.random.default_rng(0))
+    turned = rig.markers_in(pose + 0.1 * np.eye(len(rig.joints))) - rig.markers_in(pose)
+    seen = np.compress(np.isfinite(recorded.positions).any(axis=(0, 2)), recorded.names)
+    for joint, shifts in zip(rig.joints, np.abs(turned).max(axis=2), strict=True):
+        moved = [name for name, shift in zip(rig.markers, shifts, strict=True) if shift > 1e-9]
+        if moved and set(seen).isdisjoint(moved) and not joint.endswith(TARSUS):
+            raise ValueError(
+                f"No recorded marker moves with {joint}. Give {moved[0]}, with --map {moved[0]}="
+                "NAME if the file has another name for it, or lock that joint."
+            )
 
 
 def _reach(rig: Rig, names: Sequence[str]) -> float:
