@@ -245,9 +245,7 @@ def _group(
     if odd := len(lengths) - counts.sum():
         notes.append(f"Cycles of {name} left out, as over twice or under half the usual: {odd}.")
     if clawless := sum(bool(x.get("unrecorded")) for x in used):
-        notes.append(
-            f"Bouts of {name} with no claw, which leave the tarsus's muscles open: {clawless}."
-        )
+        notes.append(f"Bouts of {name} with no claw, so that no tarsus muscle counts: {clawless}.")
     activations = np.array([cycles.mean(axis=0) for cycles in own])
     stance = np.array([np.concatenate(x).mean(axis=0) for x in standing.values()])
     return Group(by, tuple(levels), counts, seconds, activations, stance, tuple(used))

@@ -69,8 +69,8 @@ def _warnings(report: dict[str, Any]) -> Iterator[str]:
     remedy = "Check the frame rate, the tracking and any --load, or give a larger --noise."
     if resting := [x for x in report["unrecorded"] if x in report["muscles"]]:
         yield (
-            f"No claw was recorded, so the tarsus is taken to rest. {', '.join(resting)} are not "
-            "determined, and have no traces."
+            "The claw is missing for some or all of the bout, and the tarsus is taken to rest "
+            f"there. {', '.join(resting)} are not determined, and have no traces."
         )
     if listed := _listed(report["saturated_percent"], _MOST_SATURATED):
         yield f"Fully excited, so the motion may be beyond this leg: {listed}. {remedy}"
