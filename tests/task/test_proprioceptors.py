@@ -24,9 +24,9 @@ ACTIONS = np.random.default_rng(0).random((25, 49), dtype=np.float32) ** 4
 PAGE = Path(__file__).parents[2] / "docs" / "neurons.md"
 
 
-def sensed(qpos, qvel=0.0, torque=0.0):
+def sensed(qpos, qvel=0.0, torque=0.0, senses=SENSES):
     qpos, qvel, torque = (np.broadcast_to(x, 7) for x in (qpos, qvel, torque))
-    return SENSES.sense(Leg(qpos, qvel, *[None] * 5, torque), None)
+    return senses.sense(Leg(qpos, qvel, *[None] * 5, torque), None)
 
 
 def play(actions=ACTIONS, **arguments):
@@ -38,9 +38,11 @@ def play(actions=ACTIONS, **arguments):
     return env, np.array(seen), states
 
 
-def test_every_angle_can_be_read_from_the_cells_by_a_linear_map():
-    poses = np.random.default_rng(0).uniform(*LIMB.model.jnt_range.T, (200, 7))
-    cells = np.array([np.hstack([1, *sensed(pose).values()]) for pose in poses])
+@pytest.mark.parametrize("model", ["foreleg", "physiological"])
+def test_every_angle_can_be_read_from_the_cells_by_a_linear_map(model):
+    senses = Proprioceptors(load_limb(model))
+    poses = np.random.default_rng(0).uniform(*senses.limb.model.jnt_range.T, (200, 7))
+    cells = np.array([np.hstack([1, *sensed(x, senses=senses).values()]) for x in poses])
     readout = np.linalg.lstsq(cells[:100], poses[:100])[0]
     np.testing.assert_allclose(cells[100:] @ readout, poses[100:], atol=1e-9)
 
@@ -129,18 +131,83 @@ def test_the_figure_has_every_cell():
     assert sum(len(axes.lines) for axes in tuning_figure().axes) == CELLS == 47
 
 
-def test_the_manuals_reflex_halves_the_deflection_by_feedback():
+def stand(seed):
+    env = gym.make("FlyWalk-Neural-v0", early_termination=False).unwrapped
+    seen, states = [env.reset(seed=seed, options={"speed": 5.0, "turn": 0.0})[0]], [env.get_state()]
+    for action in np.random.default_rng(seed).uniform(-0.1, 0.4, (20, 120)):
+        seen.append(env.step(action)[0])
+        states.append(env.get_state())
+    return env, np.array(seen), states
+
+
+@pytest.fixture(scope="module")
+def standing():
+    return stand(0)
+
+
+def test_each_leg_of_the_fly_has_the_forelegs_cells_over_its_own_ranges(standing):
+    env, own = standing[0], Proprioceptors(load_limb("foreleg")).cells
+    fly = env.action_stage.limb
+    cells = {cell.name: cell for cell in Proprioceptors(fly).cells}
+    assert tuple(cells) == env.observation_names[: 6 * 47]
+    assert set(cells) == {f"{side}{pair}_{x.name}" for side in "lr" for pair in "fmh" for x in own}
+    for joint in fly.joints:
+        angles = np.linspace(*fly.model.joint(joint).range, 50)
+        tuned = [x for x in cells.values() if (x.joint, x.signal) == (joint, "angle")]
+        responses = np.column_stack([np.ones(50), *(x.response(angles) for x in tuned)])
+        readout = np.linalg.lstsq(responses, angles)[0]
+        assert np.abs(np.diff(responses, axis=0)).max(axis=1).min() > 0.01
+        # One claw cell is full a little before the hind knee is straightest.
+        error = 0.025 if joint.endswith("h_tibia_pitch") else 1e-9
+        np.testing.assert_allclose(responses @ readout, angles, atol=error, err_msg=joint)
+
+
+def test_the_ground_is_felt_as_mujocos_torque_10_ms_late(standing):
+    env, seen, states = standing
+    model, then = env.action_stage.limb.model, states[15]
+    data, torque = mujoco.MjData(model), np.zeros(model.nv)
+    data.qpos[:] = then.qpos[0]
+    mujoco.mj_forward(model, data)
+    for name, force in zip(env.action_stage.limb.contacts, then.contact_force[0], strict=True):
+        geom = model.geom(name)
+        point = data.geom(name).xpos - [0, 0, geom.size[0]]
+        mujoco.mj_applyFT(model, data, force, np.zeros(3), point, geom.bodyid[0], torque)
+    cells = dict(zip(env.observation_names, seen[20], strict=True))
+    felt = {}
+    for name in (x for x in cells if "campaniform" in x and x.endswith("_plus")):
+        joint = name.replace("campaniform_", "").removesuffix("_plus")
+        felt[model.joint(joint).dofadr[0]] = cells[name] - cells[name.replace("plus", "minus")]
+    assert len(felt) == 24 and np.abs(torque[[*felt]]).max() > 0.5
+    np.testing.assert_allclose([*felt.values()], (torque[[*felt]] / 10).clip(-1, 1), atol=1e-5)
+
+
+def test_the_fly_observes_nothing_of_its_state_but_the_cells(standing):
+    env, one, _ = standing
+    other, goal = stand(1)[1], env.observation_parts["last_action"].stop
+    assert goal == 6 * 47 + 120 and np.array_equal(one[:, goal:], other[:, goal:])
+    assert np.abs(one - other)[:, : 6 * 47].max() > 0.1
+
+
+def test_the_manuals_reflex_halves_a_push_with_spikes_and_by_feedback():
     section = PAGE.read_text(encoding="utf-8").partition("## A resistance reflex")[2]
     example = {}
-    exec(re.search(r"```python\n(.*?)```", section, re.S)[1], example)
-    reflex, run, deflection = example["reflex"], example["run"], example["deflection_deg"]
-    passive = deflection(lambda observation: np.zeros(49))
-    assert abs(passive) > 5
-    assert abs(deflection(reflex)) < 0.5 * abs(passive)
-    assert deflection(example["cut"]) == pytest.approx(passive, rel=0.1)
+    exec(re.search(r"```python\n(.*?)```", section, re.S)[1].rpartition("print")[0], example)
+    reflex, cut, run = example["reflex"], example["cut"], example["run"]
+    given = []
+    still = run(lambda observation: given.append(reflex(observation)) or given[-1], 0.0, (1, 0, 0))
+    still_cut = run(cut, 0.0, (1, 0, 0))
+    assert np.ptp(still[250:]) < 6  # it does not oscillate
+
+    def deflection(network, direction, without):
+        return np.abs(run(network, 0.2, direction) - without)[250:].mean()
+
+    for direction in (-1, 0, 0), (1, 0, 0):
+        passive, resisted = (
+            deflection(cut, direction, still_cut),
+            deflection(reflex, direction, still),
+        )
+        assert passive > 4 and resisted < 0.5 * passive
 
     # The rates that it gives with no push, played back blind, show what stiffening alone does.
-    given = []
-    run(lambda observation: given.append(reflex(observation)) or given[-1], 0.0)
-    tape = iter(given * 2)
-    assert abs(deflection(lambda observation: next(tape))) > 0.8 * abs(passive)
+    tape = iter(given)
+    assert deflection(lambda observation: next(tape), direction, still) > 0.8 * passive
