@@ -1,4 +1,7 @@
-"""What holds for every registered id, ours and a user's, on every front and engine."""
+"""What holds for every registered id, ours and a user's, on every front and engine.
+
+The fly's are too slow to make so often, and have `test_fly_ids.py`.
+"""
 
 import copy
 import pickle
@@ -10,11 +13,12 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from stable_baselines3.common.env_checker import check_env as check_for_sb3
 
-from flyleg_envs import evaluate, suite
+from flyleg_envs import SUITES, evaluate, suite
 from flyleg_envs.envs.registry import OWN_IDS
 from tests.task import own_tasks
 
-pytestmark = pytest.mark.parametrize("env_id", [*OWN_IDS, *own_tasks.IDS])
+LEG_IDS = [x for x in OWN_IDS if x not in SUITES["fly"]]
+pytestmark = pytest.mark.parametrize("env_id", [*LEG_IDS, *own_tasks.IDS])
 
 
 def actions(env, steps):

@@ -10,7 +10,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from flyleg_envs.envs.registry import BENCHMARK, OWN_IDS
+from flyleg_envs.envs.registry import BENCHMARK, OWN_IDS, SUITES
 
 GOLDEN = Path(__file__).with_name("golden.json")
 
@@ -25,7 +25,20 @@ def benchmark_rollout(env_id):
     return [env.spec.max_episode_steps, *rewards[7::8], *first[-3:].tolist(), *observation.tolist()]
 
 
+def fly_rollout(env_id):
+    """It is short, since contacts soon magnify the rounding of another processor."""
+    env, rewards = gym.make(env_id), []
+    env.reset(seed=7)
+    for step in range(20):
+        action = 0.3 * np.sin(0.2 * step + np.arange(*env.action_space.shape))
+        observation, reward, *_ = env.step(action.astype(np.float32))
+        rewards.append(reward)
+    return [env.spec.max_episode_steps, *rewards, *observation[::-5].tolist()]
+
+
 def rollout(env_id):
+    if env_id in SUITES["fly"]:
+        return fly_rollout(env_id)
     if env_id in BENCHMARK:
         return benchmark_rollout(env_id)
     env = gym.make(env_id)

@@ -118,6 +118,15 @@ def test_on_another_model_legs_have_its_own_values_or_factors_on_them(task):
     np.testing.assert_array_equal(found["armature-2x_stiffness-0.3"], expected)
 
 
+def test_a_model_with_no_armature_gets_the_papers_in_its_variants():
+    model = mujoco.MjModel.from_xml_path(str(asset("models", "foreleg.xml")))
+    made = cells("env=walk", "+env.arguments.model=foreleg", "variants=[Armature,ArmatureDamping]")
+    bare, damped = map(passive, made.values())
+    assert not model.dof_armature.any()
+    np.testing.assert_array_equal(bare, np.repeat([[0.0005], [0], [0]], 7, axis=1))
+    np.testing.assert_array_equal(damped, [bare[0], model.dof_damping, bare[2]])
+
+
 @pytest.mark.parametrize(
     ("override", "message"),
     [
