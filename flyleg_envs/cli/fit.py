@@ -13,9 +13,9 @@ def register(commands: Commands) -> None:
     parser = add_command(commands, "fit", summary, _fit, "checks:fit_foreleg")
     add = parser.add_argument
     add_output(parser, "--out", "FOLDER", "run it again to resume", required=True)
-    add("--others", type=int, help="more fits, each towards a draw from the priors")
+    add("--others", type=int, help="more fits, kept if they pass the checks")
     add("--iterations", type=int, help="of gradient descent")
-    add("--seed", type=int, help="of those draws")
+    add("--seed", type=int, help="of their draws from the priors")
     add("--workers", type=int, help="processes (default: one for each core)")
 
 
@@ -27,5 +27,5 @@ def _fit(options: Namespace) -> Report:
     text = done.files[-1].read_text(encoding="utf-8")
     if build is None:
         text += "\nNo .osim was written, since that needs the biomech extra.\n"
-    failed = any(fit["failed_checks"] for fit in done.report["fits"])
+    failed = bool(done.report["fits"][0]["failed_checks"])
     return Report(dict(done.report), text, done.files, failed=failed)

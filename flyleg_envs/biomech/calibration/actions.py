@@ -8,8 +8,9 @@ from flyleg_envs.biomech.calibration.genes import Genome
 from flyleg_envs.checks.statics import swept
 from flyleg_envs.checks.walking import WALKING
 from flyleg_envs.engines import Engine
-from flyleg_envs.motion.clip import LEG_JOINTS, Clip
+from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.library import load_clips
+from flyleg_envs.motion.skeletons import PAPER_JOINTS
 from flyleg_envs.statics.demand import moment_arms
 
 _SWEEP, _EVERY = 37, 20
@@ -28,7 +29,7 @@ def action_errors(engine: Engine, genome: Genome, clips: Sequence[Clip]) -> dict
         return {}
     names = [joint.name for joint in table.joints]
     if len(genome.joints) > 1:
-        walks = load_clips(WALKING) if set(names) == set(LEG_JOINTS) else []
+        walks = load_clips(WALKING) if set(names) == set(PAPER_JOINTS) else []
         walked = [x.of_joints(names).qpos[::_EVERY] for x in walks]
         poses = np.vstack([*(x.qpos for x in clips), *walked])
         excused = _EXCUSED

@@ -26,7 +26,7 @@ _TRAINING = ("clean-train", "clean-groom-train")
 class FittedLeg:
     """What `fit_foreleg` made.
 
-    - `anatomy` is the leg's table, and `others` are those of the other fits.
+    - `anatomy` is the leg's table, and `others` are those of the other fits that pass the checks.
     - `report` is what `report.json` holds. Each of its `fits` lists its `failed_checks`.
     - `files` are all that were written.
     """
@@ -41,7 +41,7 @@ class FittedLeg:
 def fit_foreleg(
     out: PathLike,
     *,
-    others: Whole = 8,
+    others: Whole = 9,
     iterations: Count = 1000,
     seed: Whole = 0,
     workers: Count | None = None,
@@ -54,6 +54,7 @@ def fit_foreleg(
     downloads the grooming clips. Called again on the same folder, it keeps the finished fits.
 
     - `others` more fits are each regularised towards a draw from the priors, made with `seed`.
+      Those that pass the checks are kept.
     - `iterations` is the number of gradient steps in a fit.
     - `workers` is the number of processes, by default one for each core.
     - `build=biomech.build` writes the `.osim` too.
@@ -67,16 +68,22 @@ def fit_foreleg(
         fits: list[Fit] = run("Fitting", Job.run, jobs)
         skeleton = load_anatomy(NAME)
         joints = [joint.name for joint in skeleton.joints]
-        tables = [
-            replace(skeleton, name=job.name, muscles=muscles_of(fit.genes, scans, joints))
-            for job, fit in zip(jobs, fits, strict=True)
-        ]
-        failures = run("Checking", _failures, tables)
-        described = [describe(scans, *x) for x in zip(tables, fits, failures, strict=True)]
+        tables = [replace(skeleton, muscles=muscles_of(x.genes, scans, joints)) for x in fits]
+        kept: list[Anatomy] = []
+        described = []
+        for table, fit, failed in zip(
+            tables, fits, run("Checking", _failures, tables), strict=True
+        ):
+            name = f"{NAME}_{len(kept)}" if kept else NAME
+            is_kept = name == NAME or not failed
+            described.append(describe(scans, name if is_kept else None, fit, failed))
+            if is_kept:
+                kept.append(replace(table, name=name))
+        leg, *rest = kept
         report = ForelegReport(format=FORMAT, seed=seed, iterations=iterations, fits=described)
-        files = write_model(folder, tables[0], report, to_markdown(report), build, tables[1:])
-        _retire_other_fits(folder, others)
-    return FittedLeg(tables[0], tables[1:], report, files)
+        files = write_model(folder, leg, report, to_markdown(report), build, rest)
+        _retire_other_fits(folder, len(rest))
+    return FittedLeg(leg, rest, report, files)
 
 
 def _retire_other_fits(folder: Path, kept: int) -> None:

@@ -94,7 +94,7 @@ class Movements:
             totals.set(totals.get() + traced([loss, act @ act, np.sqrt(unmet @ unmet + 1e-12)]))
             excitations = read(self._excitations, frame)
             for _ in range(SUBSTEPS):
-                states = zip(muscles, act, excitations, strict=True)
-                act = traced([muscle.activated(*state) for muscle, *state in states])
+                drives = zip(muscles, act, excitations, strict=True)
+                act = traced([muscle.activated(*drive) for muscle, *drive in drives])
             held.set(act)
         return totals.get() * (1 / frames)
