@@ -153,7 +153,7 @@ def _stretch(limb: Limb, reference: Reference, loads: np.ndarray, noise: float) 
     names, qpos = limb.landmarks.names, reference.qpos
     unrecorded = np.isin(limb.joints, reference.unrecorded)
     resting, turned = limb.forward_kinematics(qpos[0] + np.outer([0, 1], unrecorded))
-    seen = np.isclose(resting, turned).all(axis=1)
+    seen = np.all(resting == turned, axis=1)
     if limb.joints == PAPER_JOINTS and _LAST_SEEN in names:
         seen[names.index(_LAST_SEEN) + 1 :] = False
         # So that whatever a clip stores for the angle that keypoints leave open has no effect

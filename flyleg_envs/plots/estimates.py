@@ -134,7 +134,7 @@ def _trace(
     row: int = 0,
 ) -> None:
     if verdict["mean"] is None:
-        place = {"ha": "center", "transform": axes.transAxes}
+        place: Any = {"ha": "center", "transform": axes.transAxes}
         axes.text(0.5, 0.5 - row / 10, "not determined: no claw", color=colour, size=9, **place)
         return
     median, low, high = (edge[:, muscle] for edge in band)

@@ -13,6 +13,7 @@ from flyleg_envs.activity import average_cycles, estimate_activity
 from flyleg_envs.activity.fitting import collocation, pieces
 from flyleg_envs.activity.fitting.least_squares import Barrier, LeastSquares, Terms
 from flyleg_envs.activity.fitting.mechanics import Mechanics
+from flyleg_envs.activity.fitting.repeats import assumptions
 from flyleg_envs.activity.verdicts import verdicts
 from flyleg_envs.biomech import Activity
 from flyleg_envs.control import simulate
@@ -132,19 +133,23 @@ def test_the_bands_hold_the_truth_of_fits_that_they_have_not_seen():
 
     The two trials are pooled, because each determines only a few muscles.
     """
-    start, correlations = load_clip("clean-tethered-3200-left").qpos[0], []
+    start, correlations = load_clip("clean-tethered-3200-left", LIMB).qpos[0], []
     with np.load(Path(truth.__file__).with_name("planned.npz")) as planned:
-        for fit, seed in ("physiological_2", 100), ("physiological_3", 0):
+        for fit, seed in ("foreleg_2", 100), ("foreleg_3", 0):
             inside, found = truth.trial(fit, start, planned[fit], ".", seed)
-            assert inside.mean() > 0.8 and 2 <= len(found) < 16
+            assert inside.mean() > 0.8 and 2 <= len(found) < 20
             correlations += found
     assert np.median(correlations) > 0.8
 
 
-def test_each_fit_pulls_with_its_own_moment_arms():
-    model, other = LIMB.model, load_limb().model
-    other.wrap_prm[:] *= np.random.default_rng(0).uniform(0.7, 1.3, other.nwrap)
-    data = mujoco.MjData(other)
+def test_each_repeat_pulls_with_its_own_moment_arms():
+    model, other, fibres = LIMB.model, assumptions([LIMB.model], 1).model, []
+    for leg in model, other:
+        data = mujoco.MjData(leg)
+        data.qpos[:] = leg.qpos_spring
+        mujoco.mj_forward(leg, data)
+        fibres.append(data.actuator_length - leg.actuator_lengthrange[:, 0])
+    assert fibres[1] == pytest.approx(fibres[0]) and np.std(other.wrap_prm / model.wrap_prm) > 0.1
     data.qpos[:], data.act[:] = CLIP.qpos[0], 0.1
     mujoco.mj_forward(other, data)
     mechanics = Mechanics(model, 1)

@@ -107,8 +107,8 @@ def main():
         pooled = np.concatenate(found)
         print(
             f"{kind}: held {np.mean(held):.0%} ({min(held):.0%} to {max(held):.0%}), determined "
-            f"{[len(x) for x in found]}, median r {np.median(pooled):.2f}, under 0.5: "
-            f"{(pooled < 0.5).sum()} of {len(pooled)}",
+            f"{[len(x) for x in found]}, median r {np.median(pooled):.2f}, least "
+            f"{pooled.min():.2f}",
             flush=True,
         )
 

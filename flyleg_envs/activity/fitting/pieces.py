@@ -47,7 +47,7 @@ class Piece:
 
     def solve(self, folder: Path, after_each: Callable[[], object] | None = None) -> None:
         """Fit every repeat and save the results."""
-        collocation, fitted = Collocation(self.fits[0], self.stretch), []
+        collocation, fitted = Collocation(self.fits[0], self.stretch), list[Fitted]()
         for repeat in range(1 + self.repeats):
             fitted.append(collocation.fit(assumptions(self.fits, repeat), *fitted[:1]))
             if after_each:

@@ -24,6 +24,7 @@ FACTORS = {
     "stiffness": 2.0,
     "damping": 2.0,
     "peak force": 1.25,
+    "moment arm": 1.25,
     "cost": 2.0,
     "smoothing": 2.0,
     "noise": 1.4,
@@ -128,5 +129,17 @@ def assumptions(fits: Sequence[mujoco.MjModel], repeat: int) -> Assumptions:
     sizes[0] += bracing
     smoothing, noise, load = (float(factor(name)) for name in ("smoothing", "noise", "load"))
     weights, waves = factor("cost", model.nu) ** 0.5, np.stack([sizes, rates, phases])
+    _scale_arms(model, factor("moment arm", model.nwrap))
     posture = random.uniform(-_POSTURE, _POSTURE, model.nv)
     return Assumptions(model, weights, _SMOOTHING * smoothing, noise, load, posture, waves)
+
+
+def _scale_arms(model: mujoco.MjModel, factors: np.ndarray) -> None:
+    """Those that are constant. Each fibre keeps its length in the pose of rest."""
+    data = mujoco.MjData(model)
+    data.qpos[:] = model.qpos_spring
+    mujoco.mj_fwdPosition(model, data)
+    before = data.actuator_length.copy()
+    model.wrap_prm[:] *= np.where(model.wrap_type == mujoco.mjtWrap.mjWRAP_JOINT, factors, 1)
+    mujoco.mj_fwdPosition(model, data)
+    model.actuator_lengthrange[:] += (data.actuator_length - before)[:, None]
