@@ -63,6 +63,7 @@ _FLY = {"model": "fly", "action_curve": 3, "senses": "egocentric"}
 _WALK = _FLY | {"task": "flyleg_envs.tasks.walk:Walk", "max_episode_steps": 500}
 _FLY_IDS: dict[str, dict[str, Any]] = {
     "FlyWalk-v0": _WALK,
+    "FlyTrack-v0": _FLY | {"task": "flyleg_envs.tasks.track:Track", "max_episode_steps": 200},
     "FlyWalk-Neural-v0": _WALK | {"actions": "motor_pools", "senses": "proprioceptors"},
 }
 OWN_IDS = IDS | _benchmark_ids() | _FLY_IDS

@@ -26,7 +26,7 @@ class MotorNeurons(Actions):
     A rate is a share of `max_rate`, in Hz. `neurons` is the path of a table of motor neurons, in
     place of the model's own. `names` are the neurons in the order of an action, and `pools` maps
     each pool's name to its neurons' names. `resting` is the action in which each fires at its
-    resting rate. An action of 0 silences them all, and an episode starts with them silent.
+    resting rate. An action of 0 silences them all. They start at the task's `tone`.
 
     A unit's drive c follows that rate with the unit's own time. Its level is (1 + k) c / (c + k),
     where k is the table's `saturation`. A pool's muscles are excited by the sum of its units'
@@ -80,6 +80,9 @@ class MotorNeurons(Actions):
     def start(self, episode: Episode) -> None:
         episode.unit_drive = np.zeros(len(self.names))
         episode.pool_excitation = np.zeros(len(self.pools))
+
+    def settle(self, action: Array, episode: Episode) -> None:
+        episode.unit_drive, episode.pool_excitation = action, self.steady(action)
 
     def excite(self, action: Array, episode: Episode) -> Array:
         drive = episode.unit_drive + self._follow * (action - episode.unit_drive)

@@ -59,6 +59,9 @@ class Actions(Part):
     def start(self, episode: Episode) -> None:
         """At the start of an episode, set on it whatever `excite` carries from step to step."""
 
+    def settle(self, action: Array, episode: Episode) -> None:
+        """After `start`, in a task with a `tone`: change that as if this action had lasted."""
+
     def excite(self, action: Array, episode: Episode) -> Array:
         """The excitations (muscles,) for the next step, from the action (names,).
 
@@ -97,6 +100,9 @@ class Relay(Actions):
 
     def start(self, episode: Episode) -> None:
         self.following.start(episode)
+
+    def settle(self, action: Array, episode: Episode) -> None:
+        self.following.settle(self.relay(action), episode)
 
     def excite(self, action: Array, episode: Episode) -> Array:
         return self.following.excite(self.relay(action), episode)

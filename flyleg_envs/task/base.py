@@ -138,6 +138,7 @@ class Task(Part, ABC):
     - `scored_episodes`: how many episodes a score has.
     - `counts_failures`: whether `terminated` ends a scored episode too. Its missing steps then earn
       0, so the score is the return over `max_episode_steps`, and it has a `failure_rate`.
+    - `tone`: the level from 0 to 1 at which motor neurons start, as for a body that stands.
     - `perturbations`: those that belong to the task. They come before a user's.
     """
 
@@ -145,6 +146,7 @@ class Task(Part, ABC):
     reported: tuple[str, ...] = ()
     scored_episodes: int = 20
     counts_failures: bool = False
+    tone: float = 0.0
     perturbations: Sequence[Perturbation] = ()
 
     @abstractmethod

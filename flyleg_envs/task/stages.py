@@ -65,6 +65,8 @@ class Stages:
                 _write(f"Start's {name}", getattr(engine, name), values)
             episode.random = Random(self._later_streams)
             self._setup.actions.start(episode)
+            if task.tone:
+                self._setup.actions.settle(np.full(self.action.shape[1], task.tone), episode)
             self._keep(episode, {}, may_add=not self.parts)
             self._clear(engine.torque, engine.ctrl, engine.contact_force, self.over, self._steps)
             self.perturber.start()

@@ -11,38 +11,37 @@ from flyleg_envs.perturbations import Randomize
 from flyleg_envs.task.base import Episode, Leg, Named, Start, Task
 from flyleg_envs.values import NonNegative, declared
 
-TONE = 0.125  # the activation that an action of 0 gives, under which the fly stands
+_START_NOISE = 0.03  # rad
 _LEAST_UP = 0.5  # the cosine of the tilt at which the fly has fallen
 
 
 class GroundTask(Task):
-    """The reward is the product of its terms. A fall ends the episode, and is a failure.
-
-    A claw is a contact that has a landmark of its name. Any other contact is the body's.
-    """
+    """The reward is the product of its terms. A fall ends the episode, and is a failure."""
 
     counts_failures = True
+    tone = 0.125  # which an action of 0 gives, and under which the fly stands
 
     @declared
     def __init__(self, limb: Limb, *, variation: NonNegative = 0.1) -> None:
         super().__init__(limb)
-        self.claw_names = [x for x in limb.contacts if x in limb.landmarks.names]
-        if not (limb.is_free and self.claw_names):
+        if not (limb.is_free and limb.claws):
             raise ValueError(
                 f"{type(self).__name__} needs a free body with claws that touch a floor. Give "
                 'model="fly".'
             )
-        self.claws = [limb.landmarks.index(x) for x in self.claw_names]
-        self.feet = [limb.contacts.index(x) for x in self.claw_names]
-        self.radii = np.array([limb.model.geom(x).size[0] for x in self.claw_names])
+        self.claws = [limb.landmarks.index(x) for x in limb.claws]
+        self.feet = [limb.contacts.index(x) for x in limb.claws]
+        self.radii = np.array([limb.model.geom(x).size[0] for x in limb.claws])
         self._trunk = [k for k in range(len(limb.contacts)) if k not in self.feet]
         drawn = ("force", "speed", "damping", "stiffness")
         self.perturbations = (Randomize(variation, drawn),)
 
-    def standing(self, qpos: Array, qvel: Array = 0.0) -> Start:
-        """A start in this pose, raised or lowered until its lowest claw is on the floor."""
+    def standing(self, episode: Episode, qpos: Array, qvel: Array = 0.0) -> Start:
+        """A start near this pose, raised or lowered until its lowest claw is on the floor."""
+        noise = episode.random.normal(0.0, _START_NOISE, len(self.limb.joints))
+        qpos = np.hstack([qpos[:7], qpos[7:] + noise])
         lowest = np.min(self.landmarks_at(qpos)[self.claws, 2] - self.radii)
-        return Start(np.hstack([qpos[:2], qpos[2] - lowest, qpos[3:]]), qvel, TONE)
+        return Start(np.hstack([qpos[:2], qpos[2] - lowest, qpos[3:]]), qvel, self.tone)
 
     def total(self, terms: Named) -> Any:
         return math.prod(terms.values())

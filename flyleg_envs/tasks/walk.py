@@ -6,78 +6,99 @@ import numpy as np
 
 from flyleg_envs.engines.skeleton import Array, rotation
 from flyleg_envs.model.limb import CONTROL_DT, Limb
-from flyleg_envs.task.base import Episode, Leg, Named, Start
+from flyleg_envs.motion.steps import find_steps
+from flyleg_envs.task.base import Episode, Leg, Named, Scene, Start
 from flyleg_envs.tasks.benchmark import draw_frames, nearness
 from flyleg_envs.tasks.ground import GroundTask, travel
 from flyleg_envs.values import NonNegative, declared
 
 MOST_SPEED, MOST_TURN = 25.0, 3.0  # mm/s and rad/s
 _STANDING = 0.07  # the share of commands that are to stand still
-_COMMANDS, _PUSHES, _PUSH_STEPS = 2, 2, 10
-_START_NOISE = 0.05  # rad
+_PUSHES, _PUSH_STEPS = 2, 10
 _SMOOTHING = CONTROL_DT / 0.025  # the body sways within a step, so its travel is a fading mean
+_SLOW = 5.0  # mm/s. Errors are shares of the commanded speed, or of this if that is less.
+_CLEAR, _HIGH = 0.12, 0.35  # mm. A swinging claw is free of charge between these heights.
+_LONGEST_SWING = 0.08  # s
 
 
 class Walk(GroundTask):
-    steps, scored_episodes = 500, 200
+    """The task of the `FlyWalk` ids. `push` is the size of its pushes on the body, in µN.
+
+    No term of the reward says which legs step together, or how often.
+    """
+
+    steps, scored_episodes = 500, 100
     reported = ("speed", "turn")
 
     @declared
-    def __init__(self, limb: Limb, *, push: NonNegative = 2.0, slip: float = 0.3, drag: float = 0.6, effort: float = 0.2, impact: float = 0.35, swing: float = 0.08, **arguments: Any) -> None:
+    def __init__(self, limb: Limb, *, push: NonNegative = 2.0, **arguments: Any) -> None:
         super().__init__(limb, **arguments)
-        self._push = push  # µN
-        self.k = slip, drag, effort, impact, swing
+        self._push = push
+        self._pose = limb.model.key_qpos[0] if limb.model.nkey else limb.model.qpos0
 
     def start(self, episode: Episode, speed: Any = None, turn: Any = None) -> Start:
-        """A `speed` in mm/s, or a `turn` to the left in rad/s, is held for the whole episode."""
-        random, model = episode.random, self.limb.model
-        moves = np.where(random.random(_COMMANDS) < _STANDING, 0.0, 1.0)
-        speeds = moves * random.uniform(0.0, MOST_SPEED, _COMMANDS)
-        turns = moves * random.uniform(-MOST_TURN, MOST_TURN, _COMMANDS)
-        episode.speeds = speeds if speed is None else speed * np.ones(_COMMANDS)
-        episode.turns = turns if turn is None else turn * np.ones(_COMMANDS)
-        episode.speed, episode.turn = episode.speeds[0], episode.turns[0]
+        """A `speed` in mm/s, or a `turn` to the left in rad/s, is held for the whole episode.
+
+        With a speed and no turn, the fly is to walk straight.
+        """
+        random, turn = episode.random, 0.0 if turn is None and speed is not None else turn
+        moves = np.where(random.random(2) < _STANDING, 0.0, 1.0)
+        speeds = moves * random.uniform(0.0, MOST_SPEED, 2)
+        turns = moves * random.uniform(-MOST_TURN, MOST_TURN, 2)
+        episode.speed, episode.next_speed = speeds if speed is None else speed * np.ones(2)
+        episode.turn, episode.next_turn = turns if turn is None else turn * np.ones(2)
         episode.change = random.uniform(0.3, 0.7) * self.steps
         episode.push_frames = draw_frames(episode, _PUSHES, self.steps, _PUSH_STEPS)
         toward = random.standard_normal((_PUSHES, 3)) * (1, 1, 0)
         episode.pushes = self._push * toward / np.linalg.norm(toward, axis=1, keepdims=True)
-        pose = model.key_qpos[0]
-        angles = pose[7:] + random.normal(0.0, _START_NOISE, model.nq - 7)
-        first = self.standing(np.hstack([pose[:7], angles]))
+        first = self.standing(episode, self._pose)
+        episode.body, episode.travel = first.qpos[:7], np.zeros(3)
         episode.claws = self.landmarks_at(first.qpos)[self.claws]
-        episode.travel, episode.aloft = np.zeros(3), np.zeros(len(self.claws))
+        episode.aloft = np.zeros(len(self.claws))  # s, since each claw last touched the floor
         return first
+
+    def check_options(self, **options: np.ndarray) -> None:
+        for name, low, high, unit in (
+            ("speed", 0.0, MOST_SPEED, "mm/s"),
+            ("turn", -MOST_TURN, MOST_TURN, "rad/s"),
+        ):
+            given = options.get(name, np.zeros(1))
+            if (bad := given[~((given >= low) & (given <= high)) | (given.ndim > 1)]).size:
+                raise ValueError(
+                    f"The {name} is {bad[0]}. Give one number from {low:g} to {high:g} {unit}."
+                )
 
     def force(self, episode: Episode) -> Array:
         since = episode.frame - episode.push_frames
         return np.where((since >= 0) & (since < _PUSH_STEPS), 1.0, 0.0) @ episode.pushes
 
     def reward(self, leg: Leg, episode: Episode) -> Named:
-        slip, drag, effort, impact, swing = self.k
-        episode.travel += _SMOOTHING * (travel(leg.qpos, leg.qvel) - episode.travel)
-        forward, sideways, turning = episode.travel
-        claws, touching = leg.landmarks[self.claws], leg.contact_force[self.feet, 2] > 0
-        moved = np.linalg.norm((claws - episode.claws)[:, :2], axis=1) * (1 / CONTROL_DT)
-        moved = moved / (episode.speed + 5.0)
-        low = np.maximum(1 - (claws[:, 2] - self.radii) * (1 / 0.12), 0.0)
-        episode.aloft = np.where(touching, 0.0, episode.aloft + CONTROL_DT)
-        episode.claws = claws
-        up = rotation(leg.qpos[3:7])[2]
+        forward, sideways, turning = _travel(leg, episode)
+        scale, up = np.maximum(episode.speed, _SLOW), rotation(leg.qpos[3:7])[2]
+        claws = leg.landmarks[self.claws]
+        heights, touching = claws[:, 2] - self.radii, leg.contact_force[self.feet, 2] > 0
+        paces = np.linalg.norm((claws - episode.claws)[:, :2], axis=1) / (CONTROL_DT * scale)
+        overdue = episode.aloft / _LONGEST_SWING - np.where(_stands(episode), 0.0, 1.0)
         return {
-            "speed": np.maximum(1 - np.hypot(forward - episode.speed, sideways) / np.maximum(episode.speed, 5.0), 0.0),
+            "speed": np.maximum(1 - np.hypot(forward - episode.speed, sideways) / scale, 0.0),
             "turn": nearness(turning - episode.turn, 0.8),
-            "level": nearness(np.hypot(up[0], up[1]), 0.25) * nearness(leg.qpos[2] - 1.35, 0.4),
-            "ease": 1 / (1 + np.mean(leg.act**2) * (1 / effort)),
-            "grip": 1 / (1 + np.mean(np.where(touching, moved, 0.0)) * (1 / slip)),
-            "clearance": 1 / (1 + np.mean(moved * low) * (1 / drag)),
-            "support": 1 / (1 + np.sum(np.clip(episode.aloft * (1 / swing) - np.where(_stands(episode),0.0,1.0), 0.0, 1.0))),
-            "reach": 1 / (1 + np.sum(np.maximum(claws[:, 2] - self.radii - impact, 0.0))),
+            "posture": nearness(np.hypot(*up[:2]), 0.25)
+            * nearness(leg.qpos[2] - self._pose[2], 0.5),
+            "ease": _less(np.mean(leg.act**2), 0.2),
+            "grip": _less(np.mean(np.where(touching, paces, 0.0)), 0.4),
+            "clearance": _less(np.mean(paces * np.maximum(1 - heights / _CLEAR, 0.0)), 0.8),
+            "lift": _less(np.sum(np.maximum(heights - _HIGH, 0.0)), 1.0),
+            "support": _less(np.sum(np.clip(overdue, 0.0, 1.0)), 1.0),
         }
 
     def advance(self, leg: Leg, episode: Episode) -> None:
+        episode.body, episode.travel = leg.qpos[:7], _travel(leg, episode)
+        episode.claws = leg.landmarks[self.claws]
+        touching = leg.contact_force[self.feet, 2] > 0
+        episode.aloft = np.where(touching, 0.0, episode.aloft + CONTROL_DT)
         changed = episode.frame >= episode.change
-        episode.speed = np.where(changed, episode.speeds[1], episode.speeds[0])
-        episode.turn = np.where(changed, episode.turns[1], episode.turns[0])
+        episode.speed = np.where(changed, episode.next_speed, episode.speed)
+        episode.turn = np.where(changed, episode.next_turn, episode.turn)
 
     def goal(self, leg: Leg, episode: Episode) -> Named:
         return {
@@ -86,6 +107,34 @@ class Walk(GroundTask):
             "stand": np.where(_stands(episode), 1.0, 0.0),
         }
 
+    def scene(self, episode: Episode) -> Scene:
+        """Where the command leads in the next 0.2 s."""
+        x, y, _ = rotation(episode.body[3:])[:, 0].astype(float)
+        headings = np.arctan2(y, x) + episode.turn * 0.025 * np.arange(0.5, 8)
+        strides = np.column_stack([np.cos(headings), np.sin(headings), 0 * headings])
+        path = np.cumsum(episode.speed * 0.025 * strides, axis=0)
+        return Scene(targets=episode.body[:3] * (1, 1, 0) + path)
+
+    def measure(self, leg: Leg, episode: Episode) -> dict[str, float]:
+        touching = leg.contact_force[:, self.feet, 2] > 0
+        episodes = episode.frame - np.arange(len(touching))
+        steps = find_steps(leg.landmarks[:, self.claws], touching, leg.qpos, episodes)
+        return {
+            "speed_error_mm_s": np.abs(episode.travel[:, 0] - episode.speed).mean(),
+            "turn_error_rad_s": np.abs(episode.travel[:, 2] - episode.turn).mean(),
+            "steps_per_s": steps.touchdown_rate.mean(),
+            "slip_share": steps.ground_share,
+        }
+
+
+def _travel(leg: Leg, episode: Episode) -> Array:
+    return episode.travel + _SMOOTHING * (travel(leg.qpos, leg.qvel) - episode.travel)
+
 
 def _stands(episode: Episode) -> Any:
     return (episode.speed == 0) & (episode.turn == 0)
+
+
+def _less(cost: Any, half: float) -> Any:
+    """1 for no cost, and a half at `half`."""
+    return 1 / (1 + cost * (1 / half))
