@@ -22,12 +22,12 @@ from flyleg_envs.motion.readers.formats import open_recording
 from flyleg_envs.motion.readers.recording import Recording
 from flyleg_envs.motion.retarget import doubts
 from flyleg_envs.motion.retarget.gaps import Filled, Gaps
-from flyleg_envs.motion.retarget.joint_angles import limb_of_angles, read_angles
+from flyleg_envs.motion.retarget.joint_angles import limb_of_angles, read_angles, tarsi_of
 from flyleg_envs.motion.retarget.keypoints import FORELEGS
 from flyleg_envs.motion.retarget.leg_fit import Linkage, joint_ranges
 from flyleg_envs.motion.retarget.leg_segments import read_segments
 from flyleg_envs.motion.retarget.options import Options, Order, Side
-from flyleg_envs.motion.retarget.poses import fit_poses
+from flyleg_envs.motion.retarget.poses import fit_poses, given_poses
 from flyleg_envs.motion.skeletons import FLY_JOINTS, LEGS
 from flyleg_envs.progress import progress
 from flyleg_envs.values import declared
@@ -180,18 +180,16 @@ class Importer:
         wide = np.arange(frames[0] - _CONTEXT, frames[-1] + _CONTEXT + 1)
         wide = wide[(wide >= 0) & (wide < len(bout.smoothed))]
         clock, time = (wide - frames[0]) / rows.fps, np.arange(len(frames)) / rows.fps
-        poses = None
         if own:
-            stated = options.degrees is not None
-            warnings += doubts.of_ranges(
-                bout, bout.smoothed[frames, :, 0], joint_ranges(own), stated
-            )
-            angles = Clip(clock, bout.smoothed[wide, :, 0], own.joints).refitted(limb).qpos
+            poses = given_poses(bout, own, wide, options.degrees is not None)
         else:
             poses = fit_poses(bout, self._legs(options), joints, wide, update)
-            angles, facts = poses.angles, facts | poses.facts
-            warnings += [*measured.warnings, *poses.warnings]
-        qpos = angles[frames - wide[0]]
+        angles, facts = poses.angles, facts | poses.facts
+        warnings += [*measured.warnings, *poses.warnings]
+        if own and own is not limb:
+            angles = Clip(clock, angles, own.joints).refitted(limb).qpos
+        lost = poses.lost & tarsi_of(limb)
+        qpos = _resting(angles, clock, lost, clock, limb)[frames - wide[0]]
         warnings += doubts.of_rate(bout, qpos, joints, options.fps is not None)
 
         start, end = bout.span
@@ -201,9 +199,9 @@ class Importer:
         if bout.path:
             angles = np.hstack((poses_of(bout.path.smoothed[wide]), angles))
         even = Clip(clock, angles, joints).resampled(span=(0, time[-1]))
-        angles = even.angles
-        if poses:  # A spline overshoots where a fitted angle meets its limit.
-            angles = _resting(np.clip(angles, *ranges.T), even.time, poses.lost, clock, limb)
+        # A spline overshoots where a fitted angle meets its limit.
+        angles = even.angles if own is limb else np.clip(even.angles, *ranges.T)
+        angles = _resting(angles, even.time, lost, clock, limb)
         if limb.is_free:
             is_measured = bout.path is not None and not bout.path.lost[frames].any()
             angles = np.hstack(
@@ -234,15 +232,14 @@ class Importer:
             "duration_s": float(clip.time[-1]),
             "warnings": warnings,
         }
-        error_um = poses.error_um if poses else None
-        return Imported(clip, report, time, filled, at_limit, error_um, ranges, outliers)
+        return Imported(clip, report, time, filled, at_limit, poses.error_um, ranges, outliers)
 
 
 def _resting(
     angles: np.ndarray, time: np.ndarray, lost: np.ndarray, clock: np.ndarray, limb: Limb
 ) -> np.ndarray:
     """The `angles` at these times, with each joint at rest where it is `lost` on that `clock`."""
-    rest = limb.model.qpos_spring[limb.hinges]
+    angles, rest = angles.copy(), limb.model.qpos_spring[limb.hinges]
     for joint in np.flatnonzero(lost.any(axis=0)):
         step = clock[1] - clock[0]
         away = step * (distance_transform_edt(~lost[:, joint]) - 1)  # so a whole gap's length rests

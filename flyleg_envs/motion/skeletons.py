@@ -21,6 +21,7 @@ PAPER_MODEL = "published"
 LEGS = ("lf", "lm", "lh", "rf", "rm", "rh")
 FLY_JOINTS = tuple(f"{leg}_{joint}" for leg in LEGS for joint in FORELEG_JOINTS)
 FLY_MODEL = "fly"
+_LOWEST = -3.45  # rad. Every range of a foreleg lies in the turn above it.
 
 
 def skeleton_of(
@@ -45,7 +46,8 @@ def unnamed_skeleton(qpos: np.ndarray) -> tuple[str, ...]:
 
     The trochanter's pitch is below -1 rad on both, and is the fifth angle or the fourth.
     """
-    if qpos.shape[1:] != (len(FORELEG_JOINTS),) or not len(qpos):
+    if qpos.shape[1:] != (len(FORELEG_JOINTS),) or not len(qpos) or not np.isfinite(qpos).all():
         return PAPER_JOINTS
-    fourth, fifth, sixth, last = np.median(qpos[:, len(COXA) :], axis=0)
+    unwrapped = (qpos[:, len(COXA) :] - _LOWEST) % (2 * np.pi) + _LOWEST
+    fourth, fifth, sixth, last = np.median(unwrapped, axis=0)
     return FORELEG_JOINTS if fourth < -0.9 < fifth and last < sixth else PAPER_JOINTS

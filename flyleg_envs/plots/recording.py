@@ -10,6 +10,7 @@ from matplotlib.patches import Patch
 
 from flyleg_envs.motion.importer import Imported
 from flyleg_envs.motion.retarget.outliers import runs
+from flyleg_envs.motion.skeletons import FLY_JOINTS, LEGS
 
 _ANGLE, _LIMIT, _FILLED, _RANGE = "#0b4f8a", "#d55e00", "#f0c94a", "#e9edf1"
 _OUTLIER = "#e3a5cb"
@@ -19,18 +20,24 @@ _FITTED = {"coxa–trochanter": "#56b4e9", "femur–tibia": "#009e73", "tibia–
 def plot_import(imported: Imported) -> Figure:
     """Each angle inside its joint's range, with the gaps, the outliers and the error of the fit."""
     clip = imported.clip
-    rows = len(clip.joints) + (imported.error_um is not None)
-    figure = Figure(figsize=(9, 1.2 + 1.05 * rows), layout="constrained")
-    panels = figure.subplots(rows, sharex=True, squeeze=False)[:, 0]
-    for joint, panel in enumerate(panels[: len(clip.joints)]):
+    legs = len(LEGS) if clip.joints == FLY_JOINTS else 1
+    joints = len(clip.joints) // legs
+    rows = joints + (imported.error_um is not None)
+    figure = Figure(figsize=(6.5 + 2.5 * legs, 1.2 + 1.05 * rows), layout="constrained")
+    grid = figure.add_gridspec(rows, legs)
+    panels = [figure.add_subplot(grid[row, leg]) for leg in range(legs) for row in range(joints)]
+    for joint, panel in enumerate(panels):
         _plot_angle(panel, imported, joint)
     if imported.error_um is not None:
+        panels.append(figure.add_subplot(grid[-1, :]))
         _plot_error(panels[-1], imported.time, imported.error_um)
     for panel in panels:
+        panel.set(xlabel="time (s)", xlim=(0, imported.time[-1]))
+        if not panel.get_subplotspec().is_last_row():  # type: ignore[union-attr]
+            panel.set(xlabel="", xticklabels=[])
         _shade(panel, imported.time, imported.filled, _FILLED)
         _shade(panel, imported.time, imported.outliers, _OUTLIER)
         panel.spines[["top", "right"]].set_visible(False)
-    panels[-1].set(xlabel="time (s)", xlim=(0, imported.time[-1]))
     start, end = imported.report["frames"]
     figure.suptitle(f"{Path(imported.report['file']).name}, frames {start}:{end}", parse_math=False)
     key = [
@@ -52,7 +59,7 @@ def _shade(panel: Axes, time: np.ndarray, marked: np.ndarray, colour: str) -> No
 
 def _plot_angle(panel: Axes, imported: Imported, joint: int) -> None:
     clip = imported.clip
-    angle = np.degrees(clip.qpos[:, joint])
+    angle = np.degrees(clip.angles[:, joint])
     panel.axhspan(*np.degrees(imported.ranges[joint]), color=_RANGE, lw=0, zorder=0)
     panel.plot(clip.time, angle, color=_ANGLE, lw=1)
     limited = imported.time[imported.at_limit[:, joint]]

@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 from flyleg_envs.cli import main
-from flyleg_envs.motion.clip import LEG_JOINTS, Clip
+from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.clip_file import write_clip
 from flyleg_envs.motion.library import load_clip
+from flyleg_envs.motion.skeletons import PAPER_JOINTS
 from tests.motion import labs
 
 WALK = load_clip("walk")
@@ -38,7 +39,7 @@ def test_each_keypoint_option_reaches_the_importer(capsys):
     )
     rows = {line[:17].strip(): line[19:] for line in out.splitlines()}
     assert status == 0
-    assert rows["right foreleg"] == "R1A, R1B, [b]knee, R1D"
+    assert rows["right foreleg"] == "R1A, R1B, [b]knee, R1D, R1E"
     assert (rows["frames filled"], rows["low-pass filter"]) == ("40", "200 Hz")
     assert rows["wrote"] == "clip.csv: 100 frames, 0.198 s"
     last = Clip(WALK.time[:30], load_clip("clip.csv").qpos[70:])
@@ -68,7 +69,7 @@ def test_a_clip_or_figure_that_the_user_made_or_edited_is_kept(capsys):
 
 @pytest.mark.parametrize(("flag", "factor"), [("--degrees", np.pi / 180), ("--radians", 1)])
 def test_the_unit_of_angles_can_be_given(capsys, flag, factor):
-    header = ",".join(("time", *LEG_JOINTS))
+    header = ",".join(("time", *PAPER_JOINTS))
     np.savetxt("angles.csv", np.column_stack((WALK.time, WALK.qpos)), delimiter=",", header=header)
     assert flag[2:] in run(capsys, f"angles.csv --out clip.csv {flag}")[1]
     np.testing.assert_allclose(load_clip("clip.csv").qpos, WALK.qpos * factor)

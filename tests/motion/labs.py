@@ -22,34 +22,59 @@ ROOTS = {
 NECK = (0.0694, 0.0, -0.0005)
 
 
+BODIES = {
+    "published": ("coxa", "trochanter", "tibia", "tarsus1", "tarsus5"),
+    "foreleg": ("coxa", "femur", "tibia", "tarsus", "claw"),
+}
+
+
 @cache
-def _model():
-    spec = mujoco.MjSpec.from_file(str(asset("models", "published.xml")))
+def _model(name):
+    spec = mujoco.MjSpec.from_file(str(asset("models", f"{name}.xml")))
     spec.compiler.fusestatic = False  # keeps the thorax and the tarsus as bodies
     return spec.compile()
 
 
-def joint_positions(qpos):
+def joint_positions(qpos, model="published"):
     """The five keypoints (frames, 5, 3) in mm, in the thorax's axes, from the first of them."""
-    data, points = mujoco.MjData(_model()), []
+    data, points = mujoco.MjData(_model(model)), []
     for data.qpos[:] in qpos:
-        mujoco.mj_kinematics(_model(), data)
-        bodies = ("coxa", "trochanter", "tibia", "tarsus1", "tarsus5")
-        world = np.array([data.body(name).xpos for name in bodies])
+        mujoco.mj_kinematics(_model(model), data)
+        world = np.array([data.body(name).xpos for name in BODIES[model]])
         points.append((world - world[0]) @ data.body("thorax").xmat.reshape(3, 3))
     return np.array(points)
 
 
 def miss_um(clip, truth):
-    """The farthest that any joint of a clip lies from where the true clip has it."""
+    """The farthest that any joint of a clip lies from where the true clip has it.
+
+    Between skeletons, that is of the joints above the claw, with the true clip's lengths.
+    """
     assert len(clip) == len(truth)
-    apart = joint_positions(clip.qpos) - joint_positions(truth.qpos)
-    return 1000 * np.linalg.norm(apart, axis=2).max()
+    ours, true = (
+        joint_positions(x.qpos, "foreleg" if "femur_roll" in x.joints else "published")
+        for x in (clip, truth)
+    )
+    if clip.joints != truth.joints:
+        ours, true = np.diff(ours[:, :4], axis=1), np.diff(true[:, :4], axis=1)
+        ours *= (np.linalg.norm(true, axis=2) / np.linalg.norm(ours, axis=2))[..., None]
+        ours, true = ours.cumsum(axis=1), true.cumsum(axis=1)
+    return 1000 * np.linalg.norm(ours - true, axis=2).max()
 
 
-def fly(qpos):
+def six_legs(qpos):
+    """Each leg's keypoints (frames, 5, 3) in the world, for poses of the fly."""
+    data, points = mujoco.MjData(_model("fly")), []
+    for data.qpos[:] in qpos:
+        mujoco.mj_kinematics(_model("fly"), data)
+        bodies = [f"{leg.lower()}_{name}" for leg in LEGS for name in BODIES["foreleg"]]
+        points.append([data.body(name).xpos.copy() for name in bodies])
+    return dict(zip(LEGS, np.split(np.array(points), len(LEGS), axis=1), strict=True))
+
+
+def fly(qpos, model="published"):
     """Each leg's keypoints (frames, 5, 3), and the neck. The right legs move backward in time."""
-    leg = joint_positions(qpos)
+    leg = joint_positions(qpos, model)
     points = {"Neck": np.tile(NECK, (len(leg), 1, 1))}
     for pair, root in ROOTS.items():
         points[f"L{pair}"] = leg + root

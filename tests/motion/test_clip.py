@@ -6,8 +6,9 @@ import pandas as pd
 import pytest
 
 from flyleg_envs.model.limb import load_limb
-from flyleg_envs.motion.clip import LEG_JOINTS, Clip, Reference
+from flyleg_envs.motion.clip import Clip, Reference
 from flyleg_envs.motion.library import load_clip
+from flyleg_envs.motion.skeletons import PAPER_JOINTS
 
 GROOM = [  # a0, a1, b1, a2, b2 of each joint
     [-0.079, -0.073, 0.080, 0.005, -0.009],
@@ -25,7 +26,7 @@ def test_groom_is_its_formula():
     time = np.arange(250) / 500
     p = 2 * np.pi * 7.5 * time
     basis = np.column_stack([p**0, np.cos(p), np.sin(p), np.cos(2 * p), np.sin(2 * p)])
-    assert clip.joints == LEG_JOINTS
+    assert clip.joints == PAPER_JOINTS
     np.testing.assert_allclose(clip.time, time, rtol=0, atol=1e-15)
     np.testing.assert_allclose(clip.qpos, basis @ np.transpose(GROOM), rtol=0, atol=1e-13)
 
@@ -101,17 +102,17 @@ def test_a_clip_shares_no_memory_and_cannot_be_changed():
 
 def test_a_reference_takes_the_joints_by_name_in_any_order_and_case():
     walk, limb = load_clip("walk"), load_limb("published")
-    turned = Clip(walk.time, walk.qpos[:, ::-1], tuple(j.upper() for j in LEG_JOINTS[::-1]))
+    turned = Clip(walk.time, walk.qpos[:, ::-1], tuple(j.upper() for j in PAPER_JOINTS[::-1]))
     reference = Reference.of(turned, limb)
     assert np.array_equal(reference.qpos, walk.qpos)
     assert np.array_equal(reference.landmarks, limb.forward_kinematics(walk.qpos))
     with pytest.raises(ValueError, match="no angles for tibia_pitch"):
-        Reference.of(Clip(walk.time, walk.qpos[:, :6], LEG_JOINTS[:6]), limb)
+        Reference.of(Clip(walk.time, walk.qpos[:, :6], PAPER_JOINTS[:6]), limb)
 
 
 def test_a_clip_honours_names_and_units():
     walk = load_clip("walk")
-    table = pd.DataFrame(walk.qpos, columns=LEG_JOINTS).sort_index(axis=1)
+    table = pd.DataFrame(walk.qpos, columns=PAPER_JOINTS).sort_index(axis=1)
     clip = Clip(pd.to_timedelta(walk.time, unit="s"), np.degrees(table).add_suffix(" (deg)"))
     assert clip.time == pytest.approx(walk.time) and clip.qpos == pytest.approx(walk.qpos)
     with pytest.raises(ValueError, match="no column named tibia_pitch"):

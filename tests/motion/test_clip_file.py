@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from flyleg_envs.files import asset
-from flyleg_envs.motion.clip import LEG_JOINTS, Clip
+from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.clip_file import read_clip, write_clip
 from flyleg_envs.motion.library import load_clip
+from flyleg_envs.motion.skeletons import PAPER_JOINTS
 from flyleg_envs.tables import cells, limits
 from tests.motion.savings import SAVINGS
 
@@ -22,7 +23,7 @@ def read(content):
 
 
 def assert_is_walk(clip):
-    assert clip.joints == LEG_JOINTS
+    assert clip.joints == PAPER_JOINTS
     assert np.array_equal(np.column_stack((clip.time, clip.qpos)), NUMBERS)
 
 
@@ -42,7 +43,7 @@ def test_comments_survive_a_spreadsheet():
 
 @pytest.mark.parametrize("separator", [" ", ","])
 def test_numpy_savetxt_is_read(separator):
-    header = separator.join(("time", *LEG_JOINTS))
+    header = separator.join(("time", *PAPER_JOINTS))
     np.savetxt("clip.csv", NUMBERS, delimiter=separator, header=header)
     assert_is_walk(read_clip("clip.csv"))
 

@@ -8,11 +8,11 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from flyleg_envs.model.limb import load_limb
-from flyleg_envs.motion.clip import LEG_JOINTS
 from flyleg_envs.motion.importer import import_bouts, import_recording
 from flyleg_envs.motion.library import SPLITS, load_clip, load_clips
 from flyleg_envs.motion.retarget.leg_fit import Linkage
 from flyleg_envs.motion.retarget.outliers import find_outliers
+from flyleg_envs.motion.skeletons import PAPER_JOINTS
 from tests.motion import labs
 
 LEG = Linkage.of(load_limb("published"))
@@ -40,7 +40,7 @@ def from_points(points, frames):
 
 
 def from_angles(qpos, frames):
-    np.savez("angles.npz", frame=frames, **dict(zip(LEG_JOINTS, qpos[..., 0].T, strict=True)))
+    np.savez("angles.npz", frame=frames, **dict(zip(PAPER_JOINTS, qpos[..., 0].T, strict=True)))
     return import_bouts("angles.npz", fps=500)
 
 
@@ -80,7 +80,7 @@ def outcome(importer, clean, truth, faults, step, seed):
         return None
     errors = []
     for bout in bouts:
-        got = LEG.locate(bout.clip.qpos)[0]
+        got = LEG.locate(bout.clip.refitted(PAPER_JOINTS).qpos)[0]
         wanted = LEG.locate(truth.qpos)[0][step * frames[bout.report["frames"][0]] :][: len(got)]
         errors.append(1000 * np.linalg.norm(got - wanted, axis=2).max())
     return max(errors)
@@ -117,9 +117,8 @@ def test_outliers_in_a_real_recording_leave_the_other_frames_alone(reference_dat
         leg[frame, rng.integers(4), rng.integers(3)] += size
     imported = import_recording(labs.save_pickle({"LF_leg": leg}), fps=100)
     assert set(np.flatnonzero(imported.outliers)) == set(frames)
-    apart = labs.joint_positions(imported.clip.qpos[::5]) - labs.joint_positions(
-        clean.clip.qpos[::5]
-    )
+    ours, true = (labs.joint_positions(x.clip.qpos[::5], "foreleg") for x in (imported, clean))
+    apart = ours - true
     assert 1000 * np.linalg.norm(np.delete(apart, frames, 0)[:, 1:4], axis=2).mean() < 0.5
 
 
@@ -132,7 +131,7 @@ def test_one_stray_point_changes_neither_the_filter_nor_the_other_frames():
     assert (clean.report["warnings"], clean.report["outlier_frames"]) == ([], 0)
     assert imported.report["warnings"] == ["Outliers were taken as gaps in 2 frames (60, 90)."]
     assert imported.report["lowpass_hz"] == clean.report["lowpass_hz"] > 0
-    assert labs.miss_um(imported.clip, clean.clip) < 4
+    assert labs.miss_um(*(x.clip.refitted(PAPER_JOINTS) for x in (imported, clean))) < 4
 
 
 @pytest.mark.parametrize("frame", [0, 100])
@@ -154,7 +153,9 @@ def test_a_stray_point_at_an_end_is_cut_off(rows):
     start, end = imported.report["frames"]
     assert "Outliers" in imported.report["warnings"][0] and end - start > 120
     wanted = LEG.locate(load_clip("groom").qpos[2 * start : 2 * end - 1])[0]
-    assert 1000 * np.abs(LEG.locate(imported.clip.qpos)[0] - wanted).max() < 20
+    assert (
+        1000 * np.abs(LEG.locate(imported.clip.refitted(PAPER_JOINTS).qpos)[0] - wanted).max() < 20
+    )
 
 
 @pytest.mark.parametrize("joints", [[1], slice(None)])

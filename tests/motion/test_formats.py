@@ -10,11 +10,12 @@ import pandas as pd
 import pytest
 from scipy.spatial.transform import Rotation
 
-from flyleg_envs.motion.clip import LEG_JOINTS, Clip
+from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.importer import import_recording
 from flyleg_envs.motion.library import load_clip
 from flyleg_envs.motion.readers.formats import open_recording
 from flyleg_envs.motion.readers.recording import LEG_POINTS
+from flyleg_envs.motion.skeletons import PAPER_JOINTS
 from flyleg_envs.tables import limits
 from tests.motion import labs
 from tests.motion.savings import SAVINGS
@@ -194,7 +195,7 @@ def test_a_long_table_in_any_order(melted):
 
 
 def test_a_long_table_of_angles():
-    table = pd.DataFrame(np.degrees(FIRST.qpos), columns=LEG_JOINTS).assign(time=FIRST.time)
+    table = pd.DataFrame(np.degrees(FIRST.qpos), columns=PAPER_JOINTS).assign(time=FIRST.time)
     path = labs.save_table(table.melt("time", var_name="joint", value_name="angle (deg)"))
     np.testing.assert_allclose(import_recording(path).clip.qpos, FIRST.qpos, atol=1e-12)
 
@@ -237,7 +238,7 @@ storage.printToFile("leg.mot", "w")
 @pytest.mark.skipif(find_spec("opensim") is None, reason="needs the biomech extra")
 def test_files_that_opensim_writes():
     y_up = FLY["LF"][..., [0, 2, 1]] * (1, 1, -1)
-    np.savez("data.npz", time=WALK.time, points=y_up, qpos=WALK.qpos, joints=LEG_JOINTS)
+    np.savez("data.npz", time=WALK.time, points=y_up, qpos=WALK.qpos, joints=PAPER_JOINTS)
     subprocess.run([sys.executable, "-c", OPENSIM_WRITES], check=True)
     markers = import_recording("leg.trc")
     assert "forward,up,right" in markers.report["axes"]

@@ -201,8 +201,14 @@ def test_poses_that_only_a_narrower_model_misses_are_kept_and_impossible_ones_re
     qpos[:, 6] = np.linspace(2.75, 2.85, 250)
     (warning,) = from_points(labs.fly(qpos), model="published").report["warnings"]
     assert "fit is poor" in warning
-    with pytest.raises(ValueError, match="outside a foreleg's joint ranges"):
-        from_points(WALKING, ["LF"], axes="forward,left,down")
+
+
+@pytest.mark.parametrize("model", ["foreleg", "physiological"])
+@pytest.mark.parametrize("points", [WALKING, GROOMING])
+@pytest.mark.parametrize("axes", ["forward,left,down", "forward,right,up", "back,right,up"])
+def test_poses_that_wrong_axes_make_impossible_are_refused(model, points, axes):
+    with pytest.raises(ValueError, match="outside a fly's joint ranges"):
+        from_points({"LF": points["LF"][::4]}, ["LF"], axes=axes, model=model, fps=125)
 
 
 def test_missing_ends_are_cut_and_not_made_up():
@@ -225,7 +231,8 @@ def test_noise_is_filtered_and_counts_in_the_reported_error():
     raw, filtered = from_points(noisy, lowpass=0), from_points(noisy)
     assert 15 < filtered.report["lowpass_hz"] < 50
     assert filtered.report["mean_error_um"] > 10 > raw.report["mean_error_um"]
-    speed_errors = [np.std(result.clip.qvel - GROOM.qvel) for result in (raw, filtered)]
+    true = from_points(GROOMING).clip
+    speed_errors = [np.std(result.clip.qvel - true.qvel) for result in (raw, filtered)]
     assert speed_errors[1] < speed_errors[0] / 3
 
 

@@ -7,10 +7,11 @@ import pytest
 
 from flyleg_envs.files import asset
 from flyleg_envs.model.limb import load_limb
-from flyleg_envs.motion.clip import LEG_JOINTS, Clip, Reference
+from flyleg_envs.motion.clip import Clip, Reference
 from flyleg_envs.motion.clip_file import write_clip
 from flyleg_envs.motion.importer import import_recording
 from flyleg_envs.motion.library import load_clip
+from flyleg_envs.motion.skeletons import PAPER_JOINTS
 
 WALK = load_clip("walk")
 ARM = """<mujoco><compiler angle="radian"/><worldbody><body>
@@ -18,7 +19,7 @@ ARM = """<mujoco><compiler angle="radian"/><worldbody><body>
 </body></worldbody><actuator><muscle joint="elbow" lengthrange="0 2"/></actuator></mujoco>"""
 
 
-def imported(time, qpos, header=("time", *LEG_JOINTS), top="", **options):
+def imported(time, qpos, header=("time", *PAPER_JOINTS), top="", **options):
     rows = np.column_stack((time, qpos))
     np.savetxt("angles.mot", rows, delimiter="\t", header=top + "\t".join(header), comments="")
     return import_recording("angles.mot", **options)
@@ -51,7 +52,7 @@ def test_degrees_and_radians_give_the_same_clip(factor, top, options):
 
 
 def test_each_column_may_state_its_unit():
-    header = ("time [ms]", "coxa_yaw (deg)", "coxa_pitch_rad", *LEG_JOINTS[2:])
+    header = ("time [ms]", "coxa_yaw (deg)", "coxa_pitch_rad", *PAPER_JOINTS[2:])
     result = imported(1000 * WALK.time, WALK.qpos * [180 / np.pi, 1, 1, 1, 1, 1, 1], header)
     np.testing.assert_allclose(result.clip.qpos, WALK.qpos, atol=1e-14)
 
@@ -88,8 +89,11 @@ def test_angles_wrapped_into_any_turn_are_the_same_motion(turn, low):
     wrapped = WALK.qpos * turn / (2 * np.pi) % turn + low
     np.testing.assert_allclose(imported(WALK.time, wrapped).clip.qpos, WALK.qpos, atol=1e-12)
     clip = Clip(WALK.time, wrapped * 2 * np.pi / turn)
-    for same in load_clip(write_clip(clip, "clip.csv")), Reference.of(clip, load_limb()):
+    for same in load_clip(write_clip(clip, "clip.csv")), Reference.of(clip, load_limb("published")):
         np.testing.assert_allclose(same.qpos, WALK.qpos, atol=1e-12)
+    ours = load_clip("walk", "foreleg")
+    for wrapped in clip, Clip(ours.time, ours.qpos % (2 * np.pi) + low * 2 * np.pi / turn):
+        np.testing.assert_allclose(Reference.of(wrapped, load_limb()).qpos, ours.qpos, atol=1e-9)
 
 
 def test_an_angle_of_the_wrong_sign_is_refused():
@@ -126,7 +130,7 @@ def test_what_is_too_fast_for_the_control_rate_does_not_alias():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"header": ("time", *LEG_JOINTS[:6], "knee")}, "--map tibia_pitch=COLUMN"),
+        ({"header": ("time", *PAPER_JOINTS[:6], "knee")}, "--map tibia_pitch=COLUMN"),
         ({"names": {"tibia_pitch": "knee"}}, "no column 'knee'"),
         ({"names": {"knee": "tibia_pitch"}}, "Cannot map 'knee'"),
         ({"leg": "right"}, "are for keypoints"),

@@ -77,7 +77,7 @@ def of_fit(bout: Filled, misses: np.ndarray, joints: tuple[str, ...], which: str
 def of_claw(bout: Filled, name: str, lost: np.ndarray) -> Iterator[str]:
     """`lost` is whether the claw is in a long gap, in each frame of the stretch."""
     if len(frames := bout.measured.rows.frames[bout.rows][lost[bout.places]]):
-        yield f"{name} is missing or wrong in {_listed(frames)}, so its tarsus rests there."
+        yield f"{name} is missing or wrong in {_listed(frames)}, so the tarsus rests there."
 
 
 def of_ranges(bout: Filled, qpos: np.ndarray, ranges: np.ndarray, stated: bool) -> Iterator[str]:

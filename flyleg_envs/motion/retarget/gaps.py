@@ -46,7 +46,7 @@ class Filled:
     smoothed: np.ndarray  # the same, filled and filtered
     cutoff: float
     guesses: list[Gap]  # in the stretch
-    claws: Beside | None
+    claws: Beside
     path: Beside | None
 
     @property
@@ -149,13 +149,15 @@ def _fill(measured: Measured, stretch: slice, cutoff: float | None) -> Filled:
         holes = runs(missing)
         for (start, end), row in zip(holes, np.searchsorted(ticks[own], holes[:, 0]), strict=True):
             error = _filling_error(smoothed[:, track], missing, start, end, round(_AROUND * fps))
+            error *= measured.lever
             if error > _GUESS or (np.isnan(error) and end - start > _BRIEF * fps):
                 guesses.append(Gap(stretch.start + own[row - 1], stretch.start + own[row], track))
     places = ticks.round().astype(int).clip(max=len(even) - 1)
-    claws, path = (
-        None if x is None else _beside(_evenly(x[stretch], ticks), fps, cutoff)
-        for x in (measured.claws, measured.path)
-    )
+
+    def beside(tracks: np.ndarray) -> Beside:
+        return _beside(_evenly(tracks[stretch], ticks), fps, cutoff)
+
+    claws, path = beside(measured.claws), None if measured.path is None else beside(measured.path)
     return Filled(
         measured, stretch, places, stretch.start, even, smoothed, cutoff, guesses, claws, path
     )

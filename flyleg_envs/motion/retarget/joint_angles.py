@@ -19,7 +19,7 @@ from flyleg_envs.motion.retarget.conventions import (
 from flyleg_envs.motion.retarget.keypoints import FORELEGS, list_keypoints
 from flyleg_envs.motion.retarget.leg_fit import joint_ranges
 from flyleg_envs.motion.retarget.options import Options
-from flyleg_envs.motion.retarget.outliers import find_outliers, frozen, repeated, zeroed
+from flyleg_envs.motion.retarget.outliers import find_outliers, frozen, lasting, repeated, zeroed
 from flyleg_envs.motion.retarget.timeline import Measured, Rows, column_medians, read_rows
 from flyleg_envs.motion.skeletons import (
     FLY_JOINTS,
@@ -27,83 +27,115 @@ from flyleg_envs.motion.skeletons import (
     LEGS,
     SKELETONS,
     TARSUS,
-    skeleton_of,
+    has_joints,
 )
 from flyleg_envs.tables import cells
 from flyleg_envs.tables.names import match_columns, match_mapped
 
 _MARGIN = 1.0  # rad. Angles are recognised by a median that is no farther outside the range.
+# mm. Other programs' angles are fitted to noisy keypoints frame by frame, so a fault of theirs is
+# judged by how far it would move a point this far from the axis.
+_LEVER = 0.25
 _REMEDY = "Pass --degrees or --radians."
 _UNITS = {True: "degrees", False: "radians"}
 
 
 def limb_of_angles(recording: Recording, limb: Limb, options: Options) -> Limb | None:
-    """The limb whose angles the recording has, if any: this one, or one of the other skeleton."""
-    others = [x for x in SKELETONS if x != limb.joints] if limb.joints in SKELETONS else []
-    for joints in (limb.joints, *others):
+    """The limb whose angles the recording has: this one, or one of the other skeleton.
+
+    It is None for a recording of keypoints, unless that has all the angles under our names too.
+    """
+
+    def lacks(joints: tuple[str, ...]) -> int:
         own = match_columns(recording.columns, joints, recording.path, *ANGLE)
-        if len(own | match_columns(list(options.names), joints, "--map")) == len(joints):
-            return limb if joints == limb.joints else load_limb(SKELETONS[joints])
-    if list_keypoints(recording) and not (limb.joints == FLY_JOINTS and recording.is_clip):
+        return len(joints) - len(own | match_columns(list(options.names), joints, "--map"))
+
+    joints = min([limb.joints, *(SKELETONS if limb.joints in SKELETONS else ())], key=lacks)
+    if lacks(joints) and list_keypoints(recording) and not has_joints(recording.columns, BODY):
         return None
-    is_foreign = FORELEG_JOINTS in others and convention_of(recording)
-    return load_limb(SKELETONS[FORELEG_JOINTS]) if is_foreign else limb
+    if lacks(joints) and joints in SKELETONS and convention_of(recording):
+        joints = FORELEG_JOINTS
+    return limb if joints == limb.joints else load_limb(SKELETONS[joints])
+
+
+def tarsi_of(limb: Limb) -> np.ndarray:
+    """Which of its joints are a fly's tarsi, which a recording may lack or lose."""
+    is_fly = limb.joints in (FORELEG_JOINTS, FLY_JOINTS)
+    return np.array([is_fly and joint.endswith(TARSUS) for joint in limb.joints])
 
 
 def read_angles(recording: Recording, limb: Limb, options: Options) -> Measured:
-    """The angles (rows, joints, 1): by our names, FlyMimic's, OpenSim's or a `Convention`'s."""
+    """The angles (rows, joints, 1): by our names, FlyMimic's, OpenSim's or a `Convention`'s.
+
+    The tarsi are apart, as its `claws`.
+    """
     found, signs, how = _find_angles(recording, limb, options)
-    if missing := [x for x in limb.joints if x not in found and not (how and x.endswith(TARSUS))]:
-        if how or (limb.joints == FLY_JOINTS and skeleton_of(recording.columns, *ANGLE)):
-            legs = dict.fromkeys(x[:2].upper() for x in missing if x[:2] in LEGS)
+    has, tarsi = np.isin(limb.joints, list(found)), tarsi_of(limb)
+    if missing := np.array(limb.joints)[~has & ~tarsi].tolist():
+        remedy = f"name an angle as in --map {missing[0]}=COLUMN."
+        if limb.is_free and found:
+            legs = ", ".join(dict.fromkeys(joint.partition("_")[0].upper() for joint in missing))
             raise ValueError(
-                f"{recording.path} has no angles for {', '.join(missing[:7])}. "
-                + (f"A fly needs six legs, and it lacks {', '.join(legs)}. " if legs else "")
-                + f"Check --model and --leg, or name an angle as in --map {missing[0]}=COLUMN."
+                f"{recording.path}: a fly needs six legs, and angles of {legs} are missing. Import "
+                f"a foreleg alone, or {remedy}"
             )
         raise ValueError(
             f"{recording.path} has neither 3-D keypoints (NAME_x, NAME_y and NAME_z) nor angles "
-            f"for {', '.join(missing)}. Its columns are {', '.join(recording.columns[:20])}. "
-            f"Triangulate 2-D keypoints first, or name an angle as in --map {missing[0]}=COLUMN."
+            f"for {', '.join(missing[:7])}. Its columns are {', '.join(recording.columns[:20])}. "
+            f"Triangulate 2-D keypoints first, check --leg, or {remedy}"
         )
     if options.axes is not None or options.min_score:
         raise ValueError(
             f"{recording.path} holds joint angles, and --axes and --min-score are for keypoints. "
             "Leave them out, or import the keypoints."
         )
-    has, ranges = np.array([x in found for x in limb.joints]), joint_ranges(limb)
-    columns = [found[joint] for joint in limb.joints if joint in found]
-    names = [recording.columns[found[x]] if x in found else x for x in limb.joints]
+    columns, ranges = [found[x] for x in limb.joints if x in found], joint_ranges(limb)
+    names = [recording.columns[column] for column in columns]
     body = match_columns(recording.columns, BODY, recording.path) if limb.is_free else {}
     rows = read_rows(recording, [*columns, *body.values()], options.fps, options.frames)
     path = _path(rows.values[:, len(columns) :]) if len(body) == len(BODY) else None
     rows = replace(rows, values=rows.values[:, : len(columns)] * signs[has])
-    radians = np.tile(limb.model.qpos_spring[limb.hinges], (len(rows.time), 1))
-    radians[:, has], unit = _in_radians(
-        recording, rows, [recording.columns[x] for x in columns], ranges[has], options.degrees
-    )
+    radians = np.full((len(rows.time), len(has)), np.nan)
+    radians[:, has], unit = _in_radians(recording, rows, names, ranges[has], options.degrees)
     if options.order not in (None, OUR_ORDER):
         radians = rolled_last(radians)
     # A single joint may rest on its limit, but a whole pose that repeats is a frame that was lost.
-    stuck = frozen(radians[:, None]) & (len(names) > 1)
+    stuck = frozen(radians[:, None, ~tarsi]) & (len(names) > 1)
     # On the circle, a number such as -5000 could land anywhere.
     middle = column_medians(radians, empty=0)
     wild = (np.abs(radians - middle) > 3 * np.pi) & (np.ptp(ranges, axis=1) < 2 * np.pi)
     skipped = stuck | wild | zeroed(radians)
     radians[skipped] = np.nan
     circle = np.stack((np.cos(radians), np.sin(radians)), axis=2)
-    outliers, jumps = find_outliers(circle, rows.time, rows.fps, rigid=False)
+    lever = _LEVER if "convention" in how else 1.0
+    outliers, jumps = find_outliers(lever * circle, rows.time, rows.fps, rigid=False)
     outliers |= skipped
-    for leg in np.hsplit(outliers, len(LEGS) if limb.joints == FLY_JOINTS else 1):
-        leg[leg.sum(axis=1) > 1] = True  # a pose that is wrong twice is wrong throughout
+    legs = len(LEGS) if limb.is_free else 1
+    for leg, upper in zip(np.hsplit(outliers, legs), np.split(~tarsi, legs), strict=True):
+        leg[leg[:, upper].sum(axis=1) > 1] = True  # a pose that is wrong twice is wrong throughout
     radians[outliers] = np.nan
     for angles, limits in zip(radians.T, ranges, strict=True):
         if (seen := np.isfinite(angles)).any():
             angles[seen] = unwrap(angles[seen], *limits)
-    faults, leaps = outliers.any(axis=1) | rows.marked, np.asarray(jumps.any(axis=1))
-    repeats = repeated(radians[:, None]) & (len(names) > 1)
-    facts = {"unit": unit, **how}
-    return Measured(rows, radians[..., None], names, faults, leaps, repeats, facts, path=path)
+    labels = np.array([recording.columns[found[x]] if x in found else x for x in limb.joints])
+    upper, spoilt = radians[:, ~tarsi], tarsi.copy()
+    spoilt[tarsi] = [
+        bool(lasting(circle[:, x], jumps[:, x], rows.fps)) for x in np.flatnonzero(tarsi)
+    ]
+    radians[:, spoilt] = np.nan
+    return Measured(
+        rows,
+        upper[..., None],
+        labels[~tarsi].tolist(),
+        outliers.any(axis=1) | rows.marked,
+        np.asarray(jumps[:, ~tarsi].any(axis=1)),
+        repeated(upper[:, None]) & (len(names) > 1),
+        {"unit": unit, **how},
+        radians[:, tarsi, None],
+        path,
+        [f"{label} jumps and stays there, so it is left out." for label in labels[spoilt]],
+        lever,
+    )
 
 
 def _find_angles(
@@ -114,9 +146,12 @@ def _find_angles(
     mapped = match_mapped(options.names, joints, recording.columns, "column", path)
     found = match_columns(recording.columns, joints, path, *ANGLE) | mapped
     signs, may_be_foreign = np.ones(len(joints)), is_fly or joints == FORELEG_JOINTS
-    convention = convention_of(recording) if may_be_foreign and len(found) < len(joints) else None
-    if options.order and not may_be_foreign:
-        raise ValueError(f"--order is for NeuroMechFly's angles, and {path} has others.")
+    is_own = np.isin(joints, list(found))[~tarsi_of(limb)].all()
+    convention = convention_of(recording) if may_be_foreign and not is_own else None
+    if options.order and not convention:
+        raise ValueError(
+            f"--order is for NeuroMechFly's and SeqIKPy's angles, and {path} has others."
+        )
     if convention:
         legs = {f"{x}_": x.upper() for x in LEGS} if is_fly else {"": FORELEGS[options.leg]}
         theirs = {prefix: convention.find(recording, leg) for prefix, leg in legs.items()}
@@ -128,13 +163,17 @@ def _find_angles(
         signs = np.concatenate([convention.signs(leg) for leg in legs.values()])
         return found, signs, how | {"leg": "all" if is_fly else options.leg}
     if options.leg == "right":
-        right = list(match_columns(recording.columns, [f"rf_{x}" for x in joints], path).values())
-        if len(right) < len(joints) and len(found) == len(joints):
+        right = match_columns(recording.columns, [f"rf_{x}" for x in joints], path, *ANGLE)
+        if found and not right:
             raise ValueError(
-                f"{path} holds the model's own joint angles, and --leg right is for a file with "
-                "both legs. Leave it out, or import the keypoints."
+                f"{path} holds the model's own joint angles, and options such as --leg right are "
+                "for keypoints and for the angles of both legs. Leave it out."
             )
-        found = dict(zip(joints, right, strict=True)) if len(right) == len(joints) else found
+        return (
+            {name.removeprefix("rf_"): column for name, column in right.items()} | mapped,
+            signs,
+            {"leg": "right"},
+        )
     return found, signs, {}
 
 

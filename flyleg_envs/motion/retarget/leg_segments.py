@@ -11,7 +11,7 @@ from flyleg_envs.motion.retarget.keypoints import FORELEGS, Keypoint, choose_key
 from flyleg_envs.motion.retarget.leg_axes import MIRROR, assume_axes, measure_axes
 from flyleg_envs.motion.retarget.leg_fit import Linkage
 from flyleg_envs.motion.retarget.options import Options
-from flyleg_envs.motion.retarget.outliers import find_outliers, frozen, grain, repeated
+from flyleg_envs.motion.retarget.outliers import find_outliers, frozen, grain, lasting, repeated
 from flyleg_envs.motion.retarget.timeline import (
     Measured,
     Rows,
@@ -28,7 +28,6 @@ _WORST_SPREAD = 0.12  # of a segment's length, by which it is typically off
 # Hind legs and claws are tracked far worse, so their faults are sought at this share of their size.
 # The shares leave Spotlight's recording of walking whole.
 _REAR, _TIP = 0.5, 0.35
-_LASTING, _STAYS = 0.2, 0.4  # s, and the share of the tarsus by which a claw is then still off
 _TRAVEL = 1.0  # mm. A thorax that moves less is tethered, or the frame moves with it.
 _ANIPOSE_AXES = [f"m_{row}{column}" for row in range(3) for column in range(3)]
 
@@ -163,13 +162,11 @@ def _read_tarsus(
             f"typically {spread:.0%} off. Check the tracking, or --map the right {CLAW}."
         )
     wrong, jumps = _faults(_TIP * vectors, frozen(points * scale), rows)
-    vectors[wrong], reach = np.nan, round(_LASTING * rows.fps)
-    for row in np.flatnonzero(jumps):
-        sides = vectors[max(row - reach, 0) : row + 1, 0], vectors[row + 1 : row + reach + 2, 0]
-        before, after = (column_medians(side, empty=np.nan) for side in sides)
-        if np.linalg.norm(after - before) > _STAYS * length:
-            raise ValueError(f"it jumps after frame {rows.frames[row]}, and stays there.")
-    return vectors[:, 0] / np.linalg.norm(vectors, axis=2)
+    vectors[wrong] = np.nan
+    directions = vectors[:, 0] / np.linalg.norm(vectors, axis=2)
+    if stays := lasting(directions, jumps, rows.fps):
+        raise ValueError(f"it jumps after frame {rows.frames[stays[0]]}, and stays there.")
+    return directions
 
 
 def _path(middle: np.ndarray, axes: np.ndarray, legs: Mapping[str, Linkage]) -> np.ndarray | None:

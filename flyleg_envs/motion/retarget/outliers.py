@@ -10,6 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import maximum_filter1d, median_filter
 
 from flyleg_envs.motion.retarget.smoothing import smooth
+from flyleg_envs.motion.retarget.timeline import column_medians
 
 _SMALLEST = 0.03  # mm or rad. An error that is smaller passes as noise.
 _STRETCH, _STRETCH_SPREADS = 0.35, 8.0  # of a segment's length, and of that length's usual spread
@@ -23,6 +24,7 @@ _ORDER = 4  # of the differences in which a spike stands out
 _SAME = 2e-4  # mm or rad. A smaller step is a repeat that was rounded another way.
 _NEAR_0 = 0.003  # rad. To take a 0 for an angle this small changes nothing.
 _COARSEST, _GRAINS = 0.04, 4.0  # the largest grain in mm or rad, and the step that ends a freeze
+_STAYS = 0.4  # about as many rad
 _STEP = np.repeat([0.0, 1.0], _ORDER)[:, None]
 
 
@@ -114,6 +116,21 @@ def zeroed(angles: np.ndarray) -> np.ndarray:
                 usual * (2 + (end - start == 1)), _NEAR_0
             )
     return found
+
+
+def lasting(tips: np.ndarray, jumps: np.ndarray, fps: float) -> list[int]:
+    """The rows before those jumps after which unit vectors (rows, width) stay somewhere else.
+
+    A tarsus flicks so fast that many of its real moves look like jumps.
+    """
+
+    def stays(row: int) -> bool:
+        reach = round(_LONGEST * fps) + 1
+        sides = tips[max(row - reach, 0) : row + 1], tips[row + 1 : row + reach + 1]
+        before, after = (column_medians(side, empty=np.nan) for side in sides)
+        return bool(np.linalg.norm(after - before) > _STAYS)
+
+    return list(filter(stays, np.flatnonzero(jumps).tolist()))
 
 
 def runs(mask: np.ndarray) -> np.ndarray:

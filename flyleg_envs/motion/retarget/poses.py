@@ -1,14 +1,17 @@
-"""The model's angles in one bout of keypoints, and how well they stand for those keypoints."""
+"""The model's angles in one bout, and how well they stand for its keypoints."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
+from flyleg_envs.model.limb import Limb
 from flyleg_envs.motion.readers.recording import CLAW
 from flyleg_envs.motion.retarget import doubts
 from flyleg_envs.motion.retarget.gaps import Filled
-from flyleg_envs.motion.retarget.leg_fit import Linkage, fit_angles
+from flyleg_envs.motion.retarget.joint_angles import tarsi_of
+from flyleg_envs.motion.retarget.leg_fit import Linkage, fit_angles, joint_ranges
 
 # A keypoint's mean error, over the median error of the distance between two. Each is normal.
 _NOISE_PER_STRETCH = np.sqrt(8 / np.pi) / (np.sqrt(2) * 0.6745)
@@ -18,9 +21,22 @@ _NOISE_PER_STRETCH = np.sqrt(8 / np.pi) / (np.sqrt(2) * 0.6745)
 class Poses:
     angles: np.ndarray  # (wide frames, joints)
     lost: np.ndarray  # (wide frames, joints): whether it is a tarsus whose claw is not known
-    error_um: np.ndarray  # (frames, 3): of each fitted joint, the mean over the legs
+    error_um: np.ndarray | None  # (frames, 3): of each fitted joint, the mean over the legs
     facts: dict[str, float]
     warnings: list[str]
+
+
+def given_poses(bout: Filled, limb: Limb, wide: np.ndarray, unit_stated: bool) -> Poses:
+    """From a recording of that limb's angles. `wide` is the bout's frames, and some each side."""
+    tarsi = tarsi_of(limb)
+    angles, lost = np.empty((len(wide), len(tarsi))), np.zeros((len(wide), len(tarsi)), bool)
+    angles[:, ~tarsi] = bout.smoothed[wide, :, 0]
+    angles[:, tarsi], lost[:, tarsi] = bout.claws.smoothed[wide, :, 0], bout.claws.lost[wide]
+    ranges = joint_ranges(limb)[~tarsi]
+    warnings = [*doubts.of_ranges(bout, bout.smoothed[bout.frames, :, 0], ranges, unit_stated)]
+    for joint, gaps in zip(np.array(limb.joints)[tarsi], bout.claws.lost.T, strict=True):
+        warnings += () if gaps.all() else doubts.of_claw(bout, joint, gaps)
+    return Poses(angles, lost, None, {}, warnings)
 
 
 def fit_poses(
@@ -30,13 +46,13 @@ def fit_poses(
     wide: np.ndarray,
     update: Callable[[int], None],
 ) -> Poses:
-    """`wide` is the bout's frames, with some more on each side."""
+    """From a recording of keypoints."""
     measured, frames, inner = bout.measured, bout.frames, bout.frames - wide[0]
     angles, lost, errors, stretches, claw_errors, warnings = [], [], [], [], [], []
     for i, (name, leg) in enumerate(legs.items()):
         smoothed, even = (x[:, 3 * i : 3 * i + 3] for x in (bout.smoothed, bout.even[frames]))
         targets = leg.retarget(smoothed)
-        shown = lambda done, i=i: update((i * len(frames) + done) // len(legs))  # noqa: E731
+        shown = partial(_share_of, update, i * len(frames), len(legs))
         upper, reached = fit_angles(leg, targets, measured.rows.fps, shown, wide)
         # Against the keypoints as measured, so that what the filter took out counts too.
         errors.append(np.linalg.norm(reached[inner] - leg.retarget(even), axis=2))
@@ -46,7 +62,7 @@ def fit_poses(
         angles.append(leg.with_resting_tarsus(upper))
         lost.append(np.zeros(angles[-1].shape, bool))
         claw = measured.facts["keypoints"].get(f"{name}_{CLAW}" if which else CLAW)
-        if claw and leg.tarsus and bout.claws:
+        if claw and leg.tarsus:
             tibia = leg.turns(upper)[-1]
             raw, smooth = ((x[wide, i, None] @ tibia)[:, 0] for x in bout.claws[:2])
             angles[-1][:, -1] = leg.tarsus.fit(smooth)
@@ -61,3 +77,7 @@ def fit_poses(
         facts["claw_error_um"] = 1000 * np.nanmean(claw_errors)
     figures = {name: float(value) for name, value in facts.items()}
     return Poses(np.hstack(angles), np.hstack(lost), error_um.mean(axis=0), figures, warnings)
+
+
+def _share_of(update: Callable[[int], None], before: int, legs: int, done: int) -> None:
+    update((before + done) // legs)

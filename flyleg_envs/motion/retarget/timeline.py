@@ -48,10 +48,11 @@ class Measured:
     jumps: np.ndarray  # (rows,): whether something leaps after it, and stays there
     repeats: np.ndarray  # (rows,): whether the pose stands still for it, in mid-motion
     facts: dict[str, Any]  # for the report
-    # Neither of these two can make a gap. Each is (rows, tracks, 3), with NaN where it is unknown.
-    claws: np.ndarray | None = None  # each leg's tarsus, as a unit vector
-    path: np.ndarray | None = None  # the thorax's position in mm, then its three axes
-    warnings: Sequence[str] = ()
+    # Neither of these two can make a gap. Each is (rows, tracks, width), and NaN where unknown.
+    claws: np.ndarray  # each leg's tarsus, as a unit vector or an angle
+    path: np.ndarray | None  # the thorax's position in mm, then its three axes
+    warnings: list[str]
+    lever: float = 1.0  # what a fault of `values` is multiplied by, before it is judged
 
 
 def whole_rows(tracks: np.ndarray) -> np.ndarray:
