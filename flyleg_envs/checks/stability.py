@@ -9,18 +9,21 @@ import numpy as np
 from flyleg_envs.checks.findings import Finding
 from flyleg_envs.control.experiments.preparation import default_pose
 from flyleg_envs.engines import Engine, make_engine
-from flyleg_envs.model.limb import Limb
+from flyleg_envs.model.limb import Limb, substeps
 from flyleg_envs.task.episodes import DivergenceError
 
 MOST_CHATTER = 0.1  # rad/s
 MOST_PAST_LIMIT = 10.0  # degrees
 _STEPS, _STEPS_BETWEEN_LOOKS = 100, 5
 _SWITCH_EVERY = (1, 2, 5, 10, 25, 50)  # control steps
+_SHARES_ON = 0.3, 0.5  # of the muscles, in a bang-bang run
+# Physics steps for those runs. An implicit step may start to chatter in one run of a hundred.
+_BANG_BANG_STEPS = 120_000
 _SUBSTEPS = 8  # over which a speed must zigzag
 
 
 def stability_findings(limb: Limb, engines: tuple[str, ...]) -> Iterator[Finding]:
-    tapes = _tapes(len(limb.muscles))
+    tapes = _tapes(len(limb.muscles), _BANG_BANG_STEPS // (_STEPS * substeps(limb.model)))
     limited = limb.model.jnt_limited.astype(bool)
     low, high = limb.model.jnt_range.T
     past = np.zeros(len(limb.joints))
@@ -54,13 +57,14 @@ def _worst_joint(limb: Limb, check: str, values: np.ndarray, unit: str, most: fl
     return Finding("leg", check, values.max(), unit, most=most, detail=where)
 
 
-def _tapes(muscles: int) -> np.ndarray:
-    """(steps, runs, muscles): all full, each alone, then bang-bang and uniform random levels."""
+def _tapes(muscles: int, bang_bang: int) -> np.ndarray:
+    """(steps, runs, muscles): all full, each alone, random levels, and about so many of 0 and 1."""
     rng, steps = np.random.default_rng(0), np.arange(_STEPS)
     tapes = [np.tile(x, (_STEPS, 1)) for x in (np.ones(muscles), *np.eye(muscles))]
+    repeats = max(bang_bang // (len(_SWITCH_EVERY) * len(_SHARES_ON)), 1)
     for every in _SWITCH_EVERY:
-        levels = rng.random((2, _STEPS, muscles))[:, steps // every]
-        tapes += [levels[0].round(), levels[1]]
+        levels = rng.random((repeats, _STEPS, muscles))[:, steps // every]
+        tapes += [levels[0], *(x < share for share in _SHARES_ON for x in levels)]
     return np.stack(tapes, axis=1)
 
 

@@ -122,6 +122,12 @@ def test_chatter_is_found_beyond_the_limit_of_eulers_step():
         assert failed(checked) == (expected if chatters else set())
 
 
+@pytest.mark.parametrize("fvmax", [1.4, 1.8])
+def test_the_rare_chatter_of_the_implicit_step_is_found(fvmax):
+    limb = load_limb(foreleg(fvmax=fvmax), damping=0.02)
+    assert "chatter, mujoco" in failing(stability_findings(limb, ("mujoco",)))
+
+
 def test_a_leg_that_diverges_fails_and_still_prints_only_json():
     table = a.load_anatomy("published")
     a.save_anatomy(replace(table, passive=a.Passive(0.0, 0.0, 1e4)), "stiff.toml")
