@@ -188,7 +188,7 @@ def make_differentiable(
     the environments on their first axis, and `backward()` passes through them to earlier actions.
 
     It needs torch, from the `train` extra, and a model that the compiled engine supports. The
-    first `backward()` on a model compiles for up to a minute.
+    first `backward()` on a model compiles for up to a minute, or two for the whole fly.
     """
     entry = "flyleg_envs.envs.differentiable:DifferentiableEnv"
     spec = replace(gymnasium.spec(plain_id(env_id)), vector_entry_point=entry)
