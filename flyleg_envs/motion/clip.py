@@ -61,7 +61,8 @@ class Clip:
         if self.time.ndim != 1 or not (has_path or self.qpos.shape == (rows, width)):
             raise ValueError(
                 f"A clip needs times of shape (frames,) and angles of shape (frames, "
-                f"{len(self.joints)}), not {self.time.shape} and {self.qpos.shape}."
+                f"{len(self.joints)}), not {self.time.shape} and {self.qpos.shape}. Only a body's "
+                "position and unit quaternion, which must not flip its sign, may come before them."
             )
         if len(set(self.joints)) < len(self.joints):
             raise ValueError(f"A clip's joints need different names, not {', '.join(self.joints)}.")

@@ -181,7 +181,7 @@ def _clean_grooming(name: str, model: str) -> Clip:
 def _load_own(path: Path) -> Clip:
     clip = read_clip(path)
     clip = clip.unwrapped(load_limb(SKELETONS[skeleton_of(clip.joints) or PAPER_JOINTS]))
-    steps = np.abs(np.diff(clip.qpos, axis=0))
+    steps = np.abs(np.diff(clip.angles, axis=0))
     if len(jumps := np.argwhere((steps > _JUMP) & (np.diff(clip.time)[:, None] < _INSTANT))):
         row, joint = jumps[0]
         raise ValueError(

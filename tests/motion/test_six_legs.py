@@ -127,5 +127,9 @@ def test_refusals():
         Reference.of(
             Clip(WALK.time, WALK.angles - np.tile([0, 0, 0, 1, 0, 1, 0], 6), FLY.joints), FLY
         )
+    flipped = WALK.qpos.copy()
+    flipped[9, -3] += 2
+    with pytest.raises(ValueError, match="rh_femur_roll jumps"):
+        load_clip(write_clip(Clip(WALK.time, flipped, FLY.joints), "fly.csv"))
     with pytest.raises(ValueError, match="angles of shape"):
         Clip(WALK.time, WALK.qpos[:, ::-1], FLY.joints)

@@ -174,7 +174,8 @@ def _beside(even: np.ndarray, fps: float, cutoff: float) -> Beside:
             if lost[start, track] or start == 0 or end == len(own):
                 ends = [max(start - 1, 0), min(end, len(own) - 1)]
                 sides = np.where(own[ends, None], even[ends[::-1], track], even[ends, track])
-                bridged[start:end, track] = np.linspace(*np.nan_to_num(sides), end - start)
+                first, last = np.nan_to_num(sides)
+                bridged[start:end, track] = np.linspace(first, last, end - start)
     return Beside(even, smooth(bridged, fps, cutoff), lost)
 
 

@@ -74,10 +74,10 @@ def read_angles(recording: Recording, limb: Limb, options: Options) -> Measured:
     if missing := np.array(limb.joints)[~has & ~tarsi].tolist():
         remedy = f"name an angle as in --map {missing[0]}=COLUMN."
         if limb.is_free and found:
-            legs = ", ".join(dict.fromkeys(joint.partition("_")[0].upper() for joint in missing))
+            lacking = ", ".join(dict.fromkeys(joint.partition("_")[0].upper() for joint in missing))
             raise ValueError(
-                f"{recording.path}: a fly needs six legs, and angles of {legs} are missing. Import "
-                f"a foreleg alone, or {remedy}"
+                f"{recording.path}: a fly needs six legs, and angles of {lacking} are missing. "
+                f"Import a foreleg alone, or {remedy}"
             )
         raise ValueError(
             f"{recording.path} has neither 3-D keypoints (NAME_x, NAME_y and NAME_z) nor angles "

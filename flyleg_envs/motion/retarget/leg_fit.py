@@ -38,7 +38,10 @@ _SHORT_LEVER = 0.11  # mm. What a roll's lever lacks of this counts as a miss.
 _ASTRAY = 0.5  # the cosine of a claw's angle from the tarsus, below which it shows no pitch
 
 # For each skeleton, the landmarks at the end of the tibia and, if the tarsus has a joint, its own.
-_ENDS = {PAPER_JOINTS: ("tarsus1",), FORELEG_JOINTS: ("tarsus", "claw")}
+_ENDS: dict[tuple[str, ...], tuple[str, ...]] = {
+    PAPER_JOINTS: ("tarsus1",),
+    FORELEG_JOINTS: ("tarsus", "claw"),
+}
 _WINDOW, _LOOK_AHEAD = 1000, 100  # frames
 _MOST_STEPS = 40
 _CONVERGED = 1e-4  # rad

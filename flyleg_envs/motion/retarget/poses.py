@@ -48,7 +48,8 @@ def fit_poses(
 ) -> Poses:
     """From a recording of keypoints."""
     measured, frames, inner = bout.measured, bout.frames, bout.frames - wide[0]
-    angles, lost, errors, stretches, claw_errors, warnings = [], [], [], [], [], []
+    angles, lost, errors, stretches, claw_errors = [], [], [], [], []
+    warnings: list[str] = []
     for i, (name, leg) in enumerate(legs.items()):
         smoothed, even = (x[:, 3 * i : 3 * i + 3] for x in (bout.smoothed, bout.even[frames]))
         targets = leg.retarget(smoothed)
