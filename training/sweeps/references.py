@@ -20,7 +20,7 @@ from flyleg_envs.training.sweeps.grid import Cell
 def idle_score(env: Env) -> float:
     setup = env.scored_setup()
     idle = Blind("zero", len(setup.actions.names), setup.curve)
-    return Player(setup, curve_seeds(setup), forgiving=True).score(idle)
+    return Player(setup, curve_seeds(setup), forgiving=True)(idle).score().score
 
 
 def optimal_scores(cells: list[Cell], path: Path) -> tuple[dict[Cell, float], list[str]]:
