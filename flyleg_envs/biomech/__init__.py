@@ -5,7 +5,7 @@ from meshes never load OpenSim.
 
 The tools share these arguments.
 
-- `model` is a shipped model's name such as `physiological`, the path of an `.osim` or of an anatomy
+- `model` is a shipped model's name such as `foreleg`, the path of an `.osim` or of an anatomy
   table, or an `Anatomy`. Its figures are in mm, g and s, so forces are in µN. If its gravity is
   about 9.81, they are in m and kg, and so are the tables of a result.
 - `motion` is a clip's name such as `walk`, a `.csv`, `.mot` or `.sto` file of joint angles, or a

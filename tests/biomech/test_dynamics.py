@@ -17,7 +17,7 @@ from flyleg_envs.biomech.osim.rig import Rig
 from flyleg_envs.biomech.osim.trial import Trial
 from flyleg_envs.model.limb import load_limb
 from flyleg_envs.model.mjcf import to_mjcf
-from flyleg_envs.motion.clip import LEG_JOINTS
+from flyleg_envs.motion.skeletons import PAPER_JOINTS
 
 INERTIA = 3e-4 + 1e-3 * 1.0**2 + 5e-4  # about the centre, parallel axis, armature
 WEIGHT = 1e-3 * 9810
@@ -73,7 +73,7 @@ def test_a_locked_joint_is_held_at_its_mean_and_reported():
     mean = Trial.of("published", "groom").qpos[:, 6].mean()
     whole.qpos[:, 6], whole.qvel[:, 6], whole.qacc[:, 6] = mean, 0, 0
     assert trial.torques() == pytest.approx(whole.torques()[:, :6], abs=1e-9)
-    assert (trial.rig.joints, trial.rig.locked) == (LEG_JOINTS[:6], ("tibia_pitch",))
+    assert (trial.rig.joints, trial.rig.locked) == (PAPER_JOINTS[:6], ("tibia_pitch",))
 
 
 def test_moment_arms_and_fibre_lengths_are_opensims():
@@ -155,7 +155,7 @@ def test_the_leg_moves_through_gimbal_lock_as_in_mujoco(converted):
 
 def test_joints_that_follow_stay_on_the_motion():
     excitations = _constant(np.linspace(0.02, 0.04, 11), tibia_flexor=1.0)
-    error = forward_dynamics("published", excitations, "walk", follow=LEG_JOINTS[:6]).figures
+    error = forward_dynamics("published", excitations, "walk", follow=PAPER_JOINTS[:6]).figures
     *following, free = error["rmse_deg"].values()
     assert max(following) < 1e-3
     assert free > 1

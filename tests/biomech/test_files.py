@@ -82,7 +82,7 @@ def test_fd_reads_what_infer_and_simulate_write(flyleg):
     write_clip(Clip(walk.time[:21], walk.qpos[:21]), "a.csv")
     flyleg("infer", "a.csv", "--repeats", 0, "--out", "inferred")
     (path,) = Path("inferred").rglob("activity.csv")
-    replay = forward_dynamics("physiological", path, "a.csv", end=0.01)
+    replay = forward_dynamics("foreleg", path, "a.csv", end=0.01)
     first = read_series(path)["tibia_flexor excitation"][0]
     assert replay["activations"]["tibia_flexor"][0] == pytest.approx(first, abs=1e-3)
     assert max(replay.figures["rmse_deg"].values()) < 15

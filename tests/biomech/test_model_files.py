@@ -9,8 +9,10 @@ from msgspec.structs import replace
 
 from flyleg_envs import biomech
 from flyleg_envs.biomech import Table, build, convert, forward_dynamics, static_optimization
+from flyleg_envs.biomech.conversion.survey import survey_opensim
 from flyleg_envs.biomech.osim.bindings import opensim
 from flyleg_envs.biomech.osim.builder import assemble
+from flyleg_envs.biomech.osim.rig import Rig
 from flyleg_envs.files import asset, write_columns
 
 TOOLS = {
@@ -154,5 +156,9 @@ def test_a_model_in_metres_has_true_units(pendulum, swing):
 def test_a_converted_table_does_not_rebuild_a_pennate_muscle_without_its_pennation(pendulum):
     model = assemble(pendulum)
     model.getMuscles().get("front").set_pennation_angle_at_optimal(0.3)
-    with pytest.raises(ValueError, match="front has no `opensim` block"):
-        biomech.build(convert(saved(model)).anatomy, "again.osim")
+    paths = saved(model), biomech.build(convert(saved(model)).anatomy, "again.osim")
+    poses, speeds = np.linspace(-0.4, 0.4, 5)[:, None], np.zeros((5, 1))
+    pennate, again, plain = (
+        survey_opensim(Rig(x), poses, speeds).isometric[:, 0] for x in (*paths, pendulum)
+    )
+    assert np.abs(again - pennate).mean() < 0.5 * np.abs(plain - pennate).mean()

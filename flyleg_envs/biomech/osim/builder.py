@@ -58,7 +58,7 @@ def assemble(anatomy: Anatomy) -> Any:
             parent = bodies[parents[segment.name]] if bodies else model.getGround()
             bodies[segment.name] = _add_segment(model, parent, segment, armature)
         for muscle in anatomy.muscles:
-            _add_muscle(model, bodies, muscle, anatomy.length_at_zero(muscle))
+            _add_muscle(model, bodies, muscle, anatomy)
         for joint in anatomy.joints:
             _add_passive(model, joint, anatomy.passive_of(joint))
         markers = model.updMarkerSet()
@@ -117,7 +117,7 @@ def _hinge(hinge: Joint, *name_and_frames: Any) -> Any:
     return joint
 
 
-def _add_muscle(model: Any, bodies: dict[str, Any], muscle: Muscle, length_at_zero: float) -> None:
+def _add_muscle(model: Any, bodies: dict[str, Any], muscle: Muscle, anatomy: Anatomy) -> None:
     p = hill_parameters(muscle)
     millard = opensim.Millard2012EquilibriumMuscle(
         muscle.name, p.force, p.optimal_fiber_length, p.tendon_slack_length, 0.0
@@ -131,8 +131,8 @@ def _add_muscle(model: Any, bodies: dict[str, Any], muscle: Muscle, length_at_ze
     millard.set_minimum_activation(muscle.min_excitation)
     millard.set_default_activation(muscle.min_excitation)
     millard.set_default_fiber_length(p.optimal_fiber_length)
-    if muscle.mujoco and not muscle.opensim:
-        shape_curves(millard, muscle.mujoco, muscle.default_length)
+    if not muscle.opensim:
+        shape_curves(millard, muscle, anatomy.joints)
     for index, point in enumerate(muscle.path):
         name = f"{muscle.name}_{index}"
         millard.addNewPathPoint(name, bodies[point.segment], vec3(point.position))
@@ -141,7 +141,8 @@ def _add_muscle(model: Any, bodies: dict[str, Any], muscle: Muscle, length_at_ze
         places = {x.getName(): x.getAbsolutePathString() for x in coordinates}
         path.setCoordinatePaths([places[joint] for joint in arms])
         # OpenSim wants the constant, and then the slopes from the last coordinate to the first.
-        terms = vector(np.array([length_at_zero, *(-x for x in reversed(arms.values()))]))
+        slopes = [-x for x in reversed(arms.values())]
+        terms = vector(np.array([anatomy.length_at_zero(muscle), *slopes]))
         path.setLengthFunction(opensim.MultivariatePolynomialFunction(terms, len(arms), 1))
         millard.set_path(path)
     adopt(model.addForce, millard)

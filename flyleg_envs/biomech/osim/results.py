@@ -110,13 +110,15 @@ class Result:
 
         A frame has failed if the tool says so, or if one of its values is not a number.
         """
-        muscles, tables = tuple(rig.own_muscles), {}
+        kept = [x for x in rig.own_muscles if tool == "fd" or x not in rig.undetermined]
+        tables = {}
         for name, table in found.items():
             if name in _OF_JOINTS:
                 table = Table(time, rig.joints, table, _OF_JOINTS[name])
             elif name in _OF_MUSCLES:  # zero for a disabled muscle
-                values = Table(time, rig.muscles, table).spread(muscles, 0.0)
-                table = Table(time, muscles, values, _OF_MUSCLES[name])
+                own = dict(zip(rig.muscles, table.T, strict=True))
+                values = np.transpose([own.get(x, np.zeros(len(time))) for x in kept])
+                table = Table(time, tuple(kept), values.reshape(len(time), -1), _OF_MUSCLES[name])
             tables[name] = replace(table, unit=own_unit(table.unit, rig.gravity))
             failed = failed | ~np.isfinite(table.values).all(axis=1)
         if "reference" in found:

@@ -33,6 +33,7 @@ class Rig:
         self.model = assemble(load_anatomy(source)) if is_table else read_model(source)
         self.inputs: list[object] = [source]  # what a result must not be saved over
         self.notes: list[str] = []
+        self.undetermined: set[str] = set()  # the muscles of joints that were not recorded
         base = free_joint(self.model)
         if base and not hold_base:
             raise ValueError(
@@ -145,6 +146,16 @@ class Rig:
                 geared.setDefaultValue(float(angle))
             coordinate.setDefaultLocked(True)
         self.initialise()
+
+    def leave_open(self, joints: Sequence[str]) -> None:
+        """Mark the muscles of joints that only rest, as the motion has no record of them."""
+        if joints:
+            crossing = self.moment_arms()[:, np.isin(self.joints, joints)].any(axis=1)
+            self.undetermined = set(np.compress(crossing, self.muscles))
+            self.notes.append(
+                f"Where the motion has no claw, {', '.join(joints)} rests. So its torque is not "
+                "determined, and no activity is predicted for its muscles."
+            )
 
     def reserve_torque(self, share: float) -> float:
         """The reserve torque that costs as much as one fully active muscle."""

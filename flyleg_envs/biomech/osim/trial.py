@@ -58,13 +58,7 @@ class Trial:
                 f"The motion has no angles for {', '.join(missing)}. It has "
                 f"{', '.join(clip.joints)}. Add a column for each, or lock those joints."
             )
-        if resting := [
-            name for name in rig.joints if clip.joints[columns[name]] in clip.unrecorded
-        ]:
-            rig.notes.append(
-                f"With no claw in the motion, {', '.join(resting)} rests. Its torque and its "
-                "muscles are not determined."
-            )
+        rig.leave_open([x for x in rig.joints if clip.joints[columns[x]] in clip.unrecorded])
         qpos = clip.qpos[:, [columns[name] for name in rig.joints]]
         curve = spline_through(clip.time, qpos)
         time = clip.time[frames]

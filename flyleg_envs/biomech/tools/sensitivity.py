@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import TypedDict
 
 import numpy as np
@@ -72,12 +73,14 @@ def sensitivity(
     torques, unit = trial.torques(), rig.reserve_torque(RESERVE)
     cycles = Cycles.of(Clip(trial.time, trial.qpos, rig.joints), cycle_joint)
     capacity = trial.capacity(show_progress)
+    known = [name not in rig.undetermined for name in rig.muscles]
+    muscles = tuple(compress(rig.muscles, known))
 
     def predict(scales: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
         scaled = replace(
             capacity, active=capacity.active * scales, passive=capacity.passive * scales
         )
-        activity = Series(trial.time, rig.muscles, scaled.activations(torques, unit))
+        activity = Series(trial.time, muscles, scaled.activations(torques, unit)[:, known])
         _, weights = factorise(checked_levels(activity, count), count, seed=0, restarts=3)
         return peak_phases(cycles.average(trial.time, activity.values)), weights
 
@@ -92,7 +95,7 @@ def sensitivity(
                 shifts.append(np.nan_to_num(np.abs(phase_shift(moved, peaks)), nan=0.5))
                 cosines.append(match(weights, changed)[1])
                 update(index * len(masks) + len(shifts))
-            furthest = zip(rig.muscles, peaks, np.max(shifts, axis=0).tolist(), strict=True)
+            furthest = zip(muscles, peaks, np.max(shifts, axis=0).tolist(), strict=True)
             worst = {name: x if np.isfinite(peak) else None for name, peak, x in furthest}
             least = np.min(cosines, axis=0)
             results[f"{factor:g}"] = {
