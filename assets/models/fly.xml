@@ -75,21 +75,21 @@
       </body>
       <body name="lm_coxa" pos="-0.557 0.125 -0.482" quat="1 0 0 0">
         <inertial pos="-0.005 0.013 -0.096" mass="2.6e-06" diaginertia="1.27e-08 1.19e-08 8.31e-09" />
-        <joint name="lm_coxa_yaw" axis="1 0 0" range="-0.6 0.7" limited="true" springref="-0.06" armature="0" damping="0.02" stiffness="0.86" />
-        <joint name="lm_coxa_pitch" axis="0 1 0" range="-0.6 0.65" limited="true" springref="-0.11" armature="0" damping="0.02" stiffness="0.63" />
-        <joint name="lm_coxa_roll" axis="0 0 1" range="0.9 2.7" limited="true" springref="1.87" armature="0" damping="0.02" stiffness="0.57" />
+        <joint name="lm_coxa_yaw" axis="1 0 0" range="-0.6 0.7" limited="true" springref="-0.06" armature="0" damping="0.04" stiffness="0.86" />
+        <joint name="lm_coxa_pitch" axis="0 1 0" range="-0.6 0.65" limited="true" springref="-0.11" armature="0" damping="0.04" stiffness="0.63" />
+        <joint name="lm_coxa_roll" axis="0 0 1" range="0.9 2.7" limited="true" springref="1.87" armature="0" damping="0.04" stiffness="0.57" />
         <body name="lm_femur" pos="0 0 -0.181" quat="1 0 0 0">
           <inertial pos="0.019 0.011 -0.422" mass="6.48e-06" diaginertia="3.23e-07 3.23e-07 1.07e-08" />
-          <joint name="lm_trochanter_pitch" axis="0 1 0" range="-2.9 -1.1" limited="true" springref="-2.07" armature="0" damping="0.02" stiffness="0.49" />
-          <joint name="lm_femur_roll" axis="0 0 1" range="-0.45 1.3" limited="true" springref="0.26" armature="0" damping="0.02" stiffness="0.57" />
+          <joint name="lm_trochanter_pitch" axis="0 1 0" range="-2.9 -1.1" limited="true" springref="-2.07" armature="0" damping="0.04" stiffness="0.49" />
+          <joint name="lm_femur_roll" axis="0 0 1" range="-0.45 1.3" limited="true" springref="0.26" armature="0" damping="0.04" stiffness="0.57" />
           <site name="landmark_lm_femur" />
           <body name="lm_tibia" pos="0 0 -0.784" quat="1 0 0 0">
             <inertial pos="0.018 0.012 -0.391" mass="2.86e-06" diaginertia="1.06e-07 1.06e-07 2.63e-09" />
-            <joint name="lm_tibia_pitch" axis="0 1 0" range="0.4 2.75" limited="true" springref="1.77" armature="0" damping="0.02" stiffness="1.43" />
+            <joint name="lm_tibia_pitch" axis="0 1 0" range="0.4 2.75" limited="true" springref="1.77" armature="0" damping="0.04" stiffness="1.43" />
             <site name="landmark_lm_tibia" />
             <body name="lm_tarsus" pos="0 0 -0.667" quat="1 0 0 0">
               <inertial pos="-0.009 0.009 -0.338" mass="1.06e-06" diaginertia="4.01e-08 4.02e-08 3.29e-10" />
-              <joint name="lm_tarsus_pitch" axis="0 1 0" range="-1.8 0.4" limited="true" springref="-0.54" armature="0" damping="0.02" stiffness="0.86" />
+              <joint name="lm_tarsus_pitch" axis="0 1 0" range="-1.8 0.4" limited="true" springref="-0.54" armature="0" damping="0.04" stiffness="0.86" />
               <site name="landmark_lm_tarsus" />
               <body name="lm_claw" pos="0 0 -0.7" quat="1 0 0 0">
                 <inertial pos="0 0 0" mass="1e-09" diaginertia="1e-13 1e-13 1e-13" />
@@ -121,21 +121,21 @@
       </body>
       <body name="lh_coxa" pos="-0.784 0.087 -0.497" quat="1 0 0 0">
         <inertial pos="-0.014 0.029 -0.108" mass="2.56e-06" diaginertia="1.06e-08 1.14e-08 6.98e-09" />
-        <joint name="lh_coxa_yaw" axis="1 0 0" range="-0.55 0.75" limited="true" springref="0.16" armature="0" damping="0.02" stiffness="0.86" />
-        <joint name="lh_coxa_pitch" axis="0 1 0" range="-0.35 0.95" limited="true" springref="-0.03" armature="0" damping="0.02" stiffness="3.2" />
-        <joint name="lh_coxa_roll" axis="0 0 1" range="1.3 3.1" limited="true" springref="2.36" armature="0" damping="0.02" stiffness="2.7" />
+        <joint name="lh_coxa_yaw" axis="1 0 0" range="-0.55 0.75" limited="true" springref="0.16" armature="0" damping="0.05" stiffness="0.86" />
+        <joint name="lh_coxa_pitch" axis="0 1 0" range="-0.35 0.95" limited="true" springref="-0.03" armature="0" damping="0.05" stiffness="3.2" />
+        <joint name="lh_coxa_roll" axis="0 0 1" range="1.3 3.1" limited="true" springref="2.36" armature="0" damping="0.05" stiffness="2.7" />
         <body name="lh_femur" pos="0 0 -0.199" quat="1 0 0 0">
           <inertial pos="0.023 -0.01 -0.447" mass="8.75e-06" diaginertia="4.11e-07 4.11e-07 2.13e-08" />
-          <joint name="lh_trochanter_pitch" axis="0 1 0" range="-2.75 -0.8" limited="true" springref="-1.86" armature="0" damping="0.02" stiffness="1.55" />
-          <joint name="lh_femur_roll" axis="0 0 1" range="-1 0.7" limited="true" springref="0.01" armature="0" damping="0.02" stiffness="2.7" />
+          <joint name="lh_trochanter_pitch" axis="0 1 0" range="-2.75 -0.8" limited="true" springref="-1.86" armature="0" damping="0.05" stiffness="1.55" />
+          <joint name="lh_femur_roll" axis="0 0 1" range="-1 0.7" limited="true" springref="0.01" armature="0" damping="0.05" stiffness="2.7" />
           <site name="landmark_lh_femur" />
           <body name="lh_tibia" pos="0 0 -0.836" quat="1 0 0 0">
             <inertial pos="0.013 -0.007 -0.425" mass="3.37e-06" diaginertia="1.08e-07 1.08e-07 3.88e-09" />
-            <joint name="lh_tibia_pitch" axis="0 1 0" range="0.15 2.85" limited="true" springref="1.82" armature="0" damping="0.02" stiffness="0.97" />
+            <joint name="lh_tibia_pitch" axis="0 1 0" range="0.15 2.85" limited="true" springref="1.82" armature="0" damping="0.05" stiffness="0.97" />
             <site name="landmark_lh_tibia" />
             <body name="lh_tarsus" pos="0 0 -0.684" quat="1 0 0 0">
               <inertial pos="-0.013 0.012 -0.33" mass="1.74e-06" diaginertia="8.46e-08 8.45e-08 7.94e-10" />
-              <joint name="lh_tarsus_pitch" axis="0 1 0" range="-1.8 0.55" limited="true" springref="-0.5" armature="0" damping="0.02" stiffness="0.86" />
+              <joint name="lh_tarsus_pitch" axis="0 1 0" range="-1.8 0.55" limited="true" springref="-0.5" armature="0" damping="0.05" stiffness="0.86" />
               <site name="landmark_lh_tarsus" />
               <body name="lh_claw" pos="0 0 -0.785" quat="1 0 0 0">
                 <inertial pos="0 0 0" mass="1e-09" diaginertia="1e-13 1e-13 1e-13" />
@@ -213,21 +213,21 @@
       </body>
       <body name="rm_coxa" pos="-0.557 -0.125 -0.482" quat="1 0 0 0">
         <inertial pos="-0.005 -0.013 -0.096" mass="2.6e-06" diaginertia="1.27e-08 1.19e-08 8.31e-09" />
-        <joint name="rm_coxa_yaw" axis="-1 0 0" range="-0.6 0.7" limited="true" springref="-0.06" armature="0" damping="0.02" stiffness="0.86" />
-        <joint name="rm_coxa_pitch" axis="0 1 0" range="-0.6 0.65" limited="true" springref="-0.11" armature="0" damping="0.02" stiffness="0.63" />
-        <joint name="rm_coxa_roll" axis="0 0 -1" range="0.9 2.7" limited="true" springref="1.87" armature="0" damping="0.02" stiffness="0.57" />
+        <joint name="rm_coxa_yaw" axis="-1 0 0" range="-0.6 0.7" limited="true" springref="-0.06" armature="0" damping="0.04" stiffness="0.86" />
+        <joint name="rm_coxa_pitch" axis="0 1 0" range="-0.6 0.65" limited="true" springref="-0.11" armature="0" damping="0.04" stiffness="0.63" />
+        <joint name="rm_coxa_roll" axis="0 0 -1" range="0.9 2.7" limited="true" springref="1.87" armature="0" damping="0.04" stiffness="0.57" />
         <body name="rm_femur" pos="0 0 -0.181" quat="1 0 0 0">
           <inertial pos="0.019 -0.011 -0.422" mass="6.48e-06" diaginertia="3.23e-07 3.23e-07 1.07e-08" />
-          <joint name="rm_trochanter_pitch" axis="0 1 0" range="-2.9 -1.1" limited="true" springref="-2.07" armature="0" damping="0.02" stiffness="0.49" />
-          <joint name="rm_femur_roll" axis="0 0 -1" range="-0.45 1.3" limited="true" springref="0.26" armature="0" damping="0.02" stiffness="0.57" />
+          <joint name="rm_trochanter_pitch" axis="0 1 0" range="-2.9 -1.1" limited="true" springref="-2.07" armature="0" damping="0.04" stiffness="0.49" />
+          <joint name="rm_femur_roll" axis="0 0 -1" range="-0.45 1.3" limited="true" springref="0.26" armature="0" damping="0.04" stiffness="0.57" />
           <site name="landmark_rm_femur" />
           <body name="rm_tibia" pos="0 0 -0.784" quat="1 0 0 0">
             <inertial pos="0.018 -0.012 -0.391" mass="2.86e-06" diaginertia="1.06e-07 1.06e-07 2.63e-09" />
-            <joint name="rm_tibia_pitch" axis="0 1 0" range="0.4 2.75" limited="true" springref="1.77" armature="0" damping="0.02" stiffness="1.43" />
+            <joint name="rm_tibia_pitch" axis="0 1 0" range="0.4 2.75" limited="true" springref="1.77" armature="0" damping="0.04" stiffness="1.43" />
             <site name="landmark_rm_tibia" />
             <body name="rm_tarsus" pos="0 0 -0.667" quat="1 0 0 0">
               <inertial pos="-0.009 -0.009 -0.338" mass="1.06e-06" diaginertia="4.01e-08 4.02e-08 3.29e-10" />
-              <joint name="rm_tarsus_pitch" axis="0 1 0" range="-1.8 0.4" limited="true" springref="-0.54" armature="0" damping="0.02" stiffness="0.86" />
+              <joint name="rm_tarsus_pitch" axis="0 1 0" range="-1.8 0.4" limited="true" springref="-0.54" armature="0" damping="0.04" stiffness="0.86" />
               <site name="landmark_rm_tarsus" />
               <body name="rm_claw" pos="0 0 -0.7" quat="1 0 0 0">
                 <inertial pos="0 0 0" mass="1e-09" diaginertia="1e-13 1e-13 1e-13" />
@@ -259,21 +259,21 @@
       </body>
       <body name="rh_coxa" pos="-0.784 -0.087 -0.497" quat="1 0 0 0">
         <inertial pos="-0.014 -0.029 -0.108" mass="2.56e-06" diaginertia="1.06e-08 1.14e-08 6.98e-09" />
-        <joint name="rh_coxa_yaw" axis="-1 0 0" range="-0.55 0.75" limited="true" springref="0.16" armature="0" damping="0.02" stiffness="0.86" />
-        <joint name="rh_coxa_pitch" axis="0 1 0" range="-0.35 0.95" limited="true" springref="-0.03" armature="0" damping="0.02" stiffness="3.2" />
-        <joint name="rh_coxa_roll" axis="0 0 -1" range="1.3 3.1" limited="true" springref="2.36" armature="0" damping="0.02" stiffness="2.7" />
+        <joint name="rh_coxa_yaw" axis="-1 0 0" range="-0.55 0.75" limited="true" springref="0.16" armature="0" damping="0.05" stiffness="0.86" />
+        <joint name="rh_coxa_pitch" axis="0 1 0" range="-0.35 0.95" limited="true" springref="-0.03" armature="0" damping="0.05" stiffness="3.2" />
+        <joint name="rh_coxa_roll" axis="0 0 -1" range="1.3 3.1" limited="true" springref="2.36" armature="0" damping="0.05" stiffness="2.7" />
         <body name="rh_femur" pos="0 0 -0.199" quat="1 0 0 0">
           <inertial pos="0.023 0.01 -0.447" mass="8.75e-06" diaginertia="4.11e-07 4.11e-07 2.13e-08" />
-          <joint name="rh_trochanter_pitch" axis="0 1 0" range="-2.75 -0.8" limited="true" springref="-1.86" armature="0" damping="0.02" stiffness="1.55" />
-          <joint name="rh_femur_roll" axis="0 0 -1" range="-1 0.7" limited="true" springref="0.01" armature="0" damping="0.02" stiffness="2.7" />
+          <joint name="rh_trochanter_pitch" axis="0 1 0" range="-2.75 -0.8" limited="true" springref="-1.86" armature="0" damping="0.05" stiffness="1.55" />
+          <joint name="rh_femur_roll" axis="0 0 -1" range="-1 0.7" limited="true" springref="0.01" armature="0" damping="0.05" stiffness="2.7" />
           <site name="landmark_rh_femur" />
           <body name="rh_tibia" pos="0 0 -0.836" quat="1 0 0 0">
             <inertial pos="0.013 0.007 -0.425" mass="3.37e-06" diaginertia="1.08e-07 1.08e-07 3.88e-09" />
-            <joint name="rh_tibia_pitch" axis="0 1 0" range="0.15 2.85" limited="true" springref="1.82" armature="0" damping="0.02" stiffness="0.97" />
+            <joint name="rh_tibia_pitch" axis="0 1 0" range="0.15 2.85" limited="true" springref="1.82" armature="0" damping="0.05" stiffness="0.97" />
             <site name="landmark_rh_tibia" />
             <body name="rh_tarsus" pos="0 0 -0.684" quat="1 0 0 0">
               <inertial pos="-0.013 -0.012 -0.33" mass="1.74e-06" diaginertia="8.46e-08 8.45e-08 7.94e-10" />
-              <joint name="rh_tarsus_pitch" axis="0 1 0" range="-1.8 0.55" limited="true" springref="-0.5" armature="0" damping="0.02" stiffness="0.86" />
+              <joint name="rh_tarsus_pitch" axis="0 1 0" range="-1.8 0.55" limited="true" springref="-0.5" armature="0" damping="0.05" stiffness="0.86" />
               <site name="landmark_rh_tarsus" />
               <body name="rh_claw" pos="0 0 -0.785" quat="1 0 0 0">
                 <inertial pos="0 0 0" mass="1e-09" diaginertia="1e-13 1e-13 1e-13" />

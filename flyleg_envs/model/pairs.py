@@ -26,6 +26,7 @@ class Pair(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     left: str
     right: str
     strength: Positive = 1.0  # a factor on every muscle's force
+    passive: Table = {}  # in place of the leg's own
     segments: dict[str, Table] = {}
     joints: dict[str, Table] = {}
 
@@ -50,7 +51,7 @@ def _changed(leg: Table, pair: Pair) -> Table:
     joints = {x["name"]: x for segment in segments.values() for x in segment.get("joints", ())}
     before = [x["position"] for x in segments.values()]
     for joint in joints.values():
-        joint |= {"default": 0.0, "rest": 0.0} | leg["passive"] | joint
+        joint |= {"default": 0.0, "rest": 0.0} | leg["passive"] | joint | pair.passive
     bends = {name: x["default"] - x["rest"] for name, x in joints.items()}
     for kind, parts, changes in (
         ("segment", segments, pair.segments),

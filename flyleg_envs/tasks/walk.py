@@ -18,13 +18,14 @@ _PUSHES, _PUSH_STEPS = 2, 10
 _SMOOTHING = CONTROL_DT / 0.025  # the body sways within a step, so its travel is a fading mean
 _SLOW = 5.0  # mm/s. Errors are shares of the commanded speed, or of this if that is less.
 _CLEAR, _HIGH = 0.12, 0.35  # mm. A swinging claw is free of charge between these heights.
-_LONGEST_SWING = 0.08  # s
+_LONGEST_SWING = 0.1  # s
+_LONGEST_STRIDE = 1.8  # mm, about what a leg can reach
 
 
 class Walk(GroundTask):
     """The task of the `FlyWalk` ids. `push` is the size of its pushes on the body, in µN.
 
-    No term of the reward says which legs step together, or how often.
+    No term of the reward says which legs step together.
     """
 
     steps, scored_episodes = 500, 100
@@ -55,6 +56,7 @@ class Walk(GroundTask):
         episode.body, episode.travel = first.qpos[:7], np.zeros(3)
         episode.claws = self.landmarks_at(first.qpos)[self.claws]
         episode.aloft = np.zeros(len(self.claws))  # s, since each claw last touched the floor
+        episode.stride = np.zeros(len(self.claws))  # mm of commanded travel, since it was lifted
         return first
 
     def check_options(self, **options: np.ndarray) -> None:
@@ -80,8 +82,8 @@ class Walk(GroundTask):
         paces = np.linalg.norm((claws - episode.claws)[:, :2], axis=1) / (CONTROL_DT * scale)
         overdue = episode.aloft / _LONGEST_SWING - np.where(_stands(episode), 0.0, 1.0)
         return {
-            "speed": np.maximum(1 - np.hypot(forward - episode.speed, sideways) / scale, 0.0),
-            "turn": nearness(turning - episode.turn, 0.8),
+            "speed": nearness(np.hypot(forward - episode.speed, sideways), 3.0),
+            "turn": nearness(turning - episode.turn, 1.0),
             "posture": nearness(np.hypot(*up[:2]), 0.25)
             * nearness(leg.qpos[2] - self._pose[2], 0.5),
             "ease": _less(np.mean(leg.act**2), 0.2),
@@ -89,6 +91,7 @@ class Walk(GroundTask):
             "clearance": _less(np.mean(paces * np.maximum(1 - heights / _CLEAR, 0.0)), 0.8),
             "lift": _less(np.sum(np.maximum(heights - _HIGH, 0.0)), 1.0),
             "support": _less(np.sum(np.clip(overdue, 0.0, 1.0)), 1.0),
+            "stride": _less(np.sum(np.clip(episode.stride / _LONGEST_STRIDE - 1, 0.0, 1.0)), 1.0),
         }
 
     def advance(self, leg: Leg, episode: Episode) -> None:
@@ -96,6 +99,9 @@ class Walk(GroundTask):
         episode.claws = leg.landmarks[self.claws]
         touching = leg.contact_force[self.feet, 2] > 0
         episode.aloft = np.where(touching, 0.0, episode.aloft + CONTROL_DT)
+        is_clear = episode.claws[:, 2] - self.radii > _CLEAR
+        stride = episode.stride + episode.speed * CONTROL_DT
+        episode.stride = np.where(is_clear | _stands(episode), 0.0, stride)
         changed = episode.frame >= episode.change
         episode.speed = np.where(changed, episode.next_speed, episode.speed)
         episode.turn = np.where(changed, episode.next_turn, episode.turn)
