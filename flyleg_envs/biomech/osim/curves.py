@@ -13,7 +13,7 @@ from flyleg_envs.model.mjcf import muscle_parameters
 
 # From -1 to 1, and closest together about 0, as the lengths and speeds of a movement are.
 _SPREAD = np.arcsin(np.linspace(-0.98, 0.98, 25)) * 2 / np.pi
-_REACH = 0.3  # the share of its range, beyond its default length, over which a muscle is fitted
+_REACH = 0.35  # the share of its range, beyond its default length, over which a muscle is fitted
 # Where the fit of a rising limb starts: its width, knee and height, and the force and shift.
 _RISING_LIMBS = (
     (0.57, (0.92, 0.95), (1.0, 0.001)),
@@ -111,7 +111,7 @@ def _working_lengths(muscle: Muscle, p: MujocoMuscle, joints: Sequence[Joint]) -
         shortening = sum(max(arms.get(x.name, 0) * np.subtract(x.range, x.default)) for x in joints)
         shortest, usual = np.interp([default - shortening, default], p.lengthrange, p.range)
         low, high = shortest + 0.01, usual + _REACH * (high - low)
-    return np.linspace(low, high, 20)
+    return (low + high) / 2 + (high - low) / 2 * _SPREAD
 
 
 def _fit(
@@ -123,7 +123,7 @@ def _fit(
     relative: bool = True,
 ) -> _Curve:
     wanted = np.array([model(x) for x in at])
-    weights = 1 / np.sqrt(wanted + 0.02) if relative else 1.0
+    weights = 1 / (wanted + 0.02) if relative else 1.0
 
     def errors(unknowns: np.ndarray, start: list[float]) -> np.ndarray:
         try:
