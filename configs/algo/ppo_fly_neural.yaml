@@ -1,0 +1,13 @@
+# @package _global_
+# The same through motor pools and proprioceptors, where an action takes longer to have an effect.
+defaults:
+  - ppo_fly
+  - _self_
+
+algo:
+  name: ppo_fly_neural
+  steps: 20_000_000
+  hold: 4
+  log_std: [-1.1, -2.0]
+  options:
+    gamma: 0.96

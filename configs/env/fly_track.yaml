@@ -1,0 +1,8 @@
+# @package _global_
+defaults:
+  - override /algo: ppo_fly
+
+env:
+  id: FlyTrack-v0
+  extra_obs: []
+  arguments: {}
