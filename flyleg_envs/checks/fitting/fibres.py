@@ -13,7 +13,7 @@ from flyleg_envs.model.limb import CONTROL_DT
 ACTIVATION_TIME, DEACTIVATION_TIME = 0.012, 0.009  # s, at which a fast twitch is as measured
 SUBSTEPS = 2  # of activation in a control step
 _LMIN, _LMAX, _FPMAX = 0.35, 1.6, 0.1  # the assumed shapes of MuJoCo's curves
-# Assumed too. With 1.4 a step can jump the curve's narrow lengthening part, and the leg chatters.
+# Assumed too. A step can jump a narrower lengthening part of the curve, and the leg then chatters.
 _FVMAX = 1.8
 _TENDON = 0.5  # optimal lengths. It is rigid, so its length changes no force.
 
