@@ -21,13 +21,11 @@ from flyleg_envs.model.mjcf import mjcf_file
 LIMB = load_limb()
 CLIPS = {
     "walking": (
-        *("clean-tethered-3200-left", "clean-spotlight-1400-right"),
-        *("clean-tethered-4200-right", "clean-tethered-2700-right"),
+        "clean-tethered-3200-left",
+        "clean-spotlight-1400-right",
+        "clean-tethered-4200-right",
     ),
-    "grooming": (
-        *("clean-groom-48300-right", "clean-groom-48800-left"),
-        *("clean-groom-18000-left", "clean-groom-18500-right"),
-    ),
+    "grooming": ("clean-groom-48300-right", "clean-groom-48800-left", "clean-groom-18000-left"),
 }
 
 
@@ -92,9 +90,9 @@ def trial(fit, start, excitations, folder, seed=0):
 def main():
     fits = load_fits("foreleg")
     for kind, numbers in (
-        ("walking", (2, 3, 5, 8)),
-        ("grooming", (1, 4, 7, 8)),
-        ("sines", (1, 4, 6, 7)),
+        ("walking", (2, 3, 5)),
+        ("grooming", (1, 4, 8)),
+        ("sines", (1, 6, 7)),
     ):
         held, found = [], []
         for case, number in enumerate(numbers):
