@@ -91,10 +91,10 @@ def _play(policy: str, options: argparse.Namespace, **seeds: range | None) -> "R
 def _list(options: argparse.Namespace) -> Report:
     from flyleg_envs.files import asset_names
     from flyleg_envs.model.limb import load_limb
-    from flyleg_envs.motion.library import ALL_SPLITS, clip_names, split_names
+    from flyleg_envs.motion.library import ALL_SPLITS, CLEAN_SPLITS, clip_names, split_names
     from flyleg_envs.scoring.policies import shipped_ids
 
-    limb = load_limb()
+    limb, fly = load_limb(), load_limb("fly")
     shipped = {name: shipped_ids(name) for name in ("ppo", "gradient")}
     environments = [
         {
@@ -109,6 +109,7 @@ def _list(options: argparse.Namespace) -> Report:
         "models": asset_names("models", ".xml"),
         "clips": clip_names(),
         **{split: split_names(split) for split in ALL_SPLITS},
+        "clips of six legs": [x for split in CLEAN_SPLITS for x in split_names(split, fly)],
         "joints": list(limb.joints),
         "muscles": list(limb.muscles),
     }

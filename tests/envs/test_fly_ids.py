@@ -21,7 +21,9 @@ SHORT = {"max_episode_steps": STEPS}
 
 def test_every_id_has_a_dm_control_name_of_its_own_and_is_listed(flyleg):
     assert len({suite_name(env_id) for env_id in OWN_IDS}) == len(OWN_IDS)
-    listed = {x["id"]: x for x in json.loads(flyleg("list", "--json"))["environments"]}
+    said = json.loads(flyleg("list", "--json"))
+    assert "clean-spotlight-1400" in said["clips of six legs"]
+    listed = {x["id"]: x for x in said["environments"]}
     assert listed[WALK]["dm_control"] == "fly_walk" and set(SUITES["fly"]) <= set(listed)
 
 
