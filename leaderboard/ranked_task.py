@@ -102,7 +102,7 @@ def _physics_hash(arguments: Mapping[str, Any]) -> str:
         if element.tag in _PHYSICAL_TAGS
     ]
     touching = (x for x in root.iter("geom") if "1" in (x.get("contype"), x.get("conaffinity")))
-    figures += [(x.tag, {k: x.get(k) for k in _OF_CONTACT}) for x in touching]
+    figures += [(x.tag, {k: x.get(k, "") for k in _OF_CONTACT}) for x in touching]
     passive = {name: arguments[name] for name in ALL_PASSIVE}
     text = json.dumps([figures, passive], sort_keys=True, default=str)
     return hashlib.sha256(text.encode()).hexdigest()
