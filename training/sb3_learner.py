@@ -121,7 +121,9 @@ def _build_agent(config: RunConfig) -> Agent:
     if algo.critic_sees_clip or algo.mirror:  # a fly's large networks gain from its 16 bits
         parts, *_ = envs.get_attr("observation_parts")
         unseen = {i for name in hidden for i in range(parts[name].start, parts[name].stop)}
-        design["actor_inputs"] = [i for i in range(normalized.observation_space.shape[0]) if i not in unseen]
+        design["actor_inputs"] = [
+            i for i in range(normalized.observation_space.shape[0]) if i not in unseen
+        ]
         policy = ClipCriticPolicy
     options = {"device": "cpu", "learning_rate": algo.learning_rate, **algo.options}
     try:

@@ -12,6 +12,7 @@ from flyleg_envs.task.base import Episode, Leg, Named, Start, Task
 from flyleg_envs.values import NonNegative, declared
 
 _START_NOISE = 0.03  # rad
+_GAP = 1e-4  # mm, so that rounding does not decide whether a claw starts on the floor
 _LEAST_UP = 0.5  # the cosine of the tilt at which the fly has fallen
 
 
@@ -41,7 +42,7 @@ class GroundTask(Task):
         noise = episode.random.normal(0.0, _START_NOISE, len(self.limb.joints))
         qpos = np.hstack([qpos[:7], qpos[7:] + noise])
         lowest = np.min(self.landmarks_at(qpos)[self.claws, 2] - self.radii)
-        return Start(np.hstack([qpos[:2], qpos[2] - lowest, qpos[3:]]), qvel, self.tone)
+        return Start(np.hstack([qpos[:2], qpos[2] - lowest + _GAP, qpos[3:]]), qvel, self.tone)
 
     def total(self, terms: Named) -> Any:
         return math.prod(terms.values())
