@@ -23,7 +23,6 @@ from flyleg_envs.tables.checks import check_no_hole
 from flyleg_envs.tables.names import match_columns
 from flyleg_envs.tables.objects import columns_of, in_unit
 
-LEG_JOINTS = PAPER_JOINTS
 BODY = ("body_x", "body_y", "body_z", "body_qw", "body_qx", "body_qy", "body_qz")
 LONGEST_GAP = 0.05  # s. A longer one is not filled, unless the user asks.
 _WRAP = 1.5 * np.pi  # A larger step is a wrap. Half a turn is a flip.
