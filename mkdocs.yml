@@ -65,6 +65,7 @@ nav:
       - docs/control.md
       - docs/neurons.md
   - Models:
+      - docs/foreleg.md
       - docs/physiological.md
       - docs/checks.md
       - docs/model.md
@@ -80,5 +81,4 @@ nav:
       - The paper's claims: docs/paper/claims.md
       - Ablation on Walk and Groom: docs/ablation/table.md
       - Ablation on Follow: docs/ablation/follow/table.md
-      - The physiological leg: docs/physiological/report.md
       - The calibrated leg: docs/calibration/report.md

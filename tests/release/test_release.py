@@ -38,7 +38,8 @@ UPGRADES = {  # of an example whose file a later one reads
     'save("groom-activity.csv")': 'save("groom")',
     'of_file("groom-activity.csv")': 'of_file("groom/activity.csv")',
 }
-ENDED_EXAMPLES = ("control.infer", "--method so", "--method ilqg")  # by the words that they use
+# By the words that they use.
+ENDED_EXAMPLES = ("control.infer", "--method so", "--method ilqg", *ENDED_COMMANDS)
 
 each_release = pytest.mark.parametrize("release", RELEASES)
 since_the_second = pytest.mark.parametrize("release", RELEASES[1:])
@@ -70,11 +71,7 @@ def test_each_documented_name_is_there_with_its_arguments(release):
 
 def test_the_changelog_has_an_upgrade_step_for_what_has_ended():
     changelog = (CHECKOUT / "CHANGELOG.md").read_text(encoding="utf-8")
-    steps = [
-        *(x.removeprefix("flyleg_envs.") for x in ENDED_NAMES),
-        *ENDED_COMMANDS,
-        *ENDED_EXAMPLES,
-    ]
+    steps = [*(x.removeprefix("flyleg_envs.") for x in ENDED_NAMES), *ENDED_EXAMPLES]
     assert [step for step in steps if step not in changelog] == []
 
 

@@ -65,7 +65,7 @@ def genomes(anatomy: Anatomy) -> dict[str, Genome]:
     if pathless := [muscle.name for muscle in anatomy.muscles if not muscle.path]:
         raise ValueError(
             f"Calibration moves path points, and {pathless[0]} has moment arms in place of a path. "
-            "Calibrate a table whose muscles all have paths."
+            "Calibrate a table whose muscles all have paths, such as published."
         )
     places = {segment.name: index for index, segment in enumerate(anatomy.segments)}
     crossing: dict[int, list[int]] = {}

@@ -41,7 +41,7 @@ class FittedLeg:
 def fit_foreleg(
     out: PathLike,
     *,
-    others: Whole = 9,
+    others: Whole = 10,
     iterations: Count = 1000,
     seed: Whole = 0,
     workers: Count | None = None,
