@@ -6,8 +6,19 @@ neurons, and `lesion` silences each in turn.
 
 from flyleg_envs.control.experiments.drives import Pulse
 from flyleg_envs.control.experiments.lesions import lesion
+from flyleg_envs.control.experiments.motions import Ramp, Sine
 from flyleg_envs.control.experiments.probe import Probe
 from flyleg_envs.control.experiments.stimulation import Simulation, simulate
 from flyleg_envs.control.optimal.solution import Solution, optimize
 
-__all__ = ["Probe", "Pulse", "Simulation", "Solution", "lesion", "optimize", "simulate"]
+__all__ = [
+    "Probe",
+    "Pulse",
+    "Ramp",
+    "Simulation",
+    "Sine",
+    "Solution",
+    "lesion",
+    "optimize",
+    "simulate",
+]

@@ -17,7 +17,7 @@ from flyleg_envs.task.actions import Actions
 from flyleg_envs.task.base import Episode
 from flyleg_envs.values import one_of
 
-_LONGEST_WAIT = 2  # periods, by which a spike of a burst may come late
+LONGEST_WAIT = 2  # periods, by which a spike of a burst may come late
 
 
 class MotorNeurons(Actions):
@@ -59,6 +59,7 @@ class MotorNeurons(Actions):
         # (muscles, pools): 1 where the pool drives the muscle
         self.wiring = np.array([[x in pool.muscles for pool in pools] for x in limb.muscles], float)
         self._follow = -np.expm1(-CONTROL_DT / self.times)
+        self.rise_time = table.rise_time  # s
         self._rise = -np.expm1(-CONTROL_DT / table.rise_time)
         idle = [x for x, row in zip(limb.muscles, self.wiring, strict=True) if not row.any()]
         # Another leg may have a muscle that this one lacks, as `published` lacks a shipped one.
@@ -125,7 +126,7 @@ class MotorNeurons(Actions):
                 )
             train, busy = np.sort(train), period * np.arange(len(train))
             starts = np.maximum.accumulate(train - busy) + busy
-            if (wait := (starts - train).max(initial=0)) > (_LONGEST_WAIT + 1e-6) * period:
+            if (wait := (starts - train).max(initial=0)) > (LONGEST_WAIT + 1e-6) * period:
                 raise ValueError(
                     f"{name} fires above {self.max_rate:g} Hz until "
                     f"{train[(starts - train).argmax()]:g} s. Give one trial of one neuron, or a "
@@ -140,4 +141,4 @@ class MotorNeurons(Actions):
                 ramps = np.column_stack([starts, starts + period]).ravel()
                 so_far = np.interp(edges, ramps, np.arange(1, len(ramps) + 1) // 2)
                 actions[:, column] = np.diff(so_far) / (self.max_rate * CONTROL_DT)
-        return actions.clip(0.0, 1.0), tuple(notes)
+        return actions.clip(0.0, 1.0).round(9), tuple(notes)

@@ -53,7 +53,7 @@ def _draw_traces(figure: SubFigure, simulation: Simulation) -> None:
     Neurons that only rested are left out, and so is the steady tone that they give.
     """
     limb, swing = simulation.limb, np.ptp(simulation.tension, axis=0)
-    rates = {name: x for name, x in simulation.rates.items() if name not in simulation.resting}
+    rates = {x: simulation.rates[x] for x in simulation.targets if x not in simulation.resting}
     tone = simulation.excitations[0] if simulation.resting else 0.0
     shown = ~np.isclose(simulation.excitations, tone).all(axis=0)
     shown |= swing > _NOTICEABLE * swing.max()

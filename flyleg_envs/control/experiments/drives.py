@@ -77,8 +77,10 @@ class Drives:
         spikes: Spikes | Tabular | None,
         neurons: PathLike | None,
         perturbations: Sequence[p.Perturbation] = (),
+        controller: object = None,
     ) -> None:
-        self.neural = any(map(_is_given, (rates, spikes, neurons))) or _names_neuron(perturbations)
+        self.neural = any(map(_is_given, (rates, spikes, neurons, controller)))
+        self.neural |= _names_neuron(perturbations)
         has_muscles = _is_given(excite) or _is_given(table)
         self.neural |= not has_muscles and (rates is not None or spikes is not None)
         if self.neural and has_muscles:
@@ -101,23 +103,23 @@ class Drives:
         ends += [as_declared("A spike's time", x, NonNegative) + DURATION for x in spikes]
         return max(ends, default=DURATION)
 
-    def plan(self, stage: Actions, time: np.ndarray) -> Plan:
-        """A neuron rests until time 0, and also after that if it is not named.
+    def plan(self, stage: Actions, time: np.ndarray, rest: np.ndarray) -> Plan:
+        """Each keeps to `rest` until time 0, and also after that if it is not named.
 
-        One that is given spikes has no others, so that its twitches stand alone.
+        A neuron that is given spikes has no others, so that its twitches stand alone.
         """
         notes = tuple(note for _, series in self._tables for note in series.notes)
         if not isinstance(stage, MotorNeurons):
-            levels, _ = self._per_step(stage.names, "muscle", time, 1.0)
-            return Plan(np.zeros(len(stage.names)), levels, notes)
+            levels, named = self._per_step(stage.names, "muscle", time, 1.0)
+            return Plan(rest, np.where(named, levels, rest), notes)
         rates, has_rate = self._per_step(stage.names, "neuron", time, stage.max_rate)
         trains = self._spikes.of(stage.names)
         spikes, queued = stage.spikes_and_notes(trains, len(time))
         if (twice := spikes.any(axis=0) & rates.any(axis=0)).any():
             raise ValueError(f"{stage.names[twice.argmax()]} has spikes and a rate. Give it one.")
-        before = stage.resting * ~np.isin(stage.names, [*trains])
+        before = rest * ~np.isin(stage.names, [*trains])
         actions = spikes + np.where(has_rate, rates / stage.max_rate, before)
-        return Plan(before, actions, notes + self._spikes.notes + queued)
+        return Plan(before, actions.round(9), notes + self._spikes.notes + queued)
 
     def _add(self, place: str, drive: Any) -> None:
         """A mapping with no time has a level, a pulse or a signal under each name."""
@@ -173,6 +175,7 @@ def _names_neuron(perturbations: Sequence[p.Perturbation]) -> bool:
     """Whether any is of a neuron in the shipped tables."""
     aimed = (x for x in perturbations if isinstance(x, p.Activate | p.Silence))
     named = {name for x in aimed for name in p.names(x.muscles)}
+    named |= {name.partition("_")[2] for name in named}  # without a leg's prefix
     return bool(named) and any(named & pool.sizes.keys() for pool in load_neurons(COMPLETE).pools)
 
 

@@ -40,20 +40,21 @@ class Probe:
 
         Returns what reads the force in µN that raises the angle. On a `held` joint it is isometric.
         """
-        joint, square = engine.model.joint(self.joint).id, self.distance_mm**2
+        joint, square = engine.model.joint(self.joint), self.distance_mm**2
+        angle, dof = joint.qposadr[0], joint.dofadr[0]
         names = "jnt_stiffness", "qpos_spring", "dof_damping", "dof_armature"
         varied = {name: engine.parameter(name)[0] for name in names}
         stiffness, rest, damping, armature = varied.values()
-        slack, added = float(engine.qpos[0, joint]), self.spring * square
-        stiffness[joint] += added
-        rest[joint] += (slack - rest[joint]) * added / stiffness[joint]  # two springs act as one
-        damping[joint] += _PER_SI * self.drag_kg_per_s * square
-        armature[joint] += _GRAMS * self.mass_mg * square
+        slack, added = float(engine.qpos[0, angle]), self.spring * square
+        stiffness[joint.id] += added
+        rest[angle] += (slack - rest[angle]) * added / stiffness[joint.id]  # two springs act as one
+        damping[dof] += _PER_SI * self.drag_kg_per_s * square
+        armature[dof] += _GRAMS * self.mass_mg * square
         engine.vary(None, **varied)
 
         def force() -> float:
             if held:  # by an inertia so great that it takes all of the torque
-                return engine.model.dof_armature[joint] * engine.data.qacc[joint] / self.distance_mm
-            return self.spring * self.distance_mm * (engine.qpos[0, joint] - slack)
+                return engine.model.dof_armature[dof] * engine.data.qacc[dof] / self.distance_mm
+            return self.spring * self.distance_mm * (engine.qpos[0, angle] - slack)
 
         return force

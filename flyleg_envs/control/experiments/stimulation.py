@@ -1,21 +1,29 @@
-"""Drive named muscles or motor neurons, with no feedback, and watch what the limb does."""
+"""Drive named muscles or motor neurons, in advance or in a loop, and watch what the limb does."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from inspect import signature
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from flyleg_envs.control.experiments.controllers import Controller, Loop
 from flyleg_envs.control.experiments.drives import Drives, Levels, Rates, Spikes, Tabular
-from flyleg_envs.control.experiments.preparation import OpenLoop, RecordedNeurons, run_experiment
+from flyleg_envs.control.experiments.motions import Ramp, Sine
+from flyleg_envs.control.experiments.preparation import (
+    Experiment,
+    RecordedNeurons,
+    at_rest,
+    run_experiment,
+)
 from flyleg_envs.control.experiments.probe import Probe
 from flyleg_envs.envs.setup import load_setup
 from flyleg_envs.files import PathLike, write_columns
 from flyleg_envs.model import DEFAULT_MODEL
 from flyleg_envs.model.limb import CONTROL_DT, Limb, load_limb
 from flyleg_envs.neurons.neuron_table import FITTED_ON, own_table
+from flyleg_envs.neurons.proprioceptors import Proprioceptors
 from flyleg_envs.perturbations import Perturbation, SensorDelay, SensorNoise, checked
 from flyleg_envs.values import NonNegative, Positive, Whole, check_names, declared
 
@@ -30,15 +38,24 @@ class Simulation:
 
     - `limb` names the columns, in its `joints`, `muscles` and `landmarks.names`.
     - `time` is in s, from the end of settling.
-    - `qpos` and `qvel` are (times, joints), in rad and rad/s.
+    - `qpos` and `qvel` are (times, joints), in rad and rad/s. A free body's come first, as in
+      `Leg`, and `limb.hinges` picks the rest.
     - `excitations` and `act`, the activations, are (times, muscles), from 0 to 1. An excitation is
       what reached the muscle from that time to the next.
     - `tension` is (times, muscles), in µN.
     - `landmarks` is (times, landmarks, 3), in mm.
+    - `contact_force` is (times, contacts, 3): the ground's on each of `limb.contacts`, in µN, over
+      the step before. `ground` has the same by name.
+    - `senses` has each proprioceptor's response by name, from 0 to 1, as a controller got it.
+    - `imposed_torque` is what an imposed motion took, in µN mm, or `None`. It is positive where it
+      raises the angle.
     - `probe_force` is in µN, and positive where it raises the probed joint's angle. Without a probe
       it is `None`.
-    - `rates` has the rate in Hz of each neuron that fired, after any perturbation. `targets` names
-      a muscle that each of them drives, and `resting` lists those that kept to their resting rate.
+    - `rates` has each motor neuron's rate in Hz, after any perturbation, and those of a network's
+      cells. `spikes` has each motor neuron's spike times in s. One that was given a rate has
+      regular spikes here, although its muscle felt the smooth rate.
+    - `targets` names a muscle of each motor neuron that fired, and `resting` lists those of them
+      that kept to their resting rate.
     - `notes` say what was left out of a table, and which spikes had to wait.
     """
 
@@ -50,39 +67,71 @@ class Simulation:
     act: np.ndarray
     tension: np.ndarray
     landmarks: np.ndarray
+    contact_force: np.ndarray
+    senses: dict[str, np.ndarray]
     notes: tuple[str, ...] = ()
+    imposed_torque: np.ndarray | None = None
     probe_force: np.ndarray | None = None
     rates: dict[str, np.ndarray] = field(default_factory=dict)
+    spikes: dict[str, np.ndarray] = field(default_factory=dict)
     targets: dict[str, str] = field(default_factory=dict)
     resting: tuple[str, ...] = ()
+
+    @property
+    def angles(self) -> dict[str, np.ndarray]:
+        """Each joint's angle in rad, by name."""
+        return dict(zip(self.limb.joints, self.qpos[:, self.limb.hinges].T, strict=True))
+
+    @property
+    def tensions(self) -> dict[str, np.ndarray]:
+        """Each muscle's tension in µN, by name."""
+        return dict(zip(self.limb.muscles, self.tension.T, strict=True))
+
+    @property
+    def ground(self) -> dict[str, np.ndarray]:
+        """The ground's force (times, 3) in µN on each contact, such as `lf_claw`."""
+        return dict(zip(self.limb.contacts, self.contact_force.swapaxes(0, 1), strict=True))
 
     def summary(self) -> dict[str, Any]:
         """The furthest that each joint, and the probe's force, moved from its start.
 
-        The keys are `largest_change_deg`, by joint, `notes`, and with a probe `probe_force_uN`.
+        The keys are `largest_change_deg`, by joint, `notes`, with a probe `probe_force_uN`, and
+        with an imposed motion `imposed_torque_uN_mm`.
         """
-        moved = np.degrees(self.qpos - self.qpos[0])
+        moved = np.degrees(self.qpos - self.qpos[0])[:, self.limb.hinges]
         furthest = moved[np.abs(moved).argmax(axis=0), np.arange(moved.shape[1])].tolist()
         changes = dict(zip(self.limb.joints, furthest, strict=True))
         figures: dict[str, Any] = {"largest_change_deg": changes, "notes": list(self.notes)}
         if self.probe_force is not None:
             figures["probe_force_uN"] = float(max(self.probe_force - self.probe_force[0], key=abs))
+        if self.imposed_torque is not None:
+            figures["imposed_torque_uN_mm"] = float(max(self.imposed_torque, key=abs))
         return figures
 
     def save(self, path: PathLike) -> Path:
         """Write all the arrays as one CSV, whose columns name their units."""
         limb, columns = self.limb, {"time (s)": self.time}
         coordinates = [f"{name} {axis}" for name in limb.landmarks.names for axis in "xyz"]
+        forces = [f"{name} ground {axis}" for name in limb.contacts for axis in "xyz"]
+        if limb.is_free:
+            body = [*(f"{x} (mm)" for x in "xyz"), *(f"quaternion {x}" for x in "wxyz")]
+            columns |= {f"body {name}": self.qpos[:, k] for k, name in enumerate(body)}
         for names, suffix, values in (
-            (limb.joints, "(rad)", self.qpos),
-            (limb.joints, "velocity (rad/s)", self.qvel),
+            (limb.joints, "(rad)", self.qpos[:, limb.hinges]),
+            (limb.joints, "velocity (rad/s)", self.qvel[:, limb.hinges]),
             (limb.muscles, "excitation", self.excitations),
             (limb.muscles, "activation", self.act),
             (limb.muscles, "tension (µN)", self.tension),
             (coordinates, "(mm)", self.landmarks.reshape(len(self.time), -1)),
+            (forces, "(µN)", self.contact_force.reshape(len(self.time), -1)),
         ):
             columns |= {f"{name} {suffix}": x for name, x in zip(names, values.T, strict=True)}
         columns |= {f"{name} rate (Hz)": rate for name, rate in self.rates.items()}
+        edges = np.append(self.time, np.inf) - 1e-9
+        columns |= {f"{name} spikes": np.histogram(x, edges)[0] for name, x in self.spikes.items()}
+        columns |= {f"{name} response": response for name, response in self.senses.items()}
+        if self.imposed_torque is not None:
+            columns["imposed torque (µN mm)"] = self.imposed_torque
         if self.probe_force is not None:
             columns["probe force (µN)"] = self.probe_force
         return write_columns(path, columns)
@@ -93,6 +142,7 @@ def simulate(
     model: PathLike | None = DEFAULT_MODEL,
     excite: Levels | None = None,
     *,
+    controller: Controller | None = None,
     table: Tabular | None = None,
     rates: Rates | None = None,
     spikes: Spikes | Tabular | None = None,
@@ -102,20 +152,27 @@ def simulate(
     pose: Mapping[str, float] | None = None,
     hold: str | Sequence[str] = (),
     probe: Probe | None = None,
+    impose: Ramp | Sine | None = None,
     perturbations: Sequence[Perturbation | Mapping[str, Any]] = (),
     seed: Whole = 0,
     show_progress: bool = False,
     **properties: Any,
 ) -> Simulation:
-    """Drive named muscles or motor neurons with no feedback, and record what the limb does.
+    """Drive named muscles or motor neurons, and record what a leg or the whole fly does.
 
     `model` is a shipped model's name or an MJCF, and runs on MuJoCo. `properties` change it: they
     are `armature`, `damping`, `stiffness`, `strength` and `tausmooth`, as in `gym.make`.
 
     Drive either muscles or neurons. A muscle that is not named is silent. A neuron fires at its
     resting rate, which only slow ones have, until time 0, and goes on so unless it is named. One
-    that is given spikes has no others. So `rates={}` is a fly at rest.
+    that is given spikes has no others. So `rates={}` is a leg at rest. On a free body, rest is
+    the tone under which the fly stands, for muscles and neurons alike.
 
+    - `controller(time, senses)` is called for each row, from time 0. `senses` is a dict of the
+      proprioceptors' responses. It returns a dict by motor neuron, of a rate in Hz, or of `True`
+      for a spike now and `False` for none. An array of either for all neurons will also do. A
+      neuron that it leaves out of a step does what it would with no controller. It may also be
+      a `Network`.
     - `excite` has a constant level from 0 to 1, or a `Pulse`, for each muscle.
     - `table` has `time` and a column a muscle. It is linear between its rows, and 0 outside them.
       What is finer than the step of 2 ms is averaged over each step.
@@ -132,33 +189,46 @@ def simulate(
     - `settle` is the time in s for which the limb first hangs from its default pose, so that what
       follows is the muscles' doing.
     - `pose` has angles in rad, at which those joints stay until time 0.
-    - `hold` names joints that never move. It also takes `all`, and `others` for all but the
-      probe's.
+    - `hold` names joints that never move. It also takes `all`, and `others` for all but one that
+      is probed or moved.
     - `probe` is a `Probe`, which is slack at its joint's first angle.
+    - `impose` is a `Ramp` or a `Sine`, which moves a joint from its angle at time 0.
     - `perturbations` are those that an environment takes. Their randomness comes from `seed`.
     """
     check_names(properties, PROPERTIES)
-    drives = Drives(excite, table, rates, spikes, neurons, checked(perturbations))
+    drives = Drives(excite, table, rates, spikes, neurons, checked(perturbations), controller)
     model = model or DEFAULT_MODEL
     duration = drives.duration() if duration is None else duration
     if max(duration, settle) > _LONGEST:
         raise ValueError(f"A simulation may last {_LONGEST:g} s. Give a shorter time, in s.")
     time = CONTROL_DT * np.arange(max(round(duration / CONTROL_DT), 1) + 1)
-    task: dict[str, Any] = {"task": OpenLoop, "steps": len(time) - 1, "pose": pose or {}}
+    task: dict[str, Any] = {"task": Experiment, "steps": len(time) - 1, "pose": pose or {}}
     if drives.neural:
         task |= {"actions": RecordedNeurons, "neurons": neurons}
     setup = load_setup(model=model, perturbations=perturbations, **task, **properties)
-    plan = drives.plan(setup.actions, time)
+    try:
+        setup = replace(setup, senses=Proprioceptors(setup.limb))
+    except ValueError:  # Another kind of limb has no such cells, and can do without.
+        if controller is not None:
+            raise
+    cells = [name for names in setup.senses.labels.values() for name in names]
+    stage: Any = setup.actions
+    rest = at_rest(setup)
+    plan = drives.plan(stage, time, rest)
+    loop = None if controller is None else Loop(controller, stage, cells)
     notes, fitted_on = plan.notes, FITTED_ON[own_table(setup.limb)]
-    if drives.neural and model != fitted_on:
+    if drives.neural and model not in (fitted_on, "fly"):
         notes += (
             f"The motor units were fitted on the {fitted_on} leg. On {model}, a spike's force "
             "and speed may be far from the fly's.",
         )
-    if any(isinstance(x, SensorDelay | SensorNoise) for x in setup.perturbations):
-        notes += ("A simulation has no feedback, so perturbations of the senses change nothing.",)
+    if not loop and any(isinstance(x, SensorDelay | SensorNoise) for x in setup.perturbations):
+        notes += ("With no controller, perturbations of the senses change no movement.",)
     resting = round(settle / CONTROL_DT)
-    recorded: Any = run_experiment(setup, plan, resting, hold, probe, seed, show_progress)
-    if isinstance(setup.actions, RecordedNeurons):
-        recorded |= setup.actions.fired(recorded.pop("firing"))
+    recorded: Any = run_experiment(
+        setup, plan, loop, resting, hold, probe, impose, seed, show_progress
+    )
+    recorded["senses"] = dict(zip(cells, recorded["senses"].T, strict=True))
+    if drives.neural:
+        recorded |= stage.fired(recorded.pop("firing"), rest)
     return Simulation(setup.limb, time, notes=notes, **recorded)
