@@ -18,7 +18,7 @@ from .envs.vector import FlyLegVectorEnv
 from .leaderboard.benchmark import score_benchmark
 from .motion.clip import Clip
 from .motion.library import load_clip
-from .neurons.recruitment import firing_rates
+from .neurons.rates import firing_rates
 from .scoring.policies import load_policy
 from .scoring.protocol import evaluate, record
 from .scoring.rollout import Score

@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import combinations, product
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +12,8 @@ import numpy as np
 import scipy  # which loads `stats` only on use, and so saves `infer` a second
 
 from flyleg_envs.activity.estimate import Estimate
-from flyleg_envs.activity.gathering import check_spelling, gather
+from flyleg_envs.activity.firing import Neuron, bout_rates
+from flyleg_envs.activity.gathering import check_spelling, gather, split_legs
 from flyleg_envs.activity.timing import PHASES, Cycles, find_strokes, peak_phases
 from flyleg_envs.activity.verdicts import FEWEST, Band, Verdict, verdicts
 from flyleg_envs.files import (
@@ -31,6 +32,9 @@ from flyleg_envs.values import one_of
 STEPS = "stance"
 _WALKING = 0.25, 0.95  # the share of its time that a walking leg may be in stance
 _ODD = 2.0  # a cycle this many times longer or shorter than its group's median is left out
+_FIGURES = "cycles", "neurons", "cycles_[lr][fmh]", "neurons_[lr][fmh]"
+_Row = dict[str, Any]
+_Bouts = dict[Estimate, np.ndarray]  # of one leg, each with its rates (frames, neurons)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +49,9 @@ class Group:
         activations: (flies, 1 + repeats, phases, muscles), from 0 to 1.
         stance: (flies, phases), the share of cycles in stance.
         bouts: Their reports.
+        rates: (flies, phases, neurons), in Hz. They are NaN where the muscle is unrecorded.
+        name: The group's own.
+        leg: Of six, such as "lf". It is "" in a model of one leg.
     """
 
     by: str
@@ -54,6 +61,25 @@ class Group:
     activations: np.ndarray
     stance: np.ndarray
     bouts: tuple[dict[str, Any], ...]
+    rates: np.ndarray
+    name: str
+    leg: str
+
+    def prefixed(self, part: str) -> str:
+        """The model's name for this leg's muscle, pool or neuron."""
+        return f"{self.leg}_{part}" if self.leg else part
+
+    def levels(self, values: np.ndarray) -> Iterator[tuple[np.ndarray, _Row, list[_Row]]]:
+        """The mean of `values` (flies, ...) and each fly's, with its rows' start and their ends."""
+        whole = "", self.cycles.sum(), self.stance.mean(axis=0), values.mean(axis=0)
+        own = zip(self.flies, self.cycles, self.stance, values, strict=True)
+        for fly, cycles, stance, level in (whole, *own):
+            who = {"group": self.name, "level": "fly" if fly else "across flies", "fly": fly}
+            yield (
+                level,
+                who,
+                [{"stance": round(float(x), 4), "cycles": int(cycles)} for x in stance],
+            )
 
     @property
     def band(self) -> Band:
@@ -83,11 +109,14 @@ class CycleAverages:
 
     Attributes:
         model: The model's name.
-        muscles: Their names, in the order of the arrays' last axis.
+        muscles: One leg's, in the order of the arrays' last axis.
         groups: By name. Each has `activations` (flies, 1 + repeats, phases, muscles) from 0 to 1
             at 50 phases, their `band` across flies, `flies`, and a cycle's length in `seconds`.
+            It also has `rates` (flies, phases, neurons) in Hz. With six legs there is one for each
+            leg, as in "walking lf", and the rows' names have the leg's prefix.
         notes: What was left out or assumed.
         paired: Whether a fly's name in two groups is one animal.
+        neurons: One leg's, in the order of the rates' last axis, with `name`, `pool` and `size`.
     """
 
     model: str
@@ -95,41 +124,62 @@ class CycleAverages:
     groups: dict[str, Group]
     notes: list[str]
     paired: bool = False
+    neurons: list[Neuron] = field(default_factory=list)
 
     @property
     def repeats(self) -> int:
         """How many there are besides the unvaried leg."""
         return int(next(iter(self.groups.values())).activations.shape[1]) - 1
 
+    @property
+    def by_leg(self) -> dict[str, "CycleAverages"]:
+        """Each leg's groups alone. A model of one leg has only ""."""
+        legs: dict[str, dict[str, Group]] = defaultdict(dict)
+        for name, group in self.groups.items():
+            legs[group.leg][name] = group
+        return {leg: replace(self, groups=groups) for leg, groups in legs.items()}
+
     def traces(self) -> Iterator[dict[str, Any]]:
         """A row for each group, fly, muscle and phase. The mean across flies has no `fly`."""
-        for name, group in self.groups.items():
-            own = zip(group.flies, group.cycles, group.stance, group.activations, strict=True)
-            whole = "", group.cycles.sum(), group.stance.mean(0), group.activations.mean(0)
-            for fly, cycles, stance, activations in (whole, *own):
+        for group in self.groups.values():
+            for activations, start, ends in group.levels(group.activations):
                 band = Band.of(activations)
                 for muscle, phase in product(self._known(group), range(len(PHASES))):
                     median, low, high = (round(float(x[phase, muscle]), 6) for x in band)
                     yield {
-                        "group": name,
-                        "level": "fly" if fly else "across flies",
-                        "fly": fly,
-                        "muscle": self.muscles[muscle],
+                        **start,
+                        "muscle": group.prefixed(self.muscles[muscle]),
                         "phase": float(PHASES[phase]),
                         "activation": median,
                         "low": low if self.repeats else None,
                         "high": high if self.repeats else None,
-                        "stance": round(float(stance[phase]), 4),
-                        "cycles": int(cycles),
+                        **ends[phase],
+                    }
+
+    def rates(self) -> Iterator[dict[str, Any]]:
+        """As `traces`, for each motor neuron. A pool's neurons go from the smallest up."""
+        for group in self.groups.values():
+            known = np.flatnonzero(np.isfinite(group.rates).all(axis=(0, 1)))
+            for rates, start, ends in group.levels(group.rates):
+                for index, phase in product(known, range(len(PHASES))):
+                    yield {
+                        **start,
+                        "pool": group.prefixed(self.neurons[index].pool),
+                        "neuron": group.prefixed(self.neurons[index].name),
+                        "size": round(self.neurons[index].size, 3),
+                        "phase": float(PHASES[phase]),
+                        "rate_hz": round(float(rates[phase, index]), 3),
+                        **ends[phase],
                     }
 
     def summary(self) -> Iterator[dict[str, Any]]:
         """A row for each group and muscle, with its verdict and its peak's phase."""
-        for name, group in self.groups.items():
+        for group in self.groups.values():
             judged = group.verdicts(self.muscles).items()
             for (muscle, verdict), peak in zip(judged, peak_phases(group.band.median), strict=True):
                 phase = round(float(peak), 3) if verdict["peak"] and np.isfinite(peak) else None
-                yield {"group": name, "muscle": muscle, **verdict, "peak_phase": phase}
+                name = group.prefixed(muscle)
+                yield {"group": group.name, "muscle": name, **verdict, "peak_phase": phase}
 
     def differences(self) -> Iterator[dict[str, Any]]:
         """A row for each pair of groups and each muscle: the second's mean less the first's.
@@ -137,14 +187,14 @@ class CycleAverages:
         `difference`, `low` and `high` are the median and the band of that over the repeats.
         `flies_difference` is its mean over the `flies` that the `test` takes, with a 95% interval.
         """
-        for (first, a), (second, b) in combinations(self.groups.items(), 2):
+        for a, b in _pairs(self.groups):
             band = Band.of(b.activations.mean(axis=(0, 2)) - a.activations.mean(axis=(0, 2)))
             both = _in_both(a, b, self.paired)
             for index in self._known(a, b):
                 yield {
-                    "first": first,
-                    "second": second,
-                    "muscle": self.muscles[index],
+                    "first": a.name,
+                    "second": b.name,
+                    "muscle": a.prefixed(self.muscles[index]),
                     "difference": float(band.median[index]),
                     "low": float(band.low[index]) if self.repeats else None,
                     "high": float(band.high[index]) if self.repeats else None,
@@ -152,22 +202,28 @@ class CycleAverages:
                 }
 
     def save(self, folder: PathLike) -> list[Path]:
-        """Write `cycles.csv`, `muscles.csv` and any `differences.csv`, and give their paths.
+        """Write `cycles.csv`, `muscles.csv`, and any `differences.csv` and `neurons.csv`.
 
-        The differences and figures of other averages that were saved there are removed.
+        It gives their paths. The tables and figures of other averages there are removed.
         """
         tables = {"cycles": self.traces, "muscles": self.summary, "differences": self.differences}
+        tables["neurons"] = self.rates
         rows = {name: own for name, make in tables.items() if (own := list(make()))}
         with output_folder(folder) as out:
-            files = writable_files(out, **{name: f"{name}.csv" for name in rows})
+            files = {name: out / f"{name}.csv" for name in rows}
+            # A whole result from before there were records has no neurons.
+            writable_files(
+                out, **{k: x.name for k, x in files.items() if k != "neurons" or x.exists()}
+            )
             before = files["cycles"].is_file() and digest(files["cycles"])
             with together():
                 written = [write_csv(files[name], own) for name, own in rows.items()]
-            if "differences" not in rows:
-                remove_stale(out / "differences.csv")
+            for name in tables.keys() - rows.keys():
+                remove_stale(out / f"{name}.csv")
             if digest(files["cycles"]) != before:
-                for suffix in FIGURE_FORMATS:
-                    remove_stale(out / f"cycles.{suffix}")
+                for stem, suffix in product(_FIGURES, FIGURE_FORMATS):
+                    for figure in out.glob(f"{stem}.{suffix}"):
+                        remove_stale(figure)
         return written
 
     def _known(self, *groups: Group) -> list[int]:
@@ -180,8 +236,11 @@ def average_cycles(
     *,
     by: str | None = None,
     paired: bool = False,
+    show_progress: bool = False,
 ) -> CycleAverages:
     """Average the cycles of each fly, whichever leg made them, and then the flies of each group.
+
+    With six legs, each leg is cut by its own cycles, and is averaged apart.
 
     Args:
         results: Estimates, or folders that `flyleg infer` or `estimate_bouts` wrote.
@@ -190,28 +249,36 @@ def average_cycles(
             the one joint that moves furthest in them.
         paired: Whether a fly's name in two groups is one animal. By default it is so only where
             the two have a recording in common, since flies are often numbered within each group.
+        show_progress: Whether to show it, while the neurons' rates are found.
 
     Returns:
         Each group's activations (flies, 1 + repeats, phases, muscles), and tables made from them.
     """
     estimates, notes = gather([results] if isinstance(results, str | os.PathLike) else results)
-    first, named = estimates[0], defaultdict(list)
-    for estimate in estimates:
-        named[estimate.report["group"]].append(estimate)
-    for own in [estimates] if paired else named.values():
-        check_spelling("fly", [x.report["fly"] for x in own])
+    first = next(iter(split_legs(estimates[0]).values()))
     if by is not None:
         one_of("start of a cycle", by, (STEPS, *first.joints))
+    try:
+        neurons, rates = bout_rates(estimates, show_progress)
+    except (ValueError, OSError) as error:  # such as a model that has been moved
+        notes.append(f"The motor neurons are left out. {error}")
+        neurons, rates = [], [np.empty((len(x.time), len(split_legs(x)), 0)) for x in estimates]
+    named: dict[tuple[str, str], _Bouts] = defaultdict(dict)
+    for estimate, fired in zip(estimates, rates, strict=True):
+        for index, (leg, bout) in enumerate(split_legs(estimate).items()):
+            named[estimate.report["group"], leg][bout] = fired[:, index]
+    for own in [estimates] if paired else named.values():
+        check_spelling("fly", [x.report["fly"] for x in own])
     repeats = min(len(x.activations) for x in estimates)
     if repeats < max(len(x.activations) for x in estimates):
         notes.append(f"One bout has only {repeats - 1} repeats, so no more are used of any.")
     if repeats <= FEWEST:
         notes.append(f"A verdict needs {FEWEST} repeats, and with fewer any band is too narrow.")
     starts = dict.fromkeys(named, by) if by else _usual_starts(named)
-    found = {name: _group(name, own, starts[name], repeats, notes) for name, own in named.items()}
-    if not (groups := {name: group for name, group in found.items() if group}):
+    found = [_group(*key, own, starts[key], repeats, notes) for key, own in named.items()]
+    if not (groups := {_title(x.name, x.leg): x for x in found if x}):
         raise ValueError("No bout has a whole cycle. Give longer bouts, or another --by.")
-    shared = {(x, y): _in_both(groups[x], groups[y], paired) for x, y in combinations(groups, 2)}
+    shared = {(a.name, b.name): _in_both(a, b, paired) for a, b in _pairs(groups)}
     if paired and not any(shared.values()):
         raise ValueError("No fly has cycles in two groups. Leave out --paired, or name the flies.")
     for (name, other), both in shared.items():
@@ -219,39 +286,48 @@ def average_cycles(
             notes.append(f"The same animals in {name} and {other}: {', '.join(both)}.")
     if doubted := sum(bool(x.report["warnings"]) for x in estimates):
         notes.append(f"{doubted} of {len(estimates)} bouts have warnings in their report.json.")
-    return CycleAverages(first.report["model"], first.muscles, groups, notes, paired)
+    return CycleAverages(first.report["model"], first.muscles, groups, notes, paired, neurons)
+
+
+def _title(group: str, leg: str) -> str:
+    return f"{group} {leg}" if leg else group
+
+
+def _pairs(groups: dict[str, Group]) -> list[tuple[Group, Group]]:
+    return [(a, b) for a, b in combinations(groups.values(), 2) if a.leg == b.leg]
 
 
 def _group(
-    name: str, estimates: list[Estimate], by: str, repeats: int, notes: list[str]
+    group: str, leg: str, estimates: _Bouts, by: str, repeats: int, notes: list[str]
 ) -> Group | None:
+    name = _title(group, leg)
     found = [_cycles(x, by) for x in estimates]
     if not len(lengths := np.concatenate([np.diff(x.bounds) for x in found])):
         notes.append(f"The group {name} has no whole cycle by {by}, and is left out.")
         return None
     seconds, used = float(np.median(lengths)), []
-    levels, standing = defaultdict(list), defaultdict(list)  # for each fly, those of each bout
+    flies = defaultdict(list)  # for each bout: its cycles' activations, stance and rates
     for estimate, cycles in zip(estimates, found, strict=True):
         usual = abs(np.log(np.diff(cycles.bounds) / seconds)) < np.log(_ODD)
         if not usual.any():
-            notes.append(f"No whole cycle by {by}, so left out: {estimate.title}.")
+            notes.append(f"No whole cycle by {by}, so left out of {name}: {estimate.title}.")
             continue
         frames = np.interp(cycles.moments[usual], estimate.time, np.arange(len(estimate.time)))
-        levels[estimate.report["fly"]].append(_sampled(estimate, frames, repeats))
-        standing[estimate.report["fly"]].append(estimate.stance[frames.astype(int)])
+        levels = _sampled(estimate.activations[:repeats], frames).swapaxes(0, 1)
+        sampled = levels, estimate.stance[frames.astype(int)], _sampled(estimates[estimate], frames)
+        flies[estimate.report["fly"]].append(sampled)
         used.append(estimate.report)
-    own = [np.concatenate(x) for x in levels.values()]
-    counts = np.array([len(cycles) for cycles in own])
+    own = [[np.concatenate(x) for x in zip(*bouts, strict=True)] for bouts in flies.values()]
+    counts = np.array([len(levels) for levels, _, _ in own])
     if odd := len(lengths) - counts.sum():
         notes.append(f"Cycles of {name} left out, as over twice or under half the usual: {odd}.")
     if clawless := sum(bool(x.get("unrecorded")) for x in used):
         notes.append(f"Bouts of {name} with no claw, so that no tarsus muscle counts: {clawless}.")
-    activations = np.array([cycles.mean(axis=0) for cycles in own])
-    stance = np.array([np.concatenate(x).mean(axis=0) for x in standing.values()])
-    return Group(by, tuple(levels), counts, seconds, activations, stance, tuple(used))
+    means, stance, rates = (np.array([x.mean(0) for x in kind]) for kind in zip(*own, strict=True))
+    return Group(by, tuple(flies), counts, seconds, means, stance, tuple(used), rates, group, leg)
 
 
-def _usual_starts(groups: dict[str, list[Estimate]]) -> dict[str, str]:
+def _usual_starts(groups: dict[tuple[str, str], _Bouts]) -> dict[tuple[str, str], str]:
     """The groups that do not walk share one joint, so that their phases can be compared."""
     others = {name: own for name, own in groups.items() if not _walks(own)}
     starts = dict.fromkeys(groups, STEPS)
@@ -262,7 +338,7 @@ def _usual_starts(groups: dict[str, list[Estimate]]) -> dict[str, str]:
     return starts
 
 
-def _walks(estimates: list[Estimate]) -> bool:
+def _walks(estimates: _Bouts) -> bool:
     standing = np.concatenate([x.stance for x in estimates]).mean()
     heights = [h for x in estimates if (h := x.report.get("step_height_mm")) is not None]
     is_lifted = not heights or np.median(heights) > LEAST_LIFT  # and not moved to and fro
@@ -275,12 +351,11 @@ def _cycles(estimate: Estimate, by: str) -> Cycles:
     return Cycles(by, estimate.time[find_strokes(estimate.recorded[:, estimate.joints.index(by)])])
 
 
-def _sampled(estimate: Estimate, frames: np.ndarray, repeats: int) -> np.ndarray:
-    """The activations (cycles, repeats, phases, muscles) at `frames`, which need not be whole."""
-    before = frames.astype(int).clip(max=len(estimate.time) - 2)
-    levels, share = estimate.activations[:repeats], (frames - before)[..., None]
-    mixed = (1 - share) * levels[:, before] + share * levels[:, before + 1]
-    return mixed.swapaxes(0, 1)
+def _sampled(values: np.ndarray, frames: np.ndarray) -> np.ndarray:
+    """Values (..., frames, parts) at `frames` (cycles, phases), which need not be whole."""
+    before = frames.astype(int).clip(max=values.shape[-2] - 2)
+    share = (frames - before)[..., None]
+    return (1 - share) * values[..., before, :] + share * values[..., before + 1, :]
 
 
 class _Test(NamedTuple):

@@ -2,9 +2,9 @@
 
 import json
 import zipfile
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from itertools import compress
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields, replace
+from itertools import compress, product
 from pathlib import Path
 from typing import Any
 
@@ -23,10 +23,10 @@ from flyleg_envs.files import (
     write_json,
 )
 from flyleg_envs.model.mjcf import mjcf_file
-from flyleg_envs.neurons.recruitment import firing_rates
+from flyleg_envs.neurons.rates import firing_rates
 from flyleg_envs.tables.series import Series
 
-FORMAT = 1
+FORMAT = 2  # 1 had one leg, and no `ground`
 TABLE, REPEATS, REPORT = "activity.csv", "repeats.npz", "report.json"
 RATES = {"median": "rates.csv", "low": "rates_low.csv", "high": "rates_high.csv"}
 RESULT = {"report": REPORT, "table": TABLE, "repeats_file": REPEATS}
@@ -50,8 +50,10 @@ class Estimate:
         simulated: The leg's angles (frames, joints), in rad.
         reserves: The torque that the muscles do not give (frames, joints), in µN mm.
         error_um: (frames,), the mean distance from the recorded landmarks, in µm.
-        stance: (frames,), whether the claw is on the ground.
-        load: (frames,), the force that pushes the claw up, in µN.
+        stance: (frames,), whether the claw is on the ground. A fly has (frames, legs).
+        load: Likewise, the force that pushes the claw up, in µN.
+        ground: (1 + repeats, frames, legs, 3), the whole force on each claw in µN: forward, to the
+            left and up. For a fly those axes are level, and for one leg they are the thorax's.
     """
 
     report: dict[str, Any]
@@ -64,6 +66,12 @@ class Estimate:
     error_um: np.ndarray
     stance: np.ndarray
     load: np.ndarray
+    ground: np.ndarray | None = None
+
+    @property
+    def legs(self) -> tuple[str, ...]:
+        """A fly's, in the order of their muscles and joints. One leg has no name here."""
+        return tuple(self.report.get("legs", ()))
 
     @property
     def muscles(self) -> tuple[str, ...]:
@@ -100,22 +108,23 @@ class Estimate:
         return Series(self.time, tuple(compress(self.muscles, known)), levels[:, known])
 
     def firing_rates(self, neurons: PathLike | None = None) -> dict[str, Series]:
-        """Each motor neuron's rate in Hz, if each pool is recruited by size.
+        """The motor neurons' rates in Hz that give the activations, as `firing_rates` finds them.
 
         Args:
             neurons: A table of motor neurons, in place of the model's own.
 
         Returns:
             The `median` and, if there are repeats, the `low` and `high` rates. Each has values
-            (frames, neurons), from that edge of the excitations' band.
+            (frames, neurons), from that edge of the band. No edge crosses the median.
         """
-        edges = Band.of(self.excitations)._asdict()
+        band = self.band
         with mjcf_file(self.report["model"]) as model:
-            return {
-                name: firing_rates(self.series(levels), model, neurons)
-                for name, levels in edges.items()
-                if name == "median" or len(self.excitations) > 1
-            }
+            rates = {"median": (median := firing_rates(self.series(band.median), model, neurons))}
+            edges = [("low", band.low, np.minimum), ("high", band.high, np.maximum)]
+            for name, levels, outer in edges * (len(self.activations) > 1):
+                own = firing_rates(self.series(levels), model, neurons)
+                rates[name] = replace(own, values=outer(own.values, median.values))
+        return rates
 
     def save(self, folder: PathLike) -> dict[str, Path]:
         """Write `activity.csv`, `repeats.npz` and `report.json` in a folder, and give their paths.
@@ -134,22 +143,31 @@ class Estimate:
             for suffix, values in quantities:
                 own = zip(names, values.T, strict=True)
                 columns |= {f"{name} {suffix}": x for name, x in own if name not in self.unrecorded}
-        columns |= {
-            "landmark error (µm)": self.error_um,
-            "stance": self.stance,
-            "load (µN)": self.load,
-        }
+        columns |= {"landmark error (µm)": self.error_um, **dict(self._contact_columns())}
         with output_folder(folder):
             files = writable_files(folder, **RESULT)
             with together():
                 write_columns(files["table"], columns)
                 with atomic(files["repeats_file"]) as temporary:
                     arrays = {name: getattr(self, name) for name in _ARRAYS}
+                    arrays = {name: x for name, x in arrays.items() if x is not None}
                     np.savez(temporary, allow_pickle=False, **arrays)
                 write_json(files["report"], self.report)
             for name in EXTRAS:
                 remove_stale(folder / name)
         return files
+
+    def _contact_columns(self) -> Iterator[tuple[str, np.ndarray]]:
+        if not self.legs:
+            yield from {"stance": self.stance, "load (µN)": self.load}.items()
+        for k, leg in enumerate(self.legs):
+            yield f"{leg} stance", self.stance[:, k]
+        if self.ground is None:
+            return
+        _, low, high = Band.of(self.ground)
+        edges = {"": self.ground[0]} | ({" low": low, " high": high} if len(self.ground) > 1 else {})
+        for (k, leg), axis, edge in product(enumerate(self.legs or [""]), range(3), edges):
+            yield f"{leg} ground {'xyz'[axis]}{edge}".strip(), edges[edge][:, k, axis]
 
     @classmethod
     def open(cls, folder: PathLike) -> "Estimate":
@@ -157,10 +175,10 @@ class Estimate:
         folder = Path(folder).expanduser()
         try:
             report = json.loads((folder / REPORT).read_bytes())
-            if report["format"] != FORMAT:
+            if report["format"] not in (1, FORMAT):
                 raise ValueError(f"it has format {report['format']}, which needs a later release")
             with np.load(folder / REPEATS) as arrays:
-                return cls(report, **{name: arrays[name] for name in _ARRAYS})
+                return cls(report, **{name: arrays[name] for name in _ARRAYS if name in arrays})
         except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
             raise ValueError(
                 f"{folder} holds no readable result ({error}). Make it with `flyleg infer`."

@@ -6,6 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from flyleg_envs.activity.estimate import REPEATS, Estimate
 from flyleg_envs.activity.folders import UNFINISHED, are_other_animals, default_fly
@@ -34,6 +37,23 @@ def gather(results: Sequence[PathLike | Estimate]) -> tuple[list[Estimate], list
             kept.append(estimate)
     check_spelling("group", [x.report["group"] for x in kept])
     return kept, notes
+
+
+def split_legs(estimate: Estimate) -> dict[str, Estimate]:
+    """What cycles need of each leg, with no prefix to its names. A lone leg is under ""."""
+    legs, found = estimate.legs, {}
+    for index, leg in enumerate(legs):
+        report = estimate.report | {
+            key: [x.removeprefix(f"{leg}_") for x in names if x.startswith(f"{leg}_")]
+            for key in ("muscles", "joints", "unrecorded")
+            if (names := estimate.report.get(key))
+        }
+        arrays: dict[str, Any] = {
+            key: np.split(getattr(estimate, key), len(legs), axis=-1)[index]
+            for key in ("activations", "recorded")
+        }
+        found[leg] = replace(estimate, report=report, stance=estimate.stance[:, index], **arrays)
+    return found or {"": estimate}
 
 
 def check_spelling(kind: str, names: Sequence[str]) -> None:

@@ -2,9 +2,11 @@
 
 from argparse import Namespace
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from flyleg_envs.cli.biomech.options import add_measured_options
 from flyleg_envs.cli.command import Collect, Commands, add_command, add_output, given, setting
 from flyleg_envs.cli.import_ import IMPORTER, add_recording_options
 from flyleg_envs.cli.output import Report, table
@@ -20,14 +22,15 @@ def register(commands: Commands) -> None:
     add = parser.add_argument
     files = "files that `flyleg import` reads, or clips' names"
     add("recordings", nargs="*", metavar="RECORDING", help=files)
-    add("--model", help="a name, an anatomy table or an MJCF")
+    add("--model", help="a name, an anatomy table or an MJCF; fly for six legs")
     add_output(parser, "--out", "FOLDER", "for the results (default: RECORDING-collocation)")
     add("--format", choices=FIGURE_FORMATS, default="png", help="of the figures")
     add("--repeats", type=int, metavar="N", help="for the bands and the verdicts; 0 for none")
-    share = "of the body's weight, on the claw in stance; a third if no share follows"
-    add("--load", type=float, nargs="?", const=0.33, metavar="SHARE", help=share)
+    share = "of the weight, borne in stance; 0 for none (default: a walking leg's, or a fly's all)"
+    add("--load", type=float, nargs="?", metavar="SHARE", help=share)
     add("--stance", metavar="FILE", help="time, and stance as 1 or 0 (default: by the claw)")
     add("--noise", type=float, metavar="UM", help="of the keypoints (default: measured, or 10)")
+    add_measured_options(parser, "--measured")
     add("--rates", action="store_true", help="also write motor neurons' firing rates")
     add("--bouts", metavar="FILE", help="a CSV with recording, fly, group, leg, frames and so on")
     add("--fly", metavar="NAME", help="for `flyleg cycles` (default: each recording is another)")
@@ -44,8 +47,8 @@ def register(commands: Commands) -> None:
     starts = "what starts a cycle (default: stance for walking, or the joint that moves furthest)"
     add("--by", metavar="stance|JOINT", help=starts)
     add("--paired", action="store_true", help="a fly's name in two groups is one animal")
-    add_output(parser, "--out", "FOLDER", "for the tables and the figure", required=True)
-    add("--format", choices=FIGURE_FORMATS, default="png", help="of the figure")
+    add_output(parser, "--out", "FOLDER", "for the tables and the figures", required=True)
+    add("--format", choices=FIGURE_FORMATS, default="png", help="of the figures")
 
 
 def _infer(options: Namespace) -> Report:
@@ -113,6 +116,8 @@ def _fit_rows(report: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield "reserve torque", f"{report['reserve_percent']:.1f}% of what is needed"
     load = f"{report['load']:g} of the body's weight" if report["load"] else "no load"
     yield "stance", f"{report['stance_percent']:.0f}% of frames, with {load}"
+    if report["unbalanced_percent"] is not None:
+        yield "unbalanced", f"{report['unbalanced_percent']:.1f}% of the load"
 
 
 def _determined(report: dict[str, Any]) -> str:
@@ -123,19 +128,28 @@ def _determined(report: dict[str, Any]) -> str:
 
 def _cycles(options: Namespace) -> Report:
     from flyleg_envs.activity import average_cycles
-    from flyleg_envs.plots.estimates import cycles_figure
+    from flyleg_envs.plots.estimates import cycles_figure, neurons_figure
     from flyleg_envs.plots.saving import save_figure
+    from flyleg_envs.progress import each
 
-    figure = options.out / f"cycles.{options.format}"
-    writable_files(options.out, table="cycles.csv", muscles="muscles.csv", figure=figure.name)
-    averages = average_cycles(options.results, by=options.by, paired=options.paired)
-    files = [*averages.save(options.out), save_figure(cycles_figure(averages), figure)]
+    averages = average_cycles(**given(options, average_cycles))
+    kinds = {"cycles": cycles_figure} | ({"neurons": neurons_figure} if averages.neurons else {})
+    drawn = {
+        f"{kind}{leg and '_'}{leg}.{options.format}": partial(draw, own)
+        for leg, own in averages.by_leg.items()
+        for kind, draw in kinds.items()
+    }
+    present = {name: name for name in drawn if (options.out / name).exists()}
+    writable_files(options.out, table="cycles.csv", muscles="muscles.csv", **present)
+    files = averages.save(options.out)
+    files += each("Drawing", lambda x: save_figure(drawn[x](), options.out / x), [*drawn], 1, True)
     groups, tables, muscles = {}, [], list(averages.summary())
     sizes: list[Any] = [("group", "by", "flies", "cycles", "length")]
     for name, group in averages.groups.items():
         flies, cycles, seconds = len(group.flies), int(group.cycles.sum()), group.seconds
         groups[name] = {"by": group.by, "flies": flies, "cycles": cycles, "cycle_s": seconds}
         sizes.append((name, group.by, flies, cycles, f"{1000 * seconds:.0f} ms"))
+    for name in dict.fromkeys(x["group"] for x in muscles):
         own = {x["muscle"]: x for x in muscles if x["group"] == name}
         tables.append(list(_muscle_rows(own, name)))
     text = "\n\n".join(map(table, [sizes, *tables]))

@@ -1,16 +1,13 @@
-"""Recruitment by size: the firing rates that hold each pool's muscles at a given activation."""
+"""Recruitment by size: from one drive for each pool to the rates of its motor neurons."""
 
 from typing import final
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.files import PathLike
-from flyleg_envs.model import DEFAULT_MODEL
-from flyleg_envs.model.limb import Limb, load_limb
+from flyleg_envs.model.limb import Limb
 from flyleg_envs.neurons.motor_neurons import MotorNeurons
-from flyleg_envs.tables.series import ACTIVATION, Series, read_series
 from flyleg_envs.task.actions import Relay
 
 _LEAST_FORCE = 1e-6  # µN, so that a pool whose muscles have no force still has a weight
@@ -31,8 +28,8 @@ class Recruitment:
         count, self._saturation = len(neurons.names), neurons.saturation
         together = np.equal.outer([*dict.fromkeys(neurons.inputs)], neurons.inputs)
         forces = together * (neurons.limb.peak_force @ neurons.wiring).clip(min=_LEAST_FORCE)
-        self._weights = forces / forces.sum(axis=1, keepdims=True)  # (inputs, pools)
-        all_shares = self._weights @ neurons.shares
+        self.weights = forces / forces.sum(axis=1, keepdims=True)  # (inputs, pools)
+        all_shares = self.weights @ neurons.shares
         self._inputs = all_shares.argmax(axis=0).tolist()  # of each neuron
         self._knots = np.empty(count)  # the drive at which each neuron joins
         self._slopes = np.zeros((count, count))  # what each level's slope gains at each knot
@@ -47,7 +44,7 @@ class Recruitment:
             self._slopes[np.ix_(units, units)] = np.diff(slopes, axis=0, prepend=0.0)
 
     def __call__(self, drives: Array) -> Array:
-        ramps = ((drives @ self._weights.T)[..., self._inputs] - self._knots).clip(min=0.0)
+        ramps = ((drives @ self.weights.T)[..., self._inputs] - self._knots).clip(min=0.0)
         levels, k = ramps @ self._slopes, self._saturation
         return (k * levels / (1 + k - levels)).clip(0.0, 1.0)
 
@@ -67,37 +64,3 @@ class MotorPools(Relay):
     def __init__(self, limb: Limb, neurons: PathLike | None = None) -> None:
         stage = MotorNeurons(limb, neurons)
         super().__init__(stage, tuple(stage.pools), Recruitment(stage))
-
-
-def firing_rates(
-    activity: PathLike | Series | ArrayLike,
-    model: PathLike = DEFAULT_MODEL,
-    neurons: PathLike | None = None,
-) -> Series:
-    """Estimate the motor neurons' firing rates that would hold the muscles at given activations.
-
-    `activity` has activations from 0 to 1. It is a file such as `flyleg infer` writes, a table in
-    Python such as a DataFrame, or an array with a row for each 2 ms and a column for each muscle
-    of `model`. `neurons` is the path of a table of motor neurons, in place of the model's own.
-
-    The neurons of a pool are recruited by size. A pool of several muscles takes their mean
-    activation, weighted by peak force, and so do pools that recruit as one. A pool that has no
-    column in the table is left out. An activation of 0 is silence, even of neurons that fire at
-    rest.
-
-    The result has `time` in s, the neurons' names as `columns`, and `values` (frames, neurons) in
-    Hz. `control.simulate` takes it as `rates`, or the file that its `save` writes.
-    """
-    limb = load_limb(model)
-    stage, series = MotorNeurons(limb, neurons), read_series(activity, "The activity")
-    series = series.of(limb.muscles, "muscle", "The activity", *ACTIVATION)
-    series.check_excitations(margin=0.01)
-    given = [limb.muscles.index(name) for name in series.columns]
-    together = np.equal.outer(stage.inputs, stage.inputs)
-    weights = (stage.wiring @ together * limb.peak_force[:, None])[given]
-    totals = weights.sum(axis=0)
-    drives = series.values.clip(0.0, 1.0) @ weights / np.where(totals > 0, totals, 1.0)
-    known = np.flatnonzero(stage.wiring[given].any(axis=0) @ stage.shares)
-    rates = stage.max_rate * Recruitment(stage)(drives)[:, known]
-    names = tuple(stage.names[index] for index in known)
-    return Series(series.time, names, rates, "Hz", series.notes, series.inputs)

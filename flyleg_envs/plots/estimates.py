@@ -1,20 +1,25 @@
 """Figures of predicted activity with its bands: of one bout, and over the cycles of many."""
 
 import textwrap
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from flyleg_envs.activity.cycles import CycleAverages, Group
 from flyleg_envs.activity.estimate import Estimate
+from flyleg_envs.activity.firing import Neuron
 from flyleg_envs.activity.timing import PHASES
 from flyleg_envs.activity.verdicts import FEWEST, PERCENTILES, Band, Verdict
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+_SIZES = ScalarMappable(Normalize(0, 1.3), "plasma")  # which leaves out its palest
 _GROUND = "#e6e6e6"
 _BAND = "{}–{}% of repeats".format(*PERCENTILES)
 _LEAST_TOP = 0.05  # so that a quiet muscle looks quiet
@@ -23,27 +28,32 @@ _MOST_NAMED = 4  # recordings, in a figure's caption
 
 
 def estimate_figure(estimate: Estimate) -> Figure:
-    """A panel for each muscle, and one for how closely the leg follows."""
-    report, band, time, colour = estimate.report, estimate.band, estimate.time, _COLOURS[0]
-    rows = -(-len(estimate.muscles) // 2) + 1
+    """A panel for each muscle and ground force, and two for how closely the legs follow.
+
+    A fly has a column for each leg.
+    """
+    report, time, colour = estimate.report, estimate.time, _COLOURS[0]
+    columns, shown = len(estimate.legs) or 2, list(_panels(estimate))
+    rows = -(-len(shown) // columns) + 1
     title = textwrap.fill(f"Predicted activation: {estimate.title}", 130)
     above, below = 0.4 + 0.2 * len(title.splitlines()), 0.85  # inches
     height = above + 1.15 * rows + below
-    figure = Figure(figsize=(13, height))
+    figure = Figure(figsize=(max(13, 4 * columns), height))
     # Set by hand, since an automatic layout takes as long as the prediction.
     figure.subplots_adjust(0.055, below / height, 0.985, 1 - above / height, 0.13, 0.32)
     figure.suptitle(title, y=1 - 0.08 / height, parse_math=False)
-    grid = figure.subplots(rows, 2, sharex=True, squeeze=False)
+    grid = figure.subplots(rows, columns, squeeze=False)
     panels = grid[:-1].T.ravel()
-    for index, (name, verdict) in enumerate(report["muscles"].items()):
-        axes = panels[index]
+    for axes, (name, band, index, verdict, stance) in zip(panels, shown, strict=False):
         _trace(axes, time, band, index, verdict, colour, 1.2)
-        axes.set_title(name, loc="left", size=9, pad=2, parse_math=False)
-        axes.set_title(verdict["verdict"], loc="right", size=9, pad=2)
-        axes.set_ylim(0, max(1.05 * axes.dataLim.y1, _LEAST_TOP))
-    for axes in panels[len(estimate.muscles) :]:
+        _mark(axes, time, stance, 0, 1, color=_GROUND, zorder=0)
+        axes.set_title(name, loc="left", size=9, y=1, pad=2, parse_math=False)
+        axes.set_title(verdict["verdict"], loc="right", size=9, y=1, pad=2)
+        limits = min(axes.dataLim.y0, 0), max(1.05 * axes.dataLim.y1, _LEAST_TOP)
+        axes.set(xlim=(0, time[-1]), ylim=limits, xticks=[])
+    for axes in (*panels[len(shown) :], *grid[-1, 2:]):
         axes.set_visible(False)
-    error, reserve = grid[-1]
+    error, reserve = grid[-1, :2]
     error.plot(time, estimate.error_um, color="black", lw=1)
     error.axhline(report["noise_um"], color="black", ls=":", lw=1)
     error.set_title("landmark error (µm), and the noise", loc="left", size=9, pad=2)
@@ -51,13 +61,25 @@ def estimate_figure(estimate: Estimate) -> Figure:
     reserve.set_title("torque that the muscles lack (µN mm)", loc="left", size=9, pad=2)
     for axes in error, reserve:
         axes.set(xlabel="time in the bout (s)", xlim=(0, time[-1]), ylim=(0, None))
-    for axes in grid.flat:
-        _mark(axes, time, estimate.stance, 0, 1, color=_GROUND, zorder=0)
+        axes.spines[["top", "right"]].set_visible(False)
     keys = [Line2D([], [], color=colour, label="median" if report["repeats"] else "one prediction")]
     bands = [Patch(color=colour, alpha=0.25, lw=0, label=_BAND)] * bool(report["repeats"])
     ground = [Patch(color=_GROUND, label="stance (white is swing)")] * bool(estimate.stance.any())
     figure.legend(handles=[*keys, *bands, *ground], loc="lower center", ncols=3, frameon=False)
     return figure
+
+
+def _panels(estimate: Estimate) -> Iterator[tuple[str, Band, int, Any, np.ndarray]]:
+    """Each one's name, band, column in that band, verdict and stance."""
+    band, muscles = estimate.band, list(estimate.report["muscles"].items())
+    stances = estimate.stance.reshape(len(estimate.time), -1).T
+    for leg, own in enumerate(np.split(np.arange(len(muscles)), len(stances))):
+        yield from ((muscles[k][0], band, k, muscles[k][1], stances[leg]) for k in own)
+        if estimate.ground is not None and estimate.ground.any():
+            forces = Band.of(estimate.ground[:, :, leg])._replace(median=estimate.ground[0, :, leg])
+            for k, way in enumerate(("forward", "to the left", "up")):
+                name = " ".join([*estimate.legs[leg : leg + 1], f"ground force {way} (µN)"])
+                yield name, forces, k, {"verdict": "", "mean": 0}, stances[leg]
 
 
 def cycles_figure(averages: CycleAverages) -> Figure:
@@ -96,6 +118,49 @@ def cycles_figure(averages: CycleAverages) -> Figure:
     for text in legend.get_texts():
         text.set_parse_math(False)
     return figure
+
+
+def neurons_figure(averages: CycleAverages) -> Figure:
+    """For each group, a panel for each pool, with its neurons' rates coloured by size."""
+    pools = dict.fromkeys(x.recruited_with for x in averages.neurons)
+    rows, groups = -(-len(pools) // _COLUMNS), averages.groups
+    figure = Figure(figsize=(13, (1.6 + 1.8 * rows) * len(groups)))
+    parts = figure.subfigures(len(groups), squeeze=False)[:, 0]
+    for part, (name, group) in zip(parts, groups.items(), strict=True):
+        title = f"Predicted firing rates, model {averages.model}. Grey: stance."
+        judged = group.verdicts(averages.muscles).items()
+        doubted = {muscle for muscle, x in judged if x["verdict"] == "not determined"}
+        title += " Dashed: its muscle is not determined." * bool(doubted)
+        part.suptitle(f"{title}\n{_caption(name, group)}", size=10, y=0.99, parse_math=False)
+        layout = {"left": 0.055, "right": 0.92, "bottom": 0.06, "top": 0.9, "hspace": 0.35}
+        panels = part.subplots(rows, _COLUMNS, sharey=True, gridspec_kw=layout).ravel()
+        rates = list(zip(averages.neurons, group.rates.mean(axis=0).T, strict=True))
+        for axes, pool in zip(panels, pools, strict=False):
+            own = sorted((x for x in rates if x[0].recruited_with == pool), key=lambda x: x[0].size)
+            _draw_pool(axes, own, doubted)
+            _mark(axes, PHASES, group.stance.mean(axis=0) > 0.5, 0, 1, color=_GROUND, zorder=0)
+        for axes in panels[len(pools) :]:
+            axes.set_visible(False)
+        panels[0].set_ylim(bottom=0)
+        part.supxlabel("share of the cycle", size=10)
+        part.supylabel("rate (Hz)", x=0.005, size=10)
+        bar = part.add_axes((0.94, 0.3, 0.012, 0.4))
+        part.colorbar(_SIZES, bar, label="size, as a share of a fast unit's").ax.set_ylim(0, 1)
+    return figure
+
+
+def _draw_pool(axes: Axes, rates: list[tuple[Neuron, np.ndarray]], doubted: set[str]) -> None:
+    """Neurons that have a word for a name are thicker, and in the legend."""
+    for neuron, rate in rates:
+        word = neuron.name.rpartition("_")[-1]
+        style: Any = {"lw": 1} if word.isdigit() else {"lw": 2.2, "label": word, "zorder": 3}
+        line = "--" if neuron.pool in doubted else "-"
+        axes.plot(PHASES, rate, line, color=_SIZES.cmap(_SIZES.norm(neuron.size)), **style)
+    if axes.get_legend_handles_labels()[0]:
+        axes.legend(frameon=False, fontsize=7, loc="upper left")
+    title = " and ".join(dict.fromkeys(neuron.pool for neuron, _ in rates))
+    axes.set_title(title + ": no claw" * bool(np.isnan(rate).any()), size=9, parse_math=False)
+    axes.set_xlim(0, 1)
 
 
 def _key(averages: CycleAverages) -> str:

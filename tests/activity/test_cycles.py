@@ -9,10 +9,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from flyleg_envs import firing_rates
 from flyleg_envs.activity import Estimate, average_cycles
 from flyleg_envs.files import output_folder, write_text
+from flyleg_envs.model.limb import load_limb
 
 PHASES = np.arange(50) / 50
+LEGS = "lf", "lm", "lh", "rf", "rm", "rh"
 
 
 def planted(fly, group, level, peak=0.3, period=0.1, cycles=6, walks=True, model="physiological"):
@@ -122,7 +125,9 @@ def test_results_that_would_be_counted_wrongly_are_refused():
     with pytest.raises(ValueError, match="has not ended"):
         average_cycles("o")
     second.report["frames"] = [first.report["frames"][1], 800]
-    assert average_cycles([first, second]).notes == []
+    both = average_cycles([first, second])
+    assert both.groups["g"].cycles.tolist() == [12] and not list(both.rates())
+    assert len(both.notes) == 1 and "neurons are left out" in both.notes[0]  # `a` has none
     second.report.update(frames=first.report["frames"], key="with a load")
     with pytest.raises(ValueError, match="one bout twice, with other options"):
         average_cycles([first, second])
@@ -206,3 +211,53 @@ def test_a_figure_stays_only_as_long_as_it_shows_the_table():
     for averages, left in (first, {".csv", ".pdf", ".svg"}), (second, {".csv", ".pdf"}):
         averages.save("out")
         assert {x.suffix for x in Path("out").glob("cycles.*")} == left
+
+
+def six_legs(group, level):
+    """Each leg has its own period. Its muscles peak at 0.3 of its step, but `lh`'s stay level."""
+    limb, bout = load_limb("fly"), planted("x", group, level, cycles=2, model="fly")
+    phase = (bout.time[:, None] / np.linspace(0.08, 0.11, 6) + 0.5 + 1e-9) % 1
+    levels = level * (1 + 0.5 * np.cos(2 * np.pi * (phase - 0.3)) * np.not_equal(LEGS, "lh"))
+    names = {"muscles": dict.fromkeys(limb.muscles), "joints": limb.joints, "legs": LEGS}
+    report = bout.report | names | {"leg": None, "unrecorded": ["rf_long_tendon"]}
+    arrays = {"activations": levels.repeat(20, 1)[None], "recorded": phase.repeat(7, 1)}
+    return replace(bout, report=report, stance=phase < 0.6, **arrays)
+
+
+def test_each_of_six_legs_is_cut_by_its_own_steps():
+    averages = average_cycles([six_legs("a", 0.1), six_legs("b", 0.2)])
+    seconds = [averages.groups[f"a {leg}"].seconds for leg in LEGS]
+    assert seconds == pytest.approx(np.linspace(0.08, 0.11, 6), abs=0.002)
+    peaks = {x["muscle"]: x["peak_phase"] for x in averages.summary() if x["group"] == "a"}
+    assert peaks["lh_tibia_flexor"] is None and peaks["rf_long_tendon"] is None
+    assert [peaks[f"{x}_long_tendon"] for x in ("lf", "rh")] == pytest.approx([0.3] * 2, abs=0.03)
+    differences = [x["difference"] for x in averages.differences()]
+    assert differences == pytest.approx([0.1] * 119, abs=0.003)
+
+    rates = {}
+    for row in averages.by_leg["lh"].rates():
+        rates.setdefault((row["group"], row["neuron"]), []).append(row["rate_hz"])
+    steady = firing_rates(np.full((2, 120), 0.2), "fly")
+    for name in steady.columns[2 * 69 : 3 * 69]:
+        assert rates["b", name] == pytest.approx([steady[name][0]] * 100, abs=1e-3)
+    neuron = [x.name for x in averages.neurons].index("tibia_extensor_fast")
+    assert 0 < PHASES[averages.groups["a rh"].rates[0, :, neuron].argmax()] < 0.15  # it leads
+    assert {x["pool"] for x in averages.by_leg["rf"].rates()} == {
+        x["muscle"] for x in averages.by_leg["rf"].traces()
+    }
+
+
+def test_each_leg_has_its_own_figures(flyleg):
+    bout = six_legs("a", 0.1)
+    bout.stance[:, 1:], bout.recorded[:, 7:] = True, 0.0  # only `lf` moves
+    bout.report["unrecorded"] = ["lf_long_tendon"]
+    replace(
+        bout, excitations=bout.activations, simulated=bout.recorded, reserves=bout.recorded
+    ).save("b")
+    assert "group a rh has no whole cycle" in flyleg("cycles", "b", "--out", "o", "--format", "svg")
+    assert {x.name for x in Path("o").glob("*.svg")} == {"cycles_lf.svg", "neurons_lf.svg"}
+    figure = Path("o/neurons_lf.svg").read_text(encoding="utf-8")
+    assert all(x in figure for x in ("Group a lf", "intermediate", "long_tendon: no claw"))
+    assert "lf_tibia_flexor,lf_tibia_flexor_fast,1.0" in Path("o/neurons.csv").read_text()
+    average_cycles([planted("x", "g", 0.1)]).save("o")
+    assert {x.name for x in Path("o").glob("[a-z]*")} == {"cycles.csv", "muscles.csv"}

@@ -11,7 +11,7 @@ from scipy.integrate import solve_ivp
 import flyleg_envs
 from flyleg_envs import perturbations as p
 from flyleg_envs.control import Probe, Pulse, lesion, simulate
-from flyleg_envs.neurons.recruitment import firing_rates
+from flyleg_envs.neurons.rates import firing_rates
 from flyleg_envs.plots.experiments import simulation_figure
 from tests.motion.savings import SAVINGS
 
@@ -124,7 +124,7 @@ def test_rates_make_the_round_trip():
 def test_rates_are_shown_as_they_arrived_in_their_muscles_colours():
     changes = [p.Silence(FAST), p.Activate("trochanter_extensor_2", 0.2, start=0.02)]
     run = simulate(rates={FAST: 100, SLOW: 20}, perturbations=changes, **BRIEF)
-    assert list(run.rates) == ["trochanter_extensor_2", SLOW]
+    assert [name for name, x in run.rates.items() if x.any()] == ["trochanter_extensor_2", SLOW]
     assert run.rates["trochanter_extensor_2"].tolist() == [0] * 10 + [40] * 11
     colours = {
         text.get_text(): tuple(line.get_color())

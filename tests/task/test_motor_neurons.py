@@ -16,7 +16,8 @@ from flyleg_envs.files import asset, write_columns
 from flyleg_envs.model.limb import load_limb
 from flyleg_envs.neurons.motor_neurons import MotorNeurons
 from flyleg_envs.neurons.neuron_table import load_neurons
-from flyleg_envs.neurons.recruitment import Recruitment, firing_rates
+from flyleg_envs.neurons.rates import firing_rates
+from flyleg_envs.neurons.recruitment import Recruitment
 from flyleg_envs.perturbations import Activate, Silence
 
 WALK = "FlyLegTrack-Walk-v0"
@@ -215,8 +216,8 @@ def test_a_pools_drive_becomes_its_muscles_activation(mode):
         envs.step(np.zeros((2, 49)))
 
 
-def test_firing_rates_give_back_the_activity():
-    activity = np.random.default_rng(0).random((3, 16)) ** 2
+def test_a_steady_activity_has_the_rates_that_hold_it():
+    activity = np.tile(np.random.default_rng(0).random(16) ** 2, (3, 1))
     rates = firing_rates(activity, "physiological")
     assert (rates.columns, rates.unit) == (STAGE.names, "Hz")
     np.testing.assert_allclose(steady(rates.values[1] / 200), activity[1], atol=1e-6)
@@ -225,8 +226,11 @@ def test_firing_rates_give_back_the_activity():
     table = {"time (s)": [1, 1.1, 1.2], "tibia_pitch (rad)": [2] * 3}
     file = write_columns("activity.csv", table | {"tibia_flexor activation": column})
     part = firing_rates(file, "physiological")
-    assert part.columns == STAGE.pools["tibia_flexor"] and part.time[0] == 1
-    np.testing.assert_allclose(part[FAST], rates[FAST], rtol=1e-6)
+    assert part.columns == STAGE.pools["tibia_flexor"]
+    np.testing.assert_allclose(part.time, np.linspace(1, 1.2, 101))
+    np.testing.assert_allclose(part[FAST], rates[FAST][0], rtol=1e-5)
+    with pytest.raises(ValueError, match="lasts over 600 s"):
+        firing_rates({"time (s)": [0, 1000], "tibia_flexor": [0, 1]}, "physiological")
     for bad, said in (activity[:, :15], r"Give \(frames, 16\)"), (activity + 1, "from 0 to 1"):
         with pytest.raises(ValueError, match=said):
             firing_rates(bad, "physiological")
