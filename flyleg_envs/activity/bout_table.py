@@ -14,9 +14,9 @@ from flyleg_envs.tables import cells, names
 from flyleg_envs.tables.text_table import TextTable, open_table
 from flyleg_envs.values import one_of
 
-_OWN = ("recording", "fly", "group", "stance", "load", "noise")
+_OWN = ("recording", "fly", "group", "stance", "load", "noise", "measured", "delay")
 _IMPORTERS = ("leg", "frames", "fps", "lowpass", "axes")
-_NUMBERS = ("load", "noise", "fps", "lowpass")
+_NUMBERS = ("load", "noise", "delay", "fps", "lowpass")
 _PARSERS: dict[str, Callable[[str], Any]] = {
     "leg": lambda text: one_of("leg", text.lower(), ("left", "right", "both")),
     "frames": frame_span,
@@ -68,8 +68,8 @@ def _source(
             raise ValueError("It names no recording. Give one, or delete the row.")
         values = {key: _PARSERS.get(key, str)(text) for key, text in given.items()}
         values.update(numbers)
-        for key in given.keys() & {"recording", "stance"}:
-            if key == "stance" or not is_named(given[key]):
+        for key in given.keys() & {"recording", "stance", "measured"}:
+            if key != "recording" or not is_named(given[key]):
                 values[key] = table.path.parent / Path(given[key]).expanduser()
         options = {key: values.pop(key) for key in _IMPORTERS if key in values}
         return replace(shared, **values, options={**shared.options, **options})

@@ -1,17 +1,19 @@
-"""From what a user names to bouts: stretches of one leg's motion, with their noise and load."""
+"""From what a user names to bouts: stretches of motion, with their noise and load."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
 from msgspec import Meta
-from scipy.ndimage import gaussian_filter1d
 
 from flyleg_envs.activity.fitting.collocation import Stretch
+from flyleg_envs.activity.fitting.ground import USUAL_SHARE, Body, Foot
+from flyleg_envs.activity.fitting.repeats import load_legs
 from flyleg_envs.activity.folders import default_fly
+from flyleg_envs.activity.measured import read_measured
 from flyleg_envs.files import PathLike
 from flyleg_envs.files.provenance import digest
 from flyleg_envs.model.limb import CONTROL_DT, Limb, load_limb
@@ -19,15 +21,14 @@ from flyleg_envs.motion.clip import Clip, Reference
 from flyleg_envs.motion.importer import Imported, Importer
 from flyleg_envs.motion.library import clip_names, is_named, load_clip
 from flyleg_envs.motion.retarget.leg_fit import Linkage, fit_angles
-from flyleg_envs.motion.skeletons import PAPER_JOINTS
-from flyleg_envs.motion.stance import BODY_WEIGHT, find_stance, step_height
+from flyleg_envs.motion.skeletons import LEGS, PAPER_JOINTS
+from flyleg_envs.motion.stance import check_support, find_stance, find_support, step_height
 from flyleg_envs.statics.optimization import muscles_crossing
 from flyleg_envs.tables.stance import read_stance
 from flyleg_envs.values import as_declared
 
 LEAST_NOISE = 10.0  # µm, assumed. Filtered keypoints hide how far off they are.
 _LAST_SEEN = "tarsus1"  # on the paper's skeleton, whose tarsus is rigid
-_LOADING = 0.006  # s, the blur of a load's rise and fall
 _SHORTEST = 0.04  # s
 _LEAD_IN, _GATHERING = 40, 0.015  # frames, and s
 _Load = Annotated[float, Meta(ge=0, le=1, description="a share of the body's weight, as in 0.33")]
@@ -41,13 +42,15 @@ class Source:
     recording: PathLike | Clip
     fly: str | None = None
     group: str = "all"
-    load: float = 0.0
+    load: float | None = None
     stance: PathLike | None = None
     noise: float | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
+    measured: PathLike | None = None
+    delay: float = 0.0
 
     def __post_init__(self) -> None:
-        as_declared("load", self.load, _Load)
+        as_declared("load", self.load, _Load | None)
         as_declared("noise", self.noise, _Noise | None)
 
 
@@ -55,8 +58,8 @@ class Source:
 class Bout:
     limb: Limb
     reference: Reference
-    stretch: Stretch  # which begins before the first frame
-    stance: np.ndarray  # (frames,)
+    stretches: list[Stretch]  # one for each leg. They begin before the first frame.
+    ground: Foot | Body  # and so does this
     facts: dict[str, Any]  # the start of its report
 
 
@@ -66,18 +69,19 @@ def read_bouts(sources: Sequence[Source], mjcf: PathLike, show: bool) -> list[Bo
     A file is read once, however many sources name it.
     """
     found: list[list[Bout]] = [[] for _ in sources]
-    limb, files = load_limb(mjcf), defaultdict(list)
+    limb, legs, files = load_limb(mjcf), load_legs(mjcf), defaultdict(list)
     for source, own in zip(sources, found, strict=True):
         if (clip := _named_clip(source)) is not None:
             identity = digest(Reference.of(clip, limb).qpos.tobytes())
-            own.append(_bout(source, identity, limb, clip, {}))
+            own.append(_bout(source, identity, limb, legs, clip, {}))
         else:
             files[Path(str(source.recording)).expanduser()].append((source, own))
     for path, naming in files.items():
         # By content, since many flies' files have one name, and one file has many paths.
         importer, identity = Importer(path, mjcf, show), digest(path)
         for source, own in naming:
-            own += [_bout(source, identity, limb, x.clip, x.report) for x in _cut(source, importer)]
+            for x in _cut(source, importer):
+                own.append(_bout(source, identity, limb, legs, x.clip, x.report))
     return [bout for own in found for bout in own]
 
 
@@ -109,48 +113,83 @@ def _named_clip(source: Source) -> Clip | None:
     return None
 
 
-def _bout(source: Source, identity: str, limb: Limb, clip: Clip, imported: dict[str, Any]) -> Bout:
+def _bout(
+    source: Source,
+    identity: str,
+    limb: Limb,
+    legs: list[Limb],
+    clip: Clip,
+    imported: dict[str, Any],
+) -> Bout:
     name = "clip" if isinstance(source.recording, Clip) else str(source.recording)
     reference, warnings = Reference.of(clip, limb), list(imported.get("warnings", ()))
     if reference.time[-1] < _SHORTEST:
         raise ValueError(f"{name} lasts {reference.time[-1]:g} s. Give at least {_SHORTEST:g} s.")
-    claw, height = reference.landmarks[:, limb.landmarks.claw], None
-    if source.stance:
-        start, origin = (imported.get(x, clip.time[0]) for x in ("start_s", "file_start_s"))
-        stance = read_stance(source.stance, start + reference.time, origin)
-    else:
-        stance = find_stance(claw, walks_forward=False)
-        height = step_height(claw, stance)
-    if source.load and not stance.any():
+    start, origin = (imported.get(x, clip.time[0]) for x in ("start_s", "file_start_s"))
+    clock = start + reference.time
+    ground, share, height = _ground(source, limb, reference, clock, origin)
+    if source.load and not ground.stance.any():
         warnings.append(
             "The claw is never in stance, so it bears no load. If it is, give --stance."
         )
-    bearing = gaussian_filter1d(stance.astype(float), _LOADING / CONTROL_DT, mode="nearest")
     noise = source.noise or max(imported.get("noise_um", 0.0), LEAST_NOISE)
-    stretch = _stretch(limb, reference, source.load * BODY_WEIGHT * bearing, noise / 1000)
+    signals = {}
+    if source.measured:
+        signal = read_measured(source.measured, limb.muscles, clock, (0, clock[-1]), source.delay)
+        signals = dict(zip(signal.columns, signal.values.T, strict=True))
+        warnings += signal.notes
     facts = {
         "recording": name,
         "recording_id": identity[:16],
         "leg": imported.get("leg"),
+        **({"legs": list(LEGS)} if limb.is_free else {}),
         "frames": imported.get("frames"),
         "fly": source.fly or default_fly({"recording": name, "recording_id": identity}),
         "group": source.group,
-        "load": source.load,
+        "load": share,
         "stance": str(source.stance or "found from the claw's motion"),
         "step_height_mm": height,
         "noise_um": noise,
+        **({"measured": str(source.measured), "guided": list(signals)} if signals else {}),
         "unrecorded": [*reference.unrecorded, *muscles_crossing(limb, reference.unrecorded)],
         **({"import": imported} if imported else {}),
         "warnings": warnings,
     }
-    return Bout(limb, reference, stretch, stance, facts)
+    stretches = [_stretch(leg, reference, signals, noise / 1000) for leg in legs]
+    led = {x: own[np.r_[[0] * _LEAD_IN, : len(own)]] for x, own in vars(ground).items()}
+    return Bout(limb, reference, stretches, replace(ground, **led), facts)
 
 
-def _stretch(limb: Limb, reference: Reference, loads: np.ndarray, noise: float) -> Stretch:
+def _ground(
+    source: Source, limb: Limb, reference: Reference, clock: np.ndarray, origin: float
+) -> tuple[Foot | Body, float, float | None]:
+    """Also the share of the weight that is borne, and a lone leg's step height, if it is found."""
+    if limb.is_free:
+        claws = reference.landmarks[:, [limb.landmarks.index(f"{leg}_claw") for leg in LEGS]]
+        stance, share = find_support(claws), 1.0 if source.load is None else source.load
+        if source.stance:
+            own = [read_stance(source.stance, clock, origin, f"{leg} stance") for leg in LEGS]
+            stance = np.column_stack(own)
+        check_support(claws, stance)
+        return Body.of(limb, reference, stance, share), share, None
+    claw, height = reference.landmarks[:, limb.landmarks.claw], None
+    if source.stance:
+        stance = read_stance(source.stance, clock, origin)
+    else:
+        stance = find_stance(claw, walks_forward=False)
+        height = step_height(claw, stance)
+    share = USUAL_SHARE * bool(stance.any()) if source.load is None else source.load
+    return Foot.of(claw, stance[:, None], share), share, height
+
+
+def _stretch(
+    limb: Limb, reference: Reference, signals: dict[str, np.ndarray], noise: float
+) -> Stretch:
     """It starts with a lead-in, in which the leg gathers speed from a standstill, so that its
     muscles are already at work in the first frame.
     """
-    names, qpos = limb.landmarks.names, reference.qpos
+    names, qpos = limb.landmarks.names, reference.angles[:, np.isin(reference.joints, limb.joints)]
+    recorded = limb.forward_kinematics(qpos)
     unrecorded = np.isin(limb.joints, reference.unrecorded)
     resting, turned = limb.forward_kinematics(qpos[0] + np.outer([0, 1], unrecorded))
     seen = np.all(resting == turned, axis=1)
@@ -162,6 +201,9 @@ def _stretch(limb: Limb, reference: Reference, loads: np.ndarray, noise: float) 
     time = CONTROL_DT * np.arange(-_LEAD_IN, len(reference))
     gone = _GATHERING * np.expm1(time[:_LEAD_IN] / _GATHERING)
     lead = qpos[0] + np.outer(gone, (qpos[2] - qpos[0]) / (2 * CONTROL_DT))
-    positions = np.concatenate([limb.forward_kinematics(lead), reference.landmarks])
-    loads = np.pad(loads, (_LEAD_IN, 0), "edge")
-    return Stretch(np.vstack([lead, qpos]), positions, loads, noise, time, seen, unrecorded)
+    positions = np.concatenate([limb.forward_kinematics(lead), recorded])
+    measured = np.full((len(time), len(limb.muscles)), np.nan)
+    for name in signals.keys() & limb.muscles:
+        measured[_LEAD_IN:, limb.muscles.index(name)] = signals[name]
+    flags = map(tuple, (seen, unrecorded, (measured == 1).any(axis=0)))
+    return Stretch(np.vstack([lead, qpos]), positions, measured, noise, time, *flags)

@@ -17,6 +17,7 @@ POOR_UM = 100.0  # a frame whose landmarks are further off, on average, is not t
 _AT_LIMIT = 0.01  # rad
 # Above these, a figure gets a warning.
 _MOST_SATURATED, _MOST_RESERVE, _MOST_AT_LIMIT = 1.0, 5.0, 2.0  # %
+_MOST_UNBALANCED = 10.0  # %
 _MOST_MISS = 2.0  # times the noise
 _LEAST_TORQUE = 0.2  # µN mm, root mean square. A share of less says nothing.
 
@@ -25,11 +26,12 @@ def make_estimate(bout: Bout, fit: Results) -> Estimate:
     limb, kept = bout.limb, slice(1 - len(bout.reference), None)
     fit = {name: values[..., kept, :] for name, values in fit.items()}
     qpos, activations, unrecorded = fit["qpos"], fit["activations"], bout.facts["unrecorded"]
-    misses = limb.forward_kinematics(qpos) - bout.stretch.positions[kept]
-    error_um = 1000 * np.linalg.norm(misses[:, bout.stretch.seen], axis=-1).mean(axis=-1)
+    error_um = 1000 * fit["misses"].mean(axis=-1)
+    stance, ground = bout.ground.stance[kept], fit["ground"]
+    ground = ground.reshape(*ground.shape[:2], -1, 3)
     known = ~np.isin(limb.muscles, unrecorded)
-    low, high = limb.model.jnt_range.T
-    at_limit = ((qpos < low + _AT_LIMIT) | (qpos > high - _AT_LIMIT)) & (limb.model.jnt_limited > 0)
+    (low, high), limited = limb.model.jnt_range[limb.hinges].T, limb.model.jnt_limited[limb.hinges]
+    at_limit = ((qpos < low + _AT_LIMIT) | (qpos > high - _AT_LIMIT)) & (limited > 0)
     saturated = (Band.of(fit["excitations"]).median > SATURATED) & known
     lacking, needed = (
         np.sqrt(np.mean(np.sum(fit[x] ** 2, axis=1))) for x in ("reserves", "needed")
@@ -45,13 +47,17 @@ def make_estimate(bout: Bout, fit: Results) -> Estimate:
         "reserve_percent": float(100 * lacking / max(needed, _LEAST_TORQUE)),
         "saturated_percent": _percents(limb.muscles, saturated),
         "at_limit_percent": _percents(limb.joints, at_limit),
-        "stance_percent": float(100 * bout.stance.mean()),
+        "stance_percent": float(100 * stance.mean()),
+        "unbalanced_percent": bout.ground.unbalanced(ground[0], kept),
         "muscles": verdicts(activations, limb.muscles, unrecorded),
     }
-    motion = bout.reference.qpos[1:], qpos, fit["reserves"], error_um
-    ground = bout.stance[1:], bout.stretch.loads[kept]
+    motion = bout.reference.angles[1:], qpos, fit["reserves"], error_um
+    legs = slice(None) if limb.is_free else 0
+    contact = stance[:, legs], ground[0, :, legs, 2], ground
     time = bout.reference.time[1:]
-    return Estimate(labelled(report, bout), time, activations, fit["excitations"], *motion, *ground)
+    return Estimate(
+        labelled(report, bout), time, activations, fit["excitations"], *motion, *contact
+    )
 
 
 def labelled(report: dict[str, Any], bout: Bout) -> dict[str, Any]:
@@ -76,6 +82,11 @@ def _warnings(report: dict[str, Any]) -> Iterator[str]:
         yield f"Fully excited, so the motion may be beyond this leg: {listed}. {remedy}"
     if report["reserve_percent"] > _MOST_RESERVE:
         yield f"The muscles lack {report['reserve_percent']:.0f}% of the needed torque. {remedy}"
+    if (unbalanced := report["unbalanced_percent"] or 0) > _MOST_UNBALANCED:
+        yield (
+            f"The claws in stance leave {unbalanced:.0f}% of the load unbalanced, so the ground "
+            "forces are poor. Check the stance, or give --stance."
+        )
     if report["landmark_error_um"] > _MOST_MISS * report["noise_um"]:
         yield (
             f"The leg misses the recording by {report['landmark_error_um']:.0f} µm, where the "

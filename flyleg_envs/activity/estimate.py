@@ -165,7 +165,9 @@ class Estimate:
         if self.ground is None:
             return
         _, low, high = Band.of(self.ground)
-        edges = {"": self.ground[0]} | ({" low": low, " high": high} if len(self.ground) > 1 else {})
+        edges = {"": self.ground[0]} | (
+            {" low": low, " high": high} if len(self.ground) > 1 else {}
+        )
         for (k, leg), axis, edge in product(enumerate(self.legs or [""]), range(3), edges):
             yield f"{leg} ground {'xyz'[axis]}{edge}".strip(), edges[edge][:, k, axis]
 

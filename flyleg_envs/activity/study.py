@@ -34,9 +34,11 @@ def estimate_activity(
     *,
     model: PathLike = DEFAULT_MODEL,
     repeats: int = DEFAULT_REPEATS,
-    load: float = 0.0,
+    load: float | None = None,
     stance: PathLike | None = None,
     noise: float | None = None,
+    measured: PathLike | None = None,
+    delay: float = 0.0,
     workers: int | None = None,
     show_progress: bool = False,
     **options: Any,
@@ -45,12 +47,15 @@ def estimate_activity(
 
     Args:
         recording: A file that `import_recording` reads, a clip, or a clip's name.
-        model: A shipped model's name, an anatomy table or an MJCF.
+        model: A shipped model's name, an anatomy table or an MJCF. "fly" takes six legs.
         repeats: How often to predict again with other fits and assumptions. 0 gives no bands.
-        load: The share of the body's 10 µN, from 0 to 1, that pushes the claw up in stance.
-        stance: A table of `time`, in s on the recording's clock, and `stance`, 1 or 0. By
-            default the claw's motion tells.
+        load: The share of the body's weight, from 0 to 1, that the leg bears in stance, or a fly's
+            six together. By default it is a walking foreleg's, or all of it.
+        stance: A table of `time`, in s on the recording's clock, and `stance`, 1 or 0, or for a
+            fly `lf stance` and so on. By default the claws' motion tells.
         noise: The keypoints' mean error in µm. By default it is the importer's, or at least 10.
+        measured: EMG or calcium: a table of `time`, on the recording's clock, and some muscles.
+        delay: By how many s that signal lags activation.
         workers: The number of processes. By default there is one for each core.
         show_progress: Whether to show progress on standard error.
         options: Those of `import_recording`, such as `fps`, `leg` and `frames`.
@@ -58,7 +63,7 @@ def estimate_activity(
     Returns:
         Activations (1 + repeats, frames, muscles) at each 2 ms, with their band and a report.
     """
-    source = Source(recording, load=load, stance=stance, noise=noise, options=options)
+    source = Source(recording, None, "all", load, stance, noise, options, measured, delay)
     (bout, pieces), *others = _cut_up([source], model, repeats, show_progress).items()
     if others:
         raise ValueError(
@@ -78,9 +83,11 @@ def estimate_bouts(
     group: str = "all",
     model: PathLike = DEFAULT_MODEL,
     repeats: int = DEFAULT_REPEATS,
-    load: float = 0.0,
+    load: float | None = None,
     stance: PathLike | None = None,
     noise: float | None = None,
+    measured: PathLike | None = None,
+    delay: float = 0.0,
     workers: int | None = None,
     slurm: Mapping[str, Any] | None = None,
     show_progress: bool = False,
@@ -98,11 +105,14 @@ def estimate_bouts(
         bouts: A CSV with a row for each further recording, whose cells replace these arguments.
         fly: The animal's name, for `average_cycles`. By default each recording is another animal.
         group: The behaviour or the condition, for `average_cycles`.
-        model: A shipped model's name, an anatomy table or an MJCF.
+        model: A shipped model's name, an anatomy table or an MJCF. "fly" takes six legs.
         repeats: How often to predict again with other fits and assumptions. 0 gives no bands.
-        load: The share of the body's 10 µN, from 0 to 1, that pushes the claw up in stance.
+        load: The share of the body's weight, from 0 to 1, that the leg bears in stance, or a fly's
+            six together. By default it is a walking foreleg's, or all of it.
         stance: A table of `time` and `stance`, if all the bouts are of one recording and leg.
         noise: The keypoints' mean error in µm. By default it is the importer's, or at least 10.
+        measured: EMG or calcium: a table of `time`, on the recording's clock, and some muscles.
+        delay: By how many s that signal lags activation.
         workers: The number of processes, here or in each job. By default it is one for each core
             here, and one in a job.
         slurm: Parameters for submitit, and `jobs`, the most jobs to share the work among.
@@ -114,20 +124,22 @@ def estimate_bouts(
     """
     if isinstance(recordings, str | Path | Clip):
         recordings = [recordings]
-    shared, out = Source("", fly, group, load, stance, noise, options), Path(out).expanduser()
+    shared = Source("", fly, group, load, stance, noise, options, measured, delay)
+    out = Path(out).expanduser()
     sources = [replace(shared, recording=x) for x in recordings]
     if bouts:
         sources += read_bout_table(bouts, shared)
     if not sources:
         raise ValueError("Give a recording, or a table of them with --bouts.")
-    with keeping(bouts, [(x.recording, x.stance) for x in sources]), output_folder(out):
+    with keeping(bouts, [(x.recording, x.stance, x.measured) for x in sources]), output_folder(out):
         study = _cut_up(sources, model, repeats, show_progress)
         facts = [bout.facts for bout in study]
-        if len({(x["recording_id"], x["leg"]) for x in facts if x["stance"] == str(stance)}) > 1:
-            raise ValueError(
-                f"{stance} would be the stance of several recordings or legs. Give each its own, "
-                "in the column stance of --bouts."
-            )
+        for kind, table in ("stance", stance), ("measured", measured):
+            if len({(x["recording_id"], x["leg"]) for x in facts if x.get(kind) == str(table)}) > 1:
+                raise ValueError(
+                    f"{table} would be the {kind} table of several recordings or legs. Give each "
+                    f"its own, in the column {kind} of --bouts."
+                )
         for own in facts:
             own["paths"] = places(own, out)
         folders, outdated = choose_folders(facts, out, may_be_alone=not bouts)
@@ -161,10 +173,11 @@ def _cut_up(
     fits = load_fits(model, 1 + repeats)
     with mjcf_file(model) as mjcf:
         bouts = read_bouts(sources, mjcf, show)
-    study = {bout: cut(bout.stretch, list(fits.values()), repeats) for bout in bouts}
+    legs = list(zip(*fits.values(), strict=True))
+    study = {bout: cut(bout.stretches, bout.ground, legs, repeats) for bout in bouts}
     ids = [model_id(name) for name in fits]
     for bout, pieces in study.items():
-        key = digest("".join(x.key for x in pieces).encode() + bout.stance.tobytes())[:24]
+        key = digest("".join(x.key for x in pieces).encode())[:24]
         bout.facts.update(model=str(model), model_ids=ids, fits=[*fits], repeats=repeats, key=key)
     return study
 

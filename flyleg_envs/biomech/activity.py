@@ -61,7 +61,7 @@ class Activity(Series):
         return cls._of(replace(levels, notes=result.notes, inputs=result.inputs), share)
 
     @classmethod
-    def of_collocation(cls, model: PathLike, motion: Motion, *, load: float = 0.0) -> Self:
+    def of_collocation(cls, model: PathLike, motion: Motion, *, load: float | None = None) -> Self:
         """The activations that `flyleg infer` predicts with no repeats. An `.osim` is converted."""
         with TemporaryDirectory() as folder:
             if suffix_of(model) == ".osim":

@@ -13,6 +13,8 @@ _DEPTH = 1.0  # mm below the thorax–coxa joint. The ground is about 1.4 below.
 LEAST_LIFT = 0.15  # mm, of a step. In the 32 clean clips of walking it is 0.2 to 0.67.
 _GAIT_BLUR = 0.2  # s, over which a fly is taken to walk one way
 _BRIEFEST = 0.01  # s, of a stance or a swing
+_SLIDE, _CLEAR = 22.0, 0.35  # mm/s and mm, over the floor. A standing claw has less of both.
+_MOST_LAME = 0.25
 
 
 def find_stance(claw: np.ndarray, *, walks_forward: bool = True) -> np.ndarray:
@@ -28,6 +30,26 @@ def find_stance(claw: np.ndarray, *, walks_forward: bool = True) -> np.ndarray:
     heading = np.where(is_long & (_lift(claw) < -LEAST_LIFT), -1, 1)
     touches = (heading * speed < _CREEP) & (claw[:, 2] < -_DEPTH)
     return median_filter(touches, 2 * round(_BRIEFEST / CONTROL_DT) + 1, mode="nearest")
+
+
+def find_support(claws: np.ndarray) -> np.ndarray:
+    """Which of six claws (frames, legs, 3) stand, in the frame of a floor at z = 0."""
+    touches = (_speed_over_floor(claws) < _SLIDE) & (claws[..., 2] < _CLEAR)
+    return median_filter(touches, (2 * round(_BRIEFEST / CONTROL_DT / 2) + 1, 1), mode="nearest")
+
+
+def check_support(claws: np.ndarray, stance: np.ndarray) -> None:
+    """Refuse a stance (frames, legs) that could not carry a fly. The left legs come first."""
+    remedy = "Check the tracking and any --stance, or choose --frames in which it stands or walks."
+    lame = ~stance.reshape(len(stance), 2, -1).any(axis=2).all(axis=1)
+    if lame.mean() > _MOST_LAME:
+        raise ValueError(
+            f"In {lame.mean():.0%} of the frames the fly has no claw down on one side, so it would "
+            f"fall. {remedy}"
+        )
+    heights = claws[..., 2]
+    if not stance.all() and heights[stance].mean() > heights[~stance].mean() + _CLEAR / 10:
+        raise ValueError(f"The claws are higher in stance than in swing. {remedy}")
 
 
 def step_height(claw: np.ndarray, contact: np.ndarray) -> float | None:
@@ -46,6 +68,11 @@ def _lift(claw: np.ndarray) -> np.ndarray:
     sums, totals = gaussian_filter1d([weights * claw[:, 2], weights], blur)
     forward, back = sums / totals
     return forward - back
+
+
+def _speed_over_floor(claws: np.ndarray) -> np.ndarray:
+    moves = gaussian_filter1d(claws, _BLUR / CONTROL_DT, axis=0, order=1, mode="nearest")
+    return np.linalg.norm(moves, axis=-1) / CONTROL_DT
 
 
 def _forward_speed(claw: np.ndarray) -> np.ndarray:

@@ -38,7 +38,7 @@ def estimate_figure(estimate: Estimate) -> Figure:
     title = textwrap.fill(f"Predicted activation: {estimate.title}", 130)
     above, below = 0.4 + 0.2 * len(title.splitlines()), 0.85  # inches
     height = above + 1.15 * rows + below
-    figure = Figure(figsize=(max(13, 4 * columns), height))
+    figure = Figure(figsize=(max(13, 4.8 * columns), height))
     # Set by hand, since an automatic layout takes as long as the prediction.
     figure.subplots_adjust(0.055, below / height, 0.985, 1 - above / height, 0.13, 0.32)
     figure.suptitle(title, y=1 - 0.08 / height, parse_math=False)

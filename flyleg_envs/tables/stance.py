@@ -16,13 +16,15 @@ _WHOSE = ("leg", "side", "limb", "trial", "fly", "animal")
 _ENDS = ("duration", "end", "endtime", "stop", "offset", "liftoff")
 
 
-def read_stance(path: PathLike, time: np.ndarray, origin: float = 0.0) -> np.ndarray:
+def read_stance(
+    path: PathLike, time: np.ndarray, origin: float = 0.0, heading: str = "stance"
+) -> np.ndarray:
     """Whether the claw stands at each of these times in s, on a clock that starts at `origin`.
 
     Each row holds until the next, so a table may have a row for each frame or each change. It may
     be on that clock, or count from `origin`. One that fits both is refused.
     """
-    own, stands = _rows(path)
+    own, stands = _rows(path, heading)
     # A table of changes ends with a change, and one of frames must reach the bout's end.
     end = own[-1] + _SLACK if (stands[1:] == stands[:-1]).any() else np.inf
     starts = [origin] if abs(origin) <= _SAME and own[0] < origin / 2 else [0.0, origin]
@@ -45,12 +47,12 @@ def read_stance(path: PathLike, time: np.ndarray, origin: float = 0.0) -> np.nda
     return stands[(np.searchsorted(own, time - fitting[0] + 1e-9) - 1).clip(min=0)]
 
 
-def _rows(path: PathLike) -> tuple[np.ndarray, np.ndarray]:
+def _rows(path: PathLike, heading: str) -> tuple[np.ndarray, np.ndarray]:
     """The rows' times in s, and whether the claw stands."""
-    table = open_table(Path(path).expanduser(), ("stance",))
-    clock, column = (names.find_column(table.columns, x, path) for x in (names.TIME, ["stance"]))
+    table = open_table(Path(path).expanduser(), (heading,))
+    clock, column = (names.find_column(table.columns, x, path) for x in (names.TIME, [heading]))
     if clock is None or column is None or next(table.rows(), None) is None:
-        raise ValueError(f"{path} needs rows of time and stance. Add them.")
+        raise ValueError(f"{path} needs rows of time and {heading}. Add them.")
     keys = list(map(cells.key, table.columns))
     for other, key in enumerate(keys):
         if key in _WHOSE and len(set(table.labels(other))) > 1:

@@ -43,8 +43,9 @@ def test_one_bout_writes_a_table_a_figure_a_report_and_rates(flyleg, fly):
     assert title in Path(report["figure"]).read_text(encoding="utf-8")
     table, saved = Activity.of_file(report["table"]), Estimate.open(folder)
     assert table.muscles == saved.muscles and table.values == pytest.approx(saved.band.median)
-    flyleg(*words, "--load")
-    assert Estimate.open(folder).load.max() > 3 and not (folder / "rates.csv").exists()
+    flyleg(*words, "--load", 0)
+    assert saved.load.any() and not Estimate.open(folder).load.any()
+    assert not (folder / "rates.csv").exists()
 
 
 def test_both_legs_of_a_symmetric_fly_agree_whichever_process_fits_them(flyleg, fly):
@@ -119,7 +120,7 @@ def test_flies_whose_files_have_one_name_stay_apart(monkeypatch):
 
 def test_one_table_of_stance_is_not_taken_for_several_recordings():
     Path("s.csv").write_text("time,stance\n0,0\n0.1,1\n", encoding="utf-8")
-    with pytest.raises(ValueError, match="stance of several recordings"):
+    with pytest.raises(ValueError, match="stance table of several recordings"):
         estimate_bouts(["walk", "groom"], "o", stance="s.csv")
 
 

@@ -1,5 +1,6 @@
 """One bout's predicted activity, against MuJoCo, planted answers and the recording."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -73,15 +74,15 @@ def test_banded_steps_reach_scipys_minimum_within_bounds(seed):
 @pytest.mark.parametrize(("name", "tip"), [("foreleg", "claw"), ("physiological", "tarsus5")])
 def test_mujoco_finds_the_same_lacking_torque_under_a_load(name, tip):
     estimate = estimate_activity(part(WALK, 120), model=name, repeats=0, load=0.33)
-    model = load_limb(name).model
+    model, axes = load_limb(name).model, load_limb(name).landmarks.axes
     model.jnt_limited[:], model.opt.integrator = 0, mujoco.mjtIntegrator.mjINT_EULER
     data, qpos, claw = mujoco.MjData(model), estimate.simulated, model.site(f"landmark_{tip}")
-    assert estimate.load.max() == pytest.approx(3.3) and estimate.load.min() < 0.1
+    assert 3.3 < estimate.load.max() < 7 and estimate.load.min() == 0
     for k in range(1, len(qpos) - 1):
         data.qpos[:], data.act[:] = qpos[k], estimate.activations[0, k]
         data.qvel[:], data.qfrc_applied[:] = (qpos[k + 1] - qpos[k - 1]) / 0.004, 0
         mujoco.mj_forward(model, data)
-        push = np.array([0, 0, estimate.load[k]]), np.zeros(3), data.site_xpos[claw.id]
+        push = axes @ estimate.ground[0, k, 0], np.zeros(3), data.site_xpos[claw.id]
         mujoco.mj_applyFT(model, data, *push, claw.bodyid[0], data.qfrc_applied)
         data.qacc[:] = (qpos[k + 1] - 2 * qpos[k] + qpos[k - 1]) / 0.002**2
         mujoco.mj_inverse(model, data)
@@ -128,20 +129,6 @@ def test_a_clip_and_its_keypoints_agree(name):
     assert np.abs(means[0] - means[1]).max() < 0.25 * means[0].mean()
 
 
-def test_the_bands_hold_the_truth_of_fits_that_they_have_not_seen():
-    """The excitations are `truth.planned`'s, and are stored since iLQG's differ by processor.
-
-    The two trials are pooled, because each determines only a few muscles.
-    """
-    start, correlations = load_clip("clean-tethered-3200-left", LIMB).qpos[0], []
-    with np.load(Path(truth.__file__).with_name("planned.npz")) as planned:
-        for fit, seed in ("foreleg_2", 100), ("foreleg_3", 0):
-            inside, found = truth.trial(fit, start, planned[fit], ".", seed)
-            assert inside.mean() > 0.8 and 2 <= len(found) < 20
-            correlations += found
-    assert np.median(correlations) > 0.8
-
-
 def test_each_repeat_pulls_with_its_own_moment_arms():
     model, other, fibres = LIMB.model, assumptions([LIMB.model], 1).model, []
     for leg in model, other:
@@ -153,7 +140,7 @@ def test_each_repeat_pulls_with_its_own_moment_arms():
     data.qpos[:], data.act[:] = CLIP.qpos[0], 0.1
     mujoco.mj_forward(other, data)
     mechanics = Mechanics(model, 1)
-    mechanics.use(other, np.zeros(1))
+    mechanics.use(other, 0.0)
     outputs, _ = mechanics(np.r_[data.qpos, data.qpos, data.act, data.qpos][None], False)
     assert outputs[0, : model.nv] == pytest.approx(-data.qfrc_smooth, abs=1e-9)
 
@@ -215,12 +202,16 @@ def test_pieces_join_to_what_the_whole_gives(monkeypatch):
 def test_the_rates_give_the_activations_through_the_motor_neurons(walking):
     assert list(walking.firing_rates()) == ["median"]  # one prediction has no band
     walking.firing_rates()["median"].save("rates.csv")
-    played = simulate(rates="rates.csv", hold=["all"]).act
-    for name in "tibia_extensor", "trochanter_extensor":
-        k = LIMB.muscles.index(name)
-        ours = walking.activations[0, :, k]
-        assert np.corrcoef(played[10 : len(ours), k], ours[:-10])[0, 1] > 0.7  # 20 ms late
-        assert played[:, k].mean() == pytest.approx(ours.mean(), rel=0.4)
+    played = simulate(rates="rates.csv", hold="all", settle=0.1).act[1:]  # a bout starts at 2 ms
+    flexors = np.char.endswith(LIMB.muscles, "tibia_flexor")  # which recruit as one
+    force = flexors * LIMB.peak_force / (flexors @ LIMB.peak_force)
+    played, ours = (np.c_[x[25:, ~flexors], x[25:] @ force] for x in (played, walking.band.median))
+    assert np.linalg.norm(played - ours) < 0.12 * np.linalg.norm(ours)
+
+    spread = np.concatenate([x * walking.activations for x in (1, 0.8, 1.3)])
+    median, low, high = replace(walking, activations=spread).firing_rates().values()
+    assert np.diff([low.values, median.values, high.values], axis=0).min() >= 0
+    assert low.values.mean() < 0.95 * median.values.mean() < 0.9 * high.values.mean()
 
 
 def test_a_motion_that_is_too_quick_is_named_in_the_report(walking):

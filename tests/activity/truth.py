@@ -1,32 +1,34 @@
-"""Motion that known excitations give on MuJoCo, as noisy keypoints.
+"""The walking policies as known truth: their motion as noisy keypoints, and what `infer` finds.
 
-`python -m tests.activity.truth` measures how often the bands of `infer` hold the truth.
+`python -m tests.activity.truth` measures the figures in docs/activity.md. Thresholds were chosen on
+the trials that `python -m tests.activity.truth tuning` plays, and on no others.
 """
 
+import sys
 import tempfile
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from unittest import mock
 
 import mujoco
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 
-from flyleg_envs import load_clip
-from flyleg_envs.activity import estimate_activity, study
+from flyleg_envs.activity import average_cycles, estimate_activity, study
 from flyleg_envs.activity.fitting.repeats import load_fits
-from flyleg_envs.control import optimize
+from flyleg_envs.activity.verdicts import correlation
 from flyleg_envs.model.limb import load_limb
 from flyleg_envs.model.mjcf import mjcf_file
+from flyleg_envs.scoring.protocol import play
+from tests.motion.labs import six_legs
 
 LIMB = load_limb()
-CLIPS = {
-    "walking": (
-        "clean-tethered-3200-left",
-        "clean-spotlight-1400-right",
-        "clean-tethered-4200-right",
-    ),
-    "grooming": ("clean-groom-48300-right", "clean-groom-48800-left", "clean-groom-18000-left"),
+FLY = load_limb("fly")
+TRIALS = {  # the seeds of episodes
+    "tuning": {"FlyWalk-v0": range(100, 106), "FlyTrack-v0": range(100, 104)},
+    "reported": {"FlyWalk-v0": range(8), "FlyTrack-v0": range(4)},
 }
+FEET = [FLY.contacts.index(x) for x in FLY.claws]
 
 
 def save_keypoints(path, qpos, noise_mm=0.0, seed=0, sides="L", names="ABCDE", limb=LIMB):
@@ -52,64 +54,86 @@ def simulated(model, qpos, excitations, activations=0.0):
     return map(np.array, zip(*states, strict=True))
 
 
-def planned(fit, clip):
-    """A start, and iLQG's excitations for a clip, smoothed."""
-    with mjcf_file(fit) as model:
-        task = {"model": model, "clip": clip, "init_noise": 0.0, "match": "positions"}
-        plan = optimize("FlyLegTrack-Library-v0", horizon=24, iterations=6, effort=0.01, **task)
-    actions = plan.rollout.actions[0].astype(float)
-    return load_clip(clip, LIMB).qpos[0], gaussian_filter1d(actions, 4, axis=0, mode="nearest")
+def save_fly(path, angles, noise_mm=0.0, seed=0, legs="LF LM LH RF RM RH"):
+    """Six legs' keypoints about a thorax that is held still."""
+    held = np.hstack((np.tile([0, 0, 0, 1, 0, 0, 0], (len(angles), 1)), angles))
+    random, tracks = np.random.default_rng(seed), {}
+    for leg in legs.split():
+        for letter, track in zip("ABCDE", six_legs(held)[leg].swapaxes(0, 1), strict=True):
+            name = f"{leg[0]}{'FMH'.index(leg[1]) + 1}{letter}"
+            tracks[name] = random.normal(track, noise_mm)
+    np.savez(path, **tracks)
+    return path
 
 
-def waves(model, seed):
-    """A start, and a sine for each muscle that knows nothing of effort or of the others."""
-    random, time = np.random.default_rng(seed), 0.002 * np.arange(300)[:, None]
-    phases = 2 * np.pi * (random.uniform(3, 9, model.nu) * time + random.random(model.nu))
-    return model.qpos_spring, random.uniform(0.02, 0.08, model.nu) * (1 + np.sin(phases)) / 2
+def walked(env_id, fit, seed, folder):
+    """The states of an episode, but for its first 50 ms, on a fly that has this fit as its legs."""
+    table = Path(folder, "walker.toml")
+    table.write_text(f'format = 1\nbase = "fly"\nleg = "{fit}"\n', encoding="utf-8")
+    calm = {"push": 0.0} if env_id == "FlyWalk-v0" else {}
+    with mjcf_file(table) as model:
+        leg, _ = play("ppo", env_id, seeds=[seed], model=model, **calm).steps(0)
+    return leg.qpos[25:, 7:], leg.act[25:], leg.contact_force[25:, FEET]
 
 
-def trial(fit, start, excitations, folder, seed=0):
-    """Whether the band holds each true activation, and the determined muscles' correlations.
-
-    The keypoints are at 250 Hz with 5 µm of noise on each axis. The true fit is kept from `infer`.
-    """
-    fits = load_fits("foreleg")
-    qpos, truth = simulated(fits.pop(fit), start, excitations)
-    path = save_keypoints(Path(folder, "fly.npz"), qpos[::2], 0.005, seed)
+def inferred(angles, fit, model, seed, folder, **options):
+    """From keypoints at 250 Hz with 5 µm of noise on each axis, and without the fit that walked."""
+    fits = {name: x for name, x in load_fits(model).items() if name != fit}
+    path, seen = Path(folder, "fly.npz"), angles[::2]
+    if model == "fly":
+        save_fly(path, seen, 0.005, seed)
+    else:
+        save_keypoints(path, seen[:, :7], 0.005, seed)
+    options |= {"fps": 250, "axes": "forward,left,up", "workers": 1}
     with mock.patch.object(study, "load_fits", lambda *_: fits):
-        estimate = estimate_activity(path, fps=250, axes="forward,left,up", workers=1)
-    band, truth = estimate.band, truth[1 : 1 + len(estimate.time)]
-    correlations = [
-        np.corrcoef(truth[:, k], band.median[:, k])[0, 1]
-        for k, x in enumerate(estimate.report["muscles"].values())
-        if x["verdict"] == "determined"
-    ]
-    return (band.low <= truth) & (truth <= band.high), correlations
+        return estimate_activity(path, model=model, **options)
 
 
-def main():
-    fits = load_fits("foreleg")
-    for kind, numbers in (
-        ("walking", (2, 3, 5)),
-        ("grooming", (1, 4, 8)),
-        ("sines", (1, 6, 7)),
-    ):
-        held, found = [], []
-        for case, number in enumerate(numbers):
-            fit, seed = f"foreleg_{number}", 100 + case
-            drive = planned(fit, CLIPS[kind][case]) if kind in CLIPS else waves(fits[fit], seed)
+def scores(estimate, activations, forces):
+    """Whether the bands hold each true value, and correlations with the truth."""
+    frames, band = slice(1, 1 + len(estimate.time)), estimate.band
+    true = activations[frames, : len(estimate.muscles)]
+    upward = forces[frames, : estimate.ground.shape[2], 2]
+    low, high = np.percentile(estimate.ground[..., 2], [2.5, 97.5], axis=0)
+    found = {
+        "activations held": (band.low <= true) & (true <= band.high),
+        "forces held": (low - 1e-6 <= upward) & (upward <= high + 1e-6),
+        "r of forces": correlation(estimate.ground[0, ..., 2].T, upward.T),
+        "r in a bout": _determined(estimate.report["muscles"], band.median, true),
+    }
+    if not estimate.legs:
+        known = replace(estimate, activations=true[None])
+        (ours,), (theirs,) = (average_cycles([x]).groups.values() for x in (estimate, known))
+        judged, truth = ours.verdicts(estimate.muscles), theirs.band.median
+        found["cycles held"] = (ours.band.low <= truth) & (truth <= ours.band.high)
+        found["r in cycles"] = _determined(judged, ours.band.median, truth)
+    return found
+
+
+def _determined(verdicts, median, true):
+    return correlation(median.T, true.T)[[x["verdict"] == "determined" for x in verdicts.values()]]
+
+
+def main(part="reported"):
+    for (env_id, seeds), model in product(TRIALS[part].items(), ("foreleg", "fly")):
+        found = []
+        for seed in seeds if model == "foreleg" else seeds[:2]:
+            fit = f"foreleg_{1 + seed % 8}"
             with tempfile.TemporaryDirectory() as folder:
-                inside, correlations = trial(fit, *drive, folder, seed)
-            held.append(inside.mean())
-            found.append(correlations)
-        pooled = np.concatenate(found)
-        print(
-            f"{kind}: held {np.mean(held):.0%} ({min(held):.0%} to {max(held):.0%}), determined "
-            f"{[len(x) for x in found]}, median r {np.median(pooled):.2f}, least "
-            f"{pooled.min():.2f}",
-            flush=True,
-        )
+                angles, *true = walked(env_id, fit, seed, folder)
+                found.append(scores(inferred(angles, fit, model, seed, folder), *true))
+        for name in found[0]:
+            own = [x[name] for x in found]
+            if name.endswith("held"):
+                figures = f"{np.concatenate(own).mean():.0%}, least {min(map(np.mean, own)):.0%}"
+            else:
+                r = np.concatenate(own)
+                figures = f"{[len(x) for x in own]}, {np.mean(r >= 0.8):.0%} at 0.8, least, "
+                figures += (
+                    f"median, most {np.percentile(r, [0, 50, 100]).round(2) if len(r) else ()}"
+                )
+            print(f"{env_id}, {model}, {name}: {figures}", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -9,7 +9,7 @@ the reserve is the torque that the muscles leave lacking. Barriers keep u and th
 their bounds. The closeness is adjusted until the mean miss equals the noise, within bounds.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -17,11 +17,12 @@ import mujoco
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from flyleg_envs.activity.fitting.excitation import excitations, margins, roughness
+from flyleg_envs.activity.fitting.excitation import margins, roughness
 from flyleg_envs.activity.fitting.least_squares import Barrier, LeastSquares, Terms
 from flyleg_envs.activity.fitting.mechanics import Mechanics
 from flyleg_envs.activity.fitting.repeats import Assumptions
-from flyleg_envs.model.limb import CONTROL_DT
+from flyleg_envs.model.activation import excitations
+from flyleg_envs.model.limb import CONTROL_DT, Landmarks
 from flyleg_envs.statics.optimization import muscle_bounds
 
 # For each step, in µN mm. The unit starts large, since Gauss–Newton creeps along a stiff term.
@@ -34,6 +35,7 @@ _ADJUSTED = 0.05  # the share by which the closeness would still change
 _LEAST_LEVEL, _LEVEL_BLUR = 0.02, 0.2  # of activation, and s
 _FIRST_ACTIVATION = 0.05
 _UNLIMITED = 1e3  # rad
+_MEASURED = 5.0  # the weight of a measured muscle's misfit, where effort has 1
 _HOLD, _START_TIME = 5.0, 0.02  # per rad, and s
 
 
@@ -43,15 +45,12 @@ class Stretch:
 
     qpos: np.ndarray  # (frames, joints), to start from
     positions: np.ndarray  # (frames, landmarks, 3), mm
-    loads: np.ndarray  # (frames,), µN
+    measured: np.ndarray  # (frames, muscles), from 0 to 1, or NaN
     noise: float  # mm
-    time: np.ndarray  # (frames,), s
-    seen: np.ndarray  # (landmarks,), whether keypoints show each
-    unrecorded: np.ndarray  # (joints,), whether each is only assumed to be at its `qpos`
-
-    def part(self, frames: slice) -> "Stretch":
-        over_time = "qpos", "positions", "loads", "time"
-        return replace(self, **{name: getattr(self, name)[frames] for name in over_time})
+    time: np.ndarray  # (frames,), s, and negative in a bout's lead-in
+    seen: tuple[bool, ...]  # whether keypoints show each landmark
+    unrecorded: tuple[bool, ...]  # whether each joint is only assumed to be at its `qpos`
+    unscaled: tuple[bool, ...]  # whether each muscle's signal gives only its time course
 
 
 class Fitted(NamedTuple):
@@ -62,6 +61,7 @@ class Fitted(NamedTuple):
     excitations: np.ndarray  # in the step that leads to the frame
     reserves: np.ndarray  # µN mm
     needed: np.ndarray  # µN mm, the torque that activation has to give
+    misses: np.ndarray  # mm, of each landmark that was seen
 
 
 class Collocation:
@@ -82,21 +82,45 @@ class Collocation:
         ends[-1] = 1
         self._hold = _HOLD * np.maximum(ends[:, None], stretch.unrecorded)
 
-    def fit(self, given: Assumptions, plain: Fitted | None = None) -> Fitted:
-        """`plain` is the fit of the unvaried leg, from which a repeat starts."""
+    def fit(self, given: Assumptions, loads: np.ndarray, plain: Fitted | None = None) -> Fitted:
+        """`loads` (frames, 3) push the claw, in µN.
+
+        `plain` is a first fit of the unvaried leg, which no signal guides. Others start from it.
+        """
         stretch = self._stretch
-        self._mechanics.use(given.model, given.load * stretch.loads[1:-1])
+        self._mechanics.use(given.model, loads[1:-1])
         qpos = stretch.qpos + given.posture * stretch.unrecorded
         levels = np.full((len(qpos), given.model.nu), _FIRST_ACTIVATION)
         if plain:
             levels = np.vstack([plain.activations[:1], plain.activations])
         cheapest = _usual_levels(levels) * given.cheapest(stretch.time)
-        start, aims = np.hstack([qpos, np.maximum(levels, cheapest)]), np.hstack([qpos, cheapest])
+        levels = np.maximum(levels, cheapest)
+        known = np.isfinite(stretch.measured) & bool(plain)
+        signal = np.where(known, stretch.measured, 0.0)
+        gains = np.sum(levels * known, axis=0) / signal.sum(axis=0).clip(min=1e-9)
+        wanted = np.where(known, signal * np.where(stretch.unscaled, gains, 1), cheapest)
+        self._weights = np.hstack([self._hold, np.where(known, _MEASURED, given.weights)])
 
-        qpos, levels = np.hsplit(self._descend(given, start, aims), [self._joints])
+        unknowns = self._descend(given, np.hstack([qpos, levels]), np.hstack([qpos, wanted]))
+        qpos, levels = np.hsplit(unknowns, [self._joints])
         drives, levels = excitations(given.model, levels).clip(0.0, 1.0), levels.clip(0.0, 1.0)
         reserves, needed = (self._lacking(np.hstack([qpos, x])) for x in (levels, 0 * levels))
-        return Fitted(qpos[1:], levels[1:], drives, reserves, needed)
+        misses = np.pad(self._misses(unknowns), ((0, 1), (0, 0)), "edge")
+        return Fitted(qpos[1:], levels[1:], drives, reserves, needed, misses)
+
+    def statics(self, given: Assumptions) -> tuple[np.ndarray, ...]:
+        """For each recorded frame, the torque that the motion needs, and those of each muscle at
+        full activation and of 1 µN on the claw along each axis. Then the cheapest activations.
+        """
+        stretch, nv, nu = self._stretch, self._joints, given.model.nu
+        self._mechanics.use(given.model, 0.0)
+        outputs, slopes = self._outputs(np.pad(stretch.qpos, ((0, 0), (0, nu))), True)
+        claw = nv + 3 * Landmarks.of(given.model).claw
+        by_muscle = -slopes[:, :nv, 2 * nv : -nv].mT
+        by_force = slopes[:, claw : claw + 3, nv : 2 * nv]
+        rows = np.arange(-1, len(outputs) + 1).clip(0, len(outputs) - 1)
+        cheapest = _FIRST_ACTIVATION * given.cheapest(stretch.time)
+        return outputs[rows, :nv], by_muscle[rows], by_force[rows], cheapest
 
     def _descend(self, given: Assumptions, unknowns: np.ndarray, aims: np.ndarray) -> np.ndarray:
         nv, noise, softness = self._joints, given.noise * self._stretch.noise, _FIRST_SOFTNESS
@@ -107,7 +131,7 @@ class Collocation:
             terms, before = partial(self._terms, given, aims, closeness, unit), unknowns
             reach = 1.0 if step < _WHOLE_STEPS else 0.5
             unknowns = self._solver.improve(terms, barriers, before, softness, reach)
-            ratio = self._mean_miss(unknowns) / noise
+            ratio = self._misses(unknowns)[self._stretch.time[1:-1] >= 0].mean() / noise
             wanted = np.clip(closeness * np.clip(ratio**1.5, 0.5, 2.0), least, most)
             # The barriers stay soft for as long as the activations still move.
             moved = np.mean((unknowns - before)[:, nv:] ** 2)
@@ -119,11 +143,9 @@ class Collocation:
                 break
         return unknowns
 
-    def _mean_miss(self, unknowns: np.ndarray) -> float:
-        """Of the recording, and so not of a bout's lead-in, whose times are negative."""
-        stretch, misses = self._stretch, self._outputs(unknowns, False)[0][:, self._joints :]
-        distances = np.linalg.norm(misses.reshape(len(misses), -1, 3), axis=-1)
-        return float(distances[stretch.time[1:-1] >= 0][:, stretch.seen].mean())
+    def _misses(self, unknowns: np.ndarray) -> np.ndarray:
+        misses = self._outputs(unknowns, False)[0][:, self._joints :]
+        return np.linalg.norm(misses.reshape(len(misses), -1, 3), axis=-1)[:, self._stretch.seen]
 
     def _lacking(self, unknowns: np.ndarray) -> np.ndarray:
         torques = self._outputs(unknowns, False)[0][:, : self._joints]
@@ -146,8 +168,8 @@ class Collocation:
     ) -> tuple[Terms, Terms, Terms]:
         """Of the mechanics, of the excitations, and of each unknown's distance from its aim."""
         outputs, slopes = self._outputs(unknowns, sloped)
-        weights = np.r_[np.full(self._joints, 1 / unit), closeness * self._stretch.seen.repeat(3)]
-        own = np.hstack([self._hold, np.tile(given.weights, (len(unknowns), 1))])
+        seen, own = np.repeat(self._stretch.seen, 3), self._weights
+        weights = np.r_[np.full(self._joints, 1 / unit), closeness * seen]
         return (
             Terms(weights * outputs, weights[:, None] * slopes),
             roughness(given.model, unknowns[:, self._joints :], given.smoothing),

@@ -10,7 +10,6 @@ from flyleg_envs.model.limb import CONTROL_DT, Landmarks
 from flyleg_envs.tracing.batch import Batch
 from flyleg_envs.tracing.device import Physics
 from flyleg_envs.tracing.memory import lookup, read, read_shared, repeat, stop_unless, write
-from flyleg_envs.tracing.values import traced
 
 _FIELDS = (*VARIABLE_FIELDS, "wrap_prm")  # that a model's fits differ in; the last has fixed arms
 _NUDGE = 1e-7  # of an angle or an activation
@@ -28,7 +27,7 @@ class Mechanics:
         self._fields = {x: getattr(model, x).copy() for x in _FIELDS}
         self._batch = batch = Batch(frames, gradients=False, dtype="float64")
         size = 3 * model.nv + model.nu
-        self._inputs, self._loads = batch.variable(size), batch.variable()
+        self._inputs, self._loads = batch.variable(size), batch.variable(3)
         self._nudges = _NUDGE * np.eye(1 + size, size, -1)  # the inputs themselves come first
         self._sloped = np.zeros(1)
         arrays = [self._inputs, self._loads, self._nudges, self._sloped, *self._fields.values()]
@@ -37,10 +36,10 @@ class Mechanics:
             self._evaluate, 1 + size, model.nv + 3 * len(self._landmarks.names), same=same
         )
 
-    def use(self, model: mujoco.MjModel, loads: np.ndarray) -> None:
-        """Take the muscles and joints of a model with the same parts, and each frame's load in µN.
+    def use(self, model: mujoco.MjModel, loads: np.ndarray | float) -> None:
+        """Take the muscles and joints of a model with the same parts, and the claw's force.
 
-        The load pushes the claw straight up.
+        That is (frames, 3), in µN.
         """
         self._loads[:] = loads
         for name, values in self._fields.items():
@@ -56,7 +55,7 @@ class Mechanics:
         model, skeleton = self._model, Skeleton(self._model, "float64")
         fields = {name: read_shared(values) for name, values in self._fields.items()}
         equations, given = Equations(model, skeleton, fields), read(self._inputs)
-        force = traced([0.0, 0.0, read(self._loads)])
+        force = read(self._loads)
         with repeat(len(self._nudges)) as trial:
             inputs = given + lookup(self._nudges, trial)
             before, qpos, act, after = np.split(inputs, np.cumsum([model.nv, model.nv, model.nu]))

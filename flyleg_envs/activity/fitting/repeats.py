@@ -4,16 +4,18 @@ import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import mujoco
 import numpy as np
 
 from flyleg_envs.engines.compiled.support import unsupported_features
-from flyleg_envs.files import PathLike, asset, find
+from flyleg_envs.files import PathLike, asset, find, write_text
 from flyleg_envs.files.provenance import digest
-from flyleg_envs.model import columns
-from flyleg_envs.model.limb import load_limb
+from flyleg_envs.model import DEFAULT_MODEL, columns
+from flyleg_envs.model.limb import Landmarks, Limb, load_limb
 from flyleg_envs.model.mjcf import mjcf_file
+from flyleg_envs.motion.skeletons import FLY_JOINTS, FLY_MODEL, LEGS
 
 DEFAULT_REPEATS = 27  # three for each of nine fits
 _SMOOTHING = 0.015  # s
@@ -28,11 +30,12 @@ FACTORS = {
     "cost": 2.0,
     "smoothing": 2.0,
     "noise": 1.4,
-    "load": 1.25,
+    "load": 1.5,
 }
 _PARTS = ("body_pos", "body_mass", "jnt_axis", "wrap_objid", "site_bodyid")  # that fits share
 _BRACING = 3.0  # times the usual level, at most
 _POSTURE = 0.5  # rad, at most
+_LEAN, _LAG = 0.3, 0.008  # at most: of the vertical force, and s
 _GOLDEN = (5**0.5 - 1) / 2
 _WAVES, _FASTEST = 8, 12.0  # Hz
 
@@ -43,7 +46,9 @@ class Assumptions:
     weights: np.ndarray  # (muscles,), the roots of their costs
     smoothing: float  # s
     noise: float  # a factor on the recording's
-    load: float  # and on the load
+    load: float  # and on a lone leg's load
+    lean: np.ndarray  # (3,), what is added to that load for each µN that pushes up
+    lags: tuple[float, ...]  # s, of touchdown and of lift-off
     posture: np.ndarray  # (joints,), rad: how far from rest a joint is, if it was not recorded
     waves: np.ndarray  # (3, waves, muscles): sizes, rates in rad/s, and phases
 
@@ -66,15 +71,25 @@ def fit_names(model: PathLike) -> list[str]:
     return names
 
 
-def load_fits(model: PathLike, most: int | None = None) -> dict[str, mujoco.MjModel]:
-    fits = {name: _load(name) for name in fit_names(model)[:most]}
+def load_fits(model: PathLike, most: int | None = None) -> dict[str, list[mujoco.MjModel]]:
+    """The legs of each fit. The shipped fly's other fits are its leg's, under their names."""
+    fits = {}
+    with TemporaryDirectory() as folder:
+        for name in fit_names(DEFAULT_MODEL if model == FLY_MODEL else model)[1:most]:
+            table: PathLike = name
+            if model == FLY_MODEL:
+                text = f'format = 1\nbase = "{FLY_MODEL}"\nleg = "{name}"\n'
+                table = write_text(Path(folder, f"{FLY_MODEL}_{len(fits)}.toml"), text)
+            fits[name] = [leg.model for leg in load_legs(table)]
+    first = [leg.model for leg in load_legs(model)]
     for name, fit in fits.items():
-        if not all(np.array_equal(getattr(fit, x), getattr(fits[str(model)], x)) for x in _PARTS):
+        parts = ([getattr(leg, x).tolist() for leg in own for x in _PARTS] for own in (first, fit))
+        if next(parts) != next(parts):
             raise ValueError(
                 f"{name} is named as another fit of {model}, but has other segments or paths. "
                 "Rename it."
             )
-    return fits
+    return {str(model): first} | fits
 
 
 def model_id(model: PathLike) -> str:
@@ -85,21 +100,38 @@ def model_id(model: PathLike) -> str:
         return digest(spec.to_xml())[:16]
 
 
-def _load(model: PathLike) -> mujoco.MjModel:
+def load_legs(model: PathLike) -> list[Limb]:
+    """The model's one limb, or each leg of a fly on a fixed thorax."""
     with mjcf_file(model) as path:
-        limb = load_limb(path)
-    limb.require_fixed("Inference")
-    compiled = limb.model
-    smooth = ["tausmooth"] * bool(compiled.actuator_dynprm[:, columns.TAUSMOOTH].any())
-    if ignored := unsupported_features(compiled, stepped=False) + smooth:
-        raise ValueError(
-            f"{model} has {'; '.join(ignored)}, which this method would ignore. Take that out of "
-            "the model. For the ground's push, give --load."
-        )
-    return compiled
+        legs = [limb := load_limb(path)]
+        if limb.is_free and limb.joints == FLY_JOINTS:
+            spec = mujoco.MjSpec.from_file(str(find(path, "model", "models", ".xml")))
+            legs = [_cut_out(spec.copy(), f"{leg}_") for leg in LEGS]
+    for leg in legs:
+        leg.require_fixed("Inference")
+        smooth = ["tausmooth"] * bool(leg.model.actuator_dynprm[:, columns.TAUSMOOTH].any())
+        if ignored := unsupported_features(leg.model, stepped=False) + smooth:
+            raise ValueError(
+                f"{model} has {'; '.join(ignored)}, which this method would ignore. Take that out "
+                "of the model. For the ground's push, give --load."
+            )
+    return legs
 
 
-def assumptions(fits: Sequence[mujoco.MjModel], repeat: int) -> Assumptions:
+def _cut_out(spec: mujoco.MjSpec, prefix: str) -> Limb:
+    thorax = spec.worldbody.first_body()
+    others = [x for x in thorax.bodies if not x.name.startswith(prefix)]
+    for part in *spec.keys, thorax.first_joint(), *others:
+        spec.delete(part)
+    spec.option.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_CONTACT)
+    model = spec.compile()
+    joints = tuple(model.joint(k).name for k in range(model.njnt))
+    muscles = tuple(model.actuator(k).name for k in range(model.nu))
+    force = model.actuator_gainprm[:, columns.FORCE]
+    return Limb(model, joints, muscles, Landmarks.of(model), force)
+
+
+def assumptions(fits: Sequence[mujoco.MjModel], repeat: int, leg: int = 0) -> Assumptions:
     """Repeat 0 is the first fit as it stands. The others take the fits in turn, and vary them.
 
     They depend on nothing else, so a repeat is the same leg in every bout.
@@ -107,8 +139,9 @@ def assumptions(fits: Sequence[mujoco.MjModel], repeat: int) -> Assumptions:
     model = copy.copy(fits[repeat % len(fits)])
     if not repeat:
         posture, waves = np.zeros(model.nv), np.zeros((3, 1, model.nu))
-        return Assumptions(model, np.ones(model.nu), _SMOOTHING, 1, 1, posture, waves)
-    random = np.random.default_rng(repeat)
+        load = 1, np.zeros(3), (0, 0)
+        return Assumptions(model, np.ones(model.nu), _SMOOTHING, 1, *load, posture, waves)
+    random = np.random.default_rng([repeat, leg])
 
     def factor(name: str, *shape: int) -> np.ndarray:
         return np.asarray(FACTORS[name] ** random.uniform(-1, 1, shape))
@@ -131,7 +164,9 @@ def assumptions(fits: Sequence[mujoco.MjModel], repeat: int) -> Assumptions:
     weights, waves = factor("cost", model.nu) ** 0.5, np.stack([sizes, rates, phases])
     _scale_arms(model, factor("moment arm", model.nwrap))
     posture = random.uniform(-_POSTURE, _POSTURE, model.nv)
-    return Assumptions(model, weights, _SMOOTHING * smoothing, noise, load, posture, waves)
+    lean, lags = random.uniform(-_LEAN, _LEAN, 3) * (1, 1, 0), random.uniform(-_LAG, _LAG, 2)
+    smoothing *= _SMOOTHING
+    return Assumptions(model, weights, smoothing, noise, load, lean, tuple(lags), posture, waves)
 
 
 def _scale_arms(model: mujoco.MjModel, factors: np.ndarray) -> None:

@@ -105,7 +105,7 @@ def _predicted(options: Namespace, motion: str) -> Iterator[tuple[str, "biomech.
     for model in models:
         name = f"{Path(motion).stem}_{Path(model).stem}" if options.fits else Path(motion).stem
         if solver == "collocation":
-            yield name, Activity.of_collocation(model, motion, load=options.load or 0.0)
+            yield name, Activity.of_collocation(model, motion, load=options.load)
         else:
             passive = options.passive and [x for x in options.passive if x != "none"]
             yield name, Activity.of_motion(model, motion, passive=passive, solver=solver)
