@@ -195,11 +195,11 @@ class Remembering(VecEnvWrapper):
 
 
 class Holding(VecEnvWrapper):
-    """Each action lasts `count` steps, and earns their mean reward within its own episode."""
+    """Each action lasts `count` steps, and earns their mean reward in its episode, to a `power`."""
 
-    def __init__(self, envs: VecEnv, count: int) -> None:
+    def __init__(self, envs: VecEnv, count: int, power: float) -> None:
         super().__init__(envs)
-        self._count = count
+        self._count, self._power = count, power
 
     def reset(self) -> Any:
         return self.venv.reset()
@@ -215,7 +215,7 @@ class Holding(VecEnvWrapper):
                 infos[member] = latest[member]
             total += reward * ~done
             done = done | ended
-        return observation, total / self._count, done, infos
+        return observation, np.sign(total) * abs(total / self._count) ** self._power, done, infos
 
 
 def _for_each(info: dict[str, np.ndarray], members: Any) -> list[dict[str, Any]]:

@@ -115,6 +115,7 @@ class Algo(Section, frozen=True):
     critic_sees_clip: bool = False
     memory: tuple[Annotated[float, msgspec.Meta(gt=0, le=1)], ...] = ()  # as `Network` has it
     hold: Count = 1  # steps for which each action is held, in training only
+    reward_power: Positive = 1.0  # it learns from the reward to this power
     mirror: bool = False  # whether the actor treats the left and right legs alike
 
     def __post_init__(self) -> None:
@@ -124,8 +125,10 @@ class Algo(Section, frozen=True):
             raise ValueError("memory does not go with critic_sees_clip or RecurrentPPO")
         if self.mirror and self.algorithm != "PPO":
             raise ValueError("mirror is for PPO only")
-        if self.hold > 1 and self.algorithm in ("RecurrentPPO", "Gradient"):
-            raise ValueError(f"hold is not for {self.algorithm}")
+        if (self.hold, self.reward_power) != (1, 1) and self.algorithm == "Gradient":
+            raise ValueError("hold and reward_power are not for Gradient")
+        if self.hold > 1 and self.algorithm == "RecurrentPPO":
+            raise ValueError("hold is not for RecurrentPPO")
         if self.log_std and "PPO" not in self.algorithm:
             raise ValueError("log_std is for PPO and RecurrentPPO only")
         if self.initial_action and self.algorithm in ("SAC", "TQC", "CrossQ"):

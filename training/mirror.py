@@ -23,9 +23,7 @@ def reflection(names: Sequence[str]) -> list[int]:
     return [places.get(other, index) for index, other in enumerate(others)]
 
 
-def tie_sides(
-    layers: Sequence[nn.Module], observed: Sequence[str], actions: Sequence[str]
-) -> None:
+def tie_sides(layers: Sequence[nn.Module], observed: Sequence[str], actions: Sequence[str]) -> None:
     """Change an actor's layers in place. Its input is `observed`, or that several times over."""
     linear = [x for x in layers if isinstance(x, nn.Linear)]
     if reflection(actions) != _swapped_halves(len(actions)) or any(

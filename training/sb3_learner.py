@@ -105,8 +105,10 @@ def _build_agent(config: RunConfig) -> Agent:
     )
     envs.ended_only = True  # type: ignore[attr-defined]
     wrapped = Remembering(envs, algo.memory) if algo.memory else envs
+    if (algo.hold, algo.reward_power) != (1, 1):
+        wrapped = Holding(wrapped, algo.hold, algo.reward_power)
     normalized = VecNormalize(
-        Holding(wrapped, algo.hold) if algo.hold > 1 else wrapped,
+        wrapped,
         norm_obs=algo.normalize_observations,
         norm_reward=algo.normalize_rewards,
         clip_obs=10.0 if algo.normalize_observations else BOUND,
@@ -132,6 +134,9 @@ def _build_agent(config: RunConfig) -> Agent:
         )
     except (TypeError, KeyError, AssertionError) as error:
         raise ValueError(f"{algo.algorithm} refuses algo.options or algo.policy: {error}") from None
+    if not getattr(agent.policy, "ortho_init", True):  # its first actions are near 0 all the same
+        for weight in agent.policy.action_net.parameters():
+            weight.data *= 0.01
     if algo.initial_action:
         agent.policy.action_net.bias.data.fill_(algo.initial_action)
     if algo.mirror:

@@ -4,20 +4,22 @@ checkpoints: 5
 algo:
   name: ppo_fly
   algorithm: PPO
-  steps: 12_000_000
-  envs: 512
+  steps: 15_000_000
+  envs: 256
   hold: 3
+  reward_power: 0.5
   mirror: true
   learning_rate: 3.0e-3
   final_rate: 0.03
   optimizer: soap
   activation: silu
-  log_std: [-1.4, -2.3]
+  log_std: [-1.2, -1.9]
   options:
     n_steps: 12
-    batch_size: 2048
+    batch_size: 1024
     n_epochs: 1
     gamma: 0.96
     gae_lambda: 0.85
   policy:
+    ortho_init: false
     net_arch: {pi: [192, 192], vf: [128, 128]}

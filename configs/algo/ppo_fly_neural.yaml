@@ -8,6 +8,5 @@ algo:
   name: ppo_fly_neural
   steps: 20_000_000
   hold: 4
-  log_std: [-1.1, -2.0]
-  options:
-    gamma: 0.96
+  memory: [0.08]
+  log_std: [-1.2, -1.6]

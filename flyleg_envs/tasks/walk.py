@@ -20,6 +20,7 @@ _SLOW = 5.0  # mm/s. Errors are shares of the commanded speed, or of this if tha
 _CLEAR, _HIGH = 0.12, 0.35  # mm. A swinging claw is free of charge between these heights.
 _LONGEST_SWING = 0.1  # s
 _LONGEST_STRIDE = 1.8  # mm, about what a leg can reach
+_RECOVERY = 0.3  # the share of its stride that a leg wins back in each step with its claw clear
 
 
 class Walk(GroundTask):
@@ -99,9 +100,9 @@ class Walk(GroundTask):
         episode.claws = leg.landmarks[self.claws]
         touching = leg.contact_force[self.feet, 2] > 0
         episode.aloft = np.where(touching, 0.0, episode.aloft + CONTROL_DT)
-        is_clear = episode.claws[:, 2] - self.radii > _CLEAR
-        stride = episode.stride + episode.speed * CONTROL_DT
-        episode.stride = np.where(is_clear | _stands(episode), 0.0, stride)
+        raised = np.clip((episode.claws[:, 2] - self.radii) / _CLEAR, 0.0, 1.0)
+        stride = np.minimum(episode.stride + episode.speed * CONTROL_DT, 2 * _LONGEST_STRIDE)
+        episode.stride = np.where(_stands(episode), 0.0, stride * (1 - _RECOVERY * raised))
         changed = episode.frame >= episode.change
         episode.speed = np.where(changed, episode.next_speed, episode.speed)
         episode.turn = np.where(changed, episode.next_turn, episode.turn)
