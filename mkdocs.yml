@@ -41,6 +41,7 @@ nav:
   - Tutorials:
       - docs/tutorials/agent.md
       - docs/tutorials/recording.md
+      - docs/tutorials/network.md
       - docs/tutorials/task.md
   - Start:
       - docs/legs.md

@@ -13,7 +13,7 @@ In JSON or YAML, a perturbation is a mapping with its name in snake case as `typ
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Annotated, Any, get_args
 
 import msgspec
@@ -199,6 +199,24 @@ def checked(given: Any) -> tuple[Perturbation, ...]:
 
 def names(given: _Names) -> Sequence[str]:
     return (given,) if isinstance(given, str) else given
+
+
+def aimed_at(perturbations: Sequence[Perturbation]) -> list[str]:
+    """The names that any `Silence` or `Activate` has."""
+    aimed = (x for x in perturbations if isinstance(x, Silence | Activate))
+    return [name for x in aimed for name in names(x.muscles)]
+
+
+def sparing(
+    perturbations: Sequence[Perturbation], spared: Collection[str]
+) -> tuple[Perturbation, ...]:
+    """The same, with these names taken out of each `Silence` and `Activate`."""
+    return tuple(
+        msgspec.structs.replace(x, muscles=tuple(y for y in names(x.muscles) if y not in spared))
+        if isinstance(x, Silence | Activate)
+        else x
+        for x in perturbations
+    )
 
 
 def _plain(value: Any) -> Any:

@@ -8,12 +8,14 @@ import functools
 import inspect
 import sys
 from collections.abc import Callable, Collection, Iterable
+from difflib import get_close_matches
 from typing import Annotated, Any, Literal, ParamSpec, TypeVar, get_args, get_origin
 
 import msgspec
 import numpy as np
 from msgspec import Meta
 
+_MOST_LISTED = 100  # choices in a message. Of more, it gives the closest.
 _MOST = sys.float_info.max
 # A description completes the sentence "Give ...".
 Finite = Annotated[float, Meta(ge=-_MOST, le=_MOST, description="a finite number")]
@@ -85,5 +87,7 @@ def _wish(kind: Any) -> str | None:
 
 def one_of(name: str, value: object, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
+        if len(choices) > _MOST_LISTED:
+            choices = [*get_close_matches(str(value), choices, 8, 0), "and so on"]
         raise ValueError(f"Unknown {name} {value!r}. Choose from {', '.join(choices)}.")
     return value

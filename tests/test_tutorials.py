@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 import imageio.v3 as imageio
+import numpy as np
 
 import flyleg_envs
 from tests.processes import FLYLEG, python, run
@@ -60,3 +61,10 @@ def test_a_task_in_a_file_of_its_own_is_trained_scored_and_filmed():
     again = run([*SCRIPT, "evaluate", "runs/reach", "--json"], FLYLEG_TASKS="reach.py").stdout
     assert json.loads(again)["score"] == trained["score"]
     assert flyleg_envs.evaluate("runs/reach").score == trained["score"]
+
+
+def test_a_nerve_cord_in_the_loop():
+    said = follow("network")[0].splitlines()
+    measured, cut, shuffled = np.array(re.findall(r"[\d.]+", said[0]), float).reshape(3, 2)
+    assert (measured > 1.4 * np.maximum(cut, shuffled)).all()
+    assert imageio.imread("reflex/simulation.png").std() > 10

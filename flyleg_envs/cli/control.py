@@ -63,15 +63,21 @@ def _add_simulate(commands: Commands) -> None:
     rates("--rate", metavar="NEURON=HZ[,START,WIDTH[,PERIOD]]", help=steady, **drives)
     rates("--rate-table", dest="rates", metavar="FILE", help="time, and a column of Hz a neuron")
     add("--neurons", metavar="FILE", help="a table of motor neurons (default: the model's)")
+    add("--network", metavar="FILE", help="a table of pre, post, synapses and sign, in the loop")
+    add("--cells", metavar="FILE", help="a table that gives the network's cells our names")
+    add("--gain", type=float, help="the network's, for each synapse (default: 0.01)")
     longest = "default: the table's, or 0.2 beyond any last spike"
     add("--duration", type=float, metavar="S", help=longest)
     add("--settle", type=float, metavar="S", help="to hang at rest first")
     pairs: dict[str, Any] = {"type": setting, "action": Collect}
     add("--pose", nargs="+", metavar="JOINT=RAD", help="the angles at time 0", **pairs)
-    held = "joints that never move, `all`, or `others` for all but the probe's"
+    held = "joints that never move, `all`, or `others` for all but a probed or moved one"
     add("--hold", nargs="+", action="extend", metavar="JOINT", help=held)
     probe = "a force probe, and any of its joint, distance_mm, stiffness_n_per_m, mass_mg and "
     add("--probe", nargs="*", metavar="NAME=VALUE", help=probe + "drag_kg_per_s", **pairs)
+    motions = parser.add_mutually_exclusive_group().add_argument
+    motions("--ramp", type=_drive, metavar="JOINT=RAD,START,RISE[,HOLD]", help="imposed; in s")
+    motions("--sine", type=_drive, metavar="JOINT=RAD,HZ", help="imposed on the joint")
     add("--seed", type=int, help="for random perturbations")
     properties = "perturbations, armature, damping, stiffness, strength or tausmooth"
     add_arguments_option(parser, properties)
@@ -127,7 +133,7 @@ def _optimize(options: argparse.Namespace) -> Report:
 
 
 def _simulate(options: argparse.Namespace) -> Report:
-    from flyleg_envs.control import Probe, simulate
+    from flyleg_envs.control import Network, Probe, Ramp, Sine, simulate
     from flyleg_envs.control.experiments.stimulation import PROPERTIES
 
     check_names(options.arguments, [*PROPERTIES, "perturbations"])
@@ -135,6 +141,15 @@ def _simulate(options: argparse.Namespace) -> Report:
         for name in options.probe:
             one_of("property of a probe", name, defaults(Probe))
         options.probe = Probe(**options.probe)
+    for kind, motion, counts in (Ramp, options.ramp, (3, 4)), (Sine, options.sine, (2,)):
+        if motion and len(motion[1]) not in counts:
+            raise ValueError("Give --ramp JOINT=RAD,START,RISE[,HOLD], or --sine JOINT=RAD,HZ.")
+        if motion:
+            options.impose = kind(motion[0], *motion[1])
+    if options.network:
+        options.controller = Network.read(options.network, **given(options, Network.read))
+    elif given(options, Network.read):
+        raise ValueError("--cells and --gain are those of a network. Add --network FILE.")
     usage = "--constant {0}=LEVEL, or as --pulse {0}=LEVEL,START,WIDTH"
     excite: dict[str, Any] = {}
     _add_levels(excite, options.constant, (1,), usage)
@@ -157,11 +172,14 @@ def _simulate(options: argparse.Namespace) -> Report:
         with together():
             simulation.save(files["table"])
             save_figure(simulation_figure(simulation), files["figure"])
-            film(simulation.limb, simulation.qpos, simulation.act, None, files["video"])
+            motion = simulation.limb, simulation.qpos, simulation.act
+            film(*motion, None, files["video"], contact_force=simulation.contact_force)
     figures = simulation.summary()
     moved = [(joint, f"{x:+.1f}°") for joint, x in figures["largest_change_deg"].items()]
     if "probe_force_uN" in figures:
         moved.append(("probe force", f"{figures['probe_force_uN']:+.3g} µN"))
+    if "imposed_torque_uN_mm" in figures:
+        moved.append(("imposed torque", f"{figures['imposed_torque_uN_mm']:+.3g} µN mm"))
     return Report(figures, table([("joint", "largest change"), *moved]), files)
 
 

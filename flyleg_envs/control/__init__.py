@@ -1,17 +1,21 @@
 """Optimal control and virtual experiments. They need only the base install.
 
 `optimize` finds the excitations that track a clip. `simulate` drives named muscles or motor
-neurons, and `lesion` silences each in turn.
+neurons, in advance or from a controller such as a `Network`, and `lesion` silences each in turn.
+`sense` predicts the proprioceptors' responses to a recording.
 """
 
 from flyleg_envs.control.experiments.drives import Pulse
 from flyleg_envs.control.experiments.lesions import lesion
 from flyleg_envs.control.experiments.motions import Ramp, Sine
 from flyleg_envs.control.experiments.probe import Probe
+from flyleg_envs.control.experiments.sensing import sense
 from flyleg_envs.control.experiments.stimulation import Simulation, simulate
 from flyleg_envs.control.optimal.solution import Solution, optimize
+from flyleg_envs.neurons.network import Network
 
 __all__ = [
+    "Network",
     "Probe",
     "Pulse",
     "Ramp",
@@ -20,5 +24,6 @@ __all__ = [
     "Solution",
     "lesion",
     "optimize",
+    "sense",
     "simulate",
 ]

@@ -16,6 +16,7 @@ from flyleg_envs.tables.text_table import TextTable, open_table
 FORMAT = 1
 ANGLE = ("recorded", "simulated")  # how `infer` ends the names of its angles, best first
 _LABELS = ("trial", "fly", "animal", "subject", "session", "bout", "condition", "label", "id")
+_OF_NEURONS = (" (Hz)", " spikes", " response")  # in a simulation's table
 _NOT_JOINTS = {*names.ROW, *names.FRAME, *(x + y for x in _LABELS for y in ("", "id", "number"))}
 # The start of a cell that a spreadsheet would run as a formula. One more ' there makes it text.
 _FORMULA = r"""(^|[,;\t])([\s"]*){}(?='*[=+@-])"""
@@ -120,7 +121,7 @@ def _is_angle(table: TextTable, column: int, is_fly: bool) -> bool:
     top = [row[column] for _, row in islice(table.rows(), 20)]
     numbers = np.abs([cells.number(cell) for cell in top if cells.is_number(cell)])
     _, quantity = names.part_and_quantity(name)
-    if not len(numbers) or quantity not in ("", *ANGLE):
+    if not len(numbers) or quantity not in ("", *ANGLE) or name.endswith(_OF_NEURONS):
         return False
     if unit := cells.unit(name):
         return unit in cells.RADIANS

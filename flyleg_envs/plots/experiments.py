@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
+from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure, SubFigure
@@ -14,18 +15,46 @@ from flyleg_envs.control import Simulation
 from flyleg_envs.plots.episodes import LEG
 
 _POSES = 13
+_MOST_LINES = 10  # of angles or rates
 _COLORS = colormaps["tab20"](np.r_[0:20:2, 1:20:2])
 _DASHES = ("-", "--", ":", "-.")  # for the neurons of one muscle
 _NOTICEABLE = 0.02  # of the largest change in any muscle's tension
 
 
 def simulation_figure(simulation: Simulation) -> Figure:
-    """The limb's poses over time, beside its angles and the forces."""
-    figure = Figure(figsize=(14, 8), layout="constrained")
+    """The limb's poses over time, beside its angles, the forces, and a raster of any spikes.
+
+    A free body has its path in place of poses, and the ground's forces in place of its muscles'.
+    """
+    figure = Figure(figsize=(14, 10), layout="constrained")
     left, right = figure.subfigures(1, 2, squeeze=False, width_ratios=(2, 3))[0]
-    _draw_poses(left, simulation)
+    (_draw_path if simulation.limb.is_free else _draw_poses)(left, simulation)
     _draw_traces(right, simulation)
     return figure
+
+
+def _draw_path(figure: SubFigure, simulation: Simulation) -> None:
+    """From above, with the places where the claws stood."""
+    axes, limb = figure.subplots(), simulation.limb
+    for name, color in zip(limb.claws, _COLORS, strict=False):
+        stood = simulation.landmarks[simulation.ground[name][:, 2] > 0, limb.landmarks.index(name)]
+        axes.plot(*stood[:, :2].T, ".", color=color, markersize=3)
+    path = axes.scatter(*simulation.qpos[:, :2].T, c=1000 * simulation.time, s=6)
+    axes.set(xlabel="x (mm)", ylabel="y (mm)", title="The body and its footprints, from above")
+    axes.set_aspect("equal", "datalim")
+    figure.colorbar(path, label="time (ms)", location="bottom", shrink=0.6)
+
+
+def _draw_raster(axes: Axes, trains: Mapping[str, np.ndarray], targets: Mapping[str, str]) -> None:
+    """A row for each neuron's spikes, in ms. With many, a label marks each muscle or leg."""
+    axes.eventplot(list(trains.values()), colors="black", linewidths=0.7, linelengths=0.8)
+    labels = list(trains)
+    for group in targets.__getitem__, lambda name: name.partition("_")[0]:
+        labels = [group(x) for x in trains] if len(set(labels)) > len(_COLORS) else labels
+    rows = [labels.index(label) for label in dict.fromkeys(labels)]
+    axes.set_yticks(rows, [labels[row] for row in rows], fontsize=7, parse_math=False)
+    axes.yaxis.tick_right()
+    axes.set(ylabel="spikes", ylim=(len(trains) - 0.5, -0.5))
 
 
 def _draw_poses(figure: SubFigure, simulation: Simulation) -> None:
@@ -44,7 +73,9 @@ def _draw_poses(figure: SubFigure, simulation: Simulation) -> None:
             axes.plot(*lines[step][:, [across, 2]].T, "o-", color=color, markersize=3)
         axes.set(xlabel=f"{'xy'[across]} (mm)", title=("Side", "Front")[across], aspect="equal")
     views[0].set_ylabel("z (mm)")
-    figure.colorbar(colors, ax=views, label="time (ms)", location="bottom", shrink=0.6)
+    figure.colorbar(
+        colors, ax=views, label="time (ms)", location="bottom", shrink=0.6, panchor=False
+    )
 
 
 def _draw_traces(figure: SubFigure, simulation: Simulation) -> None:
@@ -59,20 +90,29 @@ def _draw_traces(figure: SubFigure, simulation: Simulation) -> None:
     shown |= swing > _NOTICEABLE * swing.max()
     shown |= np.isin(limb.muscles, [simulation.targets[name] for name in rates])
     muscles = list(compress(limb.muscles, shown))
-    angles = np.degrees(simulation.qpos)
-    moved = np.ptp(angles, axis=0) > 0.01
-    moved |= not moved.any()
+    angles = np.degrees(simulation.qpos[:, limb.hinges])
+    spans = np.ptp(angles, axis=0)
+    moved = spans >= max(min(0.01, spans.max()), np.sort(spans)[-_MOST_LINES:][0])
     traces: dict[str, tuple[Sequence[str], np.ndarray]] = {
         "angle (°)": (list(compress(limb.joints, moved)), angles[:, moved]),
         "activation": (muscles, simulation.act[:, shown]),
         "tension (µN)": ((), simulation.tension[:, shown]),
     }
-    if rates:
+    if limb.is_free and limb.claws:
+        lifts = np.column_stack([simulation.ground[name][:, 2] for name in limb.claws])
+        traces = {"angle (°)": traces["angle (°)"], "ground force, up (µN)": (limb.claws, lifts)}
+    elif 0 < len(rates) <= _MOST_LINES:
         traces["rate (Hz)"] = (list(rates), np.column_stack(list(rates.values())))
     if simulation.probe_force is not None:
         traces["probe force (µN)"] = ((), simulation.probe_force)
-    panels = figure.subplots(len(traces), sharex=True)
-    for axes, (label, (names, values)) in zip(panels, traces.items(), strict=True):
+    if simulation.imposed_torque is not None:
+        traces["imposed torque (µN mm)"] = ((), simulation.imposed_torque)
+    trains = {x: 1000 * simulation.spikes[x] for x in rates if len(simulation.spikes[x])}
+    heights = [1] * len(traces) + [1.5] * bool(trains)
+    panels = figure.subplots(len(heights), sharex=True, height_ratios=heights)
+    if trains:
+        _draw_raster(panels[-1], trains, simulation.targets)
+    for axes, (label, (names, values)) in zip(panels, traces.items(), strict=False):
         axes.set_prop_cycle(color=[LEG] if values.ndim == 1 else _COLORS)
         style = "steps-post" if label == "rate (Hz)" else "default"
         lines = axes.plot(1000 * simulation.time, values, drawstyle=style) if values.size else []

@@ -1,7 +1,7 @@
 """Apply perturbations to the model, and to the members' actions, parameters and observations."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -60,14 +60,14 @@ def randomized_fields(perturbations: Sequence[p.Perturbation]) -> set[str]:
     return {_PARAMETERS[name][0] for names in chosen for name in p.names(names)}
 
 
-def check_targets(perturbations: Sequence[p.Perturbation], actions: Actions) -> None:
-    """`Silence` and `Activate` name muscles, or the values of an action, such as neurons."""
-    valid = dict.fromkeys((*actions.limb.muscles, *actions.target_names))
+def check_targets(
+    perturbations: Sequence[p.Perturbation], actions: Actions, others: Collection[str] = ()
+) -> None:
+    """`Silence` and `Activate` name muscles, values of an action such as neurons, or `others`."""
+    valid = dict.fromkeys((*actions.limb.muscles, *actions.target_names, *others))
     kind = "muscle" if tuple(valid) == actions.limb.muscles else "muscle or neuron"
-    for x in perturbations:
-        if isinstance(x, p.Silence | p.Activate):
-            for name in p.names(x.muscles):
-                one_of(kind, name, valid)
+    for name in p.aimed_at(perturbations):
+        one_of(kind, name, valid)
 
 
 def driven(

@@ -8,22 +8,35 @@ from numpy.typing import ArrayLike
 
 from flyleg_envs.model.limb import CONTROL_DT
 from flyleg_envs.neurons.motor_neurons import LONGEST_WAIT, MotorNeurons
+from flyleg_envs.perturbations import Perturbation
 from flyleg_envs.tables.objects import in_unit
+from flyleg_envs.task.perturber import driven
 from flyleg_envs.values import one_of
 
 Controller = Callable[[float, dict[str, float]], Mapping[str, Any] | ArrayLike]
 
 
 class Loop:
-    """It asks a controller for each step, and lays the answer over the planned action."""
+    """It asks a controller for each step, and lays the answer over the planned action.
 
-    def __init__(self, controller: Controller, stage: MotorNeurons, senses: Sequence[str]) -> None:
+    `Silence` and `Activate` change the senses on their way, in place.
+    """
+
+    def __init__(
+        self,
+        controller: Controller,
+        stage: MotorNeurons,
+        senses: Sequence[str],
+        changes: Sequence[Perturbation],
+    ) -> None:
+        self._changes = changes
         self._controller, self._stage, self._senses = controller, stage, senses
         self._columns = {name: column for column, name in enumerate(stage.names)}
         self._left = np.zeros(len(stage.names))  # steps, until each neuron's spikes are over
 
     def __call__(self, step: int, sensed: np.ndarray, planned: np.ndarray) -> np.ndarray:
         time = round(step * CONTROL_DT, 9)
+        driven(self._changes, sensed, self._senses, step)
         answer = self._controller(time, dict(zip(self._senses, sensed.tolist(), strict=True)))
         try:
             return self._action(answer, planned)

@@ -173,8 +173,7 @@ def _is_given(drive: object) -> bool:
 
 def _names_neuron(perturbations: Sequence[p.Perturbation]) -> bool:
     """Whether any is of a neuron in the shipped tables."""
-    aimed = (x for x in perturbations if isinstance(x, p.Activate | p.Silence))
-    named = {name for x in aimed for name in p.names(x.muscles)}
+    named = set(p.aimed_at(perturbations))
     named |= {name.partition("_")[2] for name in named}  # without a leg's prefix
     return bool(named) and any(named & pool.sizes.keys() for pool in load_neurons(COMPLETE).pools)
 
@@ -182,6 +181,7 @@ def _names_neuron(perturbations: Sequence[p.Perturbation]) -> bool:
 def _rates(series: Series) -> Series:
     """Its columns under the neurons' bare names. Only a simulation's table has more than rates."""
     kept = [column for column, name in enumerate(series.columns) if _RATE.search(name)]
+    kept = [column for column in kept if not series.columns[column].endswith(" cell (Hz)")]
     if kept and any(names.part_and_quantity(name)[1] for name in series.columns):
         columns = tuple(series.columns[column] for column in kept)
         series = replace(series, columns=columns, values=series.values[:, kept])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from flyleg_envs.engines.mujoco_engine import SingleEngine
-from flyleg_envs.model.limb import CONTROL_DT
+from flyleg_envs.model.limb import CONTROL_DT, Limb
 from flyleg_envs.values import Finite, NonNegative, Positive, as_declared
 
 _HIGHEST = 50.0  # Hz, at which a cycle has ten steps
@@ -58,18 +58,20 @@ class Motor:
     a by just the torque that the limb takes, over I.
     """
 
-    def __init__(self, motion: Ramp | Sine, engine: SingleEngine, steps: int) -> None:
-        joint = engine.model.joint(motion.joint)
+    def __init__(self, motion: Ramp | Sine, engine: SingleEngine, limb: Limb, steps: int) -> None:
+        joint, free = engine.model.joint(motion.joint), limb.model.joint(motion.joint)
         self._engine, self._joint = engine, engine.data.joint(motion.joint)
         # That of a held joint is so great that rounding would hide the shortfall.
-        self._inertia = joint.armature[0] = joint.M0[0] = 1e-6 * joint.armature[0]
+        self._inertia = 1e-6 * joint.armature[0]
+        joint.armature = self._inertia + engine.parameter("dof_armature")[0, joint.dofadr]
+        joint.M0 = joint.armature + free.M0 - free.armature
         angles = self._joint.qpos + motion.at(CONTROL_DT * np.arange(-1, steps + 2))
         low, high = joint.range if joint.limited else (-np.inf, np.inf)
-        if not np.ptp(angles) or angles[1:-3].min() < low or angles[1:-3].max() > high:
+        least, most = angles[1:-2].min(), angles[1:-2].max()
+        if not low <= least < most <= high:
             raise ValueError(
-                f"The motion takes {motion.joint} from {angles[1:-3].min():.3g} to "
-                f"{angles[1:-3].max():.3g} rad. It must move before the end, within {low:.3g} to "
-                f"{high:.3g}. Give rad and s, or another `pose`."
+                f"The motion takes {motion.joint} from {least:.3g} to {most:.3g} rad. It must move "
+                f"before the end, within {low:.3g} to {high:.3g}. Give rad and s, or a `pose`."
             )
         self._angles = angles[1:-1]
         self._speeds = np.gradient(angles, CONTROL_DT)[1:-1]

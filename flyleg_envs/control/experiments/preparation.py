@@ -134,7 +134,7 @@ def run_experiment(
             update(step + 1)
         engine.prescribe(sorted(held | moved))
         engine.run([episodes.looking_again])
-        motor = Motor(impose, engine, len(plan.actions)) if impose else None
+        motor = Motor(impose, engine, setup.limb, len(plan.actions)) if impose else None
         stages = [episodes.acting, *([motor.step] if motor else engine.stepping), episodes.arriving]
         for step, action in enumerate(plan.actions):
             row = {x: getattr(engine, x)[0].copy() for x in _KEPT}

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from flyleg_envs import perturbations as p
 from flyleg_envs.control.experiments.controllers import Controller, Loop
 from flyleg_envs.control.experiments.drives import Drives, Levels, Rates, Spikes, Tabular
 from flyleg_envs.control.experiments.motions import Ramp, Sine
@@ -22,9 +23,11 @@ from flyleg_envs.envs.setup import load_setup
 from flyleg_envs.files import PathLike, write_columns
 from flyleg_envs.model import DEFAULT_MODEL
 from flyleg_envs.model.limb import CONTROL_DT, Limb, load_limb
+from flyleg_envs.motion.clip import BODY
+from flyleg_envs.neurons.network import Network, Running
 from flyleg_envs.neurons.neuron_table import FITTED_ON, own_table
 from flyleg_envs.neurons.proprioceptors import Proprioceptors
-from flyleg_envs.perturbations import Perturbation, SensorDelay, SensorNoise, checked
+from flyleg_envs.task.perturber import check_targets
 from flyleg_envs.values import NonNegative, Positive, Whole, check_names, declared
 
 PROPERTIES = [*signature(load_limb).parameters][1:]  # all but the model
@@ -51,9 +54,9 @@ class Simulation:
       raises the angle.
     - `probe_force` is in µN, and positive where it raises the probed joint's angle. Without a probe
       it is `None`.
-    - `rates` has each motor neuron's rate in Hz, after any perturbation, and those of a network's
-      cells. `spikes` has each motor neuron's spike times in s. One that was given a rate has
-      regular spikes here, although its muscle felt the smooth rate.
+    - `rates` has each motor neuron's rate in Hz, after any perturbation, and `spikes` its spike
+      times in s. One that was given a rate has regular spikes here, although its muscle felt the
+      smooth rate. `cells` has the rate of each cell of a `Network`, by its id.
     - `targets` names a muscle of each motor neuron that fired, and `resting` lists those of them
       that kept to their resting rate.
     - `notes` say what was left out of a table, and which spikes had to wait.
@@ -74,6 +77,7 @@ class Simulation:
     probe_force: np.ndarray | None = None
     rates: dict[str, np.ndarray] = field(default_factory=dict)
     spikes: dict[str, np.ndarray] = field(default_factory=dict)
+    cells: dict[str, np.ndarray] = field(default_factory=dict)
     targets: dict[str, str] = field(default_factory=dict)
     resting: tuple[str, ...] = ()
 
@@ -114,8 +118,7 @@ class Simulation:
         coordinates = [f"{name} {axis}" for name in limb.landmarks.names for axis in "xyz"]
         forces = [f"{name} ground {axis}" for name in limb.contacts for axis in "xyz"]
         if limb.is_free:
-            body = [*(f"{x} (mm)" for x in "xyz"), *(f"quaternion {x}" for x in "wxyz")]
-            columns |= {f"body {name}": self.qpos[:, k] for k, name in enumerate(body)}
+            columns |= {x + " (mm)" * (k < 3): self.qpos[:, k] for k, x in enumerate(BODY)}
         for names, suffix, values in (
             (limb.joints, "(rad)", self.qpos[:, limb.hinges]),
             (limb.joints, "velocity (rad/s)", self.qvel[:, limb.hinges]),
@@ -127,6 +130,7 @@ class Simulation:
         ):
             columns |= {f"{name} {suffix}": x for name, x in zip(names, values.T, strict=True)}
         columns |= {f"{name} rate (Hz)": rate for name, rate in self.rates.items()}
+        columns |= {f"{name} cell (Hz)": rate for name, rate in self.cells.items()}
         edges = np.append(self.time, np.inf) - 1e-9
         columns |= {f"{name} spikes": np.histogram(x, edges)[0] for name, x in self.spikes.items()}
         columns |= {f"{name} response": response for name, response in self.senses.items()}
@@ -142,7 +146,7 @@ def simulate(
     model: PathLike | None = DEFAULT_MODEL,
     excite: Levels | None = None,
     *,
-    controller: Controller | None = None,
+    controller: Controller | Network | None = None,
     table: Tabular | None = None,
     rates: Rates | None = None,
     spikes: Spikes | Tabular | None = None,
@@ -153,7 +157,7 @@ def simulate(
     hold: str | Sequence[str] = (),
     probe: Probe | None = None,
     impose: Ramp | Sine | None = None,
-    perturbations: Sequence[Perturbation | Mapping[str, Any]] = (),
+    perturbations: Sequence[p.Perturbation | Mapping[str, Any]] = (),
     seed: Whole = 0,
     show_progress: bool = False,
     **properties: Any,
@@ -194,9 +198,11 @@ def simulate(
     - `probe` is a `Probe`, which is slack at its joint's first angle.
     - `impose` is a `Ramp` or a `Sine`, which moves a joint from its angle at time 0.
     - `perturbations` are those that an environment takes. Their randomness comes from `seed`.
+      With a controller, `Silence` and `Activate` also take senses, and the cells of a `Network`.
     """
     check_names(properties, PROPERTIES)
-    drives = Drives(excite, table, rates, spikes, neurons, checked(perturbations), controller)
+    changes = p.checked(perturbations)
+    drives = Drives(excite, table, rates, spikes, neurons, changes, controller)
     model = model or DEFAULT_MODEL
     duration = drives.duration() if duration is None else duration
     if max(duration, settle) > _LONGEST:
@@ -205,7 +211,9 @@ def simulate(
     task: dict[str, Any] = {"task": Experiment, "steps": len(time) - 1, "pose": pose or {}}
     if drives.neural:
         task |= {"actions": RecordedNeurons, "neurons": neurons}
-    setup = load_setup(model=model, perturbations=perturbations, **task, **properties)
+    setup = load_setup(
+        model=model, perturbations=p.sparing(changes, p.aimed_at(changes)), **task, **properties
+    )
     try:
         setup = replace(setup, senses=Proprioceptors(setup.limb))
     except ValueError:  # Another kind of limb has no such cells, and can do without.
@@ -215,14 +223,20 @@ def simulate(
     stage: Any = setup.actions
     rest = at_rest(setup)
     plan = drives.plan(stage, time, rest)
-    loop = None if controller is None else Loop(controller, stage, cells)
+    own = set() if controller is None else set(cells)  # which are silenced outside the limb
+    if isinstance(controller, Network):
+        controller = Running(controller, stage, cells, rest, changes)
+        own |= controller.targets
+    check_targets(changes, stage, own)
+    setup = replace(setup, perturbations=p.sparing(changes, own))
+    loop = None if controller is None else Loop(controller, stage, cells, changes)
     notes, fitted_on = plan.notes, FITTED_ON[own_table(setup.limb)]
     if drives.neural and model not in (fitted_on, "fly"):
         notes += (
             f"The motor units were fitted on the {fitted_on} leg. On {model}, a spike's force "
             "and speed may be far from the fly's.",
         )
-    if not loop and any(isinstance(x, SensorDelay | SensorNoise) for x in setup.perturbations):
+    if not loop and any(isinstance(x, p.SensorDelay | p.SensorNoise) for x in setup.perturbations):
         notes += ("With no controller, perturbations of the senses change no movement.",)
     resting = round(settle / CONTROL_DT)
     recorded: Any = run_experiment(
@@ -231,4 +245,7 @@ def simulate(
     recorded["senses"] = dict(zip(cells, recorded["senses"].T, strict=True))
     if drives.neural:
         recorded |= stage.fired(recorded.pop("firing"), rest)
+    if isinstance(controller, Running):
+        notes += controller.notes
+        recorded["cells"] = dict(zip(controller.cells, np.transpose(controller.rates), strict=True))
     return Simulation(setup.limb, time, notes=notes, **recorded)
