@@ -404,7 +404,7 @@ def _with_legs(content: dict[str, Any], path: Path) -> dict[str, Any]:
     pairs = msgspec.convert(content.pop("pairs", []), list[Pair])
     if not pairs or not msgspec.convert(content.get("segments", []), list[Segment]):
         raise ValueError("a table with a leg needs [[pairs]], and [[segments]] to carry them")
-    return with_pairs(content, leg, pairs)
+    return with_pairs(content, leg, pairs, Anatomy)
 
 
 def _on_its_base(content: dict[str, Any], path: Path) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Repeat one leg's table as the pairs of legs of an animal.
 
-It works on tables as TOML gives them. The records check the result, as they do any other table.
+It works on tables as TOML gives them, before they become records.
 """
 
 from copy import deepcopy
@@ -31,12 +31,15 @@ class Pair(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     joints: dict[str, Table] = {}
 
 
-def with_pairs(body: Table, leg: Table, pairs: list[Pair]) -> Table:
-    """The body's table with all the left legs, and then all the right, on its first segment."""
+def with_pairs(body: Table, leg: Table, pairs: list[Pair], record: type) -> Table:
+    """The body's table with all the left legs, and then all the right, on its first segment.
+
+    Each changed leg is checked as a `record`.
+    """
     if any("path" in muscle or "opensim" in muscle for muscle in leg["muscles"]):
         raise ValueError("the muscles of its leg need moment_arms, and no opensim block")
     trunk = body["segments"][0]["name"]
-    lefts = [_changed(deepcopy(leg), pair) for pair in pairs]
+    lefts = [_changed(deepcopy(leg), pair, record) for pair in pairs]
     named = [(pair.left, x) for pair, x in zip(pairs, lefts, strict=True)]
     named += [(pair.right, _mirrored(x)) for pair, x in zip(pairs, lefts, strict=True)]
     legs = [_prefixed(deepcopy(x), f"{name}_", trunk) for name, x in named]
@@ -46,7 +49,7 @@ def with_pairs(body: Table, leg: Table, pairs: list[Pair]) -> Table:
     }
 
 
-def _changed(leg: Table, pair: Pair) -> Table:
+def _changed(leg: Table, pair: Pair, record: type) -> Table:
     segments = {x["name"]: x for x in leg["segments"][1:]}
     joints = {x["name"]: x for segment in segments.values() for x in segment.get("joints", ())}
     before = [x["position"] for x in segments.values()]
@@ -59,6 +62,7 @@ def _changed(leg: Table, pair: Pair) -> Table:
     ):
         for name, change in changes.items():
             parts[one_of(kind, name, parts)] |= deepcopy(change)
+    msgspec.convert(leg, record)
     for muscle in leg["muscles"]:
         muscle["mujoco"]["force"] *= pair.strength
         for name, arm in muscle["moment_arms"].items():  # it keeps its length at the rest angles

@@ -1,0 +1,80 @@
+"""What PPO has for the fly: weights that left and right share, and actions that are held."""
+
+import gymnasium as gym
+import numpy as np
+import pytest
+import torch
+from torch import nn
+
+from flyleg_envs import SUITES
+from flyleg_envs.task.egocentric import REVERSED_IN_MIRROR
+from flyleg_envs.training.adapter import Holding, make_sb3_env
+from flyleg_envs.training.config import compose_run
+from flyleg_envs.training.export import check_export
+from flyleg_envs.training.mirror import reflection, tie_sides
+from flyleg_envs.training.sb3_learner import Sb3Learner
+
+
+def mirrored(values, names):
+    return values[..., reflection(names)] * [-1 if x in REVERSED_IN_MIRROR else 1 for x in names]
+
+
+@pytest.mark.parametrize("env_id", ["FlyWalk-v0", "FlyWalk-Neural-v0"])
+def test_the_mirror_of_an_observation_is_what_the_mirrored_fly_observes(env_id):
+    env, seen = gym.make(env_id, push=0.0, variation=0.0).unwrapped, []
+    actions = np.random.default_rng(0).normal(0, 0.3, (10, 120))
+    for turn, played in (1.0, actions), (-1.0, mirrored(actions, env.action_names)):
+        env.reset(seed=0, options={"speed": 10.0, "turn": turn})
+        state = env.get_state()  # in the air, since MuJoCo's contacts are not quite symmetric
+        state.physics["qpos"][:] = env.model.key_qpos[0] + 5 * np.eye(49)[2]
+        env.set_state(state)
+        seen.append([env.step(x)[0] for x in played][-1])
+    assert abs(seen[0] - seen[1]).max() > 0.1
+    np.testing.assert_allclose(mirrored(seen[0], env.observation_names), seen[1], atol=1e-4)
+
+
+def test_a_tied_actor_answers_a_mirror_image_with_the_mirrored_action_even_after_learning():
+    observed = ["a[lf_x]", "up_y", "height", "a[rf_x]", "lh_cell", "rh_cell"]
+    actions = ["lf_a", "lh_a", "rf_a", "rh_a"]
+    torch.manual_seed(0)
+    actor = nn.Sequential(nn.Linear(6, 8), nn.SiLU(), nn.Linear(8, 8), nn.SiLU(), nn.Linear(8, 4))
+    tie_sides(actor, observed, actions)
+    x = torch.randn(5, 6)
+    actor(x)[:, 0].sum().backward()
+    torch.optim.SGD(actor.parameters(), lr=0.1).step()
+    answer, other = (
+        actor(y).detach() for y in (x, x[:, [3, 1, 2, 0, 5, 4]] * torch.tensor([1, -1, 1, 1, 1, 1]))
+    )
+    assert (answer - other).abs().max() > 1e-3
+    torch.testing.assert_close(answer[:, [2, 3, 0, 1]], other)
+
+
+def test_a_single_leg_has_no_mirror():
+    with pytest.raises(ValueError, match=r"algo\.mirror=false"):
+        Sb3Learner(compose_run(["env=reach", "algo=ppo_fly", "algo.envs=256"]))
+
+
+def test_a_held_action_earns_the_mean_reward_of_its_own_episode():
+    plain, inner = (make_sb3_env(num_envs=2, max_episode_steps=4) for _ in range(2))
+    held, action = Holding(inner, 3, 0.5), np.full((2, 15), 0.1)
+    for envs in plain, held:
+        envs.seed(0)
+        envs.reset()
+    steps = [plain.step(action) for _ in range(6)]
+    first, second = held.step(action), held.step(action)
+    np.testing.assert_allclose(first[1], np.mean([x[1] for x in steps[:3]], 0) ** 0.5, rtol=1e-6)
+    np.testing.assert_allclose(second[1], (steps[3][1] / 3) ** 0.5, rtol=1e-6)
+    assert not first[2].any() and second[2].all()
+    np.testing.assert_array_equal(second[0], steps[5][0])
+    last = second[3][1]["terminal_observation"]
+    np.testing.assert_array_equal(last, steps[3][3][1]["terminal_observation"])
+
+
+@pytest.mark.parametrize(
+    ("name", "env_id"),
+    [*zip(("fly_walk", "fly_track", "fly_walk_neural"), SUITES["fly"], strict=True)],
+)
+def test_each_of_the_flys_configs_brings_its_ppo_and_exports_it_exactly(name, env_id):
+    config = compose_run([f"env={name}", "algo.envs=2", "algo.options.batch_size=24"])
+    assert config.env.id == env_id and config.algo.mirror
+    check_export(Sb3Learner(config).agent, config)
