@@ -113,7 +113,7 @@ class CycleAverages:
         groups: By name. Each has `activations` (flies, 1 + repeats, phases, muscles) from 0 to 1
             at 50 phases, their `band` across flies, `flies`, and a cycle's length in `seconds`.
             It also has `rates` (flies, phases, neurons) in Hz. With six legs there is one for each
-            leg, as in "walking lf", and the rows' names have the leg's prefix.
+            leg, as in "walking (lf)", and the rows' names have the leg's prefix.
         notes: What was left out or assumed.
         paired: Whether a fly's name in two groups is one animal.
         neurons: One leg's, in the order of the rates' last axis, with `name`, `pool` and `size`.
@@ -290,7 +290,7 @@ def average_cycles(
 
 
 def _title(group: str, leg: str) -> str:
-    return f"{group} {leg}" if leg else group
+    return f"{group} ({leg})" if leg else group
 
 
 def _pairs(groups: dict[str, Group]) -> list[tuple[Group, Group]]:

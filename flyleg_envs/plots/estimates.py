@@ -151,15 +151,16 @@ def neurons_figure(averages: CycleAverages) -> Figure:
 
 def _draw_pool(axes: Axes, rates: list[tuple[Neuron, np.ndarray]], doubted: set[str]) -> None:
     """Neurons that have a word for a name are thicker, and in the legend."""
+    pools = dict.fromkeys(neuron.pool for neuron, _ in rates)
+    line = "-" if doubted.isdisjoint(pools) else "--"
     for neuron, rate in rates:
         word = neuron.name.rpartition("_")[-1]
         style: Any = {"lw": 1} if word.isdigit() else {"lw": 2.2, "label": word, "zorder": 3}
-        line = "--" if neuron.pool in doubted else "-"
-        axes.plot(PHASES, rate, line, color=_SIZES.cmap(_SIZES.norm(neuron.size)), **style)
+        axes.plot(PHASES, rate, line, color=_SIZES.to_rgba(np.array(neuron.size)), **style)
     if axes.get_legend_handles_labels()[0]:
         axes.legend(frameon=False, fontsize=7, loc="upper left")
-    title = " and ".join(dict.fromkeys(neuron.pool for neuron, _ in rates))
-    axes.set_title(title + ": no claw" * bool(np.isnan(rate).any()), size=9, parse_math=False)
+    title = " and ".join(pools) + ": no claw" * bool(np.isnan(rate).any())
+    axes.set_title(title, size=9, parse_math=False)
     axes.set_xlim(0, 1)
 
 

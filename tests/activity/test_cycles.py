@@ -226,7 +226,7 @@ def six_legs(group, level):
 
 def test_each_of_six_legs_is_cut_by_its_own_steps():
     averages = average_cycles([six_legs("a", 0.1), six_legs("b", 0.2)])
-    seconds = [averages.groups[f"a {leg}"].seconds for leg in LEGS]
+    seconds = [averages.groups[f"a ({leg})"].seconds for leg in LEGS]
     assert seconds == pytest.approx(np.linspace(0.08, 0.11, 6), abs=0.002)
     peaks = {x["muscle"]: x["peak_phase"] for x in averages.summary() if x["group"] == "a"}
     assert peaks["lh_tibia_flexor"] is None and peaks["rf_long_tendon"] is None
@@ -241,7 +241,7 @@ def test_each_of_six_legs_is_cut_by_its_own_steps():
     for name in steady.columns[2 * 69 : 3 * 69]:
         assert rates["b", name] == pytest.approx([steady[name][0]] * 100, abs=1e-3)
     neuron = [x.name for x in averages.neurons].index("tibia_extensor_fast")
-    assert 0 < PHASES[averages.groups["a rh"].rates[0, :, neuron].argmax()] < 0.15  # it leads
+    assert 0 < PHASES[averages.groups["a (rh)"].rates[0, :, neuron].argmax()] < 0.15  # it leads
     assert {x["pool"] for x in averages.by_leg["rf"].rates()} == {
         x["muscle"] for x in averages.by_leg["rf"].traces()
     }
@@ -254,10 +254,12 @@ def test_each_leg_has_its_own_figures(flyleg):
     replace(
         bout, excitations=bout.activations, simulated=bout.recorded, reserves=bout.recorded
     ).save("b")
-    assert "group a rh has no whole cycle" in flyleg("cycles", "b", "--out", "o", "--format", "svg")
+    assert "group a (rh) has no whole cycle" in flyleg(
+        "cycles", "b", "--out", "o", "--format", "svg"
+    )
     assert {x.name for x in Path("o").glob("*.svg")} == {"cycles_lf.svg", "neurons_lf.svg"}
     figure = Path("o/neurons_lf.svg").read_text(encoding="utf-8")
-    assert all(x in figure for x in ("Group a lf", "intermediate", "long_tendon: no claw"))
+    assert all(x in figure for x in ("Group a (lf)", "intermediate", "long_tendon: no claw"))
     assert "lf_tibia_flexor,lf_tibia_flexor_fast,1.0" in Path("o/neurons.csv").read_text()
     average_cycles([planted("x", "g", 0.1)]).save("o")
     assert {x.name for x in Path("o").glob("[a-z]*")} == {"cycles.csv", "muscles.csv"}
