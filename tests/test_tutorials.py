@@ -10,6 +10,8 @@ import imageio.v3 as imageio
 import numpy as np
 
 import flyleg_envs
+from flyleg_envs.motion.steps import find_steps, mean_phase
+from flyleg_envs.plots.gait import headings
 from tests.processes import FLYLEG, python, run
 from tests.task.own_tasks import REACH
 from tests.test_docs import CHECKOUT, blocks, commands
@@ -17,14 +19,14 @@ from tests.test_docs import CHECKOUT, blocks, commands
 SCRIPT = [FLYLEG[0], "-P", *FLYLEG[1:]]  # as the installed command, which ignores its folder
 
 
-def follow(name):
-    """Save any file that it says to, run its Python as one script, and then its commands."""
+def follow(name, *more):
+    """Save any file that it says to, run its Python and `more` as one script, then its commands."""
     page = CHECKOUT / "docs" / "tutorials" / f"{name}.md"
     found = blocks(page)
     scripts = [block for language, block in found if language == "python"]
     if saved := re.search(r"Save this as `(.+?)`", page.read_text(encoding="utf-8")):
         Path(saved[1]).write_text(scripts.pop(0), encoding="utf-8")
-    said = [python("\n".join(scripts)).stdout] if scripts else []
+    said = [python("\n".join([*scripts, *more])).stdout] if scripts else []
     lines = [words for language, block in found if language == "sh" for words in commands(block)]
     return said + [run([*SCRIPT, *words]).stdout for words in lines]
 
@@ -63,8 +65,41 @@ def test_a_task_in_a_file_of_its_own_is_trained_scored_and_filmed():
     assert flyleg_envs.evaluate("runs/reach").score == trained["score"]
 
 
+KEEP_THE_WALKS = """
+for name, run in ("walk", walk), ("numb", numb):
+    claws = run.landmarks[:, [run.limb.landmarks.index(x) for x in run.limb.claws]]
+    np.savez(name, qpos=run.qpos, claws=claws, **run.ground)
+"""
+
+
+def walked(name):
+    """Speed in mm/s of a walk with no fall. Then, after its first second, its turn and steps."""
+    with np.load(f"{name}.npz") as kept:
+        ground = dict(kept)
+    qpos, claws = ground.pop("qpos"), ground.pop("claws")
+    legs = "lf", "lm", "lh", "rf", "rm", "rh"
+    touching = np.column_stack([ground.pop(f"{leg}_claw")[:, 2] > 0 for leg in legs])
+    assert len(qpos) == 2501
+    assert ground
+    assert not np.any(list(ground.values())), "The body touched the floor."
+    speed = np.linalg.norm(qpos[-1, :2] - qpos[0, :2]) / 5
+    turn_deg = np.degrees(np.ptp(headings(qpos[500:])))
+    return speed, turn_deg, find_steps(claws[500:], touching[500:], qpos[500:])
+
+
 def test_a_nerve_cord_in_the_loop():
-    said = follow("network")[0].splitlines()
+    said = follow("network", KEEP_THE_WALKS)[0].splitlines()
     measured, cut, shuffled = np.array(re.findall(r"[\d.]+", said[0]), float).reshape(3, 2)
     assert (measured > 1.4 * np.maximum(cut, shuffled)).all()
     assert imageio.imread("reflex/simulation.png").std() > 10
+
+    speed, turn_deg, steps = walked("walk")
+    assert speed >= 5
+    assert turn_deg < 30
+    assert steps.ground_share < 0.2
+    assert ((steps.touchdown_rate > 11) & (steps.touchdown_rate < 14)).all()
+    assert min(np.median(steps.lift[steps.leg == leg]) for leg in range(6)) > 0.12
+    assert abs(mean_phase(steps.phase[steps.leg == 1, 4]) - 0.5) < 0.05  # rm after lm
+    _, turn_deg, steps = walked("numb")
+    assert turn_deg > 90
+    assert abs(mean_phase(steps.phase[steps.leg == 1, 4]) - 0.25) < 0.05
