@@ -124,7 +124,7 @@ def _rows(report: dict[str, Any]) -> Iterator[tuple[str, str]]:
     if "path" in report:
         yield "body's path", report["path"]
     if report["unrecorded"]:
-        yield "not recorded", ", ".join(report["unrecorded"])
+        yield "held still", ", ".join(report["unrecorded"])
     yield "outlier frames", str(report["outlier_frames"])
     yield "frames filled", str(report["filled_frames"])
     yield "low-pass filter", f"{report['lowpass_hz']:g} Hz" if report["lowpass_hz"] else "none"

@@ -60,8 +60,8 @@ class Clip:
         if self.time.ndim != 1 or not (has_path or self.qpos.shape == (rows, width)):
             raise ValueError(
                 f"A clip needs times of shape (frames,) and angles of shape (frames, "
-                f"{len(self.joints)}), not {self.time.shape} and {self.qpos.shape}. Only a body's "
-                "position and unit quaternion, which must not flip its sign, may come before them."
+                f"{len(self.joints)}), not {self.time.shape} and {self.qpos.shape}. Name others in "
+                "`joints`. A body's position and unit quaternion, of steady sign, may come first."
             )
         if len(set(self.joints)) < len(self.joints):
             raise ValueError(f"A clip's joints need different names, not {', '.join(self.joints)}.")
@@ -123,7 +123,15 @@ class Clip:
         joints = leg.joints if isinstance(leg, Limb) else tuple(leg)
         if has_joints(self.joints, joints):
             is_free = isinstance(leg, Limb) and leg.is_free
-            return replace(self, qpos=self.angles) if self.path.size and not is_free else self
+            if is_free or not (self.path.size or self.joints == FLY_JOINTS):
+                return self
+            columns = list(match_columns(self.joints, joints, "The clip").values())
+            return replace(self, qpos=self.angles[:, columns], joints=joints)
+        if joints == FLY_JOINTS:
+            raise ValueError(
+                f"A fly needs a clip of six legs, and this has {', '.join(self.joints[:8])}. Name "
+                "one such as clean-spotlight-1400, or run `flyleg import --model fly`."
+            )
         own = skeleton_of(self.joints)
         other = next((x for x in SKELETONS if x != own and has_joints(x, joints)), None)
         if not (own and other):
@@ -206,11 +214,6 @@ class Reference(Clip):
     def of(cls, clip: Clip, limb: Limb) -> "Reference":
         if limb.joints != FLY_JOINTS:
             limb.require_fixed("A clip of joint angles")
-        elif not has_joints(clip.joints, FLY_JOINTS):
-            raise ValueError(
-                f"A fly needs a clip of six legs, and this has {', '.join(clip.joints[:8])}. Name "
-                "one such as clean-spotlight-1400, or run `flyleg import --model fly`."
-            )
         clip = clip.refitted(limb).unwrapped(limb)
         even = clip.of_joints(limb.joints)
         qpos = even.qpos

@@ -17,6 +17,7 @@ from flyleg_envs.motion.stance import find_stance
 _BLUR = 0.01  # s, about a tenth of a step
 _BRIDGE, _BRIDGE_WEIGHT = 0.1, 0.01  # s, and the weight of a wider fit, for when few claws stand
 _HEIGHT, _SLIP = 0.05, 5.0  # mm and mm/s, the misses at which a claw counts half
+_BELT = 3.0  # mm/s, by which the pace of a path may differ from that of the feet
 _ROUNDS = 8
 _FEWEST = 2.0  # claws on the ground, on average. A tripod gait has three or more.
 
@@ -42,6 +43,16 @@ def body_path(limb: Limb, angles: np.ndarray, measured: np.ndarray | None = None
         position, turn = _levelled(claws, stance, measured)
     position[:, 2] += limb.model.geom(f"{LEGS[0]}_claw").size[0]
     return from_origin(_joined(position, turn))
+
+
+def keeps_pace(measured: np.ndarray, walked: np.ndarray) -> bool:
+    """Whether two paths go forward alike. They do not on a treadmill, or if the camera moves."""
+
+    def pace(path: np.ndarray) -> float:
+        forward = Rotation.from_quat(path[1:, 3:], scalar_first=True).apply([1, 0, 0])
+        return np.sum(np.diff(path[:, :3], axis=0) * forward, axis=1).mean() / CONTROL_DT
+
+    return abs(pace(measured) - pace(walked)) < _BELT
 
 
 def from_origin(path: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ from flyleg_envs.files import PathLike
 from flyleg_envs.model import DEFAULT_MODEL
 from flyleg_envs.model.limb import Limb, load_limb
 from flyleg_envs.motion.clip import Clip
-from flyleg_envs.motion.gait import body_path, poses_of
+from flyleg_envs.motion.gait import body_path, keeps_pace, poses_of
 from flyleg_envs.motion.readers.formats import open_recording
 from flyleg_envs.motion.readers.recording import Recording
 from flyleg_envs.motion.retarget import doubts
@@ -188,8 +188,10 @@ class Importer:
         warnings += [*measured.warnings, *poses.warnings]
         if own and own is not limb:
             angles = Clip(clock, angles, own.joints).refitted(limb).qpos
-        lost = poses.lost & tarsi_of(limb)
-        qpos = _resting(angles, clock, lost, clock, limb)[frames - wide[0]]
+        tarsi, inner = tarsi_of(limb), frames - wide[0]
+        lost = poses.lost & tarsi
+        qpos = _resting(angles, clock, lost, clock, limb)[inner]
+        warnings += doubts.of_claws(bout, np.array(joints)[tarsi], lost[inner][:, tarsi])
         warnings += doubts.of_rate(bout, qpos, joints, options.fps is not None)
 
         start, end = bout.span
@@ -203,11 +205,10 @@ class Importer:
         angles = even.angles if own is limb else np.clip(even.angles, *ranges.T)
         angles = _resting(angles, even.time, lost, clock, limb)
         if limb.is_free:
-            is_measured = bout.path is not None and not bout.path.lost[frames].any()
-            angles = np.hstack(
-                (body_path(limb, angles, even.path if is_measured else None), angles)
-            )
-            facts = facts | {"path": "measured" if is_measured else "from the claws in stance"}
+            path, how = body_path(limb, angles), "from the claws in stance"
+            if bout.path and not bout.path.lost[frames].any() and keeps_pace(even.path, path):
+                path, how = body_path(limb, angles, even.path), "measured"
+            angles, facts = np.hstack((path, angles)), facts | {"path": how}
         clip = Clip(even.time.round(12), angles, joints, source)
 
         filled = np.isnan(bout.even[frames]).any(axis=(1, 2))

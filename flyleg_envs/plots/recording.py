@@ -33,7 +33,7 @@ def plot_import(imported: Imported) -> Figure:
         _plot_error(panels[-1], imported.time, imported.error_um)
     for panel in panels:
         panel.set(xlabel="time (s)", xlim=(0, imported.time[-1]))
-        if not panel.get_subplotspec().is_last_row():  # type: ignore[union-attr]
+        if panel.get_subplotspec().rowspan.stop < (joints if legs > 1 else rows):  # type: ignore[union-attr]
             panel.set(xlabel="", xticklabels=[])
         _shade(panel, imported.time, imported.filled, _FILLED)
         _shade(panel, imported.time, imported.outliers, _OUTLIER)

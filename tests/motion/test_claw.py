@@ -74,6 +74,26 @@ def test_a_lost_claw_never_cuts_the_recording(lost, start, end):
         np.testing.assert_allclose(tarsus, TRUE.qpos[:, 6], atol=0.02)
 
 
+@pytest.mark.parametrize("frames", [10, 15, 24])
+@pytest.mark.parametrize("start", [60, 100, 130])
+def test_a_short_gap_is_filled_well_or_not_at_all(start, frames):
+    result = imported(with_claw(np.nan, slice(start, start + frames)))
+    if result.clip.unrecorded:
+        assert frames > 10 and "rests" in result.report["warnings"][0]
+    else:
+        np.testing.assert_allclose(result.clip.qpos, TRUE.qpos, atol=0.2)
+
+
+def test_a_claw_that_drifts_out_of_the_legs_plane_is_not_followed():
+    tibia, tarsus = np.diff(LEG[:, 2:], axis=1).swapaxes(0, 1)
+    side = np.cross(tibia, tarsus)
+    side *= 0.66 / np.linalg.norm(side, axis=1, keepdims=True)
+    bend = np.interp(np.arange(250), [30, 80, 200, 249], [0, 1.4, 1.4, 0])[:, None]
+    result = imported(with_claw(LEG[:, 3] + np.cos(bend) * tarsus + np.sin(bend) * side))
+    assert (result.clip.qpos[80:200, 6] == -0.6).all() and "rests" in result.report["warnings"][0]
+    np.testing.assert_allclose(result.clip.qpos[:50], TRUE.qpos[:50], atol=2e-3)
+
+
 @pytest.mark.parametrize("scale", [1, 1000])
 def test_the_noise_is_found_though_the_fit_is_exact(scale):
     noise = np.random.default_rng(0).normal(0, 0.008, LEG.shape)

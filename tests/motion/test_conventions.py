@@ -49,19 +49,7 @@ def flygym_2():
     return labs.save_table(pd.DataFrame(table))
 
 
-def spotlight():
-    order = [1, 2, 0, 3, 4, 5, 6]
-    np.savez(
-        "angles.npz",
-        joint_angles=np.stack(list(THEIRS.values()), axis=1)[..., order],
-        legs=[leg.lower() for leg in THEIRS],
-        dofs_per_leg=np.array(LINKS)[order],
-        data_fps=500,
-    )
-    return "angles.npz"
-
-
-@pytest.mark.parametrize("write", [seqikpy, nested, flygym_1, flygym_2, spotlight])
+@pytest.mark.parametrize("write", [seqikpy, nested, flygym_1, flygym_2])
 def test_each_leg_comes_back(write):
     path = write()
     for options, true in (
@@ -105,6 +93,13 @@ def test_a_missing_tarsus_rests(gap):
     clip = import_recording(labs.save_pickle(columns), fps=500, lowpass=0).clip
     np.testing.assert_allclose(clip.qpos[:, :6], OURS["LF"][:, :6], atol=1e-9)
     assert (clip.qpos[40:80, 6] == -0.6).all() and clip.unrecorded == ("tarsus_pitch",)
+
+
+def test_a_tarsus_of_the_wrong_sign_is_left_out():
+    imported = import_recording(seqikpy({"LF": OURS["LF"] * (1, 1, 1, 1, 1, 1, -1)}), lowpass=0)
+    np.testing.assert_allclose(imported.clip.qpos[:, :6], OURS["LF"][:, :6], atol=1e-9)
+    assert (imported.clip.qpos[:, 6] == -0.6).all()
+    assert "TiTa_pitch is mostly outside its range" in imported.report["warnings"][0]
 
 
 def test_the_noise_of_real_tracking_passes_and_a_flip_is_taken_out():

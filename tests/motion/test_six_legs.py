@@ -94,7 +94,7 @@ def test_keypoints_of_six_legs_come_back_with_a_path_from_the_feet():
 
 @pytest.mark.parametrize("hand", [1, -1])
 def test_a_recorded_path_is_kept_and_levelled(hand):
-    qpos = WALK.qpos * np.r_[1.5, 1.5, np.ones(47)]  # it skids, which the feet cannot show
+    qpos = WALK.qpos * np.r_[1.15, 1.15, np.ones(47)]  # it skids, which the feet cannot show
     camera = Rotation.from_rotvec((1, -2, 0.5)).as_matrix() * (1, hand, 1)
     legs = labs.moved(labs.six_legs(qpos), camera, 7, 1000)
     axes = "left-handed" if hand < 0 else None
@@ -107,9 +107,18 @@ def test_a_recorded_path_is_kept_and_levelled(hand):
     np.testing.assert_allclose(again.qpos, imported.clip.qpos, atol=2e-3)
 
 
+def test_the_path_on_a_treadmill_is_that_over_its_belt():
+    qpos = WALK.qpos.copy()
+    qpos[:, 0] -= 15 * WALK.time
+    imported = import_recording(save(labs.six_legs(qpos)), model="fly", lowpass=0)
+    assert imported.report["path"] == "from the claws in stance"
+    np.testing.assert_allclose(imported.clip.path, WALK.path, atol=0.1)
+
+
 def test_a_foreleg_takes_its_own_part_of_a_flys_clip():
     left, right = (load_clip(f"clean-tethered-3700-{x}", "foreleg") for x in ("left", "right"))
     np.testing.assert_array_equal(Reference.of(WALK, load_limb()).qpos, left.qpos)
+    np.testing.assert_array_equal(load_clip(WALK, "foreleg").qpos, left.qpos)
     assert labs.miss_um(Reference.of(WALK, load_limb("physiological")), left) < 1
     imported = import_recording(write_clip(WALK, "fly.csv"), leg="right", lowpass=0)
     np.testing.assert_allclose(imported.clip.qpos, right.qpos, atol=1e-9)
@@ -122,7 +131,7 @@ def test_refusals():
     with pytest.raises(ValueError, match="Leave out --leg"):
         import_recording(save(legs), model="fly", leg="right")
     with pytest.raises(ValueError, match="needs a clip of six legs"):
-        Reference.of(load_clip("walk"), FLY)
+        load_clip("walk", "fly")
     with pytest.raises(ValueError, match="floor cannot be found"):
         Reference.of(
             Clip(WALK.time, WALK.angles - np.tile([0, 0, 0, 1, 0, 1, 0], 6), FLY.joints), FLY

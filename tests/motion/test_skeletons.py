@@ -45,6 +45,8 @@ def test_grooming_has_its_claw(reference_data):
     clip = load_clip("clean-groom-48300-right", "foreleg")
     assert labs.miss_um(clip, load_clip("clean-groom-48300-right")) < 2
     assert np.ptp(clip.qpos[:, -1]) > 0.5 and np.abs(clip.qvel[:, -1]).max() < 50
+    # For 90 ms this claw points far out of the leg's plane, and shows no pitch.
+    assert (clip.qpos[30:70, -1] == -0.6).all() and clip.unrecorded == ("tarsus_pitch",)
 
 
 def test_a_named_clip_that_was_changed_is_refitted_as_it_now_is():

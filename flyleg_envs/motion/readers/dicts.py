@@ -2,7 +2,6 @@
 
 import zipfile
 import zlib
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +12,6 @@ from flyleg_envs.motion.readers.recording import DEEPFLY3D, Recording
 from flyleg_envs.tables import limits
 
 _SPOTLIGHT_POINTS = "rawpred_egoxyz"
-_SPOTLIGHT_ANGLES = ("joint_angles", "legs", "dofs_per_leg")
 
 
 def read_pickle(path: Path) -> Recording:
@@ -54,7 +52,7 @@ def read_npz(path: Path) -> Recording:
     if not arrays:
         raise ValueError(f"{path} holds no NumPy arrays. If it is a spreadsheet, save it as CSV.")
     if _SPOTLIGHT_POINTS not in arrays:
-        return from_arrays(path, "NumPy archive", arrays | _spotlight_angles(arrays))
+        return from_arrays(path, "NumPy archive", arrays)
     points, labels = arrays[_SPOTLIGHT_POINTS], arrays.get("keypoints", np.empty(0))
     if points.ndim != 3 or labels.shape != (points.shape[1], 3):
         raise ValueError(
@@ -64,17 +62,6 @@ def read_npz(path: Path) -> Recording:
     named = {"_".join(map(str, filter(None, x))): points[:, i] for i, x in enumerate(labels)}
     settings = {name: value for name, value in arrays.items() if value.size == 1}
     return from_arrays(path, "Spotlight", named | settings)
-
-
-def _spotlight_angles(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """`joint_angles` (frames, legs, joints), by the names in `legs` and `dofs_per_leg`."""
-    angles, legs, joints = (arrays.get(x, np.empty(0)) for x in _SPOTLIGHT_ANGLES)
-    if joints.ndim != 2 or angles.shape[1:] != (*legs.shape, len(joints)):
-        return {}
-    return {
-        "_".join(map(str, (leg, *joint))): angles[:, i, j]
-        for (i, leg), (j, joint) in product(enumerate(legs), enumerate(joints))
-    }
 
 
 def _read_npy(path: Path, archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> np.ndarray:

@@ -20,10 +20,10 @@ _ROLL_FIRST = ["coxa_roll", "coxa_yaw", "coxa_pitch"]
 _SEQIKPY = ("ThC_yaw", "ThC_pitch", "ThC_roll", "CTr_pitch", "CTr_roll", "FTi_pitch", "TiTa_pitch")
 _FLYGYM_1 = ("Coxa_yaw", "Coxa", "Coxa_roll", "Femur", "Femur_roll", "Tibia", "Tarsus1")
 _FLYGYM_2 = (
-    *(("thorax", "coxa", axis) for axis in ("yaw", "pitch", "roll")),
-    *(("coxa", "trochanterfemur", axis) for axis in ("pitch", "roll")),
-    ("trochanterfemur", "tibia", "pitch"),
-    ("tibia", "tarsus1", "pitch"),
+    *(f"c_thorax-{{0}}_coxa-{axis}" for axis in ("yaw", "pitch", "roll")),
+    *(f"{{0}}_coxa-{{0}}_trochanterfemur-{axis}" for axis in ("pitch", "roll")),
+    "{0}_trochanterfemur-{0}_tibia-pitch",
+    "{0}_tibia-{0}_tarsus1-pitch",
 )
 
 
@@ -51,12 +51,7 @@ class Convention:
 CONVENTIONS = (
     Convention("SeqIKPy", [f"{{0}}_{name}" for name in _SEQIKPY]),
     Convention("NeuroMechFly 1", [f"joint_{{0}}{name}" for name in _FLYGYM_1]),
-    Convention("Spotlight", [f"{{0}}_{a}_{b}_{axis}" for a, b, axis in _FLYGYM_2]),
-    Convention(
-        "NeuroMechFly 2",
-        [f"{'c' if a == 'thorax' else '{0}'}_{a}-{{0}}_{b}-{axis}" for a, b, axis in _FLYGYM_2],
-        is_mirrored=True,
-    ),
+    Convention("NeuroMechFly 2", _FLYGYM_2, is_mirrored=True),
 )
 
 

@@ -74,10 +74,12 @@ def of_fit(bout: Filled, misses: np.ndarray, joints: tuple[str, ...], which: str
     yield f"{doubt}. There the clip has the nearest pose inside the model's joint ranges."
 
 
-def of_claw(bout: Filled, name: str, lost: np.ndarray) -> Iterator[str]:
-    """`lost` is whether the claw is in a long gap, in each frame of the stretch."""
-    if len(frames := bout.measured.rows.frames[bout.rows][lost[bout.places]]):
-        yield f"{name} is missing or wrong in {_listed(frames)}, so the tarsus rests there."
+def of_claws(bout: Filled, tarsi: np.ndarray, lost: np.ndarray) -> Iterator[str]:
+    """`lost` (frames, tarsi) is where each of these joints has no claw to follow."""
+    frames, rows = bout.measured.rows.frames[bout.rows], lost[bout.places - bout.places[0]]
+    for tarsus, own, claw in zip(tarsi, rows.T, bout.claws.even.swapaxes(0, 1), strict=False):
+        if own.any() and np.isfinite(claw).any():
+            yield f"The claw is missing or wrong in {_listed(frames[own])}, so {tarsus} rests."
 
 
 def of_ranges(bout: Filled, qpos: np.ndarray, ranges: np.ndarray, stated: bool) -> Iterator[str]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.interpolate import CubicSpline
+from scipy.ndimage import binary_fill_holes, binary_opening
 
 from flyleg_envs.model.limb import CONTROL_DT
 from flyleg_envs.motion.clip import LONGEST_GAP
@@ -13,7 +14,9 @@ from flyleg_envs.motion.retarget.smoothing import choose_cutoff, smooth
 from flyleg_envs.motion.retarget.timeline import Measured, Span
 
 _GUESS = 0.03  # mm or rad: a filled gap that may be further off is a guess
+_CLAW_GUESS = 0.2  # rad, likewise for a tarsus, which is tracked far worse
 _BRIEF = 0.015  # s. A longer gap is a guess too, if there are too few frames around it to tell.
+_BRIEF_CLAW = 0.02  # s. Its gap is filled if no longer, since noise would pass for an error.
 _AROUND = 0.3  # s, on each side of a gap, in which the leg is taken to move as it does there
 _SHORTEST_BOUT = 0.1  # s, about one step or stroke
 
@@ -31,7 +34,7 @@ class Beside(NamedTuple):
 
     even: np.ndarray
     smoothed: np.ndarray
-    lost: np.ndarray  # (frames, tracks): whether it is in a gap that is too long to fill
+    lost: np.ndarray  # (frames, tracks): whether it is in a gap that cannot be filled
 
 
 @dataclass(frozen=True)
@@ -154,28 +157,35 @@ def _fill(measured: Measured, stretch: slice, cutoff: float | None) -> Filled:
                 guesses.append(Gap(stretch.start + own[row - 1], stretch.start + own[row], track))
     places = ticks.round().astype(int).clip(max=len(even) - 1)
 
-    def beside(tracks: np.ndarray) -> Beside:
-        return _beside(_evenly(tracks[stretch], ticks), fps, cutoff)
-
-    claws, path = beside(measured.claws), None if measured.path is None else beside(measured.path)
+    claws = _beside(_evenly(measured.claws[stretch], ticks), fps, cutoff)
+    path = None
+    if measured.path is not None:
+        path = _beside(_evenly(measured.path[stretch], ticks), fps, cutoff)
     return Filled(
         measured, stretch, places, stretch.start, even, smoothed, cutoff, guesses, claws, path
     )
 
 
+def too_long(missing: np.ndarray, fps: float) -> np.ndarray:
+    """Those of the `missing` frames that are in a gap that is too long to fill."""
+    return binary_opening(missing, np.ones(int(LONGEST_GAP * fps + 1e-3) + 1))
+
+
 def _beside(even: np.ndarray, fps: float, cutoff: float) -> Beside:
-    bridged, missing = even.copy(), np.isnan(even[..., 0])
-    lost = np.zeros_like(missing)
-    for track, own in enumerate(missing.T):
-        seen = np.flatnonzero(~own)
-        for start, end in runs(own):
-            lost[start:end, track] = end - start > LONGEST_GAP * fps + 1e-3 or not len(seen)
-            # There the smoother would swing wide, so it is given a straight line.
-            if lost[start, track] or start == 0 or end == len(own):
-                ends = [max(start - 1, 0), min(end, len(own) - 1)]
-                sides = np.where(own[ends, None], even[ends[::-1], track], even[ends, track])
-                first, last = np.nan_to_num(sides)
-                bridged[start:end, track] = np.linspace(first, last, end - start)
+    missing, frames = np.isnan(even[..., 0]), np.arange(len(even))
+    bridged, lost = np.zeros_like(even), np.ones_like(missing)
+    reach, shortest = round(_AROUND * fps), int(LONGEST_GAP * fps) + 2
+    for track in np.flatnonzero(~missing.all(axis=0)):
+        own, values = missing[:, track], even[:, track]
+        lost[:, track] = too_long(own, fps)
+        # In a long gap or at an end the smoother would swing wide, so it is given a straight line.
+        line = np.column_stack([np.interp(frames, frames[~own], x) for x in values[~own].T])
+        line[own & ~lost[:, track] & binary_fill_holes(~own)] = np.nan
+        bridged[:, track] = line
+        for start, end in runs(np.isnan(line[:, 0])):
+            is_brief = end - start <= _BRIEF_CLAW * fps + 1e-3
+            if not is_brief and _filling_error(values, own, start, end, reach) > _CLAW_GUESS:
+                lost[start : start + shortest, track] = True  # so that `Clip.unrecorded` sees it
     return Beside(even, smooth(bridged, fps, cutoff), lost)
 
 

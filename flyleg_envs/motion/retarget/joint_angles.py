@@ -36,6 +36,7 @@ _MARGIN = 1.0  # rad. Angles are recognised by a median that is no farther outsi
 # mm. Other programs' angles are fitted to noisy keypoints frame by frame, so a fault of theirs is
 # judged by how far it would move a point this far from the axis.
 _LEVER = 0.25
+_PAST_LIMIT = 0.1  # rad. A tarsus that is typically farther outside its range is another angle.
 _REMEDY = "Pass --degrees or --radians."
 _UNITS = {True: "degrees", False: "radians"}
 
@@ -118,11 +119,15 @@ def read_angles(recording: Recording, limb: Limb, options: Options) -> Measured:
         if (seen := np.isfinite(angles)).any():
             angles[seen] = unwrap(angles[seen], *limits)
     labels = np.array([recording.columns[found[x]] if x in found else x for x in limb.joints])
-    upper, spoilt = radians[:, ~tarsi], tarsi.copy()
-    spoilt[tarsi] = [
-        bool(lasting(circle[:, x], jumps[:, x], rows.fps)) for x in np.flatnonzero(tarsi)
-    ]
-    radians[:, spoilt] = np.nan
+    upper, warnings = radians[:, ~tarsi], []
+    for x in np.flatnonzero(tarsi):
+        beyond = np.abs(radians[:, [x]] - ranges[x].mean()) - np.ptp(ranges[x]) / 2
+        radians[beyond[:, 0] > _MARGIN, x] = np.nan
+        is_outside = column_medians(beyond, empty=0)[0] > _PAST_LIMIT
+        if is_outside or lasting(circle[:, x], jumps[:, x], rows.fps):
+            fault = "is mostly outside its range" if is_outside else "jumps and stays there"
+            warnings.append(f"{labels[x]} {fault}, so it is left out.")
+            radians[:, x] = np.nan
     return Measured(
         rows,
         upper[..., None],
@@ -133,7 +138,7 @@ def read_angles(recording: Recording, limb: Limb, options: Options) -> Measured:
         {"unit": unit, **how},
         radians[:, tarsi, None],
         path,
-        [f"{label} jumps and stays there, so it is left out." for label in labels[spoilt]],
+        warnings,
         lever,
     )
 

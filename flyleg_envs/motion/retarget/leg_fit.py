@@ -57,17 +57,16 @@ class Tarsus:
     range: np.ndarray  # (2,), rad
     rest: float  # rad
 
-    def fit(self, directions: np.ndarray) -> np.ndarray:
+    def fit(self, directions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The angles in its range at which it points most nearly along these (frames, 3).
 
-        Where it cannot come near, they are interpolated, since they would flip from end to end.
+        Also where it cannot come near. There they would flip from end to end, and are interpolated.
         """
         cosine, sine = self._plane() @ directions.T / np.linalg.norm(self.claw)
         start, frames = self.range.mean() - np.pi, np.arange(len(directions))
         angles = ((np.arctan2(sine, cosine) - start) % (2 * np.pi) + start).clip(*self.range)
-        if not (near := cosine * np.cos(angles) + sine * np.sin(angles) > _ASTRAY).any():
-            return np.full(len(frames), self.rest)
-        return np.interp(frames, frames[near], angles[near])
+        near = cosine * np.cos(angles) + sine * np.sin(angles) > _ASTRAY
+        return np.interp(frames, frames[near], angles[near]) if near.any() else angles, ~near
 
     def miss(self, angles: np.ndarray, directions: np.ndarray) -> np.ndarray:
         """How far in mm the claw is, at these angles, from where these unit vectors put it."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from flyleg_envs.motion.readers.recording import CLAW, DEEPFLY3D, LEG_POINTS, Recording
 from flyleg_envs.motion.retarget import alignment
-from flyleg_envs.motion.retarget.keypoints import FORELEGS, Chosen, Keypoint, choose_keypoints
+from flyleg_envs.motion.retarget.keypoints import FORELEGS, Keypoint, choose_keypoints
 from flyleg_envs.motion.retarget.leg_axes import MIRROR, assume_axes, measure_axes
 from flyleg_envs.motion.retarget.leg_fit import Linkage
 from flyleg_envs.motion.retarget.options import Options
@@ -102,13 +102,18 @@ def read_segments(recording: Recording, legs: Mapping[str, Linkage], options: Op
     else:
         axes, how = assume_axes(recording, vectors[:, 0], side, seen, mirrored)
     vectors = vectors.reshape(len(points), -1, 3)
-    tarsi, claws, warnings = _read_tarsi(recording, chosen, legs, rows, options, scale)
-    found = {
-        f"{leg}_{ours}" if len(legs) > 1 else ours: theirs
-        for leg, upper in zip(legs, names, strict=True)
-        for ours, theirs in zip((*LEG_POINTS, CLAW), (*upper, claws.get(leg)), strict=True)
-        if theirs
-    }
+    tarsi, warnings = np.full((len(points), len(legs), 3), np.nan), []
+    found: dict[str, str] = {}
+    for i, ((name, linkage), claw) in enumerate(zip(legs.items(), chosen.claws, strict=True)):
+        prefix = f"{name}_" if len(legs) > 1 else ""
+        found |= {prefix + ours: theirs for ours, theirs in zip(LEG_POINTS, names[i], strict=True)}
+        if claw and linkage.tarsus:
+            ends, length = [chosen.legs[i][-1], claw], float(np.linalg.norm(linkage.tarsus.claw))
+            try:
+                tarsi[:, i] = _read_tarsus(recording, ends, rows, options, length, scale)
+                found[prefix + CLAW] = claw.name
+            except ValueError as error:
+                warnings.append(f"{claw.name} is left out, so its tarsus rests: {error}")
     path = None
     if len(legs) > 1:
         roots = points[:, : len(own) : len(LEG_POINTS)].mean(axis=1) * scale
@@ -131,27 +136,6 @@ def read_segments(recording: Recording, legs: Mapping[str, Linkage], options: Op
         path,
         warnings,
     )
-
-
-def _read_tarsi(
-    recording: Recording,
-    chosen: Chosen,
-    legs: Mapping[str, Linkage],
-    rows: Rows,
-    options: Options,
-    scale: float,
-) -> tuple[np.ndarray, dict[str, str], list[str]]:
-    """Their directions (rows, legs, 3), each claw that could be used, and why others could not."""
-    tarsi, used, warnings = np.full((len(rows.time), len(legs), 3), np.nan), {}, []
-    for i, ((name, leg), claw) in enumerate(zip(legs.items(), chosen.claws, strict=True)):
-        if claw and leg.tarsus:
-            ends, length = [chosen.legs[i][-1], claw], float(np.linalg.norm(leg.tarsus.claw))
-            try:
-                tarsi[:, i] = _read_tarsus(recording, ends, rows, options, length, scale)
-                used[name] = claw.name
-            except ValueError as error:
-                warnings.append(f"{claw.name} is left out, so its tarsus rests: {error}")
-    return tarsi, used, warnings
 
 
 def _read_tarsus(

@@ -7,9 +7,8 @@ from functools import partial
 import numpy as np
 
 from flyleg_envs.model.limb import Limb
-from flyleg_envs.motion.readers.recording import CLAW
 from flyleg_envs.motion.retarget import doubts
-from flyleg_envs.motion.retarget.gaps import Filled
+from flyleg_envs.motion.retarget.gaps import Filled, too_long
 from flyleg_envs.motion.retarget.joint_angles import tarsi_of
 from flyleg_envs.motion.retarget.leg_fit import Linkage, fit_angles, joint_ranges
 
@@ -34,8 +33,6 @@ def given_poses(bout: Filled, limb: Limb, wide: np.ndarray, unit_stated: bool) -
     angles[:, tarsi], lost[:, tarsi] = bout.claws.smoothed[wide, :, 0], bout.claws.lost[wide]
     ranges = joint_ranges(limb)[~tarsi]
     warnings = [*doubts.of_ranges(bout, bout.smoothed[bout.frames, :, 0], ranges, unit_stated)]
-    for joint, gaps in zip(np.array(limb.joints)[tarsi], bout.claws.lost.T, strict=True):
-        warnings += () if gaps.all() else doubts.of_claw(bout, joint, gaps)
     return Poses(angles, lost, None, {}, warnings)
 
 
@@ -47,14 +44,14 @@ def fit_poses(
     update: Callable[[int], None],
 ) -> Poses:
     """From a recording of keypoints."""
-    measured, frames, inner = bout.measured, bout.frames, bout.frames - wide[0]
+    fps, frames, inner = bout.measured.rows.fps, bout.frames, bout.frames - wide[0]
     angles, lost, errors, stretches, claw_errors = [], [], [], [], []
     warnings: list[str] = []
     for i, (name, leg) in enumerate(legs.items()):
         smoothed, even = (x[:, 3 * i : 3 * i + 3] for x in (bout.smoothed, bout.even[frames]))
         targets = leg.retarget(smoothed)
         shown = partial(_share_of, update, i * len(frames), len(legs))
-        upper, reached = fit_angles(leg, targets, measured.rows.fps, shown, wide)
+        upper, reached = fit_angles(leg, targets, fps, shown, wide)
         # Against the keypoints as measured, so that what the filter took out counts too.
         errors.append(np.linalg.norm(reached[inner] - leg.retarget(even), axis=2))
         stretches.append(np.linalg.norm(even, axis=2) - leg.lengths)
@@ -62,14 +59,12 @@ def fit_poses(
         warnings += doubts.of_fit(bout, reached[inner] - targets[frames], joints, which)
         angles.append(leg.with_resting_tarsus(upper))
         lost.append(np.zeros(angles[-1].shape, bool))
-        claw = measured.facts["keypoints"].get(f"{name}_{CLAW}" if which else CLAW)
-        if claw and leg.tarsus:
+        if leg.tarsus:
             tibia = leg.turns(upper)[-1]
             raw, smooth = ((x[wide, i, None] @ tibia)[:, 0] for x in bout.claws[:2])
-            angles[-1][:, -1] = leg.tarsus.fit(smooth)
-            lost[-1][:, -1] = bout.claws.lost[wide, i]
+            angles[-1][:, -1], astray = leg.tarsus.fit(smooth)
+            lost[-1][:, -1] = bout.claws.lost[wide, i] | too_long(astray, fps) | astray.all()
             claw_errors.append(leg.tarsus.miss(angles[-1][:, -1], raw)[inner])
-            warnings += doubts.of_claw(bout, claw, bout.claws.lost[:, i])
     error_um = 1000 * np.array(errors)
     facts = {"mean_error_um": np.nanmean(error_um), "max_error_um": np.nanmax(error_um)}
     stretch = np.sqrt(np.mean(np.nanmedian(np.abs(stretches), axis=1) ** 2))
