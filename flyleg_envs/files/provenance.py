@@ -6,6 +6,7 @@ prints it. A file that is not in the record is the user's, or has been edited.
 
 import hashlib
 import shutil
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from contextvars import ContextVar
@@ -66,3 +67,10 @@ def keep_copy(files: Sequence[Path], folder: Path, name: str) -> Path:
         finally:
             shutil.rmtree(unfinished, ignore_errors=True)
     return place
+
+
+def keep_if_foreign(path: Path) -> None:
+    """Before a file is replaced or removed, copy one that may be the user's, and say where to."""
+    if is_foreign(path):
+        copy = keep_copy([path], path.parent, path.name)
+        warnings.warn(f"The earlier {path} may be your own. It is in {copy}.", stacklevel=3)

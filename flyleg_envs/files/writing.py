@@ -3,14 +3,13 @@
 import errno
 import os
 import secrets
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 
 from flyleg_envs.files.inputs import PathLike, check_replaceable
-from flyleg_envs.files.provenance import HELD, is_foreign, keep_copy, record
+from flyleg_envs.files.provenance import HELD, keep_if_foreign, record
 
 _WAITING: ContextVar[list[tuple[Path, Path]]] = ContextVar("temporary files, and their places")
 _REMEDIES = {
@@ -96,9 +95,7 @@ def _place(files: list[tuple[Path, Path]]) -> None:
     for temporary, path in held:
         with explained(path):
             record(path, temporary)
-            if is_foreign(path):
-                copy = keep_copy([path], path.parent, path.name)
-                warnings.warn(f"The earlier {path} may be your own. It is in {copy}.", stacklevel=2)
+            keep_if_foreign(path)
     for temporary, path in files:
         with explained(path):
             temporary.replace(path)

@@ -13,7 +13,7 @@ from flyleg_envs.biomech.osim.rig import Rig
 from flyleg_envs.biomech.tools.marker_file import Markers
 from flyleg_envs.control import optimize
 from flyleg_envs.files import asset
-from flyleg_envs.model.anatomy import load_anatomy
+from flyleg_envs.model.anatomy import OpenSimMuscle, load_anatomy
 from flyleg_envs.model.limb import load_limb
 from flyleg_envs.model.mjcf import to_mjcf
 from flyleg_envs.motion.clip import Clip
@@ -59,6 +59,19 @@ def test_converting_gives_the_leg_back(states):
     assert missed["moving_force_error_percent"] < 2
     assert table.integrator == "discrete"
     assert not any(muscle.opensim for muscle in table.muscles)  # which would lose the curves
+
+
+def test_converting_a_table_keeps_its_mujoco_blocks_beside_a_new_muscle(states):
+    leg = load_anatomy("foreleg")
+    hill = OpenSimMuscle(
+        peak_force=50.0, optimal_fiber_length=0.1, tendon_slack_length=0.01, max_velocity=10.0
+    )
+    kept, new = leg.muscles[:2], replace(leg.muscles[13], mujoco=None, opensim=hill)
+    table = biomech.convert(replace(leg, muscles=(*kept, new), shapes=())).anatomy
+    models = load_limb("foreleg").model, mujoco.MjModel.from_xml_string(to_mjcf(table))
+    before, after = (survey_mujoco(model, *states).moving for model in models)
+    assert after[:, :2] == pytest.approx(before[:, :2], rel=1e-4)
+    assert table.muscles[2].opensim and after[:, 2].any()
 
 
 @pytest.mark.parametrize(

@@ -31,6 +31,18 @@ FORCE, ARM, LENGTH = 100.0, 0.2, 2.0
 CURVES = a.MujocoMuscle(FORCE, (0.5, 1.5), (0.75, 1.25), 0.5, 1.6, 10.0, 0.5, 1.2)
 
 
+@pytest.fixture
+def all_runs():
+    """For a test of what is rare."""
+
+
+@pytest.fixture(autouse=True)
+def _few_runs(request, monkeypatch):
+    if "all_runs" not in request.fixturenames:
+        monkeypatch.setattr("flyleg_envs.checks.stability._BANG_BANG_STEPS", 0)
+        monkeypatch.setattr("flyleg_envs.checks.posture._CASES", 10)
+
+
 def muscle(name, side, action, **curves):
     """At angle 0 it is 1 mm long, at its optimal length, and passes `ARM` from the hinge."""
     path = a.PathPoint("wall", (side * ARM, 0.0, 1.0)), a.PathPoint("link", (side * ARM, 0.0, 0.0))
@@ -122,9 +134,8 @@ def test_chatter_is_found_beyond_the_limit_of_eulers_step():
         assert failed(checked) == (expected if chatters else set())
 
 
-@pytest.mark.parametrize("fvmax", [1.4, 1.8])
-def test_the_rare_chatter_of_the_implicit_step_is_found(fvmax):
-    limb = load_limb(foreleg(fvmax=fvmax), damping=0.02)
+def test_the_rare_chatter_of_the_implicit_step_is_found(all_runs):
+    limb = load_limb("foreleg", damping=0.02)
     assert "chatter, mujoco" in failing(stability_findings(limb, ("mujoco",)))
 
 
@@ -201,7 +212,7 @@ def test_the_rise_is_that_of_mujocos_activation():
     assert found["leg", "rise to half"] == pytest.approx(up * (2 * np.log(2) - 0.75), abs=0.15)
 
 
-def test_the_foreleg_passes_and_only_comparisons_are_held_out():
+def test_the_foreleg_passes_and_only_comparisons_are_held_out(all_runs):
     checked = check_model("foreleg")
     assert not checked.failures
     held_out = [x for x in checked.findings if x.basis == "held out"]
@@ -283,7 +294,13 @@ def test_an_ordinary_mjcf_in_metres_is_checked_with_notes(step, used):
 
 
 def test_the_papers_mjcf_is_a_flys_leg_with_the_muscles_of_published(reference_data, monkeypatch):
-    for slow in "stability", "posture", "silenced", "sinking":  # with its meshes in contact
+    for slow in (
+        "stability",
+        "posture",
+        "walking",
+        "silenced",
+        "sinking",
+    ):  # with its meshes in contact
         monkeypatch.setattr(f"flyleg_envs.checks.battery.{slow}_findings", lambda *_: [])
     checked = check_model(reference_data / released.MJCF, "walk")
     ours, theirs = load_limb("published"), checked.limb
@@ -296,7 +313,8 @@ def test_the_papers_mjcf_is_a_flys_leg_with_the_muscles_of_published(reference_d
     assert not any("gravity" in note for note in checked.notes)
 
 
-def test_a_table_of_only_names_and_actions(flyleg):
+def test_a_table_of_only_names_and_actions(flyleg, monkeypatch):
+    monkeypatch.setattr("flyleg_envs.checks.battery._RANDOM_POSES", 20)
     Path("knee.xml").write_text(KNEE.format(step=0.002))
 
     def said(name, action, fails):
@@ -319,8 +337,9 @@ def test_muscles_pull_through_soft_limits():
 
 
 def test_only_a_shipped_fit_has_a_basis(monkeypatch, flyleg):
-    monkeypatch.setattr("flyleg_envs.checks.battery._fly_parts", lambda *_: [])  # for speed
-    assert "fitted to" in flyleg("check", "foreleg", "--clips", "clean-walk")
+    for slow in "_fly_parts", "stability_findings":
+        monkeypatch.setattr(f"flyleg_envs.checks.battery.{slow}", lambda *_: [])
+    assert "fitted to" in flyleg("check", "foreleg", "--clips", "clean-walk", "--json")
     for other in replace(a.load_anatomy("foreleg"), timestep=2e-4), "physiological":
         rows = check_model(other, "clean-walk").summary()["findings"]
         assert not any("basis" in row for row in rows)

@@ -121,17 +121,24 @@ def test_a_short_fit_gives_the_probes_force_and_resumes(reference_data, flyleg, 
     monkeypatch.setattr(search, "_descend", lambda job: dataclasses.replace(first, stamp=job.stamp))
     verdicts = iter([[], ["leg: chatter"], [], []])
     monkeypatch.setattr(ensemble, "_failures", lambda table: next(verdicts))
-    first = search.Job(Path("out/fits"), 0, 0, 300).read()
+    first = search.Fit(**{**np.load("out/fits/0.npz"), "seconds": 0.0})
     more = fit_foreleg("out", others=2, iterations=300, workers=1)
     assert [x["table"] for x in more.report["fits"]] == ["foreleg", None, "foreleg_1"]
     assert [load_anatomy("out/foreleg_1.toml")] == more.others
 
     monkeypatch.delattr(search, "_descend")
-    assert fit_foreleg("out", others=0, iterations=300, workers=1).anatomy == fitted
+    Path("out/foreleg_2.toml").write_text("mine")
+    with pytest.warns(UserWarning, match="foreleg_2.toml may be your own"):
+        assert fit_foreleg("out", others=0, iterations=300, workers=1).anatomy == fitted
+    assert [x.read_text() for x in Path("out/earlier").glob("*/foreleg_2.toml")] == ["mine"]
     assert not any(Path("out", x).exists() for x in ("foreleg_1.toml", "foreleg.osim"))
     assert list(Path("out/earlier").glob("*/foreleg_1.toml"))
-    with pytest.raises(ValueError, match="another seed or number of iterations"):
+    with pytest.raises(ValueError, match="seed or number of iterations"):
         fit_foreleg("out", iterations=301)
-    Path("out/fits/foreleg.npz").write_bytes(b"PK")
+    with monkeypatch.context() as edited, pytest.raises(ValueError, match="another skeleton"):
+        damped = replace(LEG, passive=replace(LEG.passive, damping=0.08))
+        edited.setattr(ensemble, "load_anatomy", lambda _: damped)
+        fit_foreleg("out", others=0, iterations=300)
+    Path("out/fits/0.npz").write_bytes(b"PK")
     with pytest.raises(ValueError, match="Delete it"):
         fit_foreleg("out", iterations=300)

@@ -16,7 +16,7 @@ from flyleg_envs.biomech.osim.curves import has_own_curves
 from flyleg_envs.biomech.osim.results import paths_among, rms
 from flyleg_envs.biomech.osim.rig import Rig, Source
 from flyleg_envs.files import PathLike, together, writable_file, write_json, write_text
-from flyleg_envs.model.anatomy import Anatomy, suffix_of
+from flyleg_envs.model.anatomy import Anatomy, load_anatomy, suffix_of
 from flyleg_envs.model.limb import ByJoint, by_joint
 from flyleg_envs.model.mjcf import to_mjcf
 from flyleg_envs.values import Positive, Whole, declared
@@ -88,7 +88,8 @@ def convert(
     """Convert an OpenSim model to MuJoCo, by fitting each muscle's curves to OpenSim's forces.
 
     The model must be a tree of hinges on a fixed or a free base, and its muscles must have rigid
-    tendons. Anything else is refused by name. Call the result's `save` to write the MJCF.
+    tendons. Anything else is refused by name. Call the result's `save` to write the MJCF. In an
+    anatomy table, a muscle with only a `mujoco` block keeps it.
 
     - `like` is an anatomy table that gives what the model lacks: shapes, timestep, integrator,
       floor, contacts, landmarks, actions and passive joint properties. It defaults to the shipped
@@ -101,8 +102,8 @@ def convert(
     - `seed` is that of the random poses.
     """
     rig = Rig(model, hold_base=True)
-    like = like or (model if suffix_of(model) == ".toml" else None)
-    anatomy, notes = complete(read_anatomy(rig), like)
+    table = load_anatomy(model) if suffix_of(model) == ".toml" else None
+    anatomy, notes = complete(read_anatomy(rig), like or table)
     passive = {joint.name: anatomy.passive_of(joint) for joint in anatomy.joints}
     for key, value in ("armature", armature), ("damping", damping), ("stiffness", stiffness):
         for joint, number in by_joint(key, value, list(passive)).items():
@@ -114,10 +115,11 @@ def convert(
     speed = speed or _usual_speed(rig, qpos[:20])
     qvel = rng.normal(0, speed, qpos.shape)
     fitted = survey_opensim(rig, qpos[:_POSES], qvel[:_POSES])
+    kept = {x.name: x.mujoco for x in table.muscles if not x.opensim} if table else {}
     muscles = []
     for index, (muscle, own) in enumerate(zip(anatomy.muscles, rig.actuators, strict=True)):
         assert muscle.opensim
-        curves = fit_muscle(fitted.of_muscle(index), muscle.opensim)
+        curves = kept.get(muscle.name) or fit_muscle(fitted.of_muscle(index), muscle.opensim)
         is_plain = not (own.get_pennation_angle_at_optimal() or has_own_curves(own))
         hill = muscle.opensim if is_plain else None
         muscles.append(replace(muscle, mujoco=curves, opensim=hill))
@@ -155,8 +157,8 @@ def _cautions(anatomy: Anatomy, rig: Rig, forces: Survey) -> list[str]:
         notes.append(f"Under half their peak force in every pose: {', '.join(weak)}.")
     if others := [muscle.name for muscle in anatomy.muscles if not muscle.opensim]:
         notes.append(
-            "An `opensim` block holds no pennation and no curves, which the MJCF was fitted with. "
-            f"So the table has only a `mujoco` block for {', '.join(others)}."
+            "An `opensim` block holds no pennation and no curves, so the table has only a "
+            f"`mujoco` block for {', '.join(others)}."
         )
     bare = [joint.name for joint in anatomy.joints if not anatomy.passive_of(joint).armature]
     if bare and anatomy.integrator == "euler":

@@ -14,17 +14,6 @@ from flyleg_envs.motion.stance import TRIPOD_LOAD
 
 # What the bent probe reads, in µN. The sum is measured and its split assumed.
 PROBE_FORCES = {"tibia_flexor": 71.0, "accessory_tibia_flexor": 16.0}
-WEIGHTS = {
-    "probe": 3e3,
-    "isometric": 3e3,
-    "short": 1e4,
-    "long": 1e3,
-    "posture": 1e3,
-    "stiffness": 3e1,
-    "softest": 3e1,
-    "bearing": 1e2,
-    "strength": 3e-5,
-}
 _MOST_ISOMETRIC = 117.0  # µN, on a probe that does not bend
 _SHORTEST, _LONGEST = 0.51, 1.0  # optimal lengths: 12% of the peak force, and no passive force
 _LONGEST_FLEXOR = 1.12  # or they would be too weak once they have bent the probe
@@ -69,8 +58,8 @@ class Demands:
         self._needed, self._along = needed[poses], np.maximum(self._arms @ normals.T, 0)
         self._in_stance = (default - given.stance.qpos[poses]) @ self._arms.T
 
-    def shortfalls(self, genes: np.ndarray) -> dict[str, np.ndarray]:
-        """Each of the `WEIGHTS`, for genes (4, candidates, muscles)."""
+    def _loss(self, genes: np.ndarray) -> np.ndarray:
+        """The weighted sum of the shortfalls, for genes (4, candidates, muscles)."""
         arms, sizes = self._arms, np.linalg.norm(self._arms, axis=1)
         fibres = Fibres.of(genes)
         muscles = fibres.curves(sizes, self._scans.volumes)
@@ -85,24 +74,23 @@ class Demands:
         turned = np.linalg.solve(self._springs + stiffness, unbalanced[..., None])
 
         borne = muscles.tension(self._in_stance[:, None], 0.0, _BEARING_LEVEL) @ self._along
-        return {
-            "probe": np.sum((bent / self._pulls - 1) ** 2, axis=1),
-            "isometric": _over(isometric.sum(axis=1) / _MOST_ISOMETRIC - 1),
-            "short": _over(_SHORTEST - shortest).sum(axis=1),
-            "long": _over(longest - self._longest).sum(axis=1),
-            "posture": np.sum(turned**2, axis=(1, 2)),
-            "stiffness": _over(1 - slopes @ arms**2 / LEAST_STIFFNESS).sum(axis=1),
-            "softest": _over(1 - np.linalg.eigvalsh(stiffness)[:, 0] / SOFTEST),
-            "bearing": _over(self._needed[:, None] - borne).sum(axis=2).mean(axis=0),
-            "strength": np.sum((force * sizes) ** 2, axis=1),
-        }
+        return (
+            3e3 * np.sum((bent / self._pulls - 1) ** 2, axis=1)
+            + 3e3 * _over(isometric.sum(axis=1) / _MOST_ISOMETRIC - 1)
+            + 1e4 * _over(_SHORTEST - shortest).sum(axis=1)
+            + 1e3 * _over(longest - self._longest).sum(axis=1)
+            + 1e3 * np.sum(turned**2, axis=(1, 2))
+            + 3e1 * _over(1 - slopes @ arms**2 / LEAST_STIFFNESS).sum(axis=1)
+            + 3e1 * _over(1 - np.linalg.eigvalsh(stiffness)[:, 0] / SOFTEST)
+            + 1e2 * _over(self._needed[:, None] - borne).sum(axis=2).mean(axis=0)
+            + 3e-5 * np.sum((force * sizes) ** 2, axis=1)
+        )
 
-    def __call__(self, genes: np.ndarray) -> tuple[float, np.ndarray]:
-        """The weighted sum for genes (4, muscles), and its gradient."""
+    def gradient(self, genes: np.ndarray) -> np.ndarray:
+        """Of the loss, for genes (4, muscles)."""
         steps = _STEP * np.eye(genes.size + 1, genes.size, -1).reshape(-1, *genes.shape)
-        shortfalls = self.shortfalls((genes + steps).swapaxes(0, 1))
-        totals = np.sum([WEIGHTS[name] * x for name, x in shortfalls.items()], axis=0)
-        return totals[0], (totals[1:] - totals[0]).reshape(genes.shape) / _STEP
+        totals = self._loss((genes + steps).swapaxes(0, 1))
+        return (totals[1:] - totals[0]).reshape(genes.shape) / _STEP
 
 
 def face_normals(arms: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
+from msgspec.json import encode
 from msgspec.structs import replace
 
 from flyleg_envs.checks.battery import check_model
@@ -13,7 +14,7 @@ from flyleg_envs.checks.fitting.search import FORMAT, NAME, Fit, Job, problem
 from flyleg_envs.checks.fitting.summary import ForelegReport, describe, to_markdown
 from flyleg_envs.engines import cores
 from flyleg_envs.files import PathLike
-from flyleg_envs.files.provenance import keep_copy
+from flyleg_envs.files.provenance import digest, keep_if_foreign
 from flyleg_envs.model.anatomy import Anatomy, load_anatomy
 from flyleg_envs.model.model_folder import Builder, model_folder, write_model
 from flyleg_envs.progress import each
@@ -60,13 +61,14 @@ def fit_foreleg(
     - `build=biomech.build` writes the `.osim` too.
     """
     run = partial(each, workers=workers or cores(), show=show_progress)
+    skeleton = load_anatomy(NAME)
+    stamp = digest(encode((skeleton.segments, skeleton.passive, skeleton.gravity)))
     with model_folder(out, NAME) as folder:
-        jobs = [Job(folder / "fits", seed, number, iterations) for number in range(others + 1)]
+        jobs = [Job(folder / "fits", seed, k, iterations, stamp) for k in range(others + 1)]
         for job in jobs:  # before any work, so that a wrong folder wastes none
             job.read()
         scans, *_ = problem()  # the clips are downloaded once, and not by each worker
         fits: list[Fit] = run("Fitting", Job.run, jobs)
-        skeleton = load_anatomy(NAME)
         joints = [joint.name for joint in skeleton.joints]
         tables = [replace(skeleton, muscles=muscles_of(x.genes, scans, joints)) for x in fits]
         kept: list[Anatomy] = []
@@ -91,7 +93,7 @@ def _retire_other_fits(folder: Path, kept: int) -> None:
     for number in count(kept + 1):
         if not (path := folder / f"{NAME}_{number}.toml").is_file():
             return
-        keep_copy([path], folder, path.name)
+        keep_if_foreign(path)
         path.unlink()
 
 

@@ -37,24 +37,24 @@ class Job:
     seed: int
     number: int  # 0 is regularised towards the priors, and any other towards a draw from them
     iterations: int
+    skeleton: str  # a digest of all that it takes from the shipped table
 
     @property
-    def name(self) -> str:
-        return f"{NAME}_{self.number}" if self.number else NAME
+    def path(self) -> Path:
+        return self.folder / f"{self.number}.npz"
 
     @property
     def stamp(self) -> str:
-        return f"{FORMAT} {self.name} {self.seed} {self.iterations}"
+        return f"{FORMAT} {self.number} {self.seed} {self.iterations} {self.skeleton}"
 
     def read(self) -> Fit | None:
-        path = self.folder / f"{self.name}.npz"
-        return read_stamped(path, Fit, [self.stamp], "seed or number of iterations")
+        return read_stamped(self.path, Fit, [self.stamp], "skeleton, seed or number of iterations")
 
     def run(self) -> Fit:
         """The fit that the folder has, or else a new one, which is saved."""
         if (found := self.read()) is None:
             found = _descend(self)
-            write_stamped(self.folder / f"{self.name}.npz", found)
+            write_stamped(self.path, found)
         return found
 
 
@@ -77,7 +77,7 @@ def _descend(job: Job) -> Fit:
     for step in range(1, iterations + 1):
         movements(genes, excitations)
         by_genes, by_excitations = movements.gradients(_WEIGHTS / len(excitations))
-        by_genes = by_genes + demands(genes)[1] + 2 * _CHARGE * (genes - prior)
+        by_genes = by_genes + demands.gradient(genes) + 2 * _CHARGE * (genes - prior)
         pace = min(step / _WARM_UP, 1) * (0.505 + 0.495 * np.cos(np.pi * step / iterations))
         for optimiser, slope in zip(optimisers, (by_genes, by_excitations), strict=True):
             optimiser.move(slope, step, pace)

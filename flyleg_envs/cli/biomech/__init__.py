@@ -16,8 +16,9 @@ _JOINTS = "of every joint, or of some as JOINT=NUMBER,JOINT=NUMBER"
 
 def register(commands: Commands) -> None:
     summary = "Build, calibrate, analyse and convert OpenSim models."
-    group = commands.add_parser("biomech", help=summary, description=summary)
-    tools = group.add_subparsers(title="tools", metavar="TOOL", required=True)
+    usage = "%(prog)s [-h] TOOL ...\n(`flyleg fit` has replaced the tool `physiological`.)"
+    group = commands.add_parser("biomech", help=summary, description=summary, usage=usage)
+    tools = group.add_subparsers(title="tools", metavar="TOOL", required=True, prog=group.prog)
 
     parser = add_command(tools, "build", "Write an anatomy table as an OpenSim model.", _build)
     parser.add_argument("table", nargs="?", default=DEFAULT_MODEL, help="a name or a .toml file")
