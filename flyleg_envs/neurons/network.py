@@ -77,8 +77,8 @@ class Network:
         known = {} if cells is None else read_cells(Path(cells).expanduser())
         ids, synapses, notes = read_edges(Path(edges).expanduser(), known)
         names = {cell: row.name for cell, row in known.items() if row.name}
-        if absent := sorted(names.keys() - ids):
-            notes += (f"Mapped cells with no connection: {len(absent)}, such as {absent[0]}.",)
+        if absent := sorted({x for x, row in known.items() if row.name or row.properties} - {*ids}):
+            notes += (f"Listed cells with no connection: {len(absent)}, such as {absent[0]}.",)
         values = {}
         for (name, kind), usual in zip(
             _KINDS.items(), (gain, threshold, time_constant), strict=True

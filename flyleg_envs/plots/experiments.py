@@ -39,7 +39,7 @@ def _draw_path(figure: SubFigure, simulation: Simulation) -> None:
     for name, color in zip(limb.claws, _COLORS, strict=False):
         stood = simulation.landmarks[simulation.ground[name][:, 2] > 0, limb.landmarks.index(name)]
         axes.plot(*stood[:, :2].T, ".", color=color, markersize=3)
-    path = axes.scatter(*simulation.qpos[:, :2].T, c=1000 * simulation.time, s=6)
+    path = axes.scatter(simulation.qpos[:, 0], simulation.qpos[:, 1], c=1000 * simulation.time, s=6)
     axes.set(xlabel="x (mm)", ylabel="y (mm)", title="The body and its footprints, from above")
     axes.set_aspect("equal", "datalim")
     figure.colorbar(path, label="time (ms)", location="bottom", shrink=0.6)
@@ -47,7 +47,8 @@ def _draw_path(figure: SubFigure, simulation: Simulation) -> None:
 
 def _draw_raster(axes: Axes, trains: Mapping[str, np.ndarray], targets: Mapping[str, str]) -> None:
     """A row for each neuron's spikes, in ms. With many, a label marks each muscle or leg."""
-    axes.eventplot(list(trains.values()), colors="black", linewidths=0.7, linelengths=0.8)
+    for row, times in enumerate(trains.values()):
+        axes.vlines(times, row - 0.4, row + 0.4, "black", linewidth=0.7)
     labels = list(trains)
     for group in targets.__getitem__, lambda name: name.partition("_")[0]:
         labels = [group(x) for x in trains] if len(set(labels)) > len(_COLORS) else labels

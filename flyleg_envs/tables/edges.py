@@ -41,10 +41,11 @@ class Cell(NamedTuple):
 
 def read_cells(path: Path) -> dict[str, Cell]:
     """Each cell by its id, with whichever of `name`, a sign and the `PROPERTIES` it has."""
-    table, found, lines = open_table(path, _CELL), {}, {}
+    table, found = open_table(path, _CELL), {}
+    lines: dict[str, int] = {}
     own, name, sign = (names.find_column(table.columns, x, path) for x in (_CELL, ["name"], _SIGN))
-    numbers = {x: names.find_column(table.columns, [x], path) for x in PROPERTIES}
-    numbers = {x: column for x, column in numbers.items() if column is not None}
+    columns = {x: names.find_column(table.columns, [x], path) for x in PROPERTIES}
+    numbers = {x: column for x, column in columns.items() if column is not None}
     if own is None or (name is None and sign is None and not numbers):
         raise ValueError(f"{path} says nothing of its cells. Add a column `name` or `transmitter`.")
     for line, row in table.rows():

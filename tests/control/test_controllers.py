@@ -67,6 +67,13 @@ def test_a_wrong_answer_is_refused_with_its_time(answer, message):
         simulate(controller=lambda time, _: answer if time > 0.005 else {}, settle=0)
 
 
+def test_the_raster_has_a_line_in_view_for_each_spike():
+    raster = simulation_figure(simulate(spikes={FAST: [0.01, 0.04]}, **BRIEF)).axes[-1]
+    lines = np.array(raster.collections[0].get_segments())
+    np.testing.assert_allclose(lines[:, 0, 0], [10, 40])
+    assert np.abs(lines[..., 1]).max() < max(raster.get_ylim())
+
+
 def test_a_sense_can_be_cut_from_any_controller():
     def reflex(_, senses):
         return {FAST: 100 * senses["claw_flexion_1"]}
@@ -135,4 +142,4 @@ def test_the_senses_of_a_recording_are_those_of_the_same_motion_in_a_simulation(
     for name in sensed.columns:
         np.testing.assert_allclose(sensed[name][6:], run.senses[name][6:], atol=1e-5)
     with pytest.raises(ValueError, match="The clip lacks"):
-        sense("walk", "fly")
+        sense(Clip(run.time, run.qpos[:, :1], ("knee",)))
