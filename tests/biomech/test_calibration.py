@@ -204,6 +204,14 @@ def test_a_muscle_over_two_joints_is_refused():
         genomes(load_anatomy("arm"))
 
 
+def test_a_muscle_without_a_path_or_an_opensim_block_is_refused():
+    table = load_anatomy("published")
+    bare = replace(table, muscles=tuple(replace(x, opensim=None) for x in table.muscles))
+    for unfit in "foreleg", bare:
+        with pytest.raises(ValueError, match=r"does not have both.*such as published"):
+            calibrate(unfit, out="out")
+
+
 def test_genes_span_the_papers_bounds():
     start = load_anatomy("published")
     found = genomes(start)

@@ -196,7 +196,7 @@ def test_what_cannot_work_is_refused_by_name(tmp_path):
         biomech.inverse_dynamics(free, _swing(free))
     with pytest.raises(ValueError, match="fixed base"):
         check(free)
-    for table, message in (leg, "muscle_0 has moment arms"), (random_tree(0), "has branches"):
+    for table, message in (leg, "muscle_0 does not have"), (random_tree(0), "has branches"):
         with pytest.raises(ValueError, match=message):
             biomech.calibrate(table, out=tmp_path / "fit", clips=[_swing(table), _swing(table, 8)])
     model = assemble(free)

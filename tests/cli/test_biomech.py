@@ -94,3 +94,9 @@ def test_a_refusal_is_one_line(capfd, command, message):
     assert (out, error.count("\n")) == ("", 1)
     assert message in error
     assert _written() == ["notes.txt"]
+
+
+def test_the_removed_fit_names_its_replacement(capfd):
+    with pytest.raises(SystemExit):
+        main(["biomech", "physiological", "--out", "fit"])
+    assert "`flyleg fit`" in capfd.readouterr().err

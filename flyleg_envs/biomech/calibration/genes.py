@@ -41,7 +41,7 @@ class Genome:
         for index, muscle in zip(self.muscles, self._own, strict=True):
             factors, moves, genes = np.split(genes, [len(FACTORS), len(_labels(muscle))])
             scaled = np.exp(_LOW + factors * (_HIGH - _LOW)) * figures_of(muscle)
-            muscles[index] = changed(muscle, scaled, SHIFT * (2 * moves.reshape(-1, 3) - 1))
+            muscles[index] = _changed(muscle, scaled, SHIFT * (2 * moves.reshape(-1, 3) - 1))
         return replace(onto or self.anatomy, muscles=tuple(muscles))
 
     def at_bounds(self, genes: np.ndarray) -> dict[str, str]:
@@ -62,10 +62,10 @@ def genomes(anatomy: Anatomy) -> dict[str, Genome]:
             f"Calibration needs one chain on a fixed base, and {anatomy.name} has branches or a "
             "free base. Calibrate a table of one limb."
         )
-    if pathless := [muscle.name for muscle in anatomy.muscles if not muscle.path]:
+    if unfit := [muscle.name for muscle in anatomy.muscles if not (muscle.path and muscle.opensim)]:
         raise ValueError(
-            f"Calibration moves path points, and {pathless[0]} has moment arms in place of a path. "
-            "Calibrate a table whose muscles all have paths, such as published."
+            f"Calibration varies each muscle's path and `opensim` block, and {unfit[0]} does not "
+            "have both. Calibrate a table whose muscles all do, such as published."
         )
     places = {segment.name: index for index, segment in enumerate(anatomy.segments)}
     crossing: dict[int, list[int]] = {}
@@ -93,11 +93,12 @@ def _labels(muscle: Muscle) -> list[str]:
 
 def figures_of(muscle: Muscle) -> list[float]:
     """Those that `FACTORS` names, in that order."""
-    own = fibres_of(muscle)
+    own = muscle.opensim
+    assert own
     return [own.force, own.max_velocity, own.optimal_fiber_length, own.tendon_slack_length]
 
 
-def changed(muscle: Muscle, figures: np.ndarray, shifts: np.ndarray) -> Muscle:
+def _changed(muscle: Muscle, figures: np.ndarray, shifts: np.ndarray) -> Muscle:
     """With these figures in an `opensim` block alone, and each path point shifted in mm."""
     path = (
         replace(point, position=tuple(_rounded(shift + point.position)))
@@ -105,11 +106,6 @@ def changed(muscle: Muscle, figures: np.ndarray, shifts: np.ndarray) -> Muscle:
     )
     fibres = OpenSimMuscle(**dict(zip(FACTORS, _rounded(figures), strict=True)))
     return replace(muscle, path=tuple(path), opensim=fibres, mujoco=None)
-
-
-def fibres_of(muscle: Muscle) -> OpenSimMuscle:
-    assert muscle.opensim is not None
-    return muscle.opensim
 
 
 def _rounded(values: np.ndarray) -> list[float]:

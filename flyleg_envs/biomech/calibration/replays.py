@@ -1,6 +1,6 @@
 """Static optimisation and then forward dynamics, for candidate anatomies, on either simulator."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 import mujoco
@@ -13,7 +13,6 @@ from flyleg_envs.biomech.osim.bindings import opensim
 from flyleg_envs.biomech.tools.forward import forward_dynamics
 from flyleg_envs.biomech.tools.static import static_optimization
 from flyleg_envs.engines import Engine, make_engine
-from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.model import columns
 from flyleg_envs.model.anatomy import Anatomy, MujocoMuscle, Muscle, OpenSimMuscle
 from flyleg_envs.model.frames import turn_of
@@ -43,47 +42,24 @@ def replay_on_engine(
 
 def engine_for(candidates: Sequence[Anatomy], start: Anatomy, engine: str) -> Engine:
     """A member for each candidate, all of which differ from `start` in their muscles alone."""
-    model = plain_model(start)
+    plain = replace(start, muscles=tuple(map(_with_curves, start.muscles)), shapes=())
+    model, unit = mujoco.MjModel.from_xml_string(to_mjcf(plain)), unit_curves()
     batch = make_engine(model, len(candidates), engine, threads=1)
     fields = {name: batch.parameter(name) for name in _MUSCLE_FIELDS}
     for index, old in enumerate(start.muscles):
         new = [candidate.muscles[index] for candidate in candidates]
-        if any(muscle != old for muscle in new):
-            points = np.array([[x.position for x in muscle.path] for muscle in (old, *new)])
-            figures = np.array(list(map(figures_of, new)))
-            set_muscle(fields, model, old, figures, points[1:] - points[0])
+        if all(muscle == old for muscle in new):
+            continue
+        peaks, optimal, tendon = np.hsplit(np.array(list(map(figures_of, new))), [2, 3])
+        for curves in fields["actuator_gainprm"], fields["actuator_biasprm"]:
+            curves[:, index, [columns.FORCE, columns.VMAX]] = peaks * [unit.force, unit.vmax]
+        fields["actuator_lengthrange"][:, index] = tendon + optimal * np.array(unit.lengthrange)
+        for k, point in enumerate(old.path):
+            shifts = np.subtract([muscle.path[k].position for muscle in new], point.position)
+            site = model.site(path_site(old, k))  # MuJoCo may have moved it to a parent's frame
+            fields["site_pos"][:, site.id] += shifts @ turn_of(site.quat).T
     batch.vary(**fields)
     return batch
-
-
-def set_muscle(
-    fields: Mapping[str, Array],
-    model: mujoco.MjModel,
-    muscle: Muscle,
-    figures: Array,
-    shifts: Array,
-) -> None:
-    """Write into a plain model's fields what `changed` would give, for a batch or traced values.
-
-    `figures` are (..., 4), and `shifts` are (..., points, 3).
-    """
-    unit, index = unit_curves(), model.actuator(muscle.name).id
-    for curves in fields["actuator_gainprm"], fields["actuator_biasprm"]:
-        curves[..., index, [columns.FORCE, columns.VMAX]] = figures[..., :2] * [
-            unit.force,
-            unit.vmax,
-        ]
-    optimal, tendon = figures[..., 2:3], figures[..., 3:]
-    fields["actuator_lengthrange"][..., index, :] = tendon + optimal * np.array(unit.lengthrange)
-    for k in range(len(muscle.path)):
-        site = model.site(path_site(muscle, k))  # MuJoCo may have moved it to a parent's frame
-        fields["site_pos"][..., site.id, :] += shifts[..., k, :] @ turn_of(site.quat).T
-
-
-def plain_model(anatomy: Anatomy) -> mujoco.MjModel:
-    """From the muscles' `opensim` blocks, by one fit of the curves for all."""
-    plain = replace(anatomy, muscles=tuple(map(_with_curves, anatomy.muscles)), shapes=())
-    return mujoco.MjModel.from_xml_string(to_mjcf(plain))
 
 
 def _with_curves(muscle: Muscle) -> Muscle:

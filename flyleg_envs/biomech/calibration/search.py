@@ -154,7 +154,7 @@ def read_population(search: Search, path: Path) -> Population | None:
     return read_stamped(path, Population, stamps, "table, clips, population, seed or simulator")
 
 
-def nsga2(problem: Problem, first: np.ndarray, rng: np.random.Generator) -> NSGA2:
+def _nsga2(problem: Problem, first: np.ndarray, rng: np.random.Generator) -> NSGA2:
     """To `ask` and `tell`. Its steps are wider than pymoo's, which suit hundreds of generations."""
     operators = {"crossover": SBX(eta=2, prob=1.0), "mutation": PM(eta=10)}
     algorithm = NSGA2(len(first), first, eliminate_duplicates=False, **operators)
@@ -177,7 +177,7 @@ def _next(
         if old.stamp != search.stamp():  # parents and children must compete on one scale
             found = evaluate(np.vstack([start, old.genes]))
             old = replace(old, start=found[0], errors=found[1:])
-        algorithm = nsga2(Problem(n_var=len(start), n_obj=clips, xl=0.0, xu=1.0), old.genes, rng)
+        algorithm = _nsga2(Problem(n_var=len(start), n_obj=clips, xl=0.0, xu=1.0), old.genes, rng)
         algorithm.tell(algorithm.ask().set("F", old.errors))
         children = algorithm.ask()
         algorithm.tell(children.set("F", evaluate(children.get("X"))))
