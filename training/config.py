@@ -26,7 +26,7 @@ from flyleg_envs.scoring.protocol import scored_setup
 from flyleg_envs.task.setup import Setup
 from flyleg_envs.training.folder import read_stored
 from flyleg_envs.training.overrides import compose, key_and_value
-from flyleg_envs.values import Count, NonNegative, Share
+from flyleg_envs.values import Count, Finite, NonNegative, Share
 
 Positive = Annotated[float, msgspec.Meta(gt=0)]  # a stored budget may be infinite
 _Settings = TypeVar("_Settings")
@@ -92,6 +92,15 @@ class Env(Section, frozen=True):
             )
 
 
+class Rhythm(Section, frozen=True):
+    """Sine waves that are added to the actions. Those are named by patterns with `*` and `?`."""
+
+    frequency: Annotated[float, msgspec.Meta(gt=0, le=250)]  # Hz
+    # The size of each wave, and the share of a cycle at which it peaks
+    bursts: Annotated[dict[str, tuple[Finite, Finite]], msgspec.Meta(min_length=1)]
+    opposed: tuple[str, ...] = ()  # the actions that are half a cycle later
+
+
 class Algo(Section, frozen=True):
     """The algorithm is one of a few names, never an import path: a run folder holds no code."""
 
@@ -117,14 +126,15 @@ class Algo(Section, frozen=True):
     hold: Count = 1  # steps for which each action is held, in training only
     reward_power: Positive = 1.0  # it learns from the reward to this power
     mirror: bool = False  # whether the actor treats the left and right legs alike
+    rhythm: Rhythm | None = None
 
     def __post_init__(self) -> None:
         if self.critic_sees_clip and self.algorithm != "PPO":
             raise ValueError("critic_sees_clip is for PPO only")
         if self.memory and (self.critic_sees_clip or self.algorithm == "RecurrentPPO"):
             raise ValueError("memory does not go with critic_sees_clip or RecurrentPPO")
-        if self.mirror and self.algorithm != "PPO":
-            raise ValueError("mirror is for PPO only")
+        if (self.mirror or self.rhythm) and (self.algorithm != "PPO" or not self.signed_actions):
+            raise ValueError("mirror and rhythm are for PPO with signed_actions only")
         if (self.hold, self.reward_power) != (1, 1) and self.algorithm == "Gradient":
             raise ValueError("hold and reward_power are not for Gradient")
         if self.hold > 1 and self.algorithm == "RecurrentPPO":

@@ -8,7 +8,7 @@ from sb3_contrib import TQC, CrossQ, RecurrentPPO
 from stable_baselines3 import PPO, SAC
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
-from stable_baselines3.common.vec_env import VecNormalize
+from stable_baselines3.common.vec_env import VecNormalize, unwrap_vec_wrapper
 
 from flyleg_envs.scoring.policies import Policy
 from flyleg_envs.task.senses import BOUND
@@ -19,6 +19,7 @@ from flyleg_envs.training.config import SOAP_OPTIONS, RunConfig
 from flyleg_envs.training.export import UNITS, Agent, export
 from flyleg_envs.training.loop import Loop
 from flyleg_envs.training.mirror import tie_sides
+from flyleg_envs.training.rhythm import Rhythmic
 from flyleg_envs.training.soap import Soap
 
 _ALGORITHMS = {kind.__name__: kind for kind in (PPO, RecurrentPPO, SAC, TQC, CrossQ)}
@@ -47,7 +48,9 @@ class Sb3Learner:
             self.agent.policy.log_std.requires_grad_(False).fill_(first + (last - first) * done)
 
     def export(self) -> Policy:
-        return export(self.agent, self._config)
+        policy: Any = export(self.agent, self._config)
+        rhythmic = unwrap_vec_wrapper(self.agent.env, Rhythmic)
+        return rhythmic.added_to(policy) if rhythmic else policy
 
     def state(self, to_go_on: bool) -> dict[str, Any]:
         agent = self.agent
@@ -105,6 +108,8 @@ def _build_agent(config: RunConfig) -> Agent:
     )
     envs.ended_only = True  # type: ignore[attr-defined]
     wrapped = Remembering(envs, algo.memory) if algo.memory else envs
+    if algo.rhythm:
+        wrapped = Rhythmic(wrapped, algo.rhythm)
     if (algo.hold, algo.reward_power) != (1, 1):
         wrapped = Holding(wrapped, algo.hold, algo.reward_power)
     normalized = VecNormalize(
@@ -123,9 +128,8 @@ def _build_agent(config: RunConfig) -> Agent:
     if algo.critic_sees_clip or algo.mirror:  # a fly's large networks gain from its 16 bits
         parts, *_ = envs.get_attr("observation_parts")
         unseen = {i for name in hidden for i in range(parts[name].start, parts[name].stop)}
-        design["actor_inputs"] = [
-            i for i in range(normalized.observation_space.shape[0]) if i not in unseen
-        ]
+        (size,) = normalized.observation_space.shape or ()
+        design["actor_inputs"] = [i for i in range(size) if i not in unseen]
         policy = ClipCriticPolicy
     options = {"device": "cpu", "learning_rate": algo.learning_rate, **algo.options}
     try:

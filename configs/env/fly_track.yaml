@@ -1,6 +1,6 @@
 # @package _global_
 defaults:
-  - override /algo: ppo_fly
+  - override /algo: ppo_fly_track
 
 env:
   id: FlyTrack-v0

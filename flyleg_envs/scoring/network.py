@@ -32,7 +32,8 @@ class Network:
     With an `action_curve`, the action is clip(x, -1, 1) instead.
 
     With `rates`, it has a clock: it counts its calls `t` since `reset`, and `sin(rates t)` and
-    `cos(rates t)` follow `x` into the first layer.
+    `cos(rates t)` follow `x` into the first layer. With `rhythm` too, they are also added to the
+    action, with those weights.
 
     With `memory`, it keeps fading means of the observation. Each starts as the first observation,
     and after each step moves its share of the way to the latest. The observation's differences from
@@ -57,6 +58,7 @@ class Network:
     memory: np.ndarray = field(default_factory=lambda: np.empty(0))  # shares
     inputs: dict[str, str] = field(default_factory=dict)  # its leg, and its files' content
     action_curve: float | None = None  # that of its environment
+    rhythm: np.ndarray = field(default_factory=lambda: np.empty(0))  # (actions, 2 × rates)
     _step: Any = field(default=0, init=False)
     _means: Any = field(default=None, init=False)
 
@@ -75,6 +77,10 @@ class Network:
             if layer.activation not in ACTIVATIONS:
                 raise ValueError(f"{layer.activation!r} is not one of {', '.join(ACTIVATIONS)}")
             shape = layer.bias.shape
+        if len(self.rhythm) and self.rhythm.shape != (*shape, 2 * len(self.rates)):
+            raise ValueError(
+                "rhythm must have a row for each action, and two columns for each rate"
+            )
 
     @classmethod
     def constant(cls, action: np.ndarray, observed: int, **made_on: Any) -> "Network":
@@ -105,11 +111,14 @@ class Network:
         if len(self.rates):
             phases = np.multiply.outer(self._step, self.rates)
             phases = np.broadcast_to(phases, (*x.shape[:-1], len(self.rates)))
-            x = np.concatenate([x, np.sin(phases), np.cos(phases)], axis=-1)
+            clock = np.concatenate([np.sin(phases), np.cos(phases)], axis=-1)
+            x = np.concatenate([x, clock], axis=-1)
             self._step = self._step + 1
         for layer in self.layers:
             x = ACTIVATIONS[layer.activation](x @ layer.weight.T + layer.bias)
         x = x.clip(-1.0, 1.0)
+        if len(self.rhythm):
+            x = (x + clock @ self.rhythm.T).clip(-1.0, 1.0)
         return (x if self.action_curve else (x + 1) / 2).astype(np.float32)
 
     def save(self, path: PathLike) -> None:
@@ -118,7 +127,7 @@ class Network:
             "activations": [layer.activation for layer in self.layers],
         }
         arrays = {"mean": self.mean, "std": self.std}
-        optional = {"rates": self.rates, "memory": self.memory}
+        optional = {"rates": self.rates, "memory": self.memory, "rhythm": self.rhythm}
         arrays |= {name: values for name, values in optional.items() if len(values)}
         for index, layer in enumerate(self.layers):
             arrays |= {f"weight_{index}": layer.weight, f"bias_{index}": layer.bias}
@@ -137,6 +146,7 @@ class Network:
             bound=float(header["bound"]),
             rates=arrays.get("rates", np.empty(0)),
             memory=arrays.get("memory", np.empty(0)),
+            rhythm=arrays.get("rhythm", np.empty(0)),
             **origin(header),
         )
 
