@@ -6,6 +6,7 @@ import numpy as np
 
 from flyleg_envs.engines.skeleton import Array, rotation
 from flyleg_envs.model.limb import CONTROL_DT, Limb
+from flyleg_envs.motion.retarget.leg_fit import joint_ranges
 from flyleg_envs.motion.steps import find_steps
 from flyleg_envs.task.base import Episode, Leg, Named, Scene, Start
 from flyleg_envs.tasks.benchmark import draw_frames, nearness
@@ -18,6 +19,7 @@ _PUSHES, _PUSH_STEPS = 2, 10
 _SMOOTHING = CONTROL_DT / 0.025  # the body sways within a step, so its travel is a fading mean
 _SLOW = 5.0  # mm/s. Errors are shares of the commanded speed, or of this if that is less.
 _CLEAR, _HIGH = 0.12, 0.35  # mm. A swinging claw is free of charge between these heights.
+_MARGIN = 0.3  # rad. A joint nearer its limit is charged, or the limit would serve as a strut.
 _LONGEST_SWING = 0.1  # s
 _LONGEST_STRIDE = 1.8  # mm, about what a leg can reach
 _RECOVERY = 0.3  # the share of its stride that a leg wins back in each step with its claw clear
@@ -35,7 +37,7 @@ class Walk(GroundTask):
     @declared
     def __init__(self, limb: Limb, *, push: NonNegative = 2.0, **arguments: Any) -> None:
         super().__init__(limb, **arguments)
-        self._push = push
+        self._push, self._ranges = push, joint_ranges(limb)
         self._pose = limb.model.key_qpos[0] if limb.model.nkey else limb.model.qpos0
 
     def start(self, episode: Episode, speed: Any = None, turn: Any = None) -> Start:
@@ -81,6 +83,8 @@ class Walk(GroundTask):
         claws = leg.landmarks[self.claws]
         heights, touching = claws[:, 2] - self.radii, leg.contact_force[self.feet, 2] > 0
         paces = np.linalg.norm((claws - episode.claws)[:, :2], axis=1) / (CONTROL_DT * scale)
+        low, high = self._ranges.T
+        room = np.minimum(leg.qpos[7:] - low, high - leg.qpos[7:])
         overdue = episode.aloft / _LONGEST_SWING - np.where(_stands(episode), 0.0, 1.0)
         return {
             "speed": nearness(np.hypot(forward - episode.speed, sideways), 3.0),
@@ -88,6 +92,7 @@ class Walk(GroundTask):
             "posture": nearness(np.hypot(*up[:2]), 0.25)
             * nearness(leg.qpos[2] - self._pose[2], 0.5),
             "ease": _less(np.mean(leg.act**2), 0.2),
+            "range": _less(np.sum(np.maximum(1 - room / _MARGIN, 0.0)), 3.0),
             "grip": _less(np.mean(np.where(touching, paces, 0.0)), 0.4),
             "clearance": _less(np.mean(paces * np.maximum(1 - heights / _CLEAR, 0.0)), 0.8),
             "lift": _less(np.sum(np.maximum(heights - _HIGH, 0.0)), 1.0),
