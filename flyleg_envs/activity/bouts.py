@@ -22,7 +22,7 @@ from flyleg_envs.motion.importer import Imported, Importer
 from flyleg_envs.motion.library import clip_names, is_named, load_clip
 from flyleg_envs.motion.retarget.leg_fit import Linkage, fit_angles
 from flyleg_envs.motion.skeletons import LEGS, PAPER_JOINTS
-from flyleg_envs.motion.stance import check_support, find_stance, find_support, step_height
+from flyleg_envs.motion.stance import check_support, find_footing, find_support, step_height
 from flyleg_envs.statics.optimization import muscles_crossing
 from flyleg_envs.tables.stance import read_stance
 from flyleg_envs.values import as_declared
@@ -176,7 +176,7 @@ def _ground(
     if source.stance:
         stance = read_stance(source.stance, clock, origin)
     else:
-        stance = find_stance(claw, walks_forward=False)
+        stance = find_footing(claw)
         height = step_height(claw, stance)
     share = USUAL_SHARE * bool(stance.any()) if source.load is None else source.load
     return Foot.of(claw, stance[:, None], share), share, height

@@ -94,8 +94,8 @@ def _warnings(report: dict[str, Any]) -> Iterator[str]:
         )
     if listed := _listed(report["at_limit_percent"], _MOST_AT_LIMIT):
         yield (
-            f"At the end of its range: {listed}. A fly's joint may bear a load there, and the "
-            "prediction leaves that to the muscles."
+            f"At the end of its range: {listed}. A fly's joint may bear a load there, which "
+            "the bands allow for and the median does not."
         )
     if 0 < report["repeats"] < FEWEST:
         yield f"With fewer than {FEWEST} repeats the bands are too narrow, and there is no verdict."

@@ -8,7 +8,7 @@ import numpy as np
 PERCENTILES = 2.5, 97.5
 FEWEST = 8  # repeats, for a verdict
 SILENT = 0.02  # a muscle whose band stays below this
-AGREEMENT = 0.8
+AGREEMENT = 0.93  # chosen so that nine in ten correlate with a walking policy's truth at 0.8
 
 
 class Band(NamedTuple):
@@ -24,7 +24,7 @@ class Band(NamedTuple):
 
 class Verdict(TypedDict):
     verdict: str  # determined, not determined, silent or not assessed
-    agreement: float | None  # the correlation with the median that three repeats in four reach
+    agreement: float | None  # the repeats' mean correlation with the median
     mean: float | None  # of the median, over time
     mean_low: float | None  # the band of the repeats' means, if there are repeats
     mean_high: float | None
@@ -46,7 +46,7 @@ def verdicts(
 def _verdict(repeats: np.ndarray) -> Verdict:
     is_assessed, has_band = len(repeats) > FEWEST, len(repeats) > 1
     band, means = Band.of(repeats), Band.of(repeats.mean(axis=1))
-    agreement = float(np.percentile(correlation(repeats, band.median), 25))
+    agreement = float(correlation(repeats, band.median).mean())
     verdict = "determined" if agreement >= AGREEMENT else "not determined"
     if band.high.max() < SILENT:
         verdict = "silent"

@@ -1,9 +1,12 @@
 """When a walking leg stands on the ground, and what it then bears."""
 
+import itertools
+
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter
 
 from flyleg_envs.model.limb import CONTROL_DT
+from flyleg_envs.motion.steps import bouts
 
 BODY_WEIGHT = 10.0  # µN (Azevedo et al. 2020, eLife 56754)
 TRIPOD_LOAD = 3.3  # µN, straight up on the claw of each of three legs that share it
@@ -13,11 +16,16 @@ _DEPTH = 1.0  # mm below the thorax–coxa joint. The ground is about 1.4 below.
 LEAST_LIFT = 0.15  # mm, of a step. In the 32 clean clips of walking it is 0.2 to 0.67.
 _GAIT_BLUR = 0.2  # s, over which a fly is taken to walk one way
 _BRIEFEST = 0.01  # s, of a stance or a swing
-_SLIDE, _CLEAR = 22.0, 0.35  # mm/s and mm, over the floor. A standing claw has less of both.
+_SLIDE, _CLEAR = 25.0, 0.35  # mm/s and mm, over the floor. A standing claw has less of both.
+_LANDED = 20.0  # mm/s, up or down
+_CROUCHED, _STANDING = 0.85, 1.1  # mm, the least depths of a claw that steps, and of any other
+_STROKE, _STEP_LIFT = 0.2, 0.08  # mm, the least of a step
 _MOST_LAME = 0.25
 
 
-def find_stance(claw: np.ndarray, *, walks_forward: bool = True) -> np.ndarray:
+def find_stance(
+    claw: np.ndarray, *, walks_forward: bool = True, depth: float = _DEPTH
+) -> np.ndarray:
     """In which frames the claw (frames, 3) is on the ground: it does not move as in a swing.
 
     If the fly is known to walk forward, that is whenever the claw moves back. Otherwise it may also
@@ -28,14 +36,26 @@ def find_stance(claw: np.ndarray, *, walks_forward: bool = True) -> np.ndarray:
         return speed < 0
     is_long = len(claw) * CONTROL_DT >= _GAIT_BLUR  # a part of one step does not show its way
     heading = np.where(is_long & (_lift(claw) < -LEAST_LIFT), -1, 1)
-    touches = (heading * speed < _CREEP) & (claw[:, 2] < -_DEPTH)
+    touches = (heading * speed < _CREEP) & (claw[:, 2] < -depth)
     return median_filter(touches, 2 * round(_BRIEFEST / CONTROL_DT) + 1, mode="nearest")
+
+
+def find_footing(claw: np.ndarray) -> np.ndarray:
+    """When a lone claw (frames, 3) bears a load. The ground is not seen, so that is in a stance
+    which is either deep, as in standing, or the stroke of a step.
+    """
+    is_level = claw_speed(claw[:, 2:]) < _LANDED
+    bears = _steady(find_stance(claw, walks_forward=False, depth=_CROUCHED) & is_level)
+    lift = abs(_lift(claw))
+    for own in itertools.starmap(slice, bouts(bears)):
+        steps = np.ptp(claw[own, 0]) > _STROKE and lift[own].mean() > _STEP_LIFT
+        bears[own] = steps or np.median(claw[own, 2]) < -_STANDING
+    return bears
 
 
 def find_support(claws: np.ndarray) -> np.ndarray:
     """Which of six claws (frames, legs, 3) stand, in the frame of a floor at z = 0."""
-    touches = (_speed_over_floor(claws) < _SLIDE) & (claws[..., 2] < _CLEAR)
-    return median_filter(touches, (2 * round(_BRIEFEST / CONTROL_DT / 2) + 1, 1), mode="nearest")
+    return _steady((claw_speed(claws) < _SLIDE) & (claws[..., 2] < _CLEAR))
 
 
 def check_support(claws: np.ndarray, stance: np.ndarray) -> None:
@@ -70,7 +90,12 @@ def _lift(claw: np.ndarray) -> np.ndarray:
     return forward - back
 
 
-def _speed_over_floor(claws: np.ndarray) -> np.ndarray:
+def _steady(touches: np.ndarray) -> np.ndarray:
+    return median_filter(touches, round(_BRIEFEST / CONTROL_DT), mode="nearest", axes=0)
+
+
+def claw_speed(claws: np.ndarray) -> np.ndarray:
+    """In mm/s, with the frames first and the coordinates last."""
     moves = gaussian_filter1d(claws, _BLUR / CONTROL_DT, axis=0, order=1, mode="nearest")
     return np.linalg.norm(moves, axis=-1) / CONTROL_DT
 

@@ -1,7 +1,7 @@
 """The walking policies as known truth: their motion as noisy keypoints, and what `infer` finds.
 
 `python -m tests.activity.truth` measures the figures in docs/activity.md. Thresholds were chosen on
-the trials that `python -m tests.activity.truth tuning` plays, and on no others.
+earlier policies, with the seeds that `python -m tests.activity.truth tuning` takes.
 """
 
 import sys
@@ -78,7 +78,8 @@ def walked(env_id, fit, seed, folder):
 
 def inferred(angles, fit, model, seed, folder, **options):
     """From keypoints at 250 Hz with 5 µm of noise on each axis, and without the fit that walked."""
-    fits = {name: x for name, x in load_fits(model).items() if name != fit}
+    most = 1 + options.get("repeats", 8)
+    fits = {name: x for name, x in load_fits(model, most).items() if name != fit}
     path, seen = Path(folder, "fly.npz"), angles[::2]
     if model == "fly":
         save_fly(path, seen, 0.005, seed)
@@ -103,9 +104,12 @@ def scores(estimate, activations, forces):
     }
     if not estimate.legs:
         known = replace(estimate, activations=true[None])
-        (ours,), (theirs,) = (average_cycles([x]).groups.values() for x in (estimate, known))
+        (ours,), (theirs,) = (
+            average_cycles([x], by="stance").groups.values() for x in (estimate, known)
+        )
         judged, truth = ours.verdicts(estimate.muscles), theirs.band.median
         found["cycles held"] = (ours.band.low <= truth) & (truth <= ours.band.high)
+        found["r in cycles, of all"] = correlation(ours.band.median.T, truth.T)
         found["r in cycles"] = _determined(judged, ours.band.median, truth)
     return found
 
@@ -114,14 +118,17 @@ def _determined(verdicts, median, true):
     return correlation(median.T, true.T)[[x["verdict"] == "determined" for x in verdicts.values()]]
 
 
-def main(part="reported"):
-    for (env_id, seeds), model in product(TRIALS[part].items(), ("foreleg", "fly")):
+def main(part="reported", *env_ids):
+    for env_id, model in product(env_ids or TRIALS[part], ("foreleg", "fly")):
         found = []
-        for seed in seeds if model == "foreleg" else seeds[:2]:
+        for seed in TRIALS[part][env_id]:
             fit = f"foreleg_{1 + seed % 8}"
             with tempfile.TemporaryDirectory() as folder:
-                angles, *true = walked(env_id, fit, seed, folder)
-                found.append(scores(inferred(angles, fit, model, seed, folder), *true))
+                angles, activations, forces = walked(env_id, fit, seed, folder)
+                walks = np.count_nonzero(np.diff(1 * (forces[:, 0, 2] > 0)) > 0) >= 3
+                if walks and (model == "foreleg" or len(found) < 2):  # a fly takes minutes
+                    estimate = inferred(angles, fit, model, seed, folder)
+                    found.append(scores(estimate, activations, forces))
         for name in found[0]:
             own = [x[name] for x in found]
             if name.endswith("held"):

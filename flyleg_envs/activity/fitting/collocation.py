@@ -30,12 +30,14 @@ _RESERVES = np.maximum(0.6 ** np.arange(40), 0.04)
 _WHOLE_STEPS = 20  # A motion that is beyond the leg can make whole steps go round in a circle.
 _FIRST_SOFTNESS, _LAST_SOFTNESS = 1e-3, 1e-6
 _CLOSENESS = 0.003, 0.1, 0.4  # over the noise: the least, the first and the most
+_RESOLVED = 0.003  # of activation. The barriers keep a silent muscle about so far from 0.
 _CROSSED = 0.01  # by how much a bound may still be, at the end
 _ADJUSTED = 0.05  # the share by which the closeness would still change
 _LEAST_LEVEL, _LEVEL_BLUR = 0.02, 0.2  # of activation, and s
 _FIRST_ACTIVATION = 0.05
 _UNLIMITED = 1e3  # rad
 _MEASURED = 5.0  # the weight of a measured muscle's misfit, where effort has 1
+_AT_END, _PROPPED = 0.05, 1e-3  # rad, and what is left of a reserve's weight if the end bears it
 _HOLD, _START_TIME = 5.0, 0.02  # per rad, and s
 
 
@@ -93,7 +95,7 @@ class Collocation:
         levels = np.full((len(qpos), given.model.nu), _FIRST_ACTIVATION)
         if plain:
             levels = np.vstack([plain.activations[:1], plain.activations])
-        cheapest = _usual_levels(levels) * given.cheapest(stretch.time)
+        cheapest = _usual_levels(levels) * given.cheapest(stretch.time, stretch.qpos)
         levels = np.maximum(levels, cheapest)
         known = np.isfinite(stretch.measured) & bool(plain)
         signal = np.where(known, stretch.measured, 0.0)
@@ -101,11 +103,17 @@ class Collocation:
         wanted = np.where(known, signal * np.where(stretch.unscaled, gains, 1), cheapest)
         self._weights = np.hstack([self._hold, np.where(known, _MEASURED, given.weights)])
 
+        margin = _in_range(given.model, np.hstack([qpos, levels])).residuals.min(axis=1)
+        at_end = margin.reshape(len(qpos), -1)[1:-1, : self._joints] < _AT_END
+        self._unpropped = np.where(at_end & given.props, _PROPPED, 1.0)
+
         unknowns = self._descend(given, np.hstack([qpos, levels]), np.hstack([qpos, wanted]))
         qpos, levels = np.hsplit(unknowns, [self._joints])
         drives, levels = excitations(given.model, levels).clip(0.0, 1.0), levels.clip(0.0, 1.0)
         reserves, needed = (self._lacking(np.hstack([qpos, x])) for x in (levels, 0 * levels))
         misses = np.pad(self._misses(unknowns), ((0, 1), (0, 0)), "edge")
+        if plain:  # or no band would reach 0
+            levels[levels < _RESOLVED] = 0
         return Fitted(qpos[1:], levels[1:], drives, reserves, needed, misses)
 
     def statics(self, given: Assumptions) -> tuple[np.ndarray, ...]:
@@ -119,7 +127,7 @@ class Collocation:
         by_muscle = -slopes[:, :nv, 2 * nv : -nv].mT
         by_force = slopes[:, claw : claw + 3, nv : 2 * nv]
         rows = np.arange(-1, len(outputs) + 1).clip(0, len(outputs) - 1)
-        cheapest = _FIRST_ACTIVATION * given.cheapest(stretch.time)
+        cheapest = _FIRST_ACTIVATION * given.cheapest(stretch.time, stretch.qpos)
         return outputs[rows, :nv], by_muscle[rows], by_force[rows], cheapest
 
     def _descend(self, given: Assumptions, unknowns: np.ndarray, aims: np.ndarray) -> np.ndarray:
@@ -169,9 +177,9 @@ class Collocation:
         """Of the mechanics, of the excitations, and of each unknown's distance from its aim."""
         outputs, slopes = self._outputs(unknowns, sloped)
         seen, own = np.repeat(self._stretch.seen, 3), self._weights
-        weights = np.r_[np.full(self._joints, 1 / unit), closeness * seen]
+        weights = np.hstack([self._unpropped / unit, np.tile(closeness * seen, (len(outputs), 1))])
         return (
-            Terms(weights * outputs, weights[:, None] * slopes),
+            Terms(weights * outputs, weights[..., None] * slopes),
             roughness(given.model, unknowns[:, self._joints :], given.smoothing),
             Terms((own * (unknowns - aims)).reshape(-1, 1), own.reshape(-1, 1, 1)),
         )

@@ -15,18 +15,20 @@ from flyleg_envs.activity.fitting.repeats import Assumptions
 from flyleg_envs.model.contacts import pairs
 from flyleg_envs.model.limb import CONTROL_DT, Limb
 from flyleg_envs.motion.clip import Reference
+from flyleg_envs.motion.stance import claw_speed
 
 # The force on a foreleg in stance, in µN forward, outward and up, is this times (1, x, y), with its
 # claw at x and y mm from the coxa. It is a linear fit to what `Body` finds in the training clips.
-USUAL = np.array([[-2.79, 1.15, 0.70], [-0.93, 0.76, -1.03], [5.54, -3.25, -0.68]])
-USUAL_SHARE = 0.24  # of the weight, which that bears on average
+USUAL = np.array([[-0.44, -0.12, -0.12], [-0.2, -0.11, -0.31], [3.94, -1.64, 0.15]])
+USUAL_SHARE = 0.26  # of the weight, which that bears on average
 _REACH = (0.3, -0.3), (1.35, 0.9)  # mm, the span of x and y in those clips
 _LOADING = 0.006  # s, the blur of a load's rise and fall
 _SWAY = 0.008  # s, the blur of the body's momentum
 _CENTRE = 0.5  # times a repeat's `lean`: by how many mm the centre of mass may lie elsewhere
+_SLIP = 12.0  # mm/s, at which a claw's push costs four times as much
 _EDGES = np.array([[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0]])  # of a friction pyramid, less up
 # Each costs as much as one fully active muscle.
-_PUSH, _RESERVE = 40.0, 0.5  # µN along an edge, and µN mm at a joint
+_PUSH, _RESERVE = 7.0, 0.5  # µN along an edge, and µN mm at a joint
 _UNBALANCED = 0.3  # µN, and µN mm
 
 
@@ -60,6 +62,7 @@ class Body:
     """What six legs carry, in a level frame that turns with the fly: forward, left and up."""
 
     stance: np.ndarray  # (frames, legs)
+    grip: np.ndarray  # (frames, legs), from 1 for a claw that is still towards 0 for one that moves
     axes: np.ndarray  # (frames, 3, 3), the thorax's, as columns
     levers: np.ndarray  # (frames, legs, 3), mm, from the centre of mass to each claw
     needed: np.ndarray  # (frames, 6): the force in µN, and its moment in µN mm
@@ -85,6 +88,7 @@ class Body:
         friction = min(x.friction(model, model.geom_friction) for x in pairs(model))
         return cls(
             stance,
+            grip=1 / (1 + (claw_speed(claws) / _SLIP) ** 2),
             axes=heading.mT @ turn.as_matrix(),
             levers=(claws - centres[:, None]) @ heading,
             needed=share * (needed @ heading).reshape(frames, 6),
@@ -100,7 +104,9 @@ class Body:
         """
         edges = _PUSH * (self.friction[:, None, None] * _EDGES + (0, 0, 1))
         stands = [bearing(x, given.lags) for x, given in zip(self.stance.T, givens, strict=True)]
-        pushes = np.transpose(stands)[..., None, None] * edges[:, None]  # (frames, legs, 4, 3)
+        pushes = (self.grip * np.transpose(stands))[..., None, None] * edges[
+            :, None
+        ]  # (frames, legs, 4, 3)
         moments = np.cross(self.levers[:, :, None] + _CENTRE * givens[0].lean, pushes)
         wrenches = np.concatenate([pushes, moments], axis=-1).reshape(len(edges), -1, 6)
         statics = [leg.statics(given) for leg, given in zip(legs, givens, strict=True)]

@@ -8,12 +8,13 @@ from tempfile import TemporaryDirectory
 
 import mujoco
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from flyleg_envs.engines.compiled.support import unsupported_features
 from flyleg_envs.files import PathLike, asset, find, write_text
 from flyleg_envs.files.provenance import digest
 from flyleg_envs.model import DEFAULT_MODEL, columns
-from flyleg_envs.model.limb import Landmarks, Limb, load_limb
+from flyleg_envs.model.limb import CONTROL_DT, Landmarks, Limb, load_limb
 from flyleg_envs.model.mjcf import mjcf_file
 from flyleg_envs.motion.skeletons import FLY_JOINTS, FLY_MODEL, LEGS
 
@@ -33,7 +34,10 @@ FACTORS = {
     "load": 1.5,
 }
 _PARTS = ("body_pos", "body_mass", "jnt_axis", "wrap_objid", "site_bodyid")  # that fits share
-_BRACING = 3.0  # times the usual level, at most
+_BRACING, _SKEW = 11.0, 10.0  # times the usual level at most, and the power that makes much rare
+_SPREAD, _WANDERING, _HABIT = 0.6, 0.4, 0.4  # of the bracing: by muscle, in time, and with motion
+_STRIDE, _TREMOR = 0.1, 0.004  # s, the blurs of a posture and of a speed
+_RHYTHM, _STILL = 60.0, 0.1  # rad/s of a step's phase, and rad
 _POSTURE = 0.5  # rad, at most
 _LEAN, _LAG = 0.3, 0.008  # at most: of the vertical force, and s
 _GOLDEN = (5**0.5 - 1) / 2
@@ -49,17 +53,25 @@ class Assumptions:
     load: float  # and on a lone leg's load
     lean: np.ndarray  # (3,), what is added to that load for each µN that pushes up
     lags: tuple[float, ...]  # s, of touchdown and of lift-off
+    props: bool  # whether the end of a joint's range bears a load
     posture: np.ndarray  # (joints,), rad: how far from rest a joint is, if it was not recorded
     waves: np.ndarray  # (3, waves, muscles): sizes, rates in rad/s, and phases
+    habits: np.ndarray  # (2 joints, muscles): how each goes with the angles, and with their speeds
 
-    def cheapest(self, time: np.ndarray) -> np.ndarray:
+    def cheapest(self, time: np.ndarray, qpos: np.ndarray) -> np.ndarray:
         """Each muscle's cheapest activation (frames, muscles), in units of its usual level.
 
         Motion does not show opposing muscles that pull against each other. So in a repeat the
-        cheapest activation is not 0, but wanders about it by as much as the muscles are active.
+        cheapest activation is not 0. It wanders, and it also rises and falls with the motion, which
+        an average over cycles does not cancel.
         """
         sizes, rates, phases = self.waves
-        return np.sum(sizes * np.cos(rates * time[:, None, None] + phases), axis=1)
+        swings = qpos - gaussian_filter1d(qpos, _STRIDE / CONTROL_DT, axis=0)
+        speeds = gaussian_filter1d(qpos, _TREMOR / CONTROL_DT, axis=0, order=1) / CONTROL_DT
+        motion = np.hstack([swings, speeds / _RHYTHM])
+        usual = gaussian_filter1d(np.sum(motion**2, axis=1), _STRIDE / CONTROL_DT) + _STILL**2
+        wandering = np.sum(sizes * np.cos(rates * time[:, None, None] + phases), axis=1)
+        return wandering + motion / np.sqrt(usual)[:, None] @ self.habits
 
 
 def fit_names(model: PathLike) -> list[str]:
@@ -139,8 +151,8 @@ def assumptions(fits: Sequence[mujoco.MjModel], repeat: int, leg: int = 0) -> As
     model = copy.copy(fits[repeat % len(fits)])
     if not repeat:
         posture, waves = np.zeros(model.nv), np.zeros((3, 1, model.nu))
-        load = 1, np.zeros(3), (0, 0)
-        return Assumptions(model, np.ones(model.nu), _SMOOTHING, 1, *load, posture, waves)
+        load, habits = (1, np.zeros(3), (0, 0), False), np.zeros((2 * model.nv, model.nu))
+        return Assumptions(model, np.ones(model.nu), _SMOOTHING, 1, *load, posture, waves, habits)
     random = np.random.default_rng([repeat, leg])
 
     def factor(name: str, *shape: int) -> np.ndarray:
@@ -153,20 +165,18 @@ def assumptions(fits: Sequence[mujoco.MjModel], repeat: int, leg: int = 0) -> As
     model.dof_damping[:] *= factor("damping")
     model.dof_armature[:] *= random.random()  # a fly has none
     shape = _WAVES, model.nu
-    sizes = random.normal(0, _WAVES**-0.5, shape)
+    sizes = random.normal(0, _WANDERING * (2 / _WAVES) ** 0.5, shape)
     rates, phases = 2 * np.pi * random.random((2, *shape)) * [[[_FASTEST]], [[1]]]
-    sizes[0], rates[0], phases[0] = random.normal(0, 0.5**0.5, model.nu), 0, 0  # half is steady
-    # Half of the repeats brace the leg. The golden ratio spreads them evenly, however few.
-    bracing = _BRACING * max(2 * (repeat * _GOLDEN % 1) - 1, 0)
-    sizes *= 1 + bracing / 2
-    sizes[0] += bracing
+    sizes[0], rates[0], phases[0] = random.normal(1, _SPREAD, model.nu), 0, 0  # this one is steady
+    bracing = _BRACING * (repeat * _GOLDEN % 1) ** _SKEW  # spread evenly, however few the repeats
     smoothing, noise, load = (float(factor(name)) for name in ("smoothing", "noise", "load"))
-    weights, waves = factor("cost", model.nu) ** 0.5, np.stack([sizes, rates, phases])
+    weights, waves = factor("cost", model.nu) ** 0.5, np.stack([bracing * sizes, rates, phases])
     _scale_arms(model, factor("moment arm", model.nwrap))
     posture = random.uniform(-_POSTURE, _POSTURE, model.nv)
     lean, lags = random.uniform(-_LEAN, _LEAN, 3) * (1, 1, 0), random.uniform(-_LAG, _LAG, 2)
-    smoothing *= _SMOOTHING
-    return Assumptions(model, weights, smoothing, noise, load, lean, tuple(lags), posture, waves)
+    loading = load, lean, tuple(lags), bracing > 1
+    bias = posture, waves, bracing * random.normal(0, _HABIT, (2 * model.nv, model.nu))
+    return Assumptions(model, weights, _SMOOTHING * smoothing, noise, *loading, *bias)
 
 
 def _scale_arms(model: mujoco.MjModel, factors: np.ndarray) -> None:

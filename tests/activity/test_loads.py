@@ -1,0 +1,169 @@
+"""The ground's forces on one leg and on six, and a lab's own signal as a guide."""
+
+import json
+from pathlib import Path
+
+import mujoco
+import numpy as np
+import pytest
+
+from flyleg_envs import Clip, load_clip
+from flyleg_envs.activity import Estimate, estimate_activity
+from flyleg_envs.activity.bouts import Source, read_bouts
+from flyleg_envs.activity.fitting import ground
+from flyleg_envs.activity.fitting.collocation import Collocation
+from flyleg_envs.activity.fitting.repeats import assumptions, load_fits
+from flyleg_envs.files import write_columns
+from flyleg_envs.model.limb import load_limb
+from flyleg_envs.motion.clip import Reference
+from flyleg_envs.motion.library import split_names
+from flyleg_envs.motion.skeletons import LEGS
+from flyleg_envs.motion.stance import BODY_WEIGHT, find_footing
+from tests.activity import truth
+from tests.activity.truth import FLY, LIMB
+
+FREE, TETHERED = "clean-spotlight-1400", "clean-tethered-3700"
+WEIGHT = 9810 * FLY.model.body_mass.sum()
+
+
+def part(name, frames, limb=FLY):
+    clip = load_clip(name, limb)
+    return Clip(clip.time[:frames], clip.qpos[:frames], clip.joints)
+
+
+def footing(name):
+    return find_footing(LIMB.forward_kinematics(load_clip(name, LIMB).qpos)[:, -1])
+
+
+@pytest.mark.parametrize("name", [f"{FREE}-right", f"{TETHERED}-left"])
+def test_under_the_default_load_the_levators_work_in_swing(name):
+    estimate = estimate_activity(name, repeats=0)
+    levators = np.char.find(estimate.muscles, "trochanter_flexor") >= 0
+    drive = estimate.excitations[0][:, levators]
+    assert drive[~estimate.stance].mean() > 1.5 * drive[estimate.stance].mean()
+    assert not estimate.load[~estimate.stance].any() and estimate.load.max() > 2
+
+
+def test_the_repeats_vary_the_load():
+    estimate = estimate_activity(part(f"{TETHERED}-left", 80, LIMB), repeats=8)
+    forward, _, up = estimate.ground[:, :, 0].T
+    assert np.ptp(forward.sum(axis=0) / up.sum(axis=0)) > 0.2  # its direction
+    assert up.max(axis=0).max() > 1.5 * up.max(axis=0).min()  # its size
+    assert up[~estimate.stance].max() > 1  # and its times
+
+
+def test_a_leg_that_grooms_or_rests_in_the_air_bears_nothing(reference_data):
+    for name in "groom", "groom-legs", *split_names("clean-groom-train"):
+        assert not footing(name).any()
+    path = reference_data / "recordings/pose3d_aligned.pkl"
+    resting = estimate_activity(path, fps=100, frames=(2550, 2570), leg="right", repeats=0)
+    assert not resting.ground.any() and resting.report["load"] == 0
+
+
+def test_a_standing_leg_bears_a_load_unless_that_is_turned_off():
+    pose = load_clip(f"{TETHERED}-left", LIMB).qpos[footing(f"{TETHERED}-left")][10]
+    still = Clip([0, 0.05], [pose, pose], LIMB.joints)
+    assert estimate_activity(still, repeats=0).load.min() > 1
+    assert not estimate_activity(still, repeats=0, load=0).ground.any()
+
+
+def test_the_usual_load_is_what_the_whole_fly_needs_in_the_training_clips():
+    (legs,), rows, forces = load_fits("fly", 1).values(), [], []
+    givens = [assumptions([leg], 0) for leg in legs]
+    for bout in read_bouts([Source(x) for x in split_names("clean-train", FLY)], "fly", False):
+        _, loads = bout.ground.forces(list(map(Collocation, legs, bout.stretches)), givens)
+        recorded = bout.stretches[0].time >= 0
+        for leg, mirror in ("lf", (1, 1, 1)), ("rf", (1, -1, 1)):
+            angles = bout.reference.of_joints([f"{leg}_{x}" for x in LIMB.joints]).qpos
+            claw = LIMB.forward_kinematics(angles)[:, -1]
+            rows.append(ground.bearing(find_footing(claw))[:, None] * np.insert(claw, 0, 1, 1))
+            forces.append(loads[recorded, LEGS.index(leg)] * mirror)
+    rows, forces = np.vstack(rows), np.vstack(forces)
+    np.testing.assert_allclose(np.linalg.lstsq(rows[:, :3], forces)[0].T, ground.USUAL, atol=0.05)
+    (mean,) = np.linalg.lstsq(rows[:, :1], forces[:, 2])[0]
+    assert mean / BODY_WEIGHT == pytest.approx(ground.USUAL_SHARE, abs=0.01)
+
+
+def test_six_legs_carry_the_fly_inside_their_friction_cones(flyleg):
+    report = json.loads(flyleg("infer", FREE, "--model", "fly", "--repeats", 0, "--json"))
+    table = np.genfromtxt(report["table"], delimiter=",", names=True)
+    x, y, z = (np.array([table[f"{leg}_ground_{axis}"] for leg in LEGS]) for axis in "xyz")
+    assert z.sum(axis=0).mean() == pytest.approx(WEIGHT, rel=0.1)
+    assert (np.hypot(x, y) <= z + 1e-4).all() and np.abs(x).max() > 0.5
+    assert not z[np.array([table[f"{leg}_stance"] for leg in LEGS]) == 0].any()
+    assert all(table[f"{leg}_tibia_flexor_excitation"].any() for leg in LEGS)
+
+    # On the whole fly, MuJoCo finds the same torques at the joints, and the body in balance.
+    estimate, model = Estimate.open(Path(report["table"]).parent), load_limb("fly").model
+    model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_CONSTRAINT)
+    model.opt.integrator = mujoco.mjtIntegrator.mjINT_EULER
+    data, qpos, lacking = mujoco.MjData(model), estimate.simulated, []
+    path = Reference.of(load_clip(FREE), FLY).path[1:]
+    for k in range(1, len(qpos) - 1, 5):
+        data.qpos[:], data.act[:] = np.r_[path[k], qpos[k]], estimate.activations[0, k]
+        data.qvel[6:], data.qfrc_applied[:] = (qpos[k + 1] - qpos[k - 1]) / 0.004, 0
+        mujoco.mj_forward(model, data)
+        ahead = data.body("thorax").xmat[[0, 3]] / np.hypot(*data.body("thorax").xmat[[0, 3]])
+        axes = np.array([[ahead[0], -ahead[1], 0], [ahead[1], ahead[0], 0], [0, 0, 1]])
+        for leg, force in zip(LEGS, estimate.ground[0, k], strict=True):
+            claw = data.body(f"{leg}_claw")
+            push = axes @ force, np.zeros(3), claw.xpos, claw.id
+            mujoco.mj_applyFT(model, data, *push, data.qfrc_applied)
+        data.qacc[:] = np.r_[np.zeros(6), (qpos[k + 1] - 2 * qpos[k] + qpos[k - 1]) / 0.002**2]
+        mujoco.mj_inverse(model, data)
+        lacking.append(data.qfrc_inverse - data.qfrc_actuator - data.qfrc_applied)
+    assert np.abs(lacking)[:, 6:].mean() < 0.02 and np.abs(np.mean(lacking, axis=0)[:6]).max() < 1
+
+
+def test_the_forces_are_those_of_a_simulated_walk():
+    angles, *true = truth.walked("FlyWalk-v0", "foreleg_5", 101, ".")
+    estimate = truth.inferred(angles[:160], "foreleg_5", "fly", 0, ".", repeats=0)
+    assert np.median(truth.scores(estimate, *true)["r of forces"]) > 0.8
+
+
+def test_a_tethered_fly_bears_its_share_and_the_forces_have_bands():
+    estimate = estimate_activity(part(TETHERED, 40), model="fly", repeats=1, load=0.5)
+    assert estimate.report["fits"] == ["fly", "foreleg_1"]
+    assert estimate.ground[..., 2].sum(axis=2).mean(axis=1) == pytest.approx(WEIGHT / 2, rel=0.1)
+    table = np.genfromtxt(estimate.save("o")["table"], delimiter=",", names=True)
+    assert np.max(table["rm_ground_z_high"] - table["rm_ground_z_low"]) > 0.1
+
+
+def test_a_fly_that_lacks_legs_or_could_not_stand_is_refused():
+    clip = part(TETHERED, 150)
+    path = truth.save_fly("fly.npz", clip.angles, legs="LF LM RF RM")
+    with pytest.raises(ValueError, match="LH, RH are missing"):
+        estimate_activity(path, fps=500, axes="forward,left,up", model="fly")
+    with pytest.raises(ValueError, match="needs a clip of six legs"):
+        estimate_activity(f"{TETHERED}-left", model="fly")
+    (bout,) = read_bouts([Source(clip)], "fly", False)
+    found = bout.ground.stance[-len(clip) :]
+    for stance, cause in (
+        (found * [1, 1, 1, 0, 0, 0], "no claw down on one side"),
+        (~found | [0, 1, 0, 0, 1, 0], "higher in stance"),
+        (found[:, :5], "rh stance"),
+    ):
+        columns = {f"{leg} stance": 1 * x for leg, x in zip(LEGS, stance.T, strict=False)}
+        write_columns("s.csv", {"time": clip.time, **columns})
+        with pytest.raises(ValueError, match=cause):
+            read_bouts([Source(clip, stance="s.csv")], "fly", False)
+
+
+@pytest.mark.parametrize("unit", [1, 500])
+def test_a_signal_narrows_the_band_of_its_muscle(unit):
+    """It has a rhythm that the motion does not show."""
+    clip, name = part(f"{TETHERED}-left", 100, LIMB), "accessory_trochanter_flexor"
+    k, true = LIMB.muscles.index(name), 0.06 + 0.05 * np.sin(70 * clip.time)
+    write_columns("emg.csv", {"time": clip.time + 0.01, name: unit * true})
+    blind = estimate_activity(clip, repeats=8)
+    guided = estimate_activity(clip, repeats=8, measured="emg.csv", delay=0.01)
+    assert guided.report["guided"] == [name]
+    assert guided.report["muscles"][name]["verdict"] == "determined"
+    before, after = (np.corrcoef(x.band.median[:, k], true[1:])[0, 1] for x in (blind, guided))
+    assert after > 0.9 > 0.5 > before
+    if unit == 1:
+        widths = [np.mean(x.band.high[:, k] - x.band.low[:, k]) for x in (blind, guided)]
+        assert widths[1] < widths[0] / 4
+        assert guided.band.median[:, k].mean() == pytest.approx(true.mean(), rel=0.1)
+    else:  # it was scaled to peak at 1, which is not taken for full activation
+        assert guided.band.median[:, k].max() < 0.2
