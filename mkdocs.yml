@@ -44,6 +44,7 @@ nav:
       - docs/tutorials/network.md
       - docs/tutorials/task.md
   - Start:
+      - docs/fly.md
       - docs/legs.md
       - docs/paper.md
       - docs/glossary.md

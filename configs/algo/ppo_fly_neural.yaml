@@ -6,7 +6,7 @@ defaults:
 
 algo:
   name: ppo_fly_neural
-  steps: 12_000_000
+  steps: 18_000_000
   hold: 4
   learning_rate: 1.0e-3
   initial_action: 0.25

@@ -143,6 +143,8 @@ def load_limb(
     """Compile a shipped model or an MJCF file. A property left out stays the model's."""
     path = find(model, "model", "models", ".xml")
     try:
+        if path.suffix in (".toml", ".osim"):
+            raise ValueError(f"Write its MJCF first: flyleg biomech convert {path} --out NAME.xml")
         compiled = mujoco.MjModel.from_xml_path(str(path))
         check_parts(compiled)
         substeps(compiled)

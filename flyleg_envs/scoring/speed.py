@@ -34,6 +34,7 @@ _VARIANTS: dict[str, dict[str, Any]] = {
     "make_vec, physiological": {"model": "physiological"},
     "make_vec, neural": {"model": "physiological", **_NEURAL},
 }
+_WALK, _STANDING = "FlyWalk-v0", (0.1, 0.2)  # and the range of its excitations
 # A step, the engine whose threads share it, and the bytes that each member takes.
 _Stepper = tuple[Callable[[], object], Any, int | None]
 
@@ -78,13 +79,17 @@ def benchmark(
 
     With a `model`, the engine alone is timed on it, and the baseline is that model by default.
     `drive` is a table of its excitations, which every member repeats from a row of its own.
+    Without one, `fly` stands under a noisy tone, and is also timed as a whole `FlyWalk-v0`.
     """
     threads, loop = threads or sorted({1, cores()}), _drive(drive, model)
     if model is None:
         cases, stepper = _cases(sizes, threads, device), _stepper
     else:
-        each = itertools.product(sizes, threads, PRECISIONS)
-        cases = [Case("engine", device or "compiled", *own) for own in each]
+        fronts = ("engine", _WALK) if model == "fly" and not (drive or device) else ("engine",)
+        each = itertools.product(sizes, threads, PRECISIONS, fronts)
+        cases = [Case(front, device or "compiled", *own) for *own, front in each]
+        if _WALK in fronts:
+            loop = np.random.default_rng(0).uniform(*_STANDING, (31, len(load_limb(model).muscles)))
         stepper = partial(_engine_stepper, load_limb(model).model, loop)
     bare = None
     if baseline is not None:
@@ -208,6 +213,12 @@ def _engine_stepper(model: mujoco.MjModel, loop: np.ndarray | None, case: Case) 
         engine.step(0.0)
         return engine
 
+    if case.front == _WALK and loop is not None:
+        envs: Any = gymnasium.make_vec(_WALK, case.envs, threads=case.threads, **choice)
+        envs.reset(seed=0)
+        turns = np.add.outer(np.arange(len(loop)), np.arange(case.envs)) % len(loop)
+        actions = itertools.cycle(list(envs.curve.actions(loop).astype(np.float32)[turns]))
+        return lambda: envs.step(next(actions)), envs._episodes.engine, None
     engine, memory = _with_memory(made, case)
     action = _actions(case.envs, model.nu, convert=engine.device.array)
     if loop is not None:
