@@ -48,10 +48,10 @@ class Quantity:
     ],
 )
 def test_rates(rates):
-    arrived = simulate(rates=rates, **BRIEF).rates
-    assert arrived.keys() == RATES.keys()
+    run = simulate(rates=rates, **BRIEF)
+    assert run.targets.keys() - run.resting == RATES.keys()
     for name, own in RATES.items():
-        np.testing.assert_allclose(arrived[name], np.interp(range(0, 21, 2), MS, own), atol=1e-3)
+        np.testing.assert_allclose(run.rates[name], np.interp(range(0, 21, 2), MS, own), atol=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -81,8 +81,8 @@ def test_levels():
         ({"rates": pd.DataFrame(RATES, index=MS)}, "Name the index"),
         ({"rates": pd.DataFrame({"fast": [1, 2]})}, "'fast', which is no neuron"),
         ({"rates": pd.DataFrame({FAST: [1, np.nan, 1]})}, "empty or marked as missing"),
-        ({"rates": np.ma.masked_equal(np.eye(49), 1)}, "empty or marked as missing"),
-        ({"rates": np.ones(49)}, "has one row"),
+        ({"rates": np.ma.masked_equal(np.eye(69), 1)}, "empty or marked as missing"),
+        ({"rates": np.ones(69)}, "has one row"),
         ({"rates": {"time": MS / 1000, FAST: [1, 2]}}, "differ in shape"),
         ({"excite": {"tibia_flexor": Quantity([1, 1], "kHz")}}, "without a unit"),
         ({"spikes": pd.DataFrame({"neuron": FAST, "t": [0, 0.01], "trial": [1, 2]})}, "trial 1, 2"),
@@ -103,7 +103,7 @@ def test_activations_and_weights_in_another_order():
     values = np.random.default_rng(0).random((3, len(MUSCLES)))
     frame = pd.DataFrame(values, columns=MUSCLES).sort_index(axis=1)
     assert np.array_equal(firing_rates(frame).values, firing_rates(values).values)
-    env = gym.make("FlyLegTrack-Walk-v0", model="physiological")
+    env = gym.make("FlyLegTrack-Walk-v0", model="foreleg")
     for same in frame, frame.set_axis(list("abc")), frame.to_dict("list"), pd.DataFrame(values):
         assert np.array_equal(with_synergies(env, same).unwrapped.action_stage.weights, values)
 
@@ -117,7 +117,8 @@ def test_joined_trials_are_refused_and_joined_neurons_are_not():
         with pytest.raises(ValueError, match="several trials"):
             simulate(spikes=joined, **BRIEF)
     both = pd.concat([train(FAST), train(SLOW)])
-    assert simulate(spikes=both, **BRIEF).rates.keys() == {FAST, SLOW}
+    run = simulate(spikes=both, **BRIEF)
+    assert run.targets.keys() - run.resting == {FAST, SLOW}
 
 
 def test_a_square_pulse_with_steep_edges_is_on_time():

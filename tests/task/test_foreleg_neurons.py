@@ -92,8 +92,8 @@ def test_drives_become_activations_and_the_flexors_give_their_summed_force():
 
 def test_slow_units_fire_at_rest_and_hold_a_posture():
     rest, silent = simulate(rates={}, duration=0.05), simulate(duration=0.05)
-    assert rest.rates[SLOW].tolist() == [30] * 26 and rest.resting == tuple(rest.rates)
-    assert not {FAST, INTERMEDIATE} & rest.rates.keys()
+    assert rest.rates[SLOW].tolist() == [30] * 26 and rest.resting == tuple(rest.targets)
+    assert not {FAST, INTERMEDIATE} & rest.targets.keys()
     assert np.degrees(np.ptp(rest.qpos, axis=0)).max() < 0.05
     assert np.degrees(np.abs(rest.qpos - silent.qpos)).max() > 5
     low, high = LIMB.model.jnt_range.T
