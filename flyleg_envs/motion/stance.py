@@ -19,6 +19,7 @@ _BRIEFEST = 0.01  # s, of a stance or a swing
 _SLIDE, _CLEAR = 25.0, 0.35  # mm/s and mm, over the floor. A standing claw has less of both.
 _LANDED = 20.0  # mm/s, up or down
 _CROUCHED, _STANDING = 0.85, 1.1  # mm, the least depths of a claw that steps, and of any other
+_ACROSS = 0.5  # mm inward of its coxa, beyond which a claw rubs the other leg
 _STROKE, _STEP_LIFT = 0.2, 0.08  # mm, the least of a step
 _MOST_LAME = 0.25
 
@@ -44,8 +45,8 @@ def find_footing(claw: np.ndarray) -> np.ndarray:
     """When a lone claw (frames, 3) bears a load. The ground is not seen, so that is in a stance
     which is either deep, as in standing, or the stroke of a step.
     """
-    is_level = claw_speed(claw[:, 2:]) < _LANDED
-    bears = _steady(find_stance(claw, walks_forward=False, depth=_CROUCHED) & is_level)
+    could = (claw_speed(claw[:, 2:]) < _LANDED) & (claw[:, 1] > -_ACROSS)
+    bears = _steady(find_stance(claw, walks_forward=False, depth=_CROUCHED) & could)
     lift = abs(_lift(claw))
     for own in itertools.starmap(slice, bouts(bears)):
         steps = np.ptp(claw[own, 0]) > _STROKE and lift[own].mean() > _STEP_LIFT

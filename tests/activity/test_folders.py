@@ -31,10 +31,10 @@ def fits(monkeypatch):
     """These tests are of folders, so the fit gives back its start. It lists each that is made."""
     made = []
 
-    def fit(collocation, given, plain=None):
+    def fit(collocation, given, loads, plain=None):
         qpos = collocation._stretch.qpos[1:]
         made.append(levels := np.full((len(qpos), given.model.nu), 0.1))
-        return Fitted(qpos, levels, levels, 0 * qpos, qpos)
+        return Fitted(qpos, levels, levels, 0 * qpos, qpos, 0 * qpos)
 
     monkeypatch.setattr(Collocation, "fit", fit)
     return made
@@ -194,7 +194,9 @@ def test_a_folder_of_the_last_release_joins_a_study_and_counts():
     infer(LEFT, model="physiological")
     (moved,) = Path("o").glob("clip-*")
     assert Estimate.open(moved).report == old.report and len(counted("fly")) == 2
-    assert any("left out: clip.csv" in x for x in average_cycles("o").notes)  # it is too short
+    assert any(
+        "left out of all: clip.csv" in x for x in average_cycles("o").notes
+    )  # it is too short
 
 
 def test_a_claw_that_moves_to_and_fro_at_one_height_does_not_walk(reference_data):
@@ -202,5 +204,5 @@ def test_a_claw_that_moves_to_and_fro_at_one_height_does_not_walk(reference_data
     (low,) = infer(path, fps=100, frames=(4100, 4200), group="low").values()
     infer(LEFT, group="walking")
     groups = average_cycles("o").groups
-    assert 0.25 < low.stance.mean() < 0.95
+    assert not low.stance.any()
     assert groups["low"].by in low.joints and groups["walking"].by == "stance"

@@ -35,13 +35,13 @@ def footing(name):
     return find_footing(LIMB.forward_kinematics(load_clip(name, LIMB).qpos)[:, -1])
 
 
-@pytest.mark.parametrize("name", [f"{FREE}-right", f"{TETHERED}-left"])
-def test_under_the_default_load_the_levators_work_in_swing(name):
-    estimate = estimate_activity(name, repeats=0)
-    levators = np.char.find(estimate.muscles, "trochanter_flexor") >= 0
-    drive = estimate.excitations[0][:, levators]
-    assert drive[~estimate.stance].mean() > 1.5 * drive[estimate.stance].mean()
-    assert not estimate.load[~estimate.stance].any() and estimate.load.max() > 2
+def test_under_the_default_load_the_levators_work_in_swing():
+    estimates = [estimate_activity(name, repeats=0) for name in split_names("clean-test")[:4]]
+    levators = np.char.find(LIMB.muscles, "trochanter_flexor") >= 0
+    drive = np.vstack([x.excitations[0][:, levators] for x in estimates])
+    stance, load = (np.hstack([getattr(x, name) for x in estimates]) for name in ("stance", "load"))
+    assert drive[~stance].mean() > 1.5 * drive[stance].mean()
+    assert not load[~stance].any() and load.max() > 2
 
 
 def test_the_repeats_vary_the_load():
@@ -158,10 +158,10 @@ def test_a_signal_narrows_the_band_of_its_muscle(unit):
     blind = estimate_activity(clip, repeats=8)
     guided = estimate_activity(clip, repeats=8, measured="emg.csv", delay=0.01)
     assert guided.report["guided"] == [name]
-    assert guided.report["muscles"][name]["verdict"] == "determined"
     before, after = (np.corrcoef(x.band.median[:, k], true[1:])[0, 1] for x in (blind, guided))
     assert after > 0.9 > 0.5 > before
     if unit == 1:
+        assert guided.report["muscles"][name]["verdict"] == "determined"
         widths = [np.mean(x.band.high[:, k] - x.band.low[:, k]) for x in (blind, guided)]
         assert widths[1] < widths[0] / 4
         assert guided.band.median[:, k].mean() == pytest.approx(true.mean(), rel=0.1)

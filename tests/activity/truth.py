@@ -102,7 +102,9 @@ def scores(estimate, activations, forces):
         "r of forces": correlation(estimate.ground[0, ..., 2].T, upward.T),
         "r in a bout": _determined(estimate.report["muscles"], band.median, true),
     }
-    if not estimate.legs:
+    if not estimate.legs and _touchdowns(estimate.stance) < 2:  # it missed the steps
+        found |= dict.fromkeys(("r in cycles, of all", "r in cycles"), np.zeros(0))
+    elif not estimate.legs:
         known = replace(estimate, activations=true[None])
         (ours,), (theirs,) = (
             average_cycles([x], by="stance").groups.values() for x in (estimate, known)
@@ -112,6 +114,10 @@ def scores(estimate, activations, forces):
         found["r in cycles, of all"] = correlation(ours.band.median.T, truth.T)
         found["r in cycles"] = _determined(judged, ours.band.median, truth)
     return found
+
+
+def _touchdowns(stance):
+    return np.count_nonzero(stance[1:] & ~stance[:-1])
 
 
 def _determined(verdicts, median, true):
@@ -125,12 +131,12 @@ def main(part="reported", *env_ids):
             fit = f"foreleg_{1 + seed % 8}"
             with tempfile.TemporaryDirectory() as folder:
                 angles, activations, forces = walked(env_id, fit, seed, folder)
-                walks = np.count_nonzero(np.diff(1 * (forces[:, 0, 2] > 0)) > 0) >= 3
+                walks = _touchdowns(forces[:, 0, 2] > 0) >= 2
                 if walks and (model == "foreleg" or len(found) < 2):  # a fly takes minutes
                     estimate = inferred(angles, fit, model, seed, folder)
                     found.append(scores(estimate, activations, forces))
-        for name in found[0]:
-            own = [x[name] for x in found]
+        for name in max(found, key=len):
+            own = [x[name] for x in found if name in x]
             if name.endswith("held"):
                 figures = f"{np.concatenate(own).mean():.0%}, least {min(map(np.mean, own)):.0%}"
             else:

@@ -95,11 +95,14 @@ class Collocation:
         levels = np.full((len(qpos), given.model.nu), _FIRST_ACTIVATION)
         if plain:
             levels = np.vstack([plain.activations[:1], plain.activations])
-        cheapest = _usual_levels(levels) * given.cheapest(stretch.time, stretch.qpos)
+        usual = _usual_levels(levels)
+        cheapest = usual * given.cheapest(stretch.time, stretch.qpos)
         levels = np.maximum(levels, cheapest)
         known = np.isfinite(stretch.measured) & bool(plain)
         signal = np.where(known, stretch.measured, 0.0)
-        gains = np.sum(levels * known, axis=0) / signal.sum(axis=0).clip(min=1e-9)
+        gains = np.sum(np.maximum(usual, cheapest) * known, axis=0) / signal.sum(axis=0).clip(
+            min=1e-9
+        )
         wanted = np.where(known, signal * np.where(stretch.unscaled, gains, 1), cheapest)
         self._weights = np.hstack([self._hold, np.where(known, _MEASURED, given.weights)])
 
