@@ -215,7 +215,11 @@ class Holding(VecEnvWrapper):
                 infos[member] = latest[member]
             total += reward * ~done
             done = done | ended
-        return observation, np.sign(total) * abs(total / self._count) ** self._power, done, infos
+        return observation, raised(total / self._count, self._power), done, infos
+
+
+def raised(rewards: np.ndarray, power: float) -> np.ndarray:
+    return np.sign(rewards) * abs(rewards) ** power
 
 
 def _for_each(info: dict[str, np.ndarray], members: Any) -> list[dict[str, Any]]:

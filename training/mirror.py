@@ -11,7 +11,7 @@ import torch
 from torch import nn
 from torch.nn.utils import parametrize
 
-from flyleg_envs.task.egocentric import REVERSED_IN_MIRROR
+from flyleg_envs.task.egocentric import KEPT_IN_MIRROR, REVERSED_IN_MIRROR
 
 _SIDE = re.compile(r"(?<![a-z])[lr](?=[fmh]_)")
 
@@ -33,6 +33,9 @@ def tie_sides(layers: Sequence[nn.Module], observed: Sequence[str], actions: Seq
             "algo.mirror needs layers of even width, and actions for the left legs that are "
             "followed by the same for the right. Add algo.mirror=false."
         )
+    for name in observed:
+        if not (_SIDE.search(name) or name in REVERSED_IN_MIRROR or re.match(KEPT_IN_MIRROR, name)):
+            raise ValueError(f"The mirror image of {name} is not known. Add algo.mirror=false.")
     starts = range(0, linear[0].in_features, len(observed))
     order = [start + index for start in starts for index in reflection(observed)]
     signs = [-1.0 if name in REVERSED_IN_MIRROR else 1.0 for _ in starts for name in observed]

@@ -13,7 +13,7 @@ from stable_baselines3.common.vec_env import VecNormalize, unwrap_vec_wrapper
 from flyleg_envs.scoring.policies import Policy
 from flyleg_envs.task.senses import BOUND
 from flyleg_envs.tasks.tracking import EXTRAS, Tracking
-from flyleg_envs.training.adapter import Holding, Remembering, make_sb3_env
+from flyleg_envs.training.adapter import Holding, Remembering, make_sb3_env, raised
 from flyleg_envs.training.clip_critic import ClipCriticPolicy
 from flyleg_envs.training.config import SOAP_OPTIONS, RunConfig
 from flyleg_envs.training.export import UNITS, Agent, export
@@ -37,8 +37,9 @@ class Sb3Learner:
 
     def learn(self, loop: Loop) -> None:
         self.agent.set_random_seed(self._config.fresh_seed(self.steps))
+        callback = _Callback(loop, self._config.algo.reward_power)
         # The loop keeps the budget, so Stable-Baselines3 is given one that never runs out.
-        self.agent.learn(2**62, _Callback(loop), reset_num_timesteps=False)
+        self.agent.learn(2**62, callback, reset_num_timesteps=False)
 
     def follow_schedules(self, done: float) -> None:
         algo = self._config.algo
@@ -153,9 +154,9 @@ def _build_agent(config: RunConfig) -> Agent:
 
 
 class _Callback(BaseCallback):
-    def __init__(self, loop: Loop) -> None:
+    def __init__(self, loop: Loop, reward_power: float) -> None:
         super().__init__()
-        self._loop = loop
+        self._loop, self._root = loop, 1 / reward_power
 
     def _on_rollout_start(self) -> None:
         self._loop.between_updates()
@@ -164,7 +165,7 @@ class _Callback(BaseCallback):
         agent: Any = self.model
         ended = np.flatnonzero(self.locals["dones"]).tolist()
         diverged = [self.locals["infos"][member].get("diverged", False) for member in ended]
-        if not self._loop.goes_on(agent.env.old_reward, diverged):
+        if not self._loop.goes_on(raised(agent.env.old_reward, self._root), diverged):
             agent.num_timesteps -= agent.n_envs  # this step is thrown away
             return False
         return True

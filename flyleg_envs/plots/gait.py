@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 
 from flyleg_envs.model.limb import CONTROL_DT, Limb
 from flyleg_envs.motion.steps import BOUNCE, Steps, bouts, find_steps, mean_phase
-from flyleg_envs.plots.episodes import LEG, REFERENCE
+from flyleg_envs.plots.episodes import LEG, REFERENCE, add_caveat
 from flyleg_envs.scoring.rollout import Rollout
 
 # Measured in flies, as the texts of Mendes et al. 2013 (eLife 00231, "Step parameters") and of
@@ -35,6 +35,7 @@ def gait_figure(rollout: Rollout, title: str) -> Figure:
     steps = find_steps(claws, touching, leg.qpos, np.nonzero(rollout.played)[0])
     figure = Figure(figsize=(14, 13), layout="constrained")
     figure.suptitle(title, parse_math=False, weight="bold")
+    add_caveat(figure, limb)
     upper, lower = figure.subfigures(2, 1, squeeze=False)[:, 0]
     _draw_episode(upper, rollout)
     _draw_steps(lower, limb, steps)
@@ -69,12 +70,14 @@ def draw_stance(axes: Axes, limb: Limb, time_ms: np.ndarray, touching: np.ndarra
 
 
 def _draw_episode(part: SubFigure, rollout: Rollout) -> None:
-    limb, (leg, _) = rollout.setup.limb, rollout.steps(0)
+    limb, (leg, episode) = rollout.setup.limb, rollout.steps(0)
     time_ms, heading = 1000 * CONTROL_DT * np.arange(1, len(leg.qpos) + 1), headings(leg.qpos)
     ahead = np.c_[np.cos(heading), np.sin(heading)]
     force = leg.contact_force[:, [limb.contacts.index(x) for x in limb.claws]]
     speed, stance, upward, forward = part.subplots(4, sharex=True, height_ratios=(2, 3, 3, 3))
     speed.plot(time_ms, np.vecdot(leg.qvel[:, :2], ahead), color=LEG)
+    if hasattr(episode, "speed"):
+        speed.legend(speed.plot(time_ms, episode.speed, "k:"), ["commanded"], frameon=False)
     speed.set(ylabel="forward speed\n(mm/s)", title="The first episode")
     draw_stance(stance, limb, time_ms, force[..., 2] > 0)
     stance.set_ylabel("on the ground")

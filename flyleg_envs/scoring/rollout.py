@@ -285,7 +285,7 @@ class Player:
 
 def _scored_steps(setup: Setup, played: np.ndarray) -> np.ndarray:
     """What each episode's return is divided by, given how many steps it played."""
-    whole = setup.max_episode_steps or setup.task.steps
+    whole = min(setup.max_episode_steps or setup.task.steps, setup.task.steps)
     return np.full_like(played, whole) if setup.task.counts_failures else played
 
 

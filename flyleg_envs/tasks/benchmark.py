@@ -28,6 +28,7 @@ class BenchmarkTask(Task):
     @declared
     def __init__(self, limb: Limb, *, clip: Clips = TRAINING, variation: NonNegative = 0.3) -> None:
         super().__init__(limb)
+        limb.require_fixed(type(self).__name__)
         self.claw = limb.landmarks.claw
         self.recordings = tuple(Reference.of(x, limb) for x in load_clips(clip))
         self.qpos = np.concatenate([x.qpos for x in self.recordings])

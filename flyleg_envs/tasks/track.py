@@ -1,6 +1,5 @@
 """Follow recorded walking with all six legs, on the ground."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -30,6 +29,7 @@ class Track(GroundTask):
 
     steps, scored_episodes = 200, 100
     reported = ("clip",)
+    held_out = BenchmarkTask.held_out
 
     @declared
     def __init__(self, limb: Limb, *, clip: Clips = TRAINING, **arguments: Any) -> None:
@@ -37,8 +37,8 @@ class Track(GroundTask):
         self.clips = tuple(Reference.of(x, limb) for x in load_clips(clip, limb))
         self._lengths = np.array([len(x) for x in self.clips])
         self._first = np.cumsum(self._lengths) - self._lengths
-        if self._lengths.min() <= self.steps + PREVIEW[-1]:
-            raise ValueError(f"Give clips of over {self.steps + PREVIEW[-1]} frames of 2 ms.")
+        if (frames := self._lengths.min()) <= (used := self.steps + PREVIEW[-1]):
+            raise ValueError(f"A clip has {frames} frames of 2 ms. Give clips of over {used}.")
         self.qpos, self.qvel, landmarks = (
             np.concatenate([getattr(x, name) for x in self.clips])
             for name in ("qpos", "qvel", "landmarks")
@@ -83,10 +83,6 @@ class Track(GroundTask):
 
     def measure(self, leg: Leg, episode: Episode) -> dict[str, float]:
         return {"landmark_error_um": 1000 * episode.error.mean()}
-
-    @classmethod
-    def held_out(cls, arguments: Mapping[str, Any], split: str) -> dict[str, Any]:
-        return BenchmarkTask.held_out(arguments, split)
 
 
 def _in_body(qpos: Array, landmarks: Array) -> Array:

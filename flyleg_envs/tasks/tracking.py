@@ -52,6 +52,7 @@ class Tracking(Task):
         match: str = "angles",
     ) -> None:
         super().__init__(limb)
+        limb.require_fixed("Tracking")
         extras = (extra_obs,) if isinstance(extra_obs, str) else tuple(extra_obs or ())
         chosen = {one_of("extra_obs", name, EXTRAS) for name in extras}
         self.extra_obs = tuple(name for name in EXTRAS if name in chosen)

@@ -67,11 +67,11 @@ class Walk(GroundTask):
             ("speed", 0.0, MOST_SPEED, "mm/s"),
             ("turn", -MOST_TURN, MOST_TURN, "rad/s"),
         ):
-            given = options.get(name, np.zeros(1))
-            if (bad := given[~((given >= low) & (given <= high)) | (given.ndim > 1)]).size:
-                raise ValueError(
-                    f"The {name} is {bad[0]}. Give one number from {low:g} to {high:g} {unit}."
-                )
+            for x in options.get(name, ()):
+                if x.ndim or not low <= x <= high:
+                    raise ValueError(
+                        f"The {name} is {x}. Give one number from {low:g} to {high:g} {unit}."
+                    )
 
     def force(self, episode: Episode) -> Array:
         since = episode.frame - episode.push_frames

@@ -54,6 +54,7 @@ def test_the_view_follows_a_turning_walk_and_not_its_sway(monkeypatch):
     qpos[:, 3:7] = Rotation.from_rotvec(np.outer(heading, (0, 0, 1))).as_quat(scalar_first=True)
     force = np.zeros((500, len(FLY.contacts), 3))
     pictures = WalkingPictures(force, FLY, qpos, np.zeros((500, 120)), [Scene()] * 500, 10)
+    assert "assumed" in pictures._figure.get_supxlabel()
     views = [pictures._view(step) for step in range(0, 500, 5)]
     for view, pose in zip(views, qpos[::5], strict=True):
         seen = view.flat(Sketch.of(FLY, pose).bones)
@@ -69,12 +70,14 @@ def figure_of(claws, touching, body):
     leg.contact_force = np.zeros((frames, len(FLY.contacts), 3))
     leg.contact_force[:, on_claws, 2] = touching
     rollout = SimpleNamespace(setup=SimpleNamespace(limb=FLY), played=np.ones((1, frames), bool))
-    rollout.steps = lambda *_: (leg, None)
+    rollout.steps = lambda *_: (leg, SimpleNamespace(speed=np.full(frames, 12.0)))
     return gait_figure(rollout, "planted")
 
 
 def test_the_figure_gives_a_planted_waves_figures():
-    panels = figure_of(*gait([40, 15, 0, 60, 35, 20], speed=14.0)).get_axes()
+    figure = figure_of(*gait([40, 15, 0, 60, 35, 20], speed=14.0))
+    panels = figure.get_axes()
+    assert "assumed" in figure.get_supxlabel() and set(panels[0].lines[1].get_ydata()) == {12}
     found = {x.get_ylabel(): x.lines[1].get_ydata()[0] for x in panels[4:]}
     expected = {
         "step frequency (Hz)": 10,

@@ -52,6 +52,10 @@ def test_missing_steps_earn_nothing_and_failures_are_counted(episodes, policy):
     assert evaluate(policy, ID, early_termination=False) == score
 
 
+def test_a_limit_that_no_episode_reaches_leaves_the_score(episodes):
+    assert evaluate("zero", ID, max_episode_steps=2 * STEPS) == evaluate("zero", ID)
+
+
 def test_every_way_to_score_agrees(episodes, flyleg):
     expected, zero = episodes[0] / STEPS, flyleg_envs.load_policy("zero", ID)
     player = Player(scored_setup(ID), range(EPISODES))

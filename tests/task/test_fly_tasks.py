@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 from flyleg_envs import evaluate, load_policy
+from flyleg_envs.motion.library import load_clip
 from flyleg_envs.motion.steps import find_steps
 
-WALK = "FlyWalk-v0"
+WALK, SIX = "FlyWalk-v0", "clean-spotlight-1400"
 LEGS = ("lf", "lm", "lh", "rf", "rm", "rh")
 TONE = np.zeros(120)
 
@@ -54,9 +55,30 @@ def test_a_command_out_of_range_is_refused(env, options):
         env.reset(options=options)
 
 
-def test_a_fixed_leg_is_refused():
-    with pytest.raises(ValueError, match='model="fly"'):
-        gym.make(WALK, model="foreleg")
+def test_several_speeds_for_one_fly_are_shown_in_the_refusal(env):
+    with pytest.raises(ValueError, match=r"The speed is \[1 2]"):
+        env.reset(options={"speed": [1, 2]})
+
+
+@pytest.mark.parametrize(
+    ("env_id", "changes", "said"),
+    [
+        (WALK, {"model": "foreleg"}, 'model="fly"'),
+        ("FlyLegTrack-Walk-v0", {"model": "fly", "clip": SIX}, "Tracking needs a limb on a fixed"),
+        ("FlyLegReach-v0", {"model": "fly"}, "Reach needs a limb on a fixed"),
+        ("FlyTrack-v0", {"clip": f"{SIX}-left"}, "needs a clip of six legs"),
+    ],
+)
+def test_a_task_refuses_the_wrong_kind_of_body_or_clip(env_id, changes, said):
+    with pytest.raises(ValueError, match=said):
+        gym.make(env_id, **changes)
+
+
+def test_a_short_clip_is_refused():
+    whole = load_clip(SIX)
+    short = replace(whole, **{x: getattr(whole, x)[:100] for x in ("time", "qpos")})
+    with pytest.raises(ValueError, match=r"has 100 frames of 2 ms\. Give clips of over 208"):
+        gym.make("FlyTrack-v0", clip=short)
 
 
 def test_an_action_of_zero_stands_through_the_pushes_and_earns_most_if_that_is_the_command(env):
@@ -99,9 +121,10 @@ def test_it_turns_and_stands_on_command(env):
     assert not fell and np.linalg.norm(body[-1, :2]) < 0.5 and touching.mean() > 0.9
 
 
-def test_constant_tone_earns_under_a_quarter_of_what_walking_does():
-    scores = [evaluate(x, WALK, seeds=range(8)).score for x in (lambda _: TONE, "ppo")]
-    assert scores[0] < scores[1] / 4
+def test_constant_tone_earns_under_a_quarter_of_what_walking_does(env):
+    policies = lambda _: TONE, load_policy("ppo", WALK)
+    tone, walking = (sum(play(env, x, seed)[3].sum() for seed in range(8)) for x in policies)
+    assert tone < walking / 4
 
 
 def test_through_neurons_it_walks_at_half_the_speed_or_better():

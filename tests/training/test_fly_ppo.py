@@ -1,4 +1,6 @@
-"""What PPO has for the fly: weights that left and right share, and actions that are held."""
+"""What PPO has for the fly: weights that left and right share, held actions, and a rhythm."""
+
+from types import SimpleNamespace
 
 import gymnasium as gym
 import numpy as np
@@ -6,13 +8,16 @@ import pytest
 import torch
 from torch import nn
 
-from flyleg_envs import SUITES
+from flyleg_envs import SUITES, load_policy
 from flyleg_envs.task.egocentric import REVERSED_IN_MIRROR
 from flyleg_envs.training.adapter import Holding, make_sb3_env
 from flyleg_envs.training.config import compose_run
 from flyleg_envs.training.export import check_export
 from flyleg_envs.training.mirror import reflection, tie_sides
 from flyleg_envs.training.sb3_learner import Sb3Learner
+
+SMALL = "algo.envs=2", "++algo.critic_sees_clip=false", "algo.options.batch_size=24"
+RHYTHM = "{frequency:50,opposed:['*extensor'],bursts:{tibia_*:[0.4,0.25]}}"
 
 
 def mirrored(values, names):
@@ -34,7 +39,7 @@ def test_the_mirror_of_an_observation_is_what_the_mirrored_fly_observes(env_id):
 
 
 def test_a_tied_actor_answers_a_mirror_image_with_the_mirrored_action_even_after_learning():
-    observed = ["a[lf_x]", "up_y", "height", "a[rf_x]", "lh_cell", "rh_cell"]
+    observed = ["a[lf_x]", "up_y", "height[0]", "a[rf_x]", "lh_cell", "rh_cell"]
     actions = ["lf_a", "lh_a", "rf_a", "rh_a"]
     torch.manual_seed(0)
     actor = nn.Sequential(nn.Linear(6, 8), nn.SiLU(), nn.Linear(8, 8), nn.SiLU(), nn.Linear(8, 4))
@@ -52,6 +57,67 @@ def test_a_tied_actor_answers_a_mirror_image_with_the_mirrored_action_even_after
 def test_a_single_leg_has_no_mirror():
     with pytest.raises(ValueError, match=r"algo\.mirror=false"):
         Sb3Learner(compose_run(["env=reach", "algo=ppo_fly", "algo.envs=256"]))
+
+
+@pytest.mark.parametrize("name", ["joint_angles[0]", "heading[0]", "velocity_y[0]"])
+def test_a_value_whose_mirror_image_is_unknown_is_refused(name):
+    """Both sides would otherwise take it for their own, and could only ever act alike."""
+    with pytest.raises(ValueError, match=r"is not known\. Add algo\.mirror=false"):
+        tie_sides([nn.Linear(2, 2)], ["up_y", name], ["lf_a", "rf_a"])
+
+
+def small(*overrides):
+    return Sb3Learner(compose_run([*SMALL, *overrides]))
+
+
+def test_the_curve_gets_the_reward_itself_and_not_its_power():
+    def first_rewards(power):
+        seen = []
+        loop = SimpleNamespace(between_updates=lambda: None, goes_on=lambda x, _: seen.append(x))
+        small("++algo.hold=2", f"++algo.reward_power={power}").learn(loop)
+        return seen[0]
+
+    plain = first_rewards(1.0)
+    assert (abs(plain**0.5 - plain) > 0.01).all()
+    np.testing.assert_allclose(first_rewards(0.5), plain, rtol=1e-5)
+
+
+@pytest.mark.parametrize("curve", ["null", 3])
+def test_a_saved_policy_sends_what_the_agent_and_its_rhythm_did(curve, monkeypatch):
+    changes = f"++env.arguments={{action_curve:{curve},max_episode_steps:7}}"
+    learner = small(changes, f"++algo.rhythm={RHYTHM}")
+    agent, envs, sent = learner.agent, learner.agent.env, []
+    agent.policy.action_net.weight.data.normal_(0, 0.2, generator=torch.Generator().manual_seed(0))
+    inner, envs.training = envs.unwrapped.envs, False
+    step = inner.step
+    monkeypatch.setattr(inner, "step", lambda x: step(sent.append(x) or x))
+    learner.export().save("policy.npz")
+    policy, seen, steps = load_policy("policy.npz"), envs.reset(), np.zeros(2)
+    flexor, extensor = (inner.action_names.index(f"tibia_{x}") for x in ("flexor", "extensor"))
+    for _ in range(10):
+        if not steps.all():
+            policy.reset(steps)
+        answer, own = policy(envs.get_original_obs()), agent.predict(seen, deterministic=True)[0]
+        seen, _, done, _ = envs.step(own)
+        np.testing.assert_allclose(answer, sent[-1].clip(inner.curve.low, 1), atol=1e-5)
+        added = (sent[-1] if curve == 3 else 2 * sent[-1] - 1) - own
+        wave = 0.4 * np.cos(2 * np.pi * (50 * 0.002 * steps - 0.25))
+        np.testing.assert_allclose(added[:, [flexor, extensor]].T, [wave, -wave], atol=1e-6)
+        steps = np.where(done, 0, steps + 1)
+    assert steps.max() < 7 and abs(own).max() == 1
+
+
+@pytest.mark.parametrize(
+    ("override", "said"),
+    [
+        ("++algo.rhythm=" + RHYTHM.replace("'*extensor'", "'wing*'"), "'wing.', which matches no"),
+        ("++algo.rhythm=" + RHYTHM.replace("50", "0"), "frequency"),
+        ("++algo.hold=0", "hold"),
+    ],
+)
+def test_a_wrong_rhythm_or_hold_is_refused(override, said):
+    with pytest.raises(ValueError, match=said):
+        small(override)
 
 
 def test_a_held_action_earns_the_mean_reward_of_its_own_episode():
@@ -75,6 +141,6 @@ def test_a_held_action_earns_the_mean_reward_of_its_own_episode():
     [*zip(("fly_walk", "fly_track", "fly_walk_neural"), SUITES["fly"], strict=True)],
 )
 def test_each_of_the_flys_configs_brings_its_ppo_and_exports_it_exactly(name, env_id):
-    config = compose_run([f"env={name}", "algo.envs=2", "algo.options.batch_size=24"])
+    config = compose_run([f"env={name}", "precision=double", *SMALL])  # an engine that others use
     assert config.env.id == env_id and config.algo.mirror
     check_export(Sb3Learner(config).agent, config)

@@ -17,6 +17,7 @@ from matplotlib.lines import Line2D
 from flyleg_envs.envs.opengl import NoOpenGLError
 from flyleg_envs.envs.rendering import GHOST, Camera, View, muscle_colors
 from flyleg_envs.model.limb import CONTROL_DT, Limb
+from flyleg_envs.plots.episodes import add_caveat
 from flyleg_envs.plots.video.sketch import BONE, Sketch
 from flyleg_envs.task.base import Scene
 
@@ -113,6 +114,7 @@ class Pictures(ABC):
 
     def _draw_headings(self, slow: float) -> None:
         self._figure.text(0.105, 0.952, f"{slow:.3g}× slower than life", fontsize=12)
+        add_caveat(self._figure, self._limb)
         keys = [Line2D([], [], color=BONE, linewidth=5, label="simulated")]
         if any(scene.ghost is not None for scene in self._scenes):
             keys.append(Line2D([], [], color=GHOST, alpha=0.6, linewidth=5, label="reference"))
