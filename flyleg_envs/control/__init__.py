@@ -2,14 +2,14 @@
 
 `optimize` finds the excitations that track a clip. `simulate` drives named muscles or motor
 neurons, in advance or from a controller such as a `Network`, and `lesion` silences each in turn.
-`sense` predicts the proprioceptors' responses to a recording.
+`sense` predicts the proprioceptors' responses to a recording, and `names` lists the cells.
 """
 
 from flyleg_envs.control.experiments.drives import Pulse
 from flyleg_envs.control.experiments.lesions import lesion
 from flyleg_envs.control.experiments.motions import Ramp, Sine
 from flyleg_envs.control.experiments.probe import Probe
-from flyleg_envs.control.experiments.sensing import sense
+from flyleg_envs.control.experiments.sensing import names, sense
 from flyleg_envs.control.experiments.stimulation import Simulation, simulate
 from flyleg_envs.control.optimal.solution import Solution, optimize
 from flyleg_envs.neurons.network import Network
@@ -23,6 +23,7 @@ __all__ = [
     "Sine",
     "Solution",
     "lesion",
+    "names",
     "optimize",
     "sense",
     "simulate",

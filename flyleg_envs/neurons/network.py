@@ -5,9 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated
 
-import msgspec
 import numpy as np
 from scipy import sparse
 
@@ -15,13 +13,11 @@ from flyleg_envs import perturbations as p
 from flyleg_envs.files import PathLike
 from flyleg_envs.model.limb import CONTROL_DT
 from flyleg_envs.neurons.motor_neurons import MotorNeurons
-from flyleg_envs.tables.edges import Cell, read_cells, read_edges
+from flyleg_envs.tables.edges import Time, read_cells, read_edges
 from flyleg_envs.task.perturber import driven
-from flyleg_envs.values import Finite, NonNegative, as_declared, declared
+from flyleg_envs.values import Finite, NonNegative, declared
 
 INTERNEURON = "interneuron"
-_Time = Annotated[float, msgspec.Meta(gt=0, le=2, description="a time in s, above 0 and up to 2")]
-_KINDS = {"gain": NonNegative, "threshold": Finite, "time_constant": _Time}
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +57,7 @@ class Network:
         *,
         gain: NonNegative = 0.01,
         threshold: Finite = 0.0,
-        time_constant: _Time = 0.005,
+        time_constant: Time = 0.005,
     ) -> "Network":
         """Read a table of `pre`, `post`, `synapses`, and `sign` or `transmitter`.
 
@@ -71,7 +67,7 @@ class Network:
 
         A cell with the name of a sense or a motor neuron is that one, and any other is an
         interneuron. `cells` is a table that gives a `cell` such a `name`, its `transmitter`, or
-        its own `gain`, `threshold` or `time_constant`, in place of those given here. These
+        its own `gain`, `threshold` or `time_constant`, in place of any given elsewhere. The
         defaults are assumed: through 100 synapses, a cell passes on its whole rate.
         """
         known = {} if cells is None else read_cells(Path(cells).expanduser())
@@ -79,13 +75,9 @@ class Network:
         names = {cell: row.name for cell, row in known.items() if row.name}
         if absent := sorted({x for x, row in known.items() if row.name or row.properties} - {*ids}):
             notes += (f"Listed cells with no connection: {len(absent)}, such as {absent[0]}.",)
-        values = {}
-        for (name, kind), usual in zip(
-            _KINDS.items(), (gain, threshold, time_constant), strict=True
-        ):
-            rows = (known.get(cell, Cell()) for cell in ids)
-            own = ((f"{x.where}: {name}", x.properties.get(name, usual)) for x in rows)
-            values[name] = np.array([as_declared(*x, kind) for x in own])
+        rows = [known[cell].properties if cell in known else {} for cell in ids]
+        usual = {"gain": gain, "threshold": threshold, "time_constant": time_constant}
+        values = {x: np.array([row.get(x, usual[x]) for row in rows]) for x in usual}
         return cls(ids, names, synapses, notes=notes, **values)
 
 
@@ -119,13 +111,10 @@ class Running:
         self._follow = np.where(self._sensory, 1.0, -np.expm1(-CONTROL_DT / network.time_constant))
         self._threshold = np.where(self._sensory, 0.0, network.threshold)
         # The rig aims at senses by our names. A motor neuron's synapses must feel it here too.
-        aliases = np.where(self._motor, roles, "")
-        labels = np.where(
-            np.isin(network.cells, senses) | (aliases == network.cells), "", network.cells
-        )
+        aliases = np.where(self._motor & (roles != network.cells), roles, "")
+        labels = np.where(np.isin(network.cells, senses), "", network.cells)
         self.targets = {*labels, *aliases} - {""}  # of `Silence` and `Activate`
-        named = p.aimed_at(perturbations)
-        self._aimed = [(np.isin(x, named), x) for x in (labels, aliases)]
+        self._aimed = [(np.isin(x, p.aimed_at(perturbations)), x) for x in (labels, aliases)]
         self.cells = network.cells
         self.rates: list[np.ndarray] = []
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from flyleg_envs import perturbations as p
-from flyleg_envs.control import Probe, Ramp, Sine, sense, simulate
+from flyleg_envs.control import Probe, Ramp, Sine, names, sense, simulate
 from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.library import load_clip
 from flyleg_envs.plots.experiments import simulation_figure
@@ -24,9 +24,9 @@ def test_spikes_sent_step_by_step_are_those_given_in_advance():
 
     def controller(time, senses):
         times.append(time)
-        return {name: True for name, own in steps.items() if len(times) - 1 in own}
+        return {name: len(times) - 1 in own for name, own in steps.items()}
 
-    sent = simulate(controller=controller, spikes={SLOW: []}, **BRIEF)
+    sent = simulate(controller=controller, **BRIEF)
     given = simulate(spikes={name: 0.002 * own for name, own in steps.items()}, **BRIEF)
     assert np.ptp(sent.angles["tibia_pitch"]) > 0.1
     np.testing.assert_array_equal(sent.qpos, given.qpos)
@@ -35,12 +35,25 @@ def test_spikes_sent_step_by_step_are_those_given_in_advance():
     assert len(sent.spikes[FAST]) == 6
 
 
+def test_a_neuron_that_spikes_does_not_also_rest():
+    given = simulate(spikes={SLOW: [0.01], FAST: [0.01]}, **BRIEF)
+    answers = {0: {SLOW: np.False_}, 0.01: {SLOW: True, FAST: True}}
+    sent = simulate(controller=lambda time, _: answers.get(time, {}), **BRIEF)
+    np.testing.assert_array_equal(sent.qpos, given.qpos)
+
+
+def test_a_controller_that_does_nothing_gets_a_note():
+    assert "a spike is True" in simulate(controller=lambda *_: {FAST: 1}, **BRIEF).notes[0]
+    assert not simulate(controller=lambda time, _: [time == 0] + 68 * [0.0], **BRIEF).notes
+
+
 def test_a_controller_gets_the_senses_that_are_kept_and_may_answer_with_an_array():
     got = []
     first = simulate(controller=lambda _, senses: got.append(senses) or {FAST: 50}, **BRIEF)
     assert first.senses["claw_flexion_1"].tolist() == [x["claw_flexion_1"] for x in got]
     assert np.ptp(first.senses["claw_flexion_1"]) > 0.1 and first.rates[SLOW][-1] == 30
     np.testing.assert_allclose(np.diff(first.spikes[FAST]), 0.02)
+    assert names() == (tuple(got[0]), tuple(first.rates))
     rates = np.array([x[0] for x in first.rates.values()])
     np.testing.assert_allclose(
         simulate(controller=lambda *_: rates, **BRIEF).qpos, first.qpos, 1e-4
@@ -55,6 +68,7 @@ def test_a_controller_gets_the_senses_that_are_kept_and_may_answer_with_an_array
     [
         ({"tibia_flexer_fast": 1}, "Unknown neuron"),
         ({FAST: np.nan}, f"{FAST} is nan"),
+        ({SLOW: True}, "True or False from 0 s"),
         ({FAST: -1}, "from 0 to 200 Hz"),
         ({FAST: [1, 2]}, "one rate"),
         ({FAST: "9"}, "one rate"),
@@ -94,6 +108,7 @@ def test_spikes_cannot_come_faster_than_the_greatest_rate():
 
 def test_the_fly_stands_on_its_claws_and_falls_when_silent():
     rig = {"settle": 0.2, "duration": 0.1}
+    spiking = dict.fromkeys(names("fly")[1], False)
     run = simulate("fly", controller=lambda *_: {}, **rig)
     weight = run.limb.model.body_mass.sum() * -run.limb.model.opt.gravity[2]
     lifts = [run.ground[claw][-1, 2] for claw in run.limb.claws]
@@ -104,7 +119,10 @@ def test_the_fly_stands_on_its_claws_and_falls_when_silent():
     table = run.save("fly.csv")
     assert "lf_claw ground z (µN)" in table.read_text(encoding="utf-8")
     np.testing.assert_allclose(load_clip(table).qpos, run.qpos, atol=1e-6)
-    silent = simulate("fly", controller=lambda *_: np.zeros(414), hold="lf_tibia_pitch", **rig)
+    silent = simulate("fly", controller=lambda *_: spiking, hold="lf_tibia_pitch", **rig)
+    given = simulate("fly", spikes=dict.fromkeys(spiking, ()), hold="lf_tibia_pitch", **rig)
+    np.testing.assert_array_equal(silent.qpos, given.qpos)
+    assert silent.qpos[0, 2] == pytest.approx(run.qpos[0, 2], rel=0.02)
     assert silent.qpos[-1, 2] < 0.7 * run.qpos[-1, 2]
     assert np.ptp(silent.angles["lf_tibia_pitch"]) < 1e-6 < np.ptp(silent.angles["rf_tibia_pitch"])
     assert "ground force, up (µN)" in [x.get_ylabel() for x in simulation_figure(silent).axes]
@@ -129,7 +147,7 @@ def test_the_command_imposes_a_motion(flyleg):
     said = flyleg("simulate", "--ramp", "tibia_pitch=0.3,0.01,0.05", "--hold", "others", "--json")
     assert json.loads(said)["largest_change_deg"]["tibia_pitch"] == pytest.approx(np.degrees(0.3))
     assert "Give rad and s" in flyleg("simulate", "--sine", "tibia_pitch=20,5", fails=True)
-    assert "Give rad and s" in flyleg("simulate", "--ramp", "tibia_pitch=0.1,50,9", fails=True)
+    assert "Give rad and s" in flyleg("simulate", "--ramp", "tibia_pitch=0.1,0.05,9", fails=True)
     assert "RAD,HZ" in flyleg("simulate", "--sine", "tibia_pitch=0.1", fails=True)
     with pytest.raises(ValueError, match="Drop the probe"):
         simulate(impose=Sine("tibia_pitch", 0.1, 5), probe=Probe())

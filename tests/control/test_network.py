@@ -71,7 +71,7 @@ def test_tables_as_people_save_them(saving):
         (f"{A},{B},-4,1", None, "line 3.*0 or more"),
         (f"{A},,1,1", None, "line 3 lacks"),
         (f"{A},{B},1,1", f"cell,time_constant\n{A},20\n", "line 2.*a time in s"),
-        (f"{A},{B},1,1", f"cell,name\n{A},club_1\n{A},club_2\n", "also on line 2"),
+        (f"{A},{B},1,1", f"cell,name\n{A},club_1\n{A},club_2\n", "also in cells.csv, line 2"),
         (f"{A},{B},1,1", f"cell,name\n{A},club_9\n", "no sense or motor neuron"),
         (f"{A},{B},1,1", f"cell,name\n{B},{FAST}\n", "Several cells"),
         (f"{A},tibia_flexer_fast,1,1", None, f"close to {FAST}"),
@@ -85,12 +85,40 @@ def test_what_is_refused(row, cells, message):
         simulate(controller=read(f"{HEADER}{A},{FAST},1,1\n{row}\n", cells), **STILL)
 
 
-def test_true_ids_may_end_in_zeros_but_a_network_must_reach_a_motor_neuron():
-    ids = int(A) + np.random.default_rng(0).choice(10**7, 3000, replace=False)
-    network = read(HEADER + "".join(f"{x},{A},1,1\n" for x in ids))
-    assert any(cell.endswith("000") for cell in network.cells)
+def test_a_network_must_reach_a_motor_neuron():
+    network = read(f"{HEADER}{A},{B},1,1\n")
     with pytest.raises(ValueError, match="reaches no motor neuron"):
         simulate(controller=network)
+
+
+def test_one_rounded_id_is_found_among_many_true_ones():
+    ids = [str(int(A) + x) for x in np.random.default_rng(0).choice(10**7, 3000, replace=False)]
+    assert any(x.endswith("000") for x in ids)
+    edges = HEADER + "".join(f"{x},{y},1,1\n" for x, y in zip(ids, np.roll(ids, 1), strict=True))
+    cells, cut = "cell,sign\n" + "".join(f"{x},1\n" for x in ids), ids[0][:15] + "000"
+    assert len(read(edges, cells).cells) == 3000
+    for tables, place in (
+        ((edges + f"{ids[1]},{cut},1,1\n",), "edges.csv, line 3002"),
+        ((edges.replace(ids[0], cut), cells), "edges.csv, line 2"),
+        ((edges, cells.replace(ids[0], cut)), "cells.csv, line 2"),
+    ):
+        with pytest.raises(ValueError, match=f"{place}: the id {cut} looks rounded"):
+            read(*tables)
+
+
+def test_summed_rows_of_cave_are_not_taken_for_one_synapse_each():
+    with pytest.raises(ValueError, match="no column named synapses"):
+        read(f"pre_pt_root_id,post_pt_root_id,size,sign\n{A},{B},30,1\n{B},{C},9,1\n")
+
+
+def test_the_table_of_cells_has_the_last_word_on_a_transmitter():
+    network = read(f"{HEADER}{A},{B},2,GLUT\n{B},{A},3,unclear\n", f"cell,sign\n{A},1\n{B},-1\n")
+    assert network.synapses.toarray().tolist() == [[0, -3], [2, 0]]
+
+
+def test_a_gain_at_which_nothing_happens_gets_a_note():
+    network = read(f"{HEADER}claw_flexion_1,{A},5,1\n{A},{SLOW},5,1\n")
+    assert "more gain" in simulate(controller=network, **STILL).notes[0]
 
 
 def test_the_cells_follow_their_equation_and_can_be_silenced_and_activated():

@@ -106,7 +106,8 @@ class Drives:
     def plan(self, stage: Actions, time: np.ndarray, rest: np.ndarray) -> Plan:
         """Each keeps to `rest` until time 0, and also after that if it is not named.
 
-        A neuron that is given spikes has no others, so that its twitches stand alone.
+        A neuron that is given spikes has no others, so that its twitches stand alone. A free body
+        needs them until time 0, to stand.
         """
         notes = tuple(note for _, series in self._tables for note in series.notes)
         if not isinstance(stage, MotorNeurons):
@@ -119,6 +120,7 @@ class Drives:
             raise ValueError(f"{stage.names[twice.argmax()]} has spikes and a rate. Give it one.")
         before = rest * ~np.isin(stage.names, [*trains])
         actions = spikes + np.where(has_rate, rates / stage.max_rate, before)
+        before = rest if stage.limb.is_free else before
         return Plan(before, actions.round(9), notes + self._spikes.notes + queued)
 
     def _add(self, place: str, drive: Any) -> None:

@@ -29,6 +29,8 @@ class Ramp:
         """The change of angle in rad, at these times in s."""
         since = time - as_declared("A ramp's start", self.start, NonNegative)
         rise = as_declared("A ramp's rise", self.rise, Positive)
+        if since[-1] < rise:
+            raise ValueError("The ramp outlasts the run. Give rad and s, or a longer duration.")
         hold = as_declared("A ramp's hold", self.hold, NonNegative | None)
         back = np.inf if hold is None else 2 * rise + hold - since
         share = (np.minimum(since, back) / rise).clip(0, 1)

@@ -106,7 +106,8 @@ def run_experiment(
 ) -> dict[str, np.ndarray]:
     """Let the limb settle on MuJoCo. Then keep its state before each action, and what came of that.
 
-    The setup's task is an `Experiment`. Its posed joints are held while the limb settles.
+    The setup's task is an `Experiment`. Its posed joints are held while the limb settles. If the
+    loop begins to send spikes to a neuron that fired meanwhile, a leg settles again without it.
     """
     task: Any = setup.task
     probed, moved = ({_dof(setup.limb, x.joint)} if x else set() for x in (probe, impose))
@@ -145,6 +146,9 @@ def run_experiment(
             if motor:
                 row["imposed_torque"] = motor.torques[-1]
             episodes.outcome.action[0] = loop(step, row["senses"], action) if loop else action
+            if loop and not (step or setup.limb.is_free) and plan.before[loop.spiking].any():
+                plan = plan._replace(before=plan.before * ~loop.spiking)
+                break
             engine.run(stages)
             _check(engine, f"at {step * CONTROL_DT:g} s")
             row["excitations"] = engine.ctrl[0].copy()
@@ -152,6 +156,8 @@ def run_experiment(
                 row["firing"] = memory["firing"][0].copy()
             rows.append(row)
             update(resting_steps + step + 1)
+    if not rows:
+        return run_experiment(setup, plan, loop, resting_steps, hold, probe, impose, seed, False)
     return {name: np.array([row[name] for row in rows]) for name in rows[0]}
 
 

@@ -1,4 +1,4 @@
-"""What the proprioceptors did during a recorded movement."""
+"""The names of a model's cells, and what its proprioceptors did during a recorded movement."""
 
 import numpy as np
 
@@ -7,9 +7,16 @@ from flyleg_envs.model import DEFAULT_MODEL
 from flyleg_envs.model.limb import load_limb
 from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.library import load_clip
+from flyleg_envs.neurons.motor_neurons import MotorNeurons
 from flyleg_envs.neurons.proprioceptors import DELAY, Proprioceptors
 from flyleg_envs.tables.names import match_columns
 from flyleg_envs.tables.series import Series
+
+
+def names(model: PathLike = DEFAULT_MODEL) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The model's senses, and its motor neurons in the order of a controller's array."""
+    limb = load_limb(model)
+    return tuple(cell.name for cell in Proprioceptors(limb).cells), MotorNeurons(limb).names
 
 
 def sense(clip: PathLike | Clip, model: PathLike = DEFAULT_MODEL) -> Series:

@@ -59,7 +59,8 @@ class Simulation:
       smooth rate. `cells` has the rate of each cell of a `Network`, by its id.
     - `targets` names a muscle of each motor neuron that fired, and `resting` lists those of them
       that kept to their resting rate.
-    - `notes` say what was left out of a table, and which spikes had to wait.
+    - `notes` say what was left out of a table, and which spikes had to wait, and whether a
+      controller did nothing.
     """
 
     limb: Limb
@@ -174,9 +175,9 @@ def simulate(
 
     - `controller(time, senses)` is called for each row, from time 0. `senses` is a dict of the
       proprioceptors' responses. It returns a dict by motor neuron, of a rate in Hz, or of `True`
-      for a spike now and `False` for none. An array of either for all neurons will also do. A
-      neuron that it leaves out of a step does what it would with no controller. It may also be
-      a `Network`.
+      for a spike now and `False` for none. An array of either, in the order of `names`, will
+      also do. A neuron that gets `True` or `False` from time 0 has no other spikes. Any other that
+      it leaves out of a step does what it would with no controller. It may also be a `Network`.
     - `excite` has a constant level from 0 to 1, or a `Pulse`, for each muscle.
     - `table` has `time` and a column a muscle. It is linear between its rows, and 0 outside them.
       What is finer than the step of 2 ms is averaged over each step.
@@ -245,6 +246,11 @@ def simulate(
     recorded["senses"] = dict(zip(cells, recorded["senses"].T, strict=True))
     if drives.neural:
         recorded |= stage.fired(recorded.pop("firing"), rest)
+    if loop and not loop.acted:
+        notes += (
+            "The controller gave no spike, and no rate over 1 Hz from both 0 and rest. Rates are "
+            "in Hz, and a spike is True. A network may need more gain, or `Activate`.",
+        )
     if isinstance(controller, Running):
         notes += controller.notes
         recorded["cells"] = dict(zip(controller.cells, np.transpose(controller.rates), strict=True))
