@@ -20,8 +20,11 @@ RENDER_FPS = 50  # one control step a frame, so ten times slower than life
 WIDTH, HEIGHT = 640, 480
 GHOST = (0.05, 0.65, 0.55, 0.3)
 FOOTFALL = (0.1, 0.1, 0.12, 0.8)
+_PRINT = (0.045, 0.045, 0.002)  # mm
+_GLOW, _CUTICLE = 0.6, 0.4  # a muscle's own light, and the opacity under which a shape is thinned
 _TOUCH = 0.002  # mm. A sphere that is nearer to the floor is marked as standing on it.
-_RESTING, _ACTIVE = np.array([0.25, 0.35, 0.75, 1.0]), np.array([1.0, 0.08, 0.05, 1.0])
+_LEVELS = (0.0, 0.03, 0.15, 1.0)  # of activation. Walking needs little, so low ones differ most.
+_COLORS = np.array([(0.2, 0.3, 0.7, 1), (0.3, 0.3, 0.8, 1), (1, 0.1, 0.7, 1), (1, 0.08, 0.05, 1)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +42,8 @@ class View:
 
 
 def muscle_colors(act: np.ndarray) -> np.ndarray:
-    """RGBA for each muscle, from blue at rest to red at full activation."""
-    return _RESTING + np.sqrt(act.clip(0.0, 1.0))[:, None] * (_ACTIVE - _RESTING)
+    """RGBA for each muscle, from blue at rest through pink to red at full activation."""
+    return np.column_stack([np.interp(act, _LEVELS, x) for x in _COLORS.T])
 
 
 def muscle_geoms(model: mujoco.MjModel) -> dict[int, int]:
@@ -131,6 +134,7 @@ class Camera(_Screen):
 
     def __init__(self, model: mujoco.MjModel, width: int = WIDTH, height: int = HEIGHT) -> None:
         super().__init__(model)
+        self._muscles = set(muscle_geoms(model).values())
         self._viewport = mujoco.MjrRect(0, 0, width, height)
         self._model.vis.global_.offwidth, self._model.vis.global_.offheight = width, height
         self._gl = import_module(f"mujoco.{opengl.backend()}").GLContext(width, height)
@@ -146,15 +150,27 @@ class Camera(_Screen):
         atexit.register(self.close)  # before the backend shuts down
 
     def draw(
-        self, qpos: np.ndarray, act: np.ndarray, scene: Scene, view: View | None = None
+        self,
+        qpos: np.ndarray,
+        act: np.ndarray,
+        scene: Scene,
+        view: View | None = None,
+        prints: ArrayLike = (),
     ) -> np.ndarray:
-        """Without a `view`, it is what the model's camera sees."""
+        """Without a `view`, it is what the model's camera sees. A print is a place and an RGBA."""
         self._pose(qpos, act)
         everything, options = mujoco.mjtCatBit.mjCAT_ALL, mujoco.MjvOption()
         mujoco.mjv_updateScene(
             self._model, self._data, options, None, self._camera, everything, self._scene
         )
+        for geom in self._scene.geoms[: self._scene.ngeom]:
+            if geom.objtype == mujoco.mjtObj.mjOBJ_GEOM and geom.objid in self._muscles:
+                geom.emission = _GLOW
+            elif geom.rgba[3] < _CUTICLE:
+                geom.rgba[3] *= 0.6
         add_scene(self._scene, self._model, self._data, scene)
+        for row in np.asarray(prints):
+            _add_mark(self._scene, row[:3], _PRINT, row[3:])
         if view:
             _look(self._scene, view)
         self._gl.make_current()

@@ -63,6 +63,16 @@ def test_the_view_follows_a_turning_walk_and_not_its_sway(monkeypatch):
     assert jolts[0] < 0.2 * jolts[1]
 
 
+def test_a_planted_claw_leaves_one_print_where_it_stands(monkeypatch):
+    monkeypatch.setenv("MUJOCO_GL", "off")
+    force, qpos = np.zeros((9, len(FLY.contacts), 3)), np.tile(POSE, (9, 1))
+    force[2:, FLY.contacts.index("rm_claw"), 2] = 1
+    pictures = WalkingPictures(force, FLY, qpos, np.zeros((9, 120)), [Scene()] * 9, 10)
+    claw = FLY.forward_kinematics(qpos)[0, FLY.landmarks.index("rm_claw")]
+    np.testing.assert_allclose(pictures._prints_at(8)[:, :3], [claw * (1, 1, 0)], atol=0.021)
+    assert not len(pictures._prints_at(2))
+
+
 def figure_of(claws, touching, body):
     frames, on_claws = len(claws), [FLY.contacts.index(x) for x in FLY.claws]
     leg = SimpleNamespace(qpos=np.tile(POSE, (frames, 1)), qvel=np.zeros((frames, 48)))

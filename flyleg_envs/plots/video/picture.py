@@ -71,7 +71,8 @@ class Pictures(ABC):
         if self._camera:
             left, bottom, width, height = self._box
             rows = slice(HEIGHT - bottom - height, HEIGHT - bottom)
-            pixels[rows, left : left + width, :3] = self._camera.draw(qpos, act, scene, view)
+            drawn = self._camera.draw(qpos, act, scene, view, self._prints_at(step))
+            pixels[rows, left : left + width, :3] = drawn
         else:
             self._set_stick_figure(view, sketch, act, scene)
         self._set_panels(step, sketch)
@@ -94,6 +95,9 @@ class Pictures(ABC):
     @abstractmethod
     def _view(self, step: int) -> View:
         """The whole view, which keeps its size."""
+
+    def _prints_at(self, step: int) -> np.ndarray:
+        return np.empty((0, 7))
 
     def _goal(self, scene: Scene) -> tuple[np.ndarray, np.ndarray]:
         """The ghost's bones and the targets, in the world's frame."""
@@ -126,7 +130,7 @@ class Pictures(ABC):
         key, levels = self._axes(_COLOR_KEY), np.linspace(0, 1, 200)
         colors = ListedColormap(muscle_colors(levels))
         key.imshow([levels], colors, aspect="auto", extent=(0, 1, 0, 1))
-        key.set(xticks=(0, 0.5, 1), yticks=())
+        key.set(xticks=(0, 0.2, 0.5, 1), yticks=())
         key.set_ylabel("activation", rotation=0, ha="right", va="center", fontsize=11)
 
     def _set_stick_figure(self, view: View, sketch: Sketch, act: np.ndarray, scene: Scene) -> None:

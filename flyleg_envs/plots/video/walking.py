@@ -14,6 +14,7 @@ from flyleg_envs.plots.video.picture import Pictures, scale_bar
 from flyleg_envs.plots.video.sketch import BONE, Sketch, facing, view_of
 
 _ABOVE, _GAIT = (850, 220, 430, 450), (80, 110, 1180, 100)
+_GRAIN = 0.04  # mm between the prints in the whole view, so that they are few
 _SMOOTHING = 0.04  # s, so that the view does not sway with each step
 
 
@@ -40,12 +41,9 @@ class WalkingPictures(Pictures):
         self._touching = self._force[:, [limb.contacts.index(x) for x in limb.claws], 2] > 0
         landmarks = limb.forward_kinematics(self._qpos)
         self._claws = landmarks[:, [limb.landmarks.index(x) for x in limb.claws]] * (1, 1, 0)
-        whole, above = self._panel(self._box, self._view(0)), self._panel(_ABOVE, self._above)
+        above = self._panel(_ABOVE, self._above)
         above.plot(*self._above.flat(place).T, color="0.8", linewidth=1, label="the body's path")
-        self._prints = [
-            [axes.plot([], [], ".", color=x, markersize=size)[0] for x in claw_colors(limb)]
-            for axes, size in ((whole, 8), (above, 4))
-        ]
+        self._prints = [above.plot([], [], ".", color=x, ms=4)[0] for x in claw_colors(limb)]
         (self._legs,) = above.plot([], [], color=BONE, linewidth=2)
         (self._down,) = above.plot([], [], "o", color=FOOTFALL, ms=4, label="on the ground")
         (self._goals,) = above.plot([], [], "o", color=GHOST[:3], markersize=3)
@@ -56,18 +54,22 @@ class WalkingPictures(Pictures):
         draw_stance(gait, limb, self._time_ms, self._touching)
         gait.set_xlabel("time (ms). A bar is a claw on the ground, in the colour of its prints.")
         self._cursor = gait.axvline(0, color="0.1", linewidth=1)
-        moving = [self._legs, self._down, self._goals, self._cursor]
-        return [*self._prints[0], *self._prints[1], *moving]
+        return [*self._prints, self._legs, self._down, self._goals, self._cursor]
 
     def _view(self, step: int) -> View:
         own, turn = self._own_view, self._turns[step]
         center = self._path[step] + turn.apply(own.center)
         return View(center, turn.apply(own.axes), own.width, own.height)
 
+    def _prints_at(self, step: int) -> np.ndarray:
+        frames, legs = np.nonzero(self._touching[:step])
+        places = np.round(self._claws[frames, legs] / _GRAIN) * _GRAIN
+        is_near = np.linalg.norm(places - self._path[step], axis=1) < self._own_view.width
+        return np.unique(np.c_[places, claw_colors(self._limb)[legs]][is_near], axis=0)
+
     def _set_panels(self, step: int, sketch: Sketch) -> None:
-        for view, prints in zip((self._view(step), self._above), self._prints, strict=True):
-            for leg, line in enumerate(prints):  # of every frame on the ground, so a slip smears
-                line.set_data(view.flat(self._claws[:step, leg][self._touching[:step, leg]]).T)
+        for leg, line in enumerate(self._prints):  # of every frame on the ground, so a slip smears
+            line.set_data(self._above.flat(self._claws[:step, leg][self._touching[:step, leg]]).T)
         self._legs.set_data(self._above.flat(sketch.bones).T)
         self._down.set_data(self._above.flat(self._claws[step, self._touching[step]]).T)
         self._goals.set_data(self._above.flat(self._goal(self._scenes[step])[1]).T)
