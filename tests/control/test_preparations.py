@@ -183,6 +183,12 @@ def test_bad_input(flyleg, words, message):
     assert message in flyleg("simulate", "--model", "physiological", *words, fails=True)
 
 
+def test_a_silent_neuron_is_no_loss_in_a_task_that_randomizes_the_leg():
+    name = "tergopleural_promotor_a_1"
+    found = lesion("zero", "FlyLegReach-Neural-v0", only=name, seeds=[0, 1], engine="mujoco")
+    assert found["neurons"][name]["score_lost"] == 0
+
+
 def test_a_lesion_of_a_neuron_is_that_of_a_policy_which_leaves_it_silent():
     leg = {"model": "physiological", "actions": "motor_neurons"}
     names = np.array(gym.make(ID, **leg).unwrapped.action_names)

@@ -61,7 +61,8 @@ def lesion(
     muscles = setup.limb.muscles
     neurons = setup.actions.neuron_names
     changes: dict[str, dict[str, Any]] = {x: {"strength": {**strength, x: 0.0}} for x in muscles}
-    changes |= {x: {"perturbations": [*setup.perturbations, Silence(x)]} for x in neurons}
+    theirs = setup.perturbations[len(setup.task.perturbations) :]  # the task adds its own again
+    changes |= {x: {"perturbations": [*theirs, Silence(x)]} for x in neurons}
     if only is not None:
         kind = "muscle or neuron" if neurons else "muscle"
         given = [only] if isinstance(only, str) else only
