@@ -118,13 +118,14 @@ def _columns(table: TextTable) -> tuple[int, dict[str, int]]:
 def _is_angle(table: TextTable, column: int, is_fly: bool) -> bool:
     """Whether a column that is none of the fly's joints may be some other joint."""
     name = table.columns[column]
+    quantity, unit = names.part_and_quantity(name)[1], cells.unit(name)
+    is_other = quantity not in ("", *ANGLE) or name.endswith(_OF_NEURONS)
+    if is_other or (unit and unit not in cells.RADIANS):
+        return False
     top = [row[column] for _, row in islice(table.rows(), 20)]
     numbers = np.abs([cells.number(cell) for cell in top if cells.is_number(cell)])
-    _, quantity = names.part_and_quantity(name)
-    if not len(numbers) or quantity not in ("", *ANGLE) or name.endswith(_OF_NEURONS):
-        return False
-    if unit := cells.unit(name):
-        return unit in cells.RADIANS
+    if unit or not len(numbers):
+        return bool(len(numbers))
     is_label = is_fly and (len(numbers) < len(top) or numbers.max() > checks.LARGEST_ANGLE)
     return cells.key(name) not in _NOT_JOINTS and (bool(table.degrees) or not is_label)
 
