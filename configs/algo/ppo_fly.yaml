@@ -4,9 +4,9 @@ checkpoints: 5
 algo:
   name: ppo_fly
   algorithm: PPO
-  steps: 15_000_000
+  steps: 18_000_000
   envs: 256
-  hold: 3
+  hold: 4
   reward_power: 0.5
   mirror: true
   learning_rate: 3.0e-3
@@ -18,7 +18,7 @@ algo:
     n_steps: 12
     batch_size: 1024
     n_epochs: 1
-    gamma: 0.96
+    gamma: 0.955
     gae_lambda: 0.85
   policy:
     ortho_init: false

@@ -7,11 +7,11 @@ defaults:
 algo:
   name: ppo_fly_neural
   steps: 18_000_000
-  hold: 4
   learning_rate: 1.0e-3
   initial_action: 0.25
   log_std: [-2.0, -2.4]
   options:
+    gamma: 0.96
     gae_lambda: 0.9
   rhythm:
     frequency: 14

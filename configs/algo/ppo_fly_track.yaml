@@ -6,8 +6,10 @@ defaults:
 
 algo:
   name: ppo_fly_track
-  steps: 24_000_000
-  log_std: [-1.7, -2.8]
+  steps: 22_000_000
+  hold: 3
+  learning_rate: 1.8e-3
+  log_std: [-1.4, -2.4]
   options:
-    gamma: 0.88
-    gae_lambda: 0.7
+    gamma: 0.92
+    gae_lambda: 0.8

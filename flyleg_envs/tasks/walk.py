@@ -22,6 +22,7 @@ _CLEAR, _HIGH = 0.12, 0.35  # mm. A swinging claw is free of charge between thes
 _MARGIN = 0.3  # rad. A joint nearer its limit is charged, or the limit would serve as a strut.
 _LONGEST_SWING = 0.1  # s
 _LONGEST_STRIDE = 1.8  # mm, about what a leg can reach
+_SPAN = 1.5  # mm, from the body's middle to a claw, which a turn carries round
 _RECOVERY = 0.3  # the share of its stride that a leg wins back in each step with its claw clear
 
 
@@ -106,7 +107,8 @@ class Walk(GroundTask):
         touching = leg.contact_force[self.feet, 2] > 0
         episode.aloft = np.where(touching, 0.0, episode.aloft + CONTROL_DT)
         raised = np.clip((episode.claws[:, 2] - self.radii) / _CLEAR, 0.0, 1.0)
-        stride = np.minimum(episode.stride + episode.speed * CONTROL_DT, 2 * _LONGEST_STRIDE)
+        pace = episode.speed + _SPAN * abs(episode.turn)
+        stride = np.minimum(episode.stride + pace * CONTROL_DT, 2 * _LONGEST_STRIDE)
         episode.stride = np.where(_stands(episode), 0.0, stride * (1 - _RECOVERY * raised))
         changed = episode.frame >= episode.change
         episode.speed = np.where(changed, episode.next_speed, episode.speed)
