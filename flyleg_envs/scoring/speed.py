@@ -86,7 +86,7 @@ def benchmark(
         cases, stepper = _cases(sizes, threads, device), _stepper
     else:
         fronts = ("engine", _WALK) if model == "fly" and not (drive or device) else ("engine",)
-        each = itertools.product(sizes, threads, PRECISIONS, fronts)
+        each = itertools.product(sizes, threads, PRECISIONS)
         cases = [Case(front, device or "compiled", size, n, kind) for size, n, kind, front in each]
         if _WALK in fronts:
             loop = np.random.default_rng(0).uniform(*_STANDING, (31, len(load_limb(model).muscles)))
