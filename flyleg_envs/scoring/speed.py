@@ -87,7 +87,7 @@ def benchmark(
     else:
         fronts = ("engine", _WALK) if model == "fly" and not (drive or device) else ("engine",)
         each = itertools.product(sizes, threads, PRECISIONS)
-        cases = [Case(front, device or "compiled", size, n, kind) for size, n, kind, front in each]
+        cases = [Case(front, device or "compiled", *own) for own in each for front in fronts]
         if _WALK in fronts:
             loop = np.random.default_rng(0).uniform(*_STANDING, (31, len(load_limb(model).muscles)))
         stepper = partial(_engine_stepper, load_limb(model).model, loop)
