@@ -62,7 +62,7 @@ def find_support(claws: np.ndarray) -> np.ndarray:
 def check_support(claws: np.ndarray, stance: np.ndarray) -> None:
     """Refuse a stance (frames, legs) that could not carry a fly. The left legs come first."""
     remedy = "Check the tracking and any --stance, or choose --frames in which it stands or walks."
-    lame = ~stance.reshape(len(stance), 2, -1).any(axis=2).all(axis=1)
+    lame = stance.reshape(len(stance), 2, -1).sum(axis=2).min(axis=1) == 0
     if lame.mean() > _MOST_LAME:
         raise ValueError(
             f"In {lame.mean():.0%} of the frames the fly has no claw down on one side, so it would "

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import mujoco
 import numpy as np
@@ -107,7 +107,8 @@ def join(pieces: Sequence[Piece], folder: Path) -> Results:
 def _part(whole: _OverTime, first: int, last: int) -> _OverTime:
     """Each of its arrays has a row for each frame."""
     arrays = {name: x for name, x in vars(whole).items() if isinstance(x, np.ndarray)}
-    return replace(whole, **{name: x[first:last] for name, x in arrays.items()})
+    parts: dict[str, Any] = {name: x[first:last] for name, x in arrays.items()}
+    return replace(whole, **parts)
 
 
 def _faded(since: np.ndarray) -> np.ndarray:

@@ -85,7 +85,7 @@ def fit_names(model: PathLike) -> list[str]:
 
 def load_fits(model: PathLike, most: int | None = None) -> dict[str, list[mujoco.MjModel]]:
     """The legs of each fit. The shipped fly's other fits are its leg's, under their names."""
-    fits = {}
+    fits: dict[str, list[mujoco.MjModel]] = {}
     with TemporaryDirectory() as folder:
         for name in fit_names(DEFAULT_MODEL if model == FLY_MODEL else model)[1:most]:
             table: PathLike = name
@@ -151,8 +151,8 @@ def assumptions(fits: Sequence[mujoco.MjModel], repeat: int, leg: int = 0) -> As
     model = copy.copy(fits[repeat % len(fits)])
     if not repeat:
         posture, waves = np.zeros(model.nv), np.zeros((3, 1, model.nu))
-        load, habits = (1, np.zeros(3), (0, 0), False), np.zeros((2 * model.nv, model.nu))
-        return Assumptions(model, np.ones(model.nu), _SMOOTHING, 1, *load, posture, waves, habits)
+        usual, habits = (1, np.zeros(3), (0, 0), False), np.zeros((2 * model.nv, model.nu))
+        return Assumptions(model, np.ones(model.nu), _SMOOTHING, 1, *usual, posture, waves, habits)
     random = np.random.default_rng([repeat, leg])
 
     def factor(name: str, *shape: int) -> np.ndarray:
