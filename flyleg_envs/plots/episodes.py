@@ -1,13 +1,13 @@
 """A figure of a policy's episodes: angles against any reference, activations, and its learning."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
-from flyleg_envs.model.limb import CONTROL_DT, Limb
+from flyleg_envs.model.limb import CONTROL_DT
 from flyleg_envs.scoring.rollout import Rollout
 
 LEG, REFERENCE = "#c4541b", "#0b8f7a"
@@ -23,7 +23,7 @@ def episodes_figure(
     widths = 4 + 2.5 * _columns(rollout), 6.5  # inches
     figure = Figure(figsize=(sum(widths), 9), layout="constrained")
     figure.suptitle(f"{title}: score {score.score:.3f}{rmse}", parse_math=False)
-    add_caveat(figure, rollout.setup.limb)
+    add_caveat(figure, rollout.setup.limb.muscles)
     left, right = figure.subfigures(1, 2, squeeze=False, width_ratios=widths)[0]
 
     draw_angles(left, rollout)
@@ -38,8 +38,8 @@ def episodes_figure(
     return figure
 
 
-def add_caveat(figure: Figure, limb: Limb) -> None:
-    if any(name.startswith(("lm_", "lh_", "rm_", "rh_")) for name in limb.muscles):
+def add_caveat(figure: Figure, names: Iterable[str]) -> None:
+    if any(name.startswith(("lm_", "lh_", "rm_", "rh_")) for name in names):
         note = "The middle and hind legs' muscles are assumed."
         figure.supxlabel(note, x=0.99, ha="right", fontsize=10, style="italic")
 

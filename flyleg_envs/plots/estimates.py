@@ -17,6 +17,7 @@ from flyleg_envs.activity.estimate import Estimate
 from flyleg_envs.activity.firing import Neuron
 from flyleg_envs.activity.timing import PHASES
 from flyleg_envs.activity.verdicts import FEWEST, PERCENTILES, Band, Verdict
+from flyleg_envs.plots.episodes import add_caveat
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _SIZES = ScalarMappable(Normalize(0, 1.3), "plasma")  # which leaves out its palest
@@ -66,6 +67,7 @@ def estimate_figure(estimate: Estimate) -> Figure:
     bands = [Patch(color=colour, alpha=0.25, lw=0, label=_BAND)] * bool(report["repeats"])
     ground = [Patch(color=_GROUND, label="stance (white is swing)")] * bool(estimate.stance.any())
     figure.legend(handles=[*keys, *bands, *ground], loc="lower center", ncols=3, frameon=False)
+    add_caveat(figure, estimate.muscles)
     return figure
 
 
@@ -88,6 +90,7 @@ def cycles_figure(averages: CycleAverages) -> Figure:
     rows = -(-len(muscles) // _COLUMNS)
     figure = Figure(figsize=(13, 1.2 + 0.35 * len(groups) + 2.1 * rows), layout="constrained")
     figure.suptitle(f"Predicted activation over a cycle, model {averages.model}", parse_math=False)
+    add_caveat(figure, muscles)
     panels = figure.subplots(rows, _COLUMNS, sharex=True, squeeze=False).ravel()
     keys = []
     for number, (name, group) in enumerate(groups.items()):

@@ -12,7 +12,7 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure, SubFigure
 
 from flyleg_envs.control import Simulation
-from flyleg_envs.plots.episodes import LEG
+from flyleg_envs.plots.episodes import LEG, add_caveat
 
 _POSES = 13
 _MOST_LINES = 10  # of angles or rates
@@ -30,6 +30,7 @@ def simulation_figure(simulation: Simulation) -> Figure:
     left, right = figure.subfigures(1, 2, squeeze=False, width_ratios=(2, 3))[0]
     (_draw_path if simulation.limb.is_free else _draw_poses)(left, simulation)
     _draw_traces(right, simulation)
+    add_caveat(figure, simulation.limb.muscles)
     return figure
 
 
@@ -154,4 +155,5 @@ def lesion_figure(lesions: Mapping[str, Any]) -> Figure:
     bars.set(title=f"Score lost, of {lesions['score']:.3f}", ylim=(len(muscles) - 0.5, -0.5))
     bars.ticklabel_format(axis="x", scilimits=(-2, 3))
     figure.suptitle(f"Each silenced in turn, on {lesions['env']}")
+    add_caveat(figure, muscles)
     return figure

@@ -35,7 +35,7 @@ def gait_figure(rollout: Rollout, title: str) -> Figure:
     steps = find_steps(claws, touching, leg.qpos, np.nonzero(rollout.played)[0])
     figure = Figure(figsize=(14, 13), layout="constrained")
     figure.suptitle(title, parse_math=False, weight="bold")
-    add_caveat(figure, limb)
+    add_caveat(figure, limb.muscles)
     upper, lower = figure.subfigures(2, 1, squeeze=False)[:, 0]
     _draw_episode(upper, rollout)
     _draw_steps(lower, limb, steps)

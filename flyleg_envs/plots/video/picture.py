@@ -118,7 +118,7 @@ class Pictures(ABC):
 
     def _draw_headings(self, slow: float) -> None:
         self._figure.text(0.105, 0.952, f"{slow:.3g}× slower than life", fontsize=12)
-        add_caveat(self._figure, self._limb)
+        add_caveat(self._figure, self._limb.muscles)
         keys = [Line2D([], [], color=BONE, linewidth=5, label="simulated")]
         if any(scene.ghost is not None for scene in self._scenes):
             keys.append(Line2D([], [], color=GHOST, alpha=0.6, linewidth=5, label="reference"))
