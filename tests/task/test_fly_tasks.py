@@ -107,7 +107,10 @@ def test_the_shipped_policy_steps_with_every_leg_at_the_commanded_speed(env):
         body, claws, touching, _, fell = play(env, policy, seed, speed=15.0, turn=0.0)
         steps = find_steps(claws, touching, body)
         assert not fell and body[-1, 0] == pytest.approx(15, rel=0.2)
-        assert (steps.rate >= 5).all() and (steps.touchdown_rate <= 20).all()
+        # MuJoCo's list of contacts flickers in stance, so every rise of 5 µm is counted too.
+        raised = claws[..., 2] > 0.03 + 0.005
+        for counts in steps.rate, (raised[1:] & ~raised[:-1]).sum(axis=0):
+            assert 5 <= counts.min() <= counts.max() <= 20
         assert min(np.median(steps.lift[steps.leg == leg]) for leg in range(6)) > 0.05
         assert steps.ground_share < 0.2
 
