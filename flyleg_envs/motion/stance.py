@@ -3,7 +3,7 @@
 import itertools
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, median_filter
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d, median_filter
 
 from flyleg_envs.model.limb import CONTROL_DT
 from flyleg_envs.motion.steps import bouts
@@ -17,10 +17,11 @@ LEAST_LIFT = 0.15  # mm, of a step. In the 32 clean clips of walking it is 0.2 t
 _GAIT_BLUR = 0.2  # s, over which a fly is taken to walk one way
 _BRIEFEST = 0.01  # s, of a stance or a swing
 _SLIDE, _CLEAR = 25.0, 0.35  # mm/s and mm, over the floor. A standing claw has less of both.
+_STILL, _OF_SWING, _STEP = 12.0, 0.6, 0.1  # mm/s that is no step; a share; and s
 _LANDED = 20.0  # mm/s, up or down
-_CROUCHED, _STANDING = 0.85, 1.1  # mm, the least depths of a claw that steps, and of any other
+_CROUCHED, _STANDING = 0.5, 1.1  # mm, the least depths of a claw that steps, and of any other
 _ACROSS = 0.5  # mm inward of its coxa, beyond which a claw rubs the other leg
-_STROKE, _STEP_LIFT = 0.2, 0.08  # mm, the least of a step
+_STROKE, _STEP_LIFT = 0.2, 0.08  # mm, the least of a step. One with less lift is twice as fast.
 _MOST_LAME = 0.25
 
 
@@ -47,16 +48,23 @@ def find_footing(claw: np.ndarray) -> np.ndarray:
     """
     could = (claw_speed(claw[:, 2:]) < _LANDED) & (claw[:, 1] > -_ACROSS)
     bears = _steady(find_stance(claw, walks_forward=False, depth=_CROUCHED) & could)
-    lift = abs(_lift(claw))
+    pace = _CREEP * CONTROL_DT * np.where(abs(_lift(claw)) > _STEP_LIFT, 1, 2)
     for own in itertools.starmap(slice, bouts(bears)):
-        steps = np.ptp(claw[own, 0]) > _STROKE and lift[own].mean() > _STEP_LIFT
+        steps = np.ptp(claw[own, 0]) > max(_STROKE, pace[own].sum())
         bears[own] = steps or np.median(claw[own, 2]) < -_STANDING
     return bears
 
 
 def find_support(claws: np.ndarray) -> np.ndarray:
     """Which of six claws (frames, legs, 3) stand, in the frame of a floor at z = 0."""
-    return _steady((claw_speed(claws) < _SLIDE) & (claws[..., 2] < _CLEAR))
+    return _steady((slip(claws) < 1) & (claws[..., 2] < _CLEAR))
+
+
+def slip(claws: np.ndarray) -> np.ndarray:
+    """Each claw's speed, over the most that it has in stance. That is less among slow swings."""
+    speed = claw_speed(claws)
+    swing = maximum_filter1d(speed, round(_STEP / CONTROL_DT), axis=0)
+    return speed / np.clip(_OF_SWING * swing, _STILL, _SLIDE)
 
 
 def check_support(claws: np.ndarray, stance: np.ndarray) -> None:

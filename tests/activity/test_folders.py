@@ -32,7 +32,7 @@ def fits(monkeypatch):
     made = []
 
     def fit(collocation, given, loads, plain=None):
-        qpos = collocation._stretch.qpos[1:]
+        qpos = collocation.stretch.qpos[1:]
         made.append(levels := np.full((len(qpos), given.model.nu), 0.1))
         return Fitted(qpos, levels, levels, 0 * qpos, qpos, 0 * qpos)
 

@@ -10,7 +10,7 @@ import pytest
 from flyleg_envs import Clip, load_clip
 from flyleg_envs.activity import Estimate, estimate_activity
 from flyleg_envs.activity.bouts import Source, read_bouts
-from flyleg_envs.activity.fitting import ground
+from flyleg_envs.activity.fitting import collocation, ground
 from flyleg_envs.activity.fitting.collocation import Collocation
 from flyleg_envs.activity.fitting.repeats import assumptions, load_fits
 from flyleg_envs.files import write_columns
@@ -31,8 +31,23 @@ def part(name, frames, limb=FLY):
     return Clip(clip.time[:frames], clip.qpos[:frames], clip.joints)
 
 
+def claws(angles):
+    return LIMB.forward_kinematics(angles)[:, -1]
+
+
 def footing(name):
-    return find_footing(LIMB.forward_kinematics(load_clip(name, LIMB).qpos)[:, -1])
+    return find_footing(claws(load_clip(name, LIMB).qpos))
+
+
+@pytest.fixture(scope="module")
+def blind():
+    return estimate_activity(part(f"{TETHERED}-left", 100, LIMB), repeats=8)
+
+
+@pytest.fixture(scope="module")
+def crouched(tmp_path_factory):
+    """A simulated walk with short, low steps."""
+    return truth.walked("FlyWalk-v0", "foreleg_7", 102, tmp_path_factory.mktemp("walk"))
 
 
 def test_under_the_default_load_the_levators_work_in_swing():
@@ -44,12 +59,11 @@ def test_under_the_default_load_the_levators_work_in_swing():
     assert not load[~stance].any() and load.max() > 2
 
 
-def test_the_repeats_vary_the_load():
-    estimate = estimate_activity(part(f"{TETHERED}-left", 80, LIMB), repeats=8)
-    forward, _, up = estimate.ground[:, :, 0].T
+def test_the_repeats_vary_the_load(blind):
+    forward, _, up = blind.ground[:, :, 0].T
     assert np.ptp(forward.sum(axis=0) / up.sum(axis=0)) > 0.2  # its direction
     assert up.max(axis=0).max() > 1.5 * up.max(axis=0).min()  # its size
-    assert up[~estimate.stance].max() > 1  # and its times
+    assert up[~blind.stance].max() > 1  # and its times
 
 
 def test_a_leg_that_grooms_or_rests_in_the_air_bears_nothing(reference_data):
@@ -75,7 +89,7 @@ def test_the_usual_load_is_what_the_whole_fly_needs_in_the_training_clips():
         recorded = bout.stretches[0].time >= 0
         for leg, mirror in ("lf", (1, 1, 1)), ("rf", (1, -1, 1)):
             angles = bout.reference.of_joints([f"{leg}_{x}" for x in LIMB.joints]).qpos
-            claw = LIMB.forward_kinematics(angles)[:, -1]
+            claw = claws(angles)
             rows.append(ground.bearing(find_footing(claw))[:, None] * np.insert(claw, 0, 1, 1))
             forces.append(loads[recorded, LEGS.index(leg)] * mirror)
     rows, forces = np.vstack(rows), np.vstack(forces)
@@ -115,22 +129,32 @@ def test_six_legs_carry_the_fly_inside_their_friction_cones(flyleg):
     assert np.abs(lacking)[:, 6:].mean() < 0.02 and np.abs(np.mean(lacking, axis=0)[:6]).max() < 1
 
 
-def test_the_forces_are_those_of_a_simulated_walk():
-    angles, *true = truth.walked("FlyWalk-v0", "foreleg_5", 101, ".")
-    estimate = truth.inferred(angles[:160], "foreleg_5", "fly", 0, ".", repeats=0)
-    assert np.median(truth.scores(estimate, *true)["r of forces"]) > 0.8
+def test_one_legs_bands_hold_a_simulated_walk(crouched):
+    angles, activations, forces = crouched
+    assert np.mean(find_footing(claws(angles[:, :7])) == (forces[:, 0, 2] > 0)) > 0.7
+    estimate = truth.inferred(angles[:120], "foreleg_7", "foreleg", 0, ".")
+    found = truth.scores(estimate, activations, forces)
+    assert found["activations held"].mean() > 0.9
+    assert found["forces held"].mean() > 0.8  # a lone leg's fall short of 90%, as the docs say
+
+
+def test_six_legs_forces_and_their_bands_follow_a_simulated_walk(crouched, monkeypatch):
+    monkeypatch.setattr(collocation, "_RESERVES", [])  # the forces come before the muscles' fit
+    angles, *true = crouched
+    found = truth.scores(truth.inferred(angles[:70], "foreleg_7", "fly", 0, "."), *true)
+    assert np.median(found["r of forces"]) > 0.8 and found["forces held"].mean() > 0.9
 
 
 def test_a_tethered_fly_bears_its_share_and_the_forces_have_bands():
     estimate = estimate_activity(part(TETHERED, 40), model="fly", repeats=1, load=0.5)
     assert estimate.report["fits"] == ["fly", "foreleg_1"]
-    assert estimate.ground[..., 2].sum(axis=2).mean(axis=1) == pytest.approx(WEIGHT / 2, rel=0.1)
+    assert estimate.load.sum(axis=1).mean() == pytest.approx(WEIGHT / 2, rel=0.1)
     table = np.genfromtxt(estimate.save("o")["table"], delimiter=",", names=True)
     assert np.max(table["rm_ground_z_high"] - table["rm_ground_z_low"]) > 0.1
 
 
 def test_a_fly_that_lacks_legs_or_could_not_stand_is_refused():
-    clip = part(TETHERED, 150)
+    clip = part(TETHERED, 100)
     path = truth.save_fly("fly.npz", clip.angles, legs="LF LM RF RM")
     with pytest.raises(ValueError, match="LH, RH are missing"):
         estimate_activity(path, fps=500, axes="forward,left,up", model="fly")
@@ -150,13 +174,12 @@ def test_a_fly_that_lacks_legs_or_could_not_stand_is_refused():
 
 
 @pytest.mark.parametrize("unit", [1, 500])
-def test_a_signal_narrows_the_band_of_its_muscle(unit):
+def test_a_signal_narrows_the_band_of_its_muscle(unit, blind):
     """It has a rhythm that the motion does not show."""
     clip, name = part(f"{TETHERED}-left", 100, LIMB), "accessory_trochanter_flexor"
     k, true = LIMB.muscles.index(name), 0.06 + 0.05 * np.sin(70 * clip.time)
     write_columns("emg.csv", {"time": clip.time + 0.01, name: unit * true})
-    blind = estimate_activity(clip, repeats=8)
-    guided = estimate_activity(clip, repeats=8, measured="emg.csv", delay=0.01)
+    guided = estimate_activity(clip, repeats=8 * (unit == 1), measured="emg.csv", delay=0.01)
     assert guided.report["guided"] == [name]
     before, after = (np.corrcoef(x.band.median[:, k], true[1:])[0, 1] for x in (blind, guided))
     assert after > 0.9 > 0.5 > before

@@ -70,7 +70,7 @@ class Collocation:
     """Its unknowns are (frames, joints + muscles): each frame's angles, then its activations."""
 
     def __init__(self, model: mujoco.MjModel, stretch: Stretch) -> None:
-        self._stretch, frames = stretch, len(stretch.time)
+        self.stretch, frames = stretch, len(stretch.time)
         self._mechanics, self._joints = Mechanics(model, frames - 2), model.nv
         index = np.arange(frames * (model.nv + model.nu)).reshape(frames, -1)
         angles, levels = np.hsplit(index, [model.nv])
@@ -89,7 +89,7 @@ class Collocation:
 
         `plain` is a first fit of the unvaried leg, which no signal guides. Others start from it.
         """
-        stretch = self._stretch
+        stretch = self.stretch
         self._mechanics.use(given.model, loads[1:-1])
         qpos = stretch.qpos + given.posture * stretch.unrecorded
         levels = np.full((len(qpos), given.model.nu), _FIRST_ACTIVATION)
@@ -123,7 +123,7 @@ class Collocation:
         """For each recorded frame, the torque that the motion needs, and those of each muscle at
         full activation and of 1 µN on the claw along each axis. Then the cheapest activations.
         """
-        stretch, nv, nu = self._stretch, self._joints, given.model.nu
+        stretch, nv, nu = self.stretch, self._joints, given.model.nu
         self._mechanics.use(given.model, 0.0)
         outputs, slopes = self._outputs(np.pad(stretch.qpos, ((0, 0), (0, nu))), True)
         claw = nv + 3 * Landmarks.of(given.model).claw
@@ -134,7 +134,7 @@ class Collocation:
         return outputs[rows, :nv], by_muscle[rows], by_force[rows], cheapest
 
     def _descend(self, given: Assumptions, unknowns: np.ndarray, aims: np.ndarray) -> np.ndarray:
-        nv, noise, softness = self._joints, given.noise * self._stretch.noise, _FIRST_SOFTNESS
+        nv, noise, softness = self._joints, given.noise * self.stretch.noise, _FIRST_SOFTNESS
         least, closeness, most = np.divide(_CLOSENESS, noise)
         kinds = (lambda x: margins(given.model, x[:, nv:])), partial(_in_range, given.model)
         barriers = [Barrier(kind, unknowns, softness) for kind in kinds]
@@ -142,7 +142,7 @@ class Collocation:
             terms, before = partial(self._terms, given, aims, closeness, unit), unknowns
             reach = 1.0 if step < _WHOLE_STEPS else 0.5
             unknowns = self._solver.improve(terms, barriers, before, softness, reach)
-            ratio = self._misses(unknowns)[self._stretch.time[1:-1] >= 0].mean() / noise
+            ratio = self._misses(unknowns)[self.stretch.time[1:-1] >= 0].mean() / noise
             wanted = np.clip(closeness * np.clip(ratio**1.5, 0.5, 2.0), least, most)
             # The barriers stay soft for as long as the activations still move.
             moved = np.mean((unknowns - before)[:, nv:] ** 2)
@@ -156,7 +156,7 @@ class Collocation:
 
     def _misses(self, unknowns: np.ndarray) -> np.ndarray:
         misses = self._outputs(unknowns, False)[0][:, self._joints :]
-        return np.linalg.norm(misses.reshape(len(misses), -1, 3), axis=-1)[:, self._stretch.seen]
+        return np.linalg.norm(misses.reshape(len(misses), -1, 3), axis=-1)[:, self.stretch.seen]
 
     def _lacking(self, unknowns: np.ndarray) -> np.ndarray:
         torques = self._outputs(unknowns, False)[0][:, : self._joints]
@@ -165,7 +165,7 @@ class Collocation:
     def _outputs(self, unknowns: np.ndarray, sloped: bool) -> tuple[np.ndarray, np.ndarray]:
         """The reserves and the misses, side by side, and their slopes."""
         outputs, slopes = self._mechanics(unknowns.ravel()[self._inputs], sloped)
-        outputs[:, self._joints :] -= self._stretch.positions[1:-1].reshape(len(outputs), -1)
+        outputs[:, self._joints :] -= self.stretch.positions[1:-1].reshape(len(outputs), -1)
         return outputs, slopes
 
     def _terms(
@@ -179,7 +179,7 @@ class Collocation:
     ) -> tuple[Terms, Terms, Terms]:
         """Of the mechanics, of the excitations, and of each unknown's distance from its aim."""
         outputs, slopes = self._outputs(unknowns, sloped)
-        seen, own = np.repeat(self._stretch.seen, 3), self._weights
+        seen, own = np.repeat(self.stretch.seen, 3), self._weights
         weights = np.hstack([self._unpropped / unit, np.tile(closeness * seen, (len(outputs), 1))])
         return (
             Terms(weights * outputs, weights[..., None] * slopes),

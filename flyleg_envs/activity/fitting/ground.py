@@ -15,17 +15,18 @@ from flyleg_envs.activity.fitting.repeats import Assumptions
 from flyleg_envs.model.contacts import pairs
 from flyleg_envs.model.limb import CONTROL_DT, Limb
 from flyleg_envs.motion.clip import Reference
-from flyleg_envs.motion.stance import claw_speed
+from flyleg_envs.motion.stance import slip
 
 # The force on a foreleg in stance, in µN forward, outward and up, is this times (1, x, y), with its
 # claw at x and y mm from the coxa. It is a linear fit to what `Body` finds in the training clips.
-USUAL = np.array([[-0.44, -0.12, -0.12], [-0.2, -0.11, -0.31], [3.94, -1.64, 0.15]])
+USUAL = np.array([[-0.59, -0.01, -0.07], [-0.27, -0.05, -0.33], [4.22, -2.0, 0.04]])
 USUAL_SHARE = 0.26  # of the weight, which that bears on average
 _REACH = (0.3, -0.3), (1.35, 0.9)  # mm, the span of x and y in those clips
 _LOADING = 0.006  # s, the blur of a load's rise and fall
 _SWAY = 0.008  # s, the blur of the body's momentum
 _CENTRE = 0.5  # times a repeat's `lean`: by how many mm the centre of mass may lie elsewhere
-_SLIP = 12.0  # mm/s, at which a claw's push costs four times as much
+_SQUEEZE = 0.5  # times a repeat's `lean`: the level of an edge that costs least
+_BOUNCE = 0.45  # the power of a repeat's factor on a leg's load that the body's has
 _EDGES = np.array([[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0]])  # of a friction pyramid, less up
 # Each costs as much as one fully active muscle.
 _PUSH, _RESERVE = 7.0, 0.5  # µN along an edge, and µN mm at a joint
@@ -48,9 +49,10 @@ class Foot:
         self, legs: Sequence[Collocation], givens: Sequence[Assumptions]
     ) -> tuple[np.ndarray, np.ndarray]:
         """(frames, legs, 3) in µN, as they are reported, and in the thorax's frame."""
-        (given,) = givens
-        leaning = self.usual + self.usual[:, 2:] * given.lean
-        forces = (given.load * bearing(self.stance[:, 0], given.lags)[:, None] * leaning)[:, None]
+        (leg,), (given,) = legs, givens
+        size, lean = given.loading(leg.stretch.time)
+        leaning = self.usual + self.usual[:, 2:] * lean
+        forces = (size * bearing(self.stance[:, 0], given.lags)[:, None] * leaning)[:, None]
         return forces, forces
 
     def unbalanced(self, forces: np.ndarray, frames: slice) -> None:
@@ -88,7 +90,7 @@ class Body:
         friction = min(x.friction(model, model.geom_friction) for x in pairs(model))
         return cls(
             stance,
-            grip=1 / (1 + (claw_speed(claws) / _SLIP) ** 2),
+            grip=1 / (1 + slip(claws) ** 2),
             axes=heading.mT @ turn.as_matrix(),
             levers=(claws - centres[:, None]) @ heading,
             needed=share * (needed @ heading).reshape(frames, 6),
@@ -104,10 +106,12 @@ class Body:
         """
         edges = _PUSH * (self.friction[:, None, None] * _EDGES + (0, 0, 1))
         stands = [bearing(x, given.lags) for x, given in zip(self.stance.T, givens, strict=True)]
-        pushes = (self.grip * np.transpose(stands))[..., None, None] * edges[
-            :, None
-        ]  # (frames, legs, 4, 3)
-        moments = np.cross(self.levers[:, :, None] + _CENTRE * givens[0].lean, pushes)
+        loadings = [given.loading(legs[0].stretch.time) for given in givens]
+        sizes, leans = (np.stack(x, 1) for x in zip(*loadings, strict=True))
+        ease = sizes * (self.grip * np.transpose(stands))[..., None]
+        pushes = ease[..., None] * edges[:, None]  # (frames, legs, 4, 3)
+        moments = np.cross((self.levers + _CENTRE * leans[:, :1])[:, :, None], pushes)
+        needed, squeezes = self.needed * sizes[:, 0] ** _BOUNCE, _SQUEEZE * leans @ _EDGES.T
         wrenches = np.concatenate([pushes, moments], axis=-1).reshape(len(edges), -1, 6)
         statics = [leg.statics(given) for leg, given in zip(legs, givens, strict=True)]
         torques, by_muscle, by_force, cheapest = (
@@ -119,9 +123,9 @@ class Body:
         for k, wrench in enumerate(wrenches):
             balance = np.pad(wrench.T, ((0, 0), (0, cheapest[k].size)))
             joints = np.vstack([block_diag(*by_edge[k]), block_diag(*by_muscle[k])]).T
-            aims = np.pad(cheapest[k].ravel(), (len(wrench), 0))
+            aims = np.append(squeezes[k], cheapest[k])
             matrix = np.vstack([balance / _UNBALANCED, joints / _RESERVE, np.diag(weights)])
-            goals = self.needed[k] / _UNBALANCED, torques[k].ravel() / _RESERVE, weights * aims
+            goals = needed[k] / _UNBALANCED, torques[k].ravel() / _RESERVE, weights * aims
             levels, _ = nnls(matrix, np.concatenate(goals))
             forces[k] = np.vecmat(levels[: len(wrench)].reshape(-1, len(_EDGES)), pushes[k])
         return forces, forces @ self.axes

@@ -31,15 +31,16 @@ FACTORS = {
     "cost": 2.0,
     "smoothing": 2.0,
     "noise": 1.4,
-    "load": 1.5,
 }
 _PARTS = ("body_pos", "body_mass", "jnt_axis", "wrap_objid", "site_bodyid")  # that fits share
 _BRACING, _SKEW = 11.0, 10.0  # times the usual level at most, and the power that makes much rare
 _SPREAD, _WANDERING, _HABIT = 0.6, 0.4, 0.4  # of the bracing: by muscle, in time, and with motion
 _STRIDE, _TREMOR = 0.1, 0.004  # s, the blurs of a posture and of a speed
 _RHYTHM, _STILL = 60.0, 0.1  # rad/s of a step's phase, and rad
+_SPARED, _TURNS = 50.0, 7  # times its cost, and the number of repeats in which a muscle is so once
 _POSTURE = 0.5  # rad, at most
-_LEAN, _LAG = 0.3, 0.008  # at most: of the vertical force, and s
+_SHARING, _LEAN = 0.5, 0.25  # deviations of a load's logarithm, and of its direction in rad
+_LAG = 0.016  # s, at most
 _GOLDEN = (5**0.5 - 1) / 2
 _WAVES, _FASTEST = 8, 12.0  # Hz
 
@@ -50,8 +51,7 @@ class Assumptions:
     weights: np.ndarray  # (muscles,), the roots of their costs
     smoothing: float  # s
     noise: float  # a factor on the recording's
-    load: float  # and on a lone leg's load
-    lean: np.ndarray  # (3,), what is added to that load for each µN that pushes up
+    shifts: np.ndarray  # (3, waves, 3): like `waves`, of a load's size and its lean along x and y
     lags: tuple[float, ...]  # s, of touchdown and of lift-off
     props: bool  # whether the end of a joint's range bears a load
     posture: np.ndarray  # (joints,), rad: how far from rest a joint is, if it was not recorded
@@ -65,13 +65,32 @@ class Assumptions:
         cheapest activation is not 0. It wanders, and it also rises and falls with the motion, which
         an average over cycles does not cancel.
         """
-        sizes, rates, phases = self.waves
         swings = qpos - gaussian_filter1d(qpos, _STRIDE / CONTROL_DT, axis=0)
         speeds = gaussian_filter1d(qpos, _TREMOR / CONTROL_DT, axis=0, order=1) / CONTROL_DT
         motion = np.hstack([swings, speeds / _RHYTHM])
         usual = gaussian_filter1d(np.sum(motion**2, axis=1), _STRIDE / CONTROL_DT) + _STILL**2
-        wandering = np.sum(sizes * np.cos(rates * time[:, None, None] + phases), axis=1)
-        return wandering + motion / np.sqrt(usual)[:, None] @ self.habits
+        return _summed(self.waves, time) + motion / np.sqrt(usual)[:, None] @ self.habits
+
+    def loading(self, time: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A factor (frames, 1) on the leg's part of the load, and its lean (frames, 3).
+
+        Motion does not show how the legs share the weight, or how they squeeze against each other.
+        """
+        size, lean = np.hsplit(_summed(self.shifts, time), [1])
+        return np.exp(_SHARING * size), np.pad(_LEAN * lean, ((0, 0), (0, 1)))
+
+
+def _waves(random: np.random.Generator, steady: np.ndarray, wandering: float) -> np.ndarray:
+    """Sums that wander about `steady` with this standard deviation."""
+    sizes = random.normal(0, wandering * (2 / _WAVES) ** 0.5, (_WAVES, len(steady)))
+    rates, phases = 2 * np.pi * random.random((2, *sizes.shape)) * [[[_FASTEST]], [[1]]]
+    sizes[0], rates[0], phases[0] = steady, 0, 0
+    return np.stack([sizes, rates, phases])
+
+
+def _summed(waves: np.ndarray, time: np.ndarray) -> np.ndarray:
+    sizes, rates, phases = waves
+    return np.sum(sizes * np.cos(rates * time[:, None, None] + phases), axis=1)
 
 
 def fit_names(model: PathLike) -> list[str]:
@@ -151,7 +170,7 @@ def assumptions(fits: Sequence[mujoco.MjModel], repeat: int, leg: int = 0) -> As
     model = copy.copy(fits[repeat % len(fits)])
     if not repeat:
         posture, waves = np.zeros(model.nv), np.zeros((3, 1, model.nu))
-        usual, habits = (1, np.zeros(3), (0, 0), False), np.zeros((2 * model.nv, model.nu))
+        usual, habits = (np.zeros((3, 1, 3)), (0, 0), False), np.zeros((2 * model.nv, model.nu))
         return Assumptions(model, np.ones(model.nu), _SMOOTHING, 1, *usual, posture, waves, habits)
     random = np.random.default_rng([repeat, leg])
 
@@ -164,18 +183,18 @@ def assumptions(fits: Sequence[mujoco.MjModel], repeat: int, leg: int = 0) -> As
     model.jnt_stiffness[:] *= factor("stiffness", model.nv)
     model.dof_damping[:] *= factor("damping")
     model.dof_armature[:] *= random.random()  # a fly has none
-    shape = _WAVES, model.nu
-    sizes = random.normal(0, _WANDERING * (2 / _WAVES) ** 0.5, shape)
-    rates, phases = 2 * np.pi * random.random((2, *shape)) * [[[_FASTEST]], [[1]]]
-    sizes[0], rates[0], phases[0] = random.normal(1, _SPREAD, model.nu), 0, 0  # this one is steady
+    waves = _waves(random, random.normal(1, _SPREAD, model.nu), _WANDERING)
     bracing = _BRACING * (repeat * _GOLDEN % 1) ** _SKEW  # spread evenly, however few the repeats
-    smoothing, noise, load = (float(factor(name)) for name in ("smoothing", "noise", "load"))
-    weights, waves = factor("cost", model.nu) ** 0.5, np.stack([bracing * sizes, rates, phases])
+    smoothing, noise = (float(factor(name)) for name in ("smoothing", "noise"))
+    # Least effort uses every synergist, where a fly may leave the work to some of them.
+    spared = (np.arange(model.nu) + repeat) % _TURNS == 0
+    weights = (factor("cost", model.nu) * np.where(spared, _SPARED, 1)) ** 0.5
+    waves[0] *= bracing * ~spared
     _scale_arms(model, factor("moment arm", model.nwrap))
     posture = random.uniform(-_POSTURE, _POSTURE, model.nv)
-    lean, lags = random.uniform(-_LEAN, _LEAN, 3) * (1, 1, 0), random.uniform(-_LAG, _LAG, 2)
-    loading = load, lean, tuple(lags), bracing > 1
-    bias = posture, waves, bracing * random.normal(0, _HABIT, (2 * model.nv, model.nu))
+    shifts = _waves(random, random.normal(0, 0.5**0.5, 3), 0.5**0.5)  # half steady, half not
+    loading = shifts, tuple(random.uniform(-_LAG, _LAG, 2)), bracing > 1
+    bias = posture, waves, bracing * ~spared * random.normal(0, _HABIT, (2 * model.nv, model.nu))
     return Assumptions(model, weights, _SMOOTHING * smoothing, noise, *loading, *bias)
 
 
