@@ -75,8 +75,8 @@ def test_a_misspelt_parameter_is_refused_on_this_machine_too(name):
 
 def test_a_signal_stops_a_job_and_its_children_without_process_groups(monkeypatch):
     monkeypatch.delattr(os, "killpg")  # as on Windows
-    child = "import subprocess; child = subprocess.Popen(['sleep', '100']);"
-    work = jobs(f"{child} open('child', 'w').write(str(child.pid)); child.wait()", SAVE)
+    child = "import subprocess, time; child = subprocess.Popen(['sleep', '100']);"
+    work = jobs(f"{child} open('child', 'w').write(str(child.pid)); time.sleep(100)", SAVE)
 
     def interrupt():
         wait_until(lambda: Path("child").is_file() and saved("child"))

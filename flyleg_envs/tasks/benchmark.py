@@ -19,6 +19,7 @@ from flyleg_envs.values import NonNegative, declared
 TRAINING = "clean-train"
 NEAR = 0.2  # mm, the distance that earns a half
 LOST = 0.6  # mm
+_PUSH_STEPS = 10
 _JITTER = 0.1  # rad, the standard deviation of a drawn pose about a recorded one
 
 
@@ -70,3 +71,15 @@ def draw_frames(episode: Episode, count: int, steps: int, spare: int) -> Array:
     """One in each of `count` equal parts of the episode, at least `spare` before its end."""
     part = steps / count
     return part * np.arange(count) + episode.random.uniform(0.0, part - spare, count)
+
+
+def draw_pushes(episode: Episode, count: int, steps: int, size: float, along: Array = 1) -> None:
+    """Pushes of `size` µN for `push_now`. `along` is 0 for an axis that they must not have."""
+    episode.push_frames = draw_frames(episode, count, steps, _PUSH_STEPS)
+    toward = episode.random.standard_normal((count, 3)) * along
+    episode.pushes = size * toward / np.linalg.norm(toward, axis=1, keepdims=True)
+
+
+def push_now(episode: Episode) -> Array:
+    since = episode.frame - episode.push_frames
+    return np.where((since >= 0) & (since < _PUSH_STEPS), 1.0, 0.0) @ episode.pushes

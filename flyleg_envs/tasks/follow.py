@@ -7,13 +7,13 @@ import numpy as np
 from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.model.limb import CONTROL_DT, Limb
 from flyleg_envs.task.base import Episode, Leg, Named, Scene, Start
-from flyleg_envs.tasks.benchmark import BenchmarkTask, draw_frames, ease, nearness
+from flyleg_envs.tasks.benchmark import BenchmarkTask, draw_pushes, ease, nearness, push_now
 from flyleg_envs.tracing.memory import lookup
 from flyleg_envs.values import NonNegative, declared
 
 SPEEDS, SIZES = (0.6, 1.1), (0.7, 1.1)
 PREVIEW = (4, 10, 20)  # steps ahead
-_PUSHES, _PUSH_STEPS = 3, 10
+_PUSHES = 3
 _START_NOISE = 0.05  # rad
 
 
@@ -36,9 +36,7 @@ class Follow(BenchmarkTask):
         spare = lookup(self._lengths, clip) - 2 - episode.speed * (self.steps + PREVIEW[-1])
         episode.first_row = lookup(self._first, clip) + random.random() * spare
         episode.mean = lookup(self._means, clip)
-        episode.push_frames = draw_frames(episode, _PUSHES, self.steps, _PUSH_STEPS)
-        toward = random.standard_normal((_PUSHES, 3))
-        episode.pushes = self._push * toward / np.linalg.norm(toward, axis=1, keepdims=True)
+        draw_pushes(episode, _PUSHES, self.steps, self._push)
         qpos, following = self.wanted(episode, 0), self.wanted(episode, 1)
         episode.target = self.landmarks_at(following)
         noise = random.normal(0.0, _START_NOISE, len(qpos))
@@ -53,8 +51,7 @@ class Follow(BenchmarkTask):
         return self.within_range(episode.mean + episode.size * (recorded - episode.mean))
 
     def force(self, episode: Episode) -> Array:
-        since = episode.frame - episode.push_frames
-        return np.where((since >= 0) & (since < _PUSH_STEPS), 1.0, 0.0) @ episode.pushes
+        return push_now(episode)
 
     def reward(self, leg: Leg, episode: Episode) -> Named:
         distance = np.linalg.norm(leg.landmarks - episode.target, axis=-1).mean()

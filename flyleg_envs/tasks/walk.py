@@ -9,15 +9,15 @@ from flyleg_envs.model.limb import CONTROL_DT, Limb
 from flyleg_envs.motion.retarget.leg_fit import joint_ranges
 from flyleg_envs.motion.steps import find_steps
 from flyleg_envs.task.base import Episode, Leg, Named, Scene, Start
-from flyleg_envs.tasks.benchmark import draw_frames, nearness
+from flyleg_envs.tasks.benchmark import draw_pushes, nearness, push_now
 from flyleg_envs.tasks.ground import GroundTask, travel
 from flyleg_envs.values import NonNegative, declared
 
 MOST_SPEED, MOST_TURN = 25.0, 3.0  # mm/s and rad/s
 _STANDING = 0.07  # the share of commands that are to stand still
-_PUSHES, _PUSH_STEPS = 2, 10
+_PUSHES = 2
 _SMOOTHING = CONTROL_DT / 0.025  # the body sways within a step, so its travel is a fading mean
-_SLOW = 5.0  # mm/s. Errors are shares of the commanded speed, or of this if that is less.
+_SLOW = 5.0  # mm/s. A claw's speed counts against the command's, or against this if more.
 _CLEAR, _HIGH = 0.12, 0.35  # mm. A swinging claw is free of charge between these heights.
 _MARGIN = 0.3  # rad. A joint nearer its limit is charged, or the limit would serve as a strut.
 _LONGEST_SWING = 0.1  # s
@@ -46,16 +46,16 @@ class Walk(GroundTask):
 
         With a speed and no turn, the fly is to walk straight.
         """
-        random, turn = episode.random, 0.0 if turn is None and speed is not None else turn
+        random = episode.random
+        if turn is None and speed is not None:
+            turn = 0.0
         moves = np.where(random.random(2) < _STANDING, 0.0, 1.0)
         speeds = moves * random.uniform(0.0, MOST_SPEED, 2)
         turns = moves * random.uniform(-MOST_TURN, MOST_TURN, 2)
         episode.speed, episode.next_speed = speeds if speed is None else speed * np.ones(2)
         episode.turn, episode.next_turn = turns if turn is None else turn * np.ones(2)
         episode.change = random.uniform(0.3, 0.7) * self.steps
-        episode.push_frames = draw_frames(episode, _PUSHES, self.steps, _PUSH_STEPS)
-        toward = random.standard_normal((_PUSHES, 3)) * (1, 1, 0)
-        episode.pushes = self._push * toward / np.linalg.norm(toward, axis=1, keepdims=True)
+        draw_pushes(episode, _PUSHES, self.steps, self._push, along=(1, 1, 0))
         first = self.standing(episode, self._pose)
         episode.body, episode.travel = first.qpos[:7], np.zeros(3)
         episode.claws = self.landmarks_at(first.qpos)[self.claws]
@@ -75,8 +75,7 @@ class Walk(GroundTask):
                     )
 
     def force(self, episode: Episode) -> Array:
-        since = episode.frame - episode.push_frames
-        return np.where((since >= 0) & (since < _PUSH_STEPS), 1.0, 0.0) @ episode.pushes
+        return push_now(episode)
 
     def reward(self, leg: Leg, episode: Episode) -> Named:
         forward, sideways, turning = _travel(leg, episode)

@@ -120,7 +120,6 @@ def test_it_is_scored_drawn_and_filmed(flyleg):
     [
         lambda model: gym.make("FlyLegTrack-Walk-v0", model=model),
         lambda model: gym.make("FlyLegReach-v0", model=model),
-        lambda model: control.simulate(model, {"lf_muscle_0": 0.5}),
         lambda model: flyleg_envs.activity.estimate_activity("walk", model=model),
         flyleg_envs.check,
     ],
@@ -128,3 +127,8 @@ def test_it_is_scored_drawn_and_filmed(flyleg):
 def test_what_needs_a_fixed_base_says_so(model, tool):
     with pytest.raises(ValueError, match="needs a limb on a fixed base"):
         tool(model)
+
+
+def test_a_free_body_of_ones_own_can_be_stimulated(model):
+    run = control.simulate(model, {"lf_muscle_0": 0.5}, duration=0.05, settle=0.2)
+    assert run.act[-1, 0] == pytest.approx(0.5, abs=0.05) and run.qpos.shape[1] == 49

@@ -40,6 +40,7 @@ _UNSET = (
     r", armature=None, damping=None, stiffness=None|, action=\(\)"
     r"|, limit_time=None|, relaxed_imports=False|, integrator='euler', floor=None"
     r"|, parent=None, free=False, contacts=\(\)|, moment_arms=None, default_length=None"
+    r"|, muscle=None"
 )
 
 
