@@ -8,7 +8,7 @@ import numpy as np
 PERCENTILES = 2.5, 97.5
 FEWEST = 8  # repeats, for a verdict
 SILENT = 0.02  # a muscle whose band stays below this
-AGREEMENT = 0.9  # chosen so that nine in ten correlate with a walking policy's truth at 0.8
+AGREEMENT = 0.9  # in the tuning trials, nine in ten then correlate with the truth at 0.8
 
 
 class Band(NamedTuple):

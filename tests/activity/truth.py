@@ -1,7 +1,7 @@
 """The walking policies as known truth: their motion as noisy keypoints, and what `infer` finds.
 
-`python -m tests.activity.truth` measures the figures in docs/activity.md. Thresholds were chosen on
-earlier policies, with the seeds that `python -m tests.activity.truth tuning` takes.
+`python -m tests.activity.truth` measures the figures in docs/activity.md. Thresholds were chosen
+with the seeds that `python -m tests.activity.truth tuning` takes.
 """
 
 import sys
