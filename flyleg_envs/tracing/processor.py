@@ -120,7 +120,8 @@ def _bound(text: str, constants: np.ndarray, arrays: list[np.ndarray]) -> Stage:
 
 def _machine() -> binding.TargetMachine:
     name, features = _host()
-    return binding.Target.from_default_triple().create_target_machine(name, features, jit=True)
+    target = binding.Target.from_default_triple()
+    return target.create_target_machine(name, features, opt=1, jit=True)  # 2 only compiles slower
 
 
 def to_object(source: str, machine: binding.TargetMachine) -> bytes:
