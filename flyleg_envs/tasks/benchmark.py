@@ -19,6 +19,7 @@ from flyleg_envs.values import NonNegative, declared
 TRAINING = "clean-train"
 NEAR = 0.2  # mm, the distance that earns a half
 LOST = 0.6  # mm
+VARIED = ("force", "speed", "damping", "stiffness")  # in each episode
 _PUSH_STEPS = 10
 _JITTER = 0.1  # rad, the standard deviation of a drawn pose about a recorded one
 
@@ -33,8 +34,7 @@ class BenchmarkTask(Task):
         self.claw = limb.landmarks.claw
         self.recordings = tuple(Reference.of(x, limb) for x in load_clips(clip))
         self.qpos = np.concatenate([x.qpos for x in self.recordings])
-        drawn = ("force", "speed", "damping", "stiffness")
-        self.perturbations = (Randomize(variation, drawn),)
+        self.perturbations = (Randomize(variation, VARIED),)
 
     def total(self, terms: Named) -> Any:
         return math.prod(terms.values())

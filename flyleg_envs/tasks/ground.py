@@ -9,6 +9,7 @@ from flyleg_envs.engines.skeleton import Array, rotation
 from flyleg_envs.model.limb import Limb
 from flyleg_envs.perturbations import Randomize
 from flyleg_envs.task.base import Episode, Leg, Named, Start, Task
+from flyleg_envs.tasks.benchmark import VARIED
 from flyleg_envs.values import NonNegative, declared
 
 _START_NOISE = 0.03  # rad
@@ -34,8 +35,7 @@ class GroundTask(Task):
         self.feet = [limb.contacts.index(x) for x in limb.claws]
         self.radii = np.array([limb.model.geom(x).size[0] for x in limb.claws])
         self._trunk = [k for k in range(len(limb.contacts)) if k not in self.feet]
-        drawn = ("force", "speed", "damping", "stiffness")
-        self.perturbations = (Randomize(variation, drawn),)
+        self.perturbations = (Randomize(variation, VARIED),)
 
     def standing(self, episode: Episode, qpos: Array, qvel: Array = 0.0) -> Start:
         """A start near this pose, raised or lowered until its lowest claw is on the floor."""
