@@ -48,33 +48,49 @@ def _ids() -> dict[str, dict[str, Any]]:
     return ids
 
 
-def _benchmark_ids() -> dict[str, dict[str, Any]]:
-    ids = {}
-    for suffix, parts in ("", {}), ("-Neural", NEURAL):
-        for name, steps in ("Follow", 200), ("Reach", 250), ("Hold", 150):
-            task = f"flyleg_envs.tasks.{name.lower()}:{name}"
-            own = {"task": task, "model": "physiological", "max_episode_steps": steps}
-            ids[f"FlyLeg{name}{suffix}-v0"] = own | parts
-    return ids
+def _leg_ids(suffix: str, tasks: dict[str, dict[str, Any]], **shared: Any) -> dict[str, Any]:
+    return {f"FlyLeg{name}{suffix}": shared | own for name, own in tasks.items()}
+
+
+def _task(name: str, steps: int, **arguments: Any) -> dict[str, Any]:
+    return {"task": f"flyleg_envs.tasks.{name}", "max_episode_steps": steps, **arguments}
 
 
 IDS = _ids()  # the paper's tasks
-_FLY = {"model": "fly", "action_curve": 3, "senses": "egocentric"}
-_WALK = _FLY | {"task": "flyleg_envs.tasks.walk:Walk", "max_episode_steps": 500}
-_FLY_IDS: dict[str, dict[str, Any]] = {
-    "FlyWalk-v0": _WALK,
-    "FlyTrack-v0": _FLY | {"task": "flyleg_envs.tasks.track:Track", "max_episode_steps": 200},
-    "FlyWalk-Neural-v0": _WALK | {"actions": "motor_pools", "senses": "proprioceptors"},
+_V0 = {
+    "Follow": _task("follow:Follow", 200),
+    "Reach": _task("reach:Reach", 250),
+    "Hold": _task("hold:Hold", 150),
 }
-OWN_IDS = IDS | _benchmark_ids() | _FLY_IDS
-SUITES = {"fly": tuple(_FLY_IDS)}
-"""The Gymnasium ids of each suite of tasks, by its name. `"fly"` has those of the whole fly."""
-BENCHMARK = tuple(_benchmark_ids())
-"""The benchmark's six Gymnasium ids.
+_V1 = {
+    "Follow": _task("follow:FollowV1", 150, push=1.0),
+    "Reach": _task("reach:ReachV1", 150),
+    "Hold": _task("hold:HoldV1", 150, load=3.3),
+}
+_FORELEG = {"model": "foreleg", "action_curve": 3, "clip": "transfer-train", "variation": 0.3}
+_FLY = {"model": "fly", "action_curve": 3, "senses": "egocentric"}
+_POOLS = {"actions": "motor_pools", "senses": "proprioceptors"}
+_SUITES = {
+    "leg": _leg_ids("-v1", _V1, **_FORELEG),
+    "neural": _leg_ids("-Neural-v1", _V1, **_FORELEG, **_POOLS),
+    "fly": {
+        "FlyWalk-v0": _FLY | _task("walk:Walk", 500),
+        "FlyTrack-v0": _FLY | _task("track:Track", 200),
+        "FlyWalk-Neural-v0": _FLY | _task("walk:Walk", 500) | _POOLS,
+    },
+}
+_V0_IDS = _leg_ids("-v0", _V0, model="physiological")
+_V0_IDS |= _leg_ids("-Neural-v0", _V0, model="physiological", **NEURAL)
+OWN_IDS = IDS | _V0_IDS | _SUITES["leg"] | _SUITES["neural"] | _SUITES["fly"]
+SUITES = {name: tuple(ids) for name, ids in _SUITES.items()}
+"""The three Gymnasium ids of each suite: `"leg"`, `"neural"` and `"fly"`.
 
-They are `FlyLegFollow-v0`, `FlyLegReach-v0` and `FlyLegHold-v0`, and a `-Neural` version of each,
-which acts through motor neurons and observes through proprioceptors.
+`"leg"` has `FlyLegFollow-v1`, `FlyLegReach-v1` and `FlyLegHold-v1`. `"neural"` has a `-Neural`
+version of each, which acts through motor pools and observes through proprioceptors.
 """
+BENCHMARK = SUITES["leg"] + SUITES["neural"]
+"""The six ids of the suites `"leg"` and `"neural"`."""
+BENCHMARK_V0 = tuple(_V0_IDS)
 
 
 def register(env_id: str, task: "type[Task] | str", **arguments: Any) -> None:
@@ -173,10 +189,10 @@ def equivalent_ids(env_id: str) -> list[str]:
 
 
 def suite_name(env_id: str) -> str:
-    """The name of an id's dm_control task, such as `walk_armature_damping`."""
+    """The name of an id's dm_control task, such as `walk_armature_damping` or `reach_v1`."""
     name = re.sub(r"^.*/|FlyLeg(Track)?|-v\d+$", "", env_id)
     words = re.findall("[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])", name) or [env_id]
-    return "_".join(words).lower()
+    return "_".join([*words, "v1"] if env_id in BENCHMARK else words).lower()
 
 
 def make_differentiable(

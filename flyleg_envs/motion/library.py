@@ -39,7 +39,8 @@ _PARTS = ("train", "validation", "test")
 SPLITS = tuple(f"library-{part}" for part in _PARTS)  # folders of clips, too
 CLEAN_SPLITS = tuple(f"clean-{part}" for part in _PARTS)  # and so are these
 GROOMING_SPLITS = tuple(f"clean-groom-{part}" for part in _PARTS)
-ALL_SPLITS = SPLITS + CLEAN_SPLITS + GROOMING_SPLITS
+TRANSFER_SPLITS = tuple(f"transfer-{part}" for part in _PARTS)
+ALL_SPLITS = SPLITS + CLEAN_SPLITS + GROOMING_SPLITS + TRANSFER_SPLITS
 FRAMES = 250  # in a clip of a split
 _SIDES = {"left": "lf", "right": "rf"}
 _CREDIT = (
@@ -135,6 +136,13 @@ def split_names(split: str, limb: Limb | None = None) -> list[str]:
     if split in CLEAN_SPLITS:
         is_fly = limb is not None and limb.joints == FLY_JOINTS
         return [x for x in asset_names(split, ".csv") if x.endswith(tuple(_SIDES)) != is_fly]
+    if split in TRANSFER_SPLITS:  # the clean clips, with all of the untethered fly's in the test
+        return [
+            name
+            for part, clean in zip(_PARTS, CLEAN_SPLITS, strict=True)
+            for name in split_names(clean, limb)
+            if split == f"transfer-{part if 'tethered' in name else 'test'}"
+        ]
     if split in GROOMING_SPLITS:
         part = split.removeprefix("clean-groom-")
         return [name for name, (bout, *_) in _CLEAN_GROOMING.items() if bout.part == part]

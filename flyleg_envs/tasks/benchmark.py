@@ -16,10 +16,10 @@ from flyleg_envs.tasks.tracking import Clips
 from flyleg_envs.tracing.memory import lookup
 from flyleg_envs.values import NonNegative, declared
 
-TRAINING = "clean-train"
-NEAR = 0.2  # mm, the distance that earns a half
+TRAINING, TRANSFER = "clean-train", "transfer-train"
 LOST = 0.6  # mm
 VARIED = ("force", "speed", "damping", "stiffness")  # in each episode
+_SHIFTS = {"variation": 1.5, "push": 1.25, "load": 1.25}  # from training to the test
 _PUSH_STEPS = 10
 _JITTER = 0.1  # rad, the standard deviation of a drawn pose about a recorded one
 
@@ -27,20 +27,22 @@ _JITTER = 0.1  # rad, the standard deviation of a drawn pose about a recorded on
 class BenchmarkTask(Task):
     """The reward is the product of its terms. `qpos` holds the clips end to end."""
 
+    near = 0.2  # mm, the distance that earns a half
+
     @declared
     def __init__(self, limb: Limb, *, clip: Clips = TRAINING, variation: NonNegative = 0.3) -> None:
         super().__init__(limb)
         limb.require_fixed(type(self).__name__)
         self.claw = limb.landmarks.claw
-        self.recordings = tuple(Reference.of(x, limb) for x in load_clips(clip))
-        self.qpos = np.concatenate([x.qpos for x in self.recordings])
+        self.clips = tuple(Reference.of(x, limb) for x in load_clips(clip))
+        self.qpos = np.concatenate([x.qpos for x in self.clips])
         self.perturbations = (Randomize(variation, VARIED),)
 
     def total(self, terms: Named) -> Any:
         return math.prod(terms.values())
 
     def terminated(self, leg: Leg, episode: Episode, terms: Named) -> Any:
-        return terms["near"] < nearness(self.lost(episode))
+        return terms["near"] < nearness(self.lost(episode), self.near)
 
     def lost(self, episode: Episode) -> Any:
         """The distance in mm at which an episode that is not scored ends early."""
@@ -59,7 +61,22 @@ class BenchmarkTask(Task):
         return {"clip": f"clean-{split}"} if arguments.get("clip", TRAINING) == TRAINING else {}
 
 
-def nearness(distance: Array, half: float = NEAR) -> Array:
+class TransferTask(BenchmarkTask):
+    """A `-v1` task: a failure counts, and the test has another fly, other legs and more force."""
+
+    counts_failures = True
+    near = 0.1
+
+    @classmethod
+    def held_out(cls, arguments: Mapping[str, Any], split: str) -> dict[str, Any]:
+        changes = {"clip": f"transfer-{split}"} if arguments.get("clip") == TRANSFER else {}
+        shifted = {
+            name: round(x * arguments[name], 6) for name, x in _SHIFTS.items() if name in arguments
+        }
+        return changes | (shifted if split == "test" else {})
+
+
+def nearness(distance: Array, half: float) -> Array:
     return 1 / (1 + (distance * (1 / half)) ** 2)
 
 

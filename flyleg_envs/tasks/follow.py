@@ -7,11 +7,17 @@ import numpy as np
 from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.model.limb import CONTROL_DT, Limb
 from flyleg_envs.task.base import Episode, Leg, Named, Scene, Start
-from flyleg_envs.tasks.benchmark import BenchmarkTask, draw_pushes, ease, nearness, push_now
+from flyleg_envs.tasks.benchmark import (
+    BenchmarkTask,
+    TransferTask,
+    draw_pushes,
+    ease,
+    nearness,
+    push_now,
+)
 from flyleg_envs.tracing.memory import lookup
 from flyleg_envs.values import NonNegative, declared
 
-SPEEDS, SIZES = (0.6, 1.1), (0.7, 1.1)
 PREVIEW = (4, 10, 20)  # steps ahead
 _PUSHES = 3
 _START_NOISE = 0.05  # rad
@@ -19,20 +25,23 @@ _START_NOISE = 0.05  # rad
 
 class Follow(BenchmarkTask):
     steps, scored_episodes = 200, 500
+    speeds, sizes = (0.6, 1.1), (0.7, 1.1)  # as shares of the recorded
+    reported = ("clip",)
 
     @declared
     def __init__(self, limb: Limb, *, push: NonNegative = 1.0, **arguments: Any) -> None:
         super().__init__(limb, **arguments)
         self._push = push  # µN
-        self._lengths = np.array([len(x) for x in self.recordings])
+        self._lengths = np.array([len(x) for x in self.clips])
         self._first = np.cumsum(self._lengths) - self._lengths
-        self._means = np.array([x.qpos.mean(axis=0) for x in self.recordings])
-        if self._lengths.min() < (needed := SPEEDS[1] * (self.steps + PREVIEW[-1]) + 2):
+        self._means = np.array([x.qpos.mean(axis=0) for x in self.clips])
+        if self._lengths.min() < (needed := self.speeds[1] * (self.steps + PREVIEW[-1]) + 2):
             raise ValueError(f"Give clips of at least {needed * CONTROL_DT:.2f} s to follow.")
 
     def start(self, episode: Episode) -> Start:
-        random, clip = episode.random, episode.random.integers(len(self.recordings))
-        episode.speed, episode.size = random.uniform(*SPEEDS), random.uniform(*SIZES)
+        random, clip = episode.random, episode.random.integers(len(self.clips))
+        episode.clip = clip
+        episode.speed, episode.size = random.uniform(*self.speeds), random.uniform(*self.sizes)
         spare = lookup(self._lengths, clip) - 2 - episode.speed * (self.steps + PREVIEW[-1])
         episode.first_row = lookup(self._first, clip) + random.random() * spare
         episode.mean = lookup(self._means, clip)
@@ -55,7 +64,7 @@ class Follow(BenchmarkTask):
 
     def reward(self, leg: Leg, episode: Episode) -> Named:
         distance = np.linalg.norm(leg.landmarks - episode.target, axis=-1).mean()
-        return {"near": nearness(distance), "ease": ease(leg)}
+        return {"near": nearness(distance, self.near), "ease": ease(leg)}
 
     def advance(self, leg: Leg, episode: Episode) -> None:
         episode.target = self.landmarks_at(self.wanted(episode, 1))
@@ -66,3 +75,10 @@ class Follow(BenchmarkTask):
 
     def scene(self, episode: Episode) -> Scene:
         return Scene(ghost=self.wanted(episode, 0))
+
+
+class FollowV1(TransferTask, Follow):
+    """No slower than recorded."""
+
+    steps, scored_episodes = 150, 400
+    speeds, sizes = (1.0, 1.4), (0.8, 1.2)

@@ -1,4 +1,4 @@
-"""Hold the claw in place under a load that changes without warning."""
+"""Hold the claw in place under a load that changes."""
 
 from typing import Any
 
@@ -8,24 +8,25 @@ from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.model.limb import Limb
 from flyleg_envs.motion.stance import TRIPOD_LOAD, find_stance
 from flyleg_envs.task.base import Episode, Leg, Named, Scene, Start
-from flyleg_envs.tasks.benchmark import BenchmarkTask, draw_frames, ease, nearness
+from flyleg_envs.tasks.benchmark import BenchmarkTask, TransferTask, draw_frames, ease, nearness
 from flyleg_envs.values import NonNegative, declared
 
-_LOADS = 3
-_RAMP = 20  # steps, in which one load gives way to the next
+PREVIEW = (0, 4, 10)  # steps ahead
 _LEAN = 0.3  # the most that a load has along x and along y, for each µN upward
 _EXACT = 0.02  # mm. Without a second, finer scale, the baselines come within 2% of full marks.
 
 
 class Hold(BenchmarkTask):
     steps, scored_episodes = 150, 1600
+    loads = 3
+    ramp = 20  # steps, in which one load gives way to the next
 
     @declared
     def __init__(self, limb: Limb, *, load: NonNegative = TRIPOD_LOAD, **arguments: Any) -> None:
         super().__init__(limb, **arguments)
         self._load = load  # µN
         self._stance = np.concatenate(
-            [x.qpos[find_stance(x.landmarks[:, self.claw])] for x in self.recordings]
+            [x.qpos[find_stance(x.landmarks[:, self.claw])] for x in self.clips]
         )
         if not len(self._stance):
             raise ValueError("The claw never moves back in these clips. Give some of walking.")
@@ -33,22 +34,39 @@ class Hold(BenchmarkTask):
     def start(self, episode: Episode) -> Start:
         random, qpos = episode.random, self.draw_pose(episode, self._stance)
         episode.target = self.landmarks_at(qpos)[self.claw]
-        episode.changes = draw_frames(episode, _LOADS, self.steps, _RAMP)
-        toward = np.hstack([random.uniform(-_LEAN, _LEAN, (_LOADS, 2)), np.ones((_LOADS, 1))])
-        sizes = self._load * random.random(_LOADS) ** 2 / np.linalg.norm(toward, axis=1)
+        episode.changes = draw_frames(episode, self.loads, self.steps, self.ramp)
+        toward = np.hstack(
+            [random.uniform(-_LEAN, _LEAN, (self.loads, 2)), np.ones((self.loads, 1))]
+        )
+        sizes = self._load * random.random(self.loads) ** 2 / np.linalg.norm(toward, axis=1)
         episode.load_steps = np.diff(np.vstack([np.zeros(3), sizes[:, None] * toward]), axis=0)
         return Start(qpos)
 
     def force(self, episode: Episode) -> Array:
-        return np.clip((episode.frame - episode.changes) * (1 / _RAMP), 0, 1) @ episode.load_steps
+        return self.load_at(episode, 0)
+
+    def load_at(self, episode: Episode, ahead: int) -> Array:
+        since = episode.frame + ahead - episode.changes
+        return np.clip(since * (1 / self.ramp), 0, 1) @ episode.load_steps
 
     def reward(self, leg: Leg, episode: Episode) -> Named:
         distance = np.linalg.norm(leg.landmarks[self.claw] - episode.target)
         exact = (1 + nearness(distance, _EXACT)) / 2
-        return {"near": nearness(distance), "exact": exact, "ease": ease(leg)}
+        return {"near": nearness(distance, self.near), "exact": exact, "ease": ease(leg)}
 
     def goal(self, leg: Leg, episode: Episode) -> Named:
         return {"target": episode.target - leg.landmarks[self.claw]}
 
     def scene(self, episode: Episode) -> Scene:
         return Scene(targets=[episode.target])
+
+
+class HoldV1(TransferTask, Hold):
+    """The load changes as often and as suddenly as in walking, and is shown ahead."""
+
+    scored_episodes = 400
+    loads, ramp = 8, 3
+
+    def goal(self, leg: Leg, episode: Episode) -> Named:
+        preview = np.stack([self.load_at(episode, ahead) for ahead in PREVIEW])
+        return {**super().goal(leg, episode), "loads": preview * (1 / TRIPOD_LOAD)}

@@ -4,31 +4,32 @@ import numpy as np
 
 from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.task.base import Episode, Leg, Named, Scene, Start
-from flyleg_envs.tasks.benchmark import BenchmarkTask, ease, nearness
+from flyleg_envs.tasks.benchmark import BenchmarkTask, TransferTask, ease, nearness
 
-_TARGETS = 4
 _STRIDES = (0.3, 0.8)  # the share of the way from one target's pose to a newly drawn pose
-_EARLY_OR_LATE = 12  # steps, by which a target may miss its even share of the episode
+_NOTICE = 20  # steps before a change, from which it is counted down
 _ASTRAY = 0.35  # mm further from a target than when it appeared
 
 
 class Reach(BenchmarkTask):
     steps, scored_episodes = 250, 700
+    targets = 4
+    leeway = 12  # steps, by which a target may miss its even share of the episode
 
     def start(self, episode: Episode) -> Start:
         poses = [self.draw_pose(episode, self.qpos)]
-        for share in episode.random.uniform(*_STRIDES, _TARGETS):
+        for share in episode.random.uniform(*_STRIDES, self.targets):
             poses.append(poses[-1] + share * (self.draw_pose(episode, self.qpos) - poses[-1]))
         episode.places = np.stack([self.landmarks_at(qpos)[self.claw] for qpos in poses])
-        shifts = episode.random.uniform(-_EARLY_OR_LATE, _EARLY_OR_LATE, _TARGETS - 1)
-        episode.changes = np.arange(1, _TARGETS) * self.steps / _TARGETS + shifts
+        shifts = episode.random.uniform(-self.leeway, self.leeway, self.targets - 1)
+        episode.changes = np.arange(1, self.targets) * self.steps / self.targets + shifts
         self._aim(episode, episode.places[0], True)
         return Start(poses[0])
 
     def reward(self, leg: Leg, episode: Episode) -> Named:
         miss = leg.landmarks[self.claw] - episode.target
         overshoot = np.maximum(miss @ episode.way, 0.0)
-        near, short = nearness(np.linalg.norm(miss)), nearness(2 * overshoot)
+        near, short = nearness(np.linalg.norm(miss), self.near), nearness(2 * overshoot, self.near)
         return {"near": near, "no_overshoot": short, "ease": ease(leg)}
 
     def lost(self, episode: Episode) -> Array:
@@ -53,3 +54,21 @@ class Reach(BenchmarkTask):
         episode.way = line / np.maximum(np.linalg.norm(line), 1e-9)
         farthest = np.linalg.norm(episode.target - claw) + _ASTRAY
         episode.farthest = np.where(is_new, farthest, getattr(episode, "farthest", farthest))
+
+
+class ReachV1(TransferTask, Reach):
+    """The targets come sooner, and the next is shown with a countdown."""
+
+    steps, scored_episodes = 150, 400
+    targets, leeway = 6, 5
+
+    def goal(self, leg: Leg, episode: Episode) -> Named:
+        passed = np.sum(episode.frame >= episode.changes)
+        following = episode.places[np.minimum(passed + 2, self.targets)]
+        wait = np.append(episode.changes, self.steps + _NOTICE)[passed] - episode.frame
+        countdown = np.minimum(wait * (1 / _NOTICE), 1.0)
+        return {
+            **super().goal(leg, episode),
+            "next": following - episode.target,
+            "countdown": countdown,
+        }
