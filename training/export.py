@@ -1,4 +1,4 @@
-"""A trained agent as a policy for scoring: arrays if it is feed-forward, and a wrapper if not."""
+"""A trained agent as a policy of plain arrays."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ import torch
 from sb3_contrib.common.torch_layers import BatchRenorm
 from torch import nn
 
-from flyleg_envs.scoring.network import Layer, Network
+from flyleg_envs.scoring.network import LSTM, Layer, Network
 from flyleg_envs.scoring.sb3_policy import Sb3Policy
 from flyleg_envs.training.config import RunConfig
 
@@ -16,14 +16,13 @@ Agent = Any  # of one of Stable-Baselines3's algorithms, whose policies share no
 UNITS = {"relu": nn.ReLU, "silu": nn.SiLU, "tanh": nn.Tanh}
 
 
-def export(agent: Agent, config: RunConfig) -> Network | Sb3Policy:
+def export(agent: Agent, config: RunConfig) -> Network:
     """The agent's deterministic policy, from raw observations to actions."""
     policy, envs, algo = agent.policy, agent.env, config.algo
-    if algo.algorithm == "RecurrentPPO":
-        return Sb3Policy(agent)
-    if algo.algorithm == "PPO":
+    if "PPO" in algo.algorithm:
+        lstm = [policy.lstm_actor] if algo.algorithm == "RecurrentPPO" else []
         squash = [nn.Tanh()] if policy.squash_output else []
-        layers = layers_of([*policy.mlp_extractor.policy_net, policy.action_net, *squash])
+        layers = layers_of([*lstm, *policy.mlp_extractor.policy_net, policy.action_net, *squash])
         if not (agent.action_space.low.any() or squash):  # a Network's output runs from -1 to 1
             layers[-1] = Layer(2 * layers[-1].weight, 2 * layers[-1].bias - 1)
     else:
@@ -52,13 +51,10 @@ def check_export(agent: Agent, config: RunConfig) -> None:
     for weight in agent.policy.parameters():
         spread = weight.shape[-1] ** -0.5 if weight.ndim == 2 else 0.1
         weight.data += torch.as_tensor(generator.normal(0, spread, weight.shape)).to(weight)
-    policy = export(agent, config)
-    if isinstance(policy, Sb3Policy):  # which asks the agent itself
-        return
-    observations = generator.normal(size=(64, *agent.observation_space.shape)).astype(np.float32)
-    actions = Sb3Policy(agent)(observations)
+    policy, trained = export(agent, config), Sb3Policy(agent)
+    steps = generator.normal(size=(4, 16, *agent.observation_space.shape)).astype(np.float32)
     policy.memory = np.empty(0)  # these observations already have what it would add
-    error = np.abs(policy(observations[:, _seen(agent, config)]) - actions).mean()
+    error = np.abs([policy(x[:, _seen(agent, config)]) - trained(x) for x in steps]).mean()
     if not error < 0.01:  # the agent may compute with 16 bits
         raise ValueError(
             f"The exported policy would differ from the trained one, by {error:.2f} of an "
@@ -77,6 +73,10 @@ def layers_of(modules: list[nn.Module]) -> list[Layer]:
     for module in modules:
         if isinstance(module, nn.Linear):
             layers.append(Layer(_array(module.weight), _array(module.bias)))
+        elif isinstance(module, nn.LSTM):
+            for inputs, outputs, *biases in (map(_array, x) for x in module.all_weights):
+                bias = sum(biases, np.zeros(len(inputs), np.float32))
+                layers.append(Layer(np.hstack([inputs, outputs]), bias, LSTM))
         elif isinstance(module, BatchRenorm):
             gain = _array(module.scale) / np.sqrt(_array(module.ra_var) + module.eps)
             layers.append(Layer(np.diag(gain), _array(module.bias) - gain * _array(module.ra_mean)))

@@ -10,9 +10,7 @@ import numpy as np
 
 from flyleg_envs.files import write_csv
 from flyleg_envs.scoring.network import Network
-from flyleg_envs.scoring.policies import Policy
 from flyleg_envs.scoring.protocol import curve_seeds
-from flyleg_envs.scoring.replay import Replay
 from flyleg_envs.scoring.rollout import VALIDATION_SEEDS, Player
 from flyleg_envs.stopping import deferred_signals
 from flyleg_envs.task.episodes import DIVERGED, DivergenceError
@@ -35,8 +33,8 @@ class Learner(Protocol):
     def follow_schedules(self, done: float) -> None:
         """For this share of the budget."""
 
-    def export(self) -> Policy:
-        """Its deterministic policy: a `Network` if it can be one."""
+    def export(self) -> Network:
+        """Its deterministic policy."""
 
     def state(self, to_go_on: bool) -> dict[str, Any]:
         """Tensors and plain values. Unless it is `to_go_on`, past experience may be left out."""
@@ -118,15 +116,10 @@ class Loop:
         return self.diverged_episodes > 0 and 2 * sum(self._latest) > _LATEST_EPISODES
 
     def _checkpoint(self, done: float) -> None:
-        learner, env = self._learner, self._config.env
-        policy, path = learner.export(), self._folder.checkpoint(learner.steps)
-        if isinstance(policy, Network):
-            policy.save(path)
-        else:
-            Replay(self._test(policy).actions, **env.origin).save(path)
-            save_state(path.with_suffix(".pt"), learner.state(to_go_on=False), {})
+        policy, steps = self._learner.export(), self._learner.steps
+        policy.save(self._folder.checkpoint(steps))
         row = {
-            "steps": learner.steps,
+            "steps": steps,
             "seconds": round(time.monotonic() - self._began, 2),
             "done": done,
             "train_reward": self._reward_sum / self._reward_count if self._reward_count else np.nan,

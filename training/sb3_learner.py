@@ -10,7 +10,7 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecNormalize, unwrap_vec_wrapper
 
-from flyleg_envs.scoring.policies import Policy
+from flyleg_envs.scoring.network import Network
 from flyleg_envs.task.senses import BOUND
 from flyleg_envs.tasks.tracking import EXTRAS, Tracking
 from flyleg_envs.training.adapter import Holding, Remembering, make_sb3_env, raised
@@ -48,8 +48,8 @@ class Sb3Learner:
             first, last = algo.log_std
             self.agent.policy.log_std.requires_grad_(False).fill_(first + (last - first) * done)
 
-    def export(self) -> Policy:
-        policy: Any = export(self.agent, self._config)
+    def export(self) -> Network:
+        policy = export(self.agent, self._config)
         rhythmic = unwrap_vec_wrapper(self.agent.env, Rhythmic)
         return rhythmic.added_to(policy) if rhythmic else policy
 

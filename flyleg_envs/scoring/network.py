@@ -1,4 +1,4 @@
-"""A feed-forward policy as plain arrays."""
+"""A neural network policy as plain arrays."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -16,13 +16,27 @@ ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "silu": lambda x: 0.5 * x * (1 + np.tanh(0.5 * x)),
     "tanh": np.tanh,
 }
+LSTM = "lstm"  # in place of an activation
 
 
 @dataclass(frozen=True, eq=False)
 class Layer:
+    """An `LSTM` reads its inputs and then its own last outputs, and has four rows an output.
+
+    Those are in PyTorch's order: the input gates, forget gates, candidates and output gates.
+    """
+
     weight: np.ndarray  # (outputs, inputs)
     bias: np.ndarray
     activation: str = "identity"
+
+    def recur(self, x: np.ndarray, state: np.ndarray | None) -> np.ndarray:
+        """An LSTM's next state, which is its outputs and its cells. Both start at 0."""
+        output, cell = np.zeros((2, *x.shape[:-1], len(self.bias) // 4)) if state is None else state
+        gates = np.split(np.concatenate([x, output], axis=-1) @ self.weight.T + self.bias, 4, -1)
+        write, keep, show = (0.5 * (1 + np.tanh(0.5 * gates[k])) for k in (0, 1, 3))
+        cell = keep * cell + write * np.tanh(gates[2])
+        return np.stack([show * np.tanh(cell), cell])
 
 
 @dataclass(eq=False)
@@ -61,6 +75,8 @@ class Network:
     rhythm: np.ndarray = field(default_factory=lambda: np.empty(0))  # (actions, 2 × rates)
     _step: Any = field(default=0, init=False)
     _means: Any = field(default=None, init=False)
+    _states: dict[int, np.ndarray] = field(default_factory=dict, init=False)  # of its LSTM layers
+    _shape: tuple[int, ...] | None = field(default=None, init=False)  # of what it remembers
 
     def __post_init__(self) -> None:
         shape = self.mean.shape
@@ -72,11 +88,13 @@ class Network:
             raise ValueError("memory must hold shares from 0 to 1, each with a part of mean")
         shape = (shape[0] + 2 * len(self.rates),)
         for index, layer in enumerate(self.layers):
-            if layer.bias.ndim != 1 or layer.weight.shape != layer.bias.shape + shape:
+            if layer.activation not in (known := (*ACTIVATIONS, LSTM)):
+                raise ValueError(f"{layer.activation!r} is not one of {', '.join(known)}")
+            cells = layer.bias.size // 4 if layer.activation == LSTM else 0
+            rows = 4 * cells if layer.activation == LSTM else layer.bias.size
+            if layer.bias.shape != (rows,) or layer.weight.shape != (rows, shape[0] + cells):
                 raise ValueError(f"layer {index} does not fit the {shape[0]} values before it")
-            if layer.activation not in ACTIVATIONS:
-                raise ValueError(f"{layer.activation!r} is not one of {', '.join(ACTIVATIONS)}")
-            shape = layer.bias.shape
+            shape = (cells or rows,)
         if len(self.rhythm) and self.rhythm.shape != (*shape, 2 * len(self.rates)):
             raise ValueError(
                 "rhythm must have a row for each action, and two columns for each rate"
@@ -91,7 +109,7 @@ class Network:
 
     def reset(self, frame: ArrayLike = 0) -> None:
         """Forget the episode. Set any clock to this frame, or to one for each environment."""
-        self._step, self._means = np.array(frame), None
+        self._step, self._means, self._states = np.array(frame), None, {}
 
     def __call__(self, observation: np.ndarray) -> np.ndarray:
         x = np.asarray(observation, dtype=float)
@@ -101,10 +119,11 @@ class Network:
                 f"The policy takes {size} values, and the observation has shape "
                 f"{x.shape}. Use the model that it was trained on, with extra_obs={self.extra_obs}."
             )
+        if (self._states or self._means is not None) and x.shape != self._shape:
+            raise ValueError("The policy has a memory. Call its reset() before each episode.")
+        self._shape = x.shape
         if len(self.memory):
             means = [x] * len(self.memory) if self._means is None else self._means
-            if means[0].shape != x.shape:
-                raise ValueError("The policy has a memory. Call its reset() before each episode.")
             changes, self._means = remember(x, means, self.memory)
             x = np.concatenate([x, *changes], axis=-1)
         x = ((x - self.mean) / self.std).clip(-self.bound, self.bound)
@@ -114,8 +133,11 @@ class Network:
             clock = np.concatenate([np.sin(phases), np.cos(phases)], axis=-1)
             x = np.concatenate([x, clock], axis=-1)
             self._step = self._step + 1
-        for layer in self.layers:
-            x = ACTIVATIONS[layer.activation](x @ layer.weight.T + layer.bias)
+        for index, layer in enumerate(self.layers):
+            if layer.activation == LSTM:
+                x, _ = self._states[index] = layer.recur(x, self._states.get(index))
+            else:
+                x = ACTIVATIONS[layer.activation](x @ layer.weight.T + layer.bias)
         x = x.clip(-1.0, 1.0)
         if len(self.rhythm):
             x = (x + clock @ self.rhythm.T).clip(-1.0, 1.0)

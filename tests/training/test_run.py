@@ -14,6 +14,7 @@ import torch
 import flyleg_envs
 from flyleg_envs.scoring.network import ACTIVATIONS
 from flyleg_envs.scoring.rollout import Player
+from flyleg_envs.scoring.sb3_policy import Sb3Policy
 from flyleg_envs.stopping import deferred_signals
 from flyleg_envs.tasks.tracking import Tracking
 from flyleg_envs.training.config import RunConfig, compose_run, read_settings
@@ -57,12 +58,8 @@ def test_each_algorithm_trains_and_its_export_acts_as_it_does(flyleg, algo):
     best = max(curve, key=lambda row: row["validation_score"])
     assert said["score"] == pytest.approx(best["score"], abs=1e-4)
 
-    learner, config = restored(folder)
+    learner, _ = restored(folder)
     agent, policy = learner.agent, learner.export()
-    if algo == "recurrent_ppo":
-        again = Player(config.env.setup(), engine="auto")(policy).score().score
-        assert again == pytest.approx(curve[-1]["score"], abs=1e-4)
-        return
     agent.env.training = False
     actions = agent.predict(agent.env.reset(), deterministic=True)[0]
     raw = agent.env.get_original_obs()
@@ -72,6 +69,24 @@ def test_each_algorithm_trains_and_its_export_acts_as_it_does(flyleg, algo):
     np.testing.assert_allclose(policy(shown), expected, atol=2e-3 if algo == "ppo" else 1e-5)
     # The normalisation has seen one more step since the last checkpoint.
     np.testing.assert_allclose(saved(shown), expected, atol=0.02)
+
+
+@pytest.mark.parametrize("design", ["n_lstm_layers=2", "lstm_kwargs={bias:false}"])
+def test_a_saved_lstm_acts_as_the_library_does_over_whole_episodes(design):
+    config = compose_run(["algo=recurrent_ppo", *ON_POLICY, f"+algo.policy.{design}"])
+    learner = build_learner(config)
+    learner.agent.policy.action_net.weight.data *= 300
+    learner.export().save("policy.npz")
+    policy = flyleg_envs.load_policy("policy.npz")
+    player = Player(config.env.setup(), range(3), "auto")
+    expected = player(Sb3Policy(learner.agent)).actions
+    assert expected.std(axis=1).mean() > 0.005
+    for _ in range(2):  # the second time from a state that has to be cleared
+        np.testing.assert_allclose(player(policy).actions, expected, atol=1e-4)
+    with pytest.raises(ValueError, match="Call its reset"):
+        policy(np.zeros(86))
+    policy.reset()
+    assert np.abs(policy(np.ones(86)) - policy(np.ones(86))).max() > 0.01
 
 
 def test_ppo_learns_and_a_fresh_process_reproduces_every_checkpoint():
