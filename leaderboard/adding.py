@@ -14,6 +14,8 @@ from gymnasium.spaces import flatdim
 
 from flyleg_envs.envs.registry import DEFAULT_ID, IDS, OWN_IDS, plain_id
 from flyleg_envs.files import PathLike
+from flyleg_envs.files.provenance import digest
+from flyleg_envs.leaderboard.copies import refuse_copies
 from flyleg_envs.leaderboard.entry import (
     ENTRY,
     OWN_BOARD,
@@ -22,7 +24,6 @@ from flyleg_envs.leaderboard.entry import (
     file_name,
     is_own_board,
     read_entry,
-    refuse_copies,
     refuse_recording,
     write_entry,
 )
@@ -30,10 +31,12 @@ from flyleg_envs.leaderboard.ranked_task import (
     changed_arguments,
     check_for_own_board,
     model_hash,
+    player_of,
     setup_of,
-    without_privilege,
+    task_changes,
 )
 from flyleg_envs.leaderboard.ranking import build, page_of
+from flyleg_envs.leaderboard.run_record import read_record, warn_unrecorded
 from flyleg_envs.leaderboard.verification import verify
 from flyleg_envs.scoring.archive import round_to_float16, storable
 from flyleg_envs.scoring.inputs import (
@@ -47,7 +50,7 @@ from flyleg_envs.scoring.inputs import (
 )
 from flyleg_envs.scoring.network import Network
 from flyleg_envs.scoring.policies import BLIND, SavedPolicy, is_name, read_policy, shipped_file
-from flyleg_envs.scoring.protocol import play, refuse_edited, scoring_player
+from flyleg_envs.scoring.protocol import play, refuse_edited
 from flyleg_envs.scoring.replay import Replay
 from flyleg_envs.scoring.rollout import Rollout
 from flyleg_envs.training.folder import RunFolder, processor
@@ -81,8 +84,8 @@ def add(
     seed: a run folder, an `.npz` or `.onnx` file, or a name such as `"zero"` or `"ppo"`. `env_id`
     is the task, by default the one that the policies were trained on. An ONNX file needs it.
 
-    The entry also says how the policies were made. A run folder knows this itself. For a file or a
-    shipped policy, give the first four:
+    The entry also says how the policies were made. A run folder knows this itself, and its record
+    is kept. For a file or a shipped policy give the first four, which are then marked as stated:
 
     - `method`: its name in the table.
     - `steps` and `seconds`: what training one seed took.
@@ -113,7 +116,6 @@ def add(
         "model_access": model_access or None,  # so that False cannot hide what a file says
     }
     given = {key: value for key, value in stated.items() if value is not None}
-    seeds = None if episodes is None else range(episodes)
     arguments = dict(arguments or {})
     facts = [_read(x, index, env_id, arguments) | given for index, x in enumerate(sources)]
     _check(facts, env_id)
@@ -122,10 +124,11 @@ def add(
     refuse_recording(scored_id, evidence)
     if is_own_board(board):
         check_for_own_board(scored_id, changes, episodes)
-    if float16 and evidence != "network":
-        raise ValueError("Only a network in an .npz file can be rounded. Leave out --float16.")
-    player = scoring_player(setup_of(scored_id, changes, first["extra_obs"]), seeds)
-    if seeds and len(player.seeds) > len(seeds):
+    if float16 and evidence in ("onnx", "actions"):
+        raise ValueError("Only the weights in an .npz file can be rounded. Leave out --float16.")
+    setup = setup_of(scored_id, changes, first["extra_obs"])
+    player = player_of(setup, episodes, evidence == "actions")
+    if episodes and len(player.seeds) > episodes:
         raise ValueError(
             f"{scored_id} has {len(player.seeds)} trials. Give at least as many episodes."
         )
@@ -137,8 +140,10 @@ def add(
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".", dir=folder.parent) as scratch:
         draft = Path(scratch, name)
-        policies = _stored(facts, draft, float16)
-        content["seeds"] = list(map(_seed, facts, map(player, policies)))
+        facts = [_stored(x, draft, float16, as_run=not (arguments or episodes)) for x in facts]
+        content["seeds"] = [_seed(x, player(x["policy"])) for x in facts]
+        pairs = zip(facts, content["seeds"], strict=True)
+        refuse_copies(setup, {x["name"]: (x["policy"], seed["run"]) for x, seed in pairs})
         try:
             write_entry(draft, msgspec.convert(msgspec.to_builtins(content), Entry))
         except msgspec.ValidationError as error:
@@ -158,7 +163,7 @@ def _refuse_stale_rivals(
         rival, name = read_entry(path.parent), path.parent.name
         if rival.env_id != env_id or rival.inputs == inputs:
             continue
-        is_rival = without_privilege(rival.scored_with) == without_privilege(changes)
+        is_rival = task_changes(rival.scored_with) == task_changes(changes)
         if is_rival and (problems := verify([name], board, quick=True)[name]):
             raise ValueError(
                 f"The entry {name} of the same task no longer holds, so no other can be ranked "
@@ -170,23 +175,30 @@ def _seed(facts: _Facts, rollout: Rollout) -> dict[str, Any]:
     seed = {key: facts[key] for key in ("seed", "steps", "seconds")}
     seed["result"] = rollout.score().figures()
     seed["episodes"] = rollout.episode_scores().round(_EPISODE_DIGITS).tolist()
+    seed["run"] = facts["run"]
+    if facts["run"] and not facts["run"].is_of(facts["path"], seed["result"]["score"]):
+        warn_unrecorded(facts["source"])
+        seed["run"] = None
     return seed
 
 
-def _stored(sources: list[_Facts], folder: Path, float16: bool) -> list[SavedPolicy]:
-    """Write each one's file, and return the policies as those files have them."""
-    files = {}
-    for source in sources:
-        seed, policy = source["seed"], source["policy"]
-        if (path := folder / file_name(seed, policy.kind)).exists():
-            raise ValueError(f"Training seed {seed} is given twice. Give each once.")
-        policy.save(path)
-        if float16:
-            round_to_float16(path)
-            policy = read_policy(path)
-        files[f"{source['source']} (seed {seed})"] = path, policy
-    refuse_copies(files)
-    return [policy for _, policy in files.values()]
+def _stored(facts: _Facts, folder: Path, float16: bool, as_run: bool) -> _Facts:
+    """Write a policy's file, and return its facts as that file has them.
+
+    Unless it is scored `as_run` scored it, the run's score says nothing of it.
+    """
+    seed, policy, run = facts["seed"], facts["policy"], facts.get("run")
+    if (path := folder / file_name(seed, policy.kind)).exists():
+        raise ValueError(f"Training seed {seed} is given twice. Give each once.")
+    policy.save(path)
+    if float16:
+        round_to_float16(path)
+        policy = read_policy(path)
+    if run:
+        score = run.score if as_run else None
+        run = msgspec.structs.replace(run, policy_sha256=digest(path), score=score)
+    name = f"{facts['source']} (seed {seed})"
+    return facts | {"name": name, "path": path, "policy": policy, "run": run}
 
 
 def _read(source: PathLike, index: int, env_id: str | None, arguments: dict[str, Any]) -> _Facts:
@@ -207,6 +219,7 @@ def _read(source: PathLike, index: int, env_id: str | None, arguments: dict[str,
     if source not in BLIND and Path(source).expanduser().is_dir():
         summary = RunFolder(source).read_summary()
         facts |= msgspec.structs.asdict(summary) | {"version": summary.versions["flyleg-envs"]}
+        facts["run"] = read_record(source)
     facts["extra_obs"], facts["arguments"] = _task_of(policy, facts["env_id"], arguments)
     facts["model_access"] = getattr(policy, "model_access", False)
     return facts | {"source": source, "policy": policy, "evidence": policy.kind}
@@ -242,7 +255,8 @@ def _blind(name: str, env_id: str, arguments: dict[str, Any]) -> Network | Repla
     if env_id in OWN_IDS.keys() - IDS:
         raise ValueError(f"{env_id} takes policies only, and `random` has no file. Use evaluate.")
     rollout = play(name, env_id, seeds=None, **arguments)
-    return Replay(rollout.actions, getattr(rollout.task, "extra_obs", ()), **origin)
+    chosen = rollout.actions[:, :: rollout.setup.frame_skip]
+    return Replay(chosen, getattr(rollout.task, "extra_obs", ()), **origin)
 
 
 def _check(facts: list[_Facts], env_id: str | None) -> None:

@@ -1,22 +1,24 @@
-"""A method's score on the whole benchmark, on the scale of the project's own entries."""
+"""A method's score on the benchmark's suites, on the scale of the project's own entries."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from flyleg_envs.envs.registry import BENCHMARK
 from flyleg_envs.files import PathLike, check_figure_name, writable_file, write_csv
+from flyleg_envs.leaderboard.copies import refuse_copies
 from flyleg_envs.leaderboard.entry import OWN_BOARD, Entry, Episodes, read_entry
-from flyleg_envs.leaderboard.method import Agent, load_agents, sources_by_id
+from flyleg_envs.leaderboard.method import load_agents, sources_by_id
+from flyleg_envs.leaderboard.ranked_task import player_of, standard_episodes
+from flyleg_envs.leaderboard.run_record import read_record
 from flyleg_envs.progress import progress
 from flyleg_envs.scoring.aggregate import Aggregate, TaskScores
 from flyleg_envs.scoring.policies import task_name
-from flyleg_envs.scoring.protocol import scored_setup, scoring_player
-from flyleg_envs.scoring.rollout import Player
+from flyleg_envs.scoring.protocol import scored_setup
 from flyleg_envs.values import declared
 
-Scales = Mapping[str, tuple[float, float]]  # for each id, no excitation's score and the reference's
+Scale = tuple[float, float]  # an id's score with no excitation, and the reference's
 
 
 class MissingScaleError(ValueError):
@@ -27,44 +29,52 @@ class MissingScaleError(ValueError):
 def score_benchmark(
     policies: Any,
     *,
+    ids: Sequence[str] | str = (),
     episodes: Episodes | None = None,
     csv: PathLike | None = None,
     figure: PathLike | None = None,
     title: str = "",
 ) -> Aggregate:
-    """Score a method on the benchmark's six tasks, on MuJoCo, and sum it up in one figure.
+    """Score a method on suites of tasks, or on some of their ids.
 
     On each task the score is normalised, so that no excitation is 0 and the project's reference
-    is 1. The result's `score` is the interquartile mean of these, its `interval` a 95% bootstrap
-    interval, and its `tasks` the scores on each id.
+    is 1. The result's `suites` has the mean of each whole suite, with its 95% interval and its
+    rate of failures, and its `tasks` has the scores on each id.
 
-    `policies` maps each id, or task such as `hold-neural`, to a policy or to a list with one for
-    each training seed. A policy is what `evaluate` takes, or a leaderboard entry's folder, whose
-    stated scores are used. In place of the mapping, give one of these, or a list of them:
+    `policies` maps each id, task such as `hold-neural`, or suite to a policy, or to a list with one
+    for each training seed. A policy is what `evaluate` takes, or a leaderboard entry's folder,
+    whose stated scores are used. In place of the mapping, give one of these, or a list of them:
 
-    - a name such as `"ppo"`, which serves for all six tasks;
+    - a name such as `"ppo"`, which serves for every task;
     - a path in which `{task}` stands for each task's name, and `*` for any text;
     - a saved policy, which goes to the id that it was trained on.
 
+    `ids` are the ids, tasks or suites to score, and each needs a policy. By default they are a
+    mapping's keys, the suites of the saved policies, or else those of `BENCHMARK`.
+
     `episodes` is how many each policy plays, by default the task's own number. The file `csv` gets
-    a row for each task and training seed, and one for the aggregate. `figure` is a PNG, PDF or SVG
+    a row for each task and training seed, and then one for each mean. `figure` is a PNG, PDF or SVG
     file to draw them in, with `title` above it.
     """
-    seeds = None if episodes is None else range(episodes)
     check_figure_name(figure)
-    sources = sources_by_id(policies)
+    sources = sources_by_id(policies, ids)
     csv, figure = (path and writable_file(path, sources) for path in (csv, figure))
-    scales = read_scales()
-    loaded = {env_id: load_agents(sources[env_id], env_id, episodes) for env_id in BENCHMARK}
-    tasks, done = {}, 0
-    with progress("Scoring", sum(map(len, loaded.values()))) as update:
+    scales = {env_id: scale_of(env_id) for env_id in sources}
+    loaded = {env_id: load_agents(given, env_id) for env_id, given in sources.items()}
+    tasks: dict[str, TaskScores] = {}
+    with progress("Scoring", len(loaded)) as update:
         for env_id, agents in loaded.items():
-            player, rows = scoring_player(scored_setup(env_id), seeds), []
-            for source, agent in agents:
-                done += 1
-                update(done, env_id)
-                rows.append(_episode_scores(agent, player, f"{source} on {env_id}"))
-            tasks[env_id] = TaskScores(np.array(rows), *scales[env_id])
+            update(len(tasks), env_id)
+            source, first = agents[0]
+            if not isinstance(first, Entry):
+                tasks[env_id] = _played_scores(agents, env_id, scales[env_id], episodes)
+                continue
+            if first.episodes < (count := episodes or standard_episodes(env_id)):
+                raise ValueError(
+                    f"{source} on {env_id} has {first.episodes} episodes, not {count}. Give "
+                    f"--episodes {first.episodes}, or its policy files."
+                )
+            tasks[env_id] = stated_scores(first, scales[env_id], count)
     aggregate = Aggregate(tasks)
     if csv:
         write_csv(csv, _csv_rows(aggregate))
@@ -75,17 +85,33 @@ def score_benchmark(
     return aggregate
 
 
-def aggregate_of(entries: Sequence[Entry], scales: Scales) -> Aggregate:
-    """From the scores that an entry for each id states."""
-    scores = {x.env_id: np.array([seed.episodes for seed in x.seeds]) for x in entries}
-    return Aggregate({env_id: TaskScores(x, *scales[env_id]) for env_id, x in scores.items()})
+def stated_scores(entry: Entry, scale: Scale, count: int) -> TaskScores:
+    """Of its first `count` episodes. It has a rate of failures only for all of them."""
+    episodes = np.array([seed.episodes[:count] for seed in entry.seeds])
+    return TaskScores(episodes, *scale, entry.failure_rate if count == entry.episodes else None)
 
 
-def read_scales() -> Scales:
-    return {env_id: _scale_of(env_id) for env_id in BENCHMARK}
+def _played_scores(
+    agents: list[tuple[Any, Any]], env_id: str, scale: Scale, count: int | None
+) -> TaskScores:
+    setup = scored_setup(env_id)
+    player, episodes, rates = player_of(setup, count), [], []
+    seeds: dict[str, Any] = {}
+    for source, policy in agents:
+        try:
+            rollout = player(policy)
+        except ValueError as error:
+            raise ValueError(f"{source} on {env_id}: {error}") from error
+        episodes.append(rollout.episode_scores())
+        rates.append(rollout.score().failure_rate or 0.0)
+        has_folder = isinstance(source, str | os.PathLike) and len(agents) > 1
+        seeds[f"{source} (seed {len(seeds)})"] = policy, read_record(source) if has_folder else None
+    refuse_copies(setup, seeds)
+    failure_rate = float(np.mean(rates)) if setup.task.counts_failures else None
+    return TaskScores(np.array(episodes), *scale, failure_rate)
 
 
-def _scale_of(env_id: str) -> tuple[float, float]:
+def scale_of(env_id: str) -> Scale:
     folders = [OWN_BOARD / "entries" / f"{x}-{task_name(env_id)}" for x in ("zero", "reference")]
     if missing := [folder for folder in folders if not folder.is_dir()]:
         raise MissingScaleError(
@@ -116,30 +142,23 @@ def seed_rows(aggregate: Aggregate) -> list[dict[str, Any]]:
     ]
 
 
+def mean_rows(aggregate: Aggregate) -> list[dict[str, Any]]:
+    """A row for each task, each suite and the whole."""
+    return [
+        {
+            "task": name,
+            "normalised": part.score,
+            "low": part.interval[0],
+            "high": part.interval[1],
+            "failure_rate": part.failure_rate,
+            "interval_covers": part.covers,
+        }
+        for name, part in aggregate.parts.items()
+    ]
+
+
 def _csv_rows(aggregate: Aggregate) -> list[dict[str, Any]]:
-    """The seeds' rows, and a last for the aggregate. A cell that a row lacks is left empty."""
-    rows, (low, high) = seed_rows(aggregate), aggregate.interval
-    last = {
-        "task": "interquartile mean",
-        "normalised": aggregate.score,
-        "low": low,
-        "high": high,
-        "interval_covers": aggregate.covers,
-    }
-    empty = dict.fromkeys([*rows[0], *last])
-    return [empty | row for row in (*rows, last)]
-
-
-def _episode_scores(agent: Agent, player: Player, place: str) -> np.ndarray:
-    count = len(player.seeds)
-    if callable(agent):
-        try:
-            return player.episode_scores(agent, player.seeds, range(count))
-        except ValueError as error:
-            raise ValueError(f"{place}: {error}") from error
-    if len(agent) != count:
-        raise ValueError(
-            f"{place} has {len(agent)} episodes, not {count}. Give --episodes {len(agent)}, or its "
-            "policy files."
-        )
-    return np.array(agent)
+    """A cell that a row lacks is left empty."""
+    rows = seed_rows(aggregate) + mean_rows(aggregate)
+    empty = dict.fromkeys([*rows[0], *rows[-1]])
+    return [empty | row for row in rows]

@@ -1,7 +1,6 @@
 """An entry: a folder with `entry.json` and one policy file for each training seed."""
 
 import re
-from collections.abc import Mapping
 from pathlib import Path
 from statistics import fmean
 from typing import Annotated, Any, Literal
@@ -11,10 +10,9 @@ import msgspec
 from flyleg_envs.envs.registry import IDS, OWN_IDS
 from flyleg_envs.files import PathLike, write_text
 from flyleg_envs.leaderboard.ranked_task import changed_arguments, is_privileged, refuse_changes
-from flyleg_envs.scoring.archive import StoredId, arrays_digest
+from flyleg_envs.leaderboard.run_record import RunRecord
+from flyleg_envs.scoring.archive import StoredId
 from flyleg_envs.scoring.inputs import UNRECORDED_MODEL, Inputs, with_leg
-from flyleg_envs.scoring.onnx_policy import OnnxPolicy
-from flyleg_envs.scoring.policies import SavedPolicy
 from flyleg_envs.scoring.rollout import TEST_SEEDS, TRACKING_FIGURES
 from flyleg_envs.tables.text import read_text
 from flyleg_envs.values import NonNegative, Whole
@@ -24,7 +22,7 @@ OWN_BOARD = Path(__file__).resolve().parent
 
 Episodes = Annotated[int, msgspec.Meta(ge=2, description="a whole number of at least 2")]
 
-_EPISODE_SCORES = re.compile(r'(?<=\n {6}"episodes": )\[[^]]*]')  # a seed's list, as JSON
+_SCORES = re.compile(r'(?:(?<=\n {6}"episodes": )|(?<=\n {8}"curve": ))\[[^]]*]')  # as JSON
 
 
 class Seed(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -33,6 +31,11 @@ class Seed(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
     seconds: NonNegative
     result: dict[str, float]  # the figures of its score
     episodes: tuple[float, ...] = ()  # the score of each, in format 2
+    run: RunRecord | None = None  # without which its steps are only stated
+
+    def __post_init__(self) -> None:
+        if self.run and self.steps < self.run.steps:
+            raise ValueError(f"A run took {self.run.steps} steps, not {self.steps}. State those.")
 
     @property
     def score(self) -> float:
@@ -48,7 +51,7 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     extra_obs: tuple[str, ...]
     model_sha256: str
     method: Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
-    evidence: Literal["network", "actions", "onnx"]
+    evidence: str  # the `kind` of its policies
     hardware: str
     version: str
     command: str
@@ -76,6 +79,11 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def score(self) -> float:
         return fmean(seed.score for seed in self.seeds)
+
+    @property
+    def failure_rate(self) -> float | None:
+        rates = [x.result["failure_rate"] for x in self.seeds if "failure_rate" in x.result]
+        return fmean(rates) if rates else None
 
     @property
     def changes(self) -> dict[str, Any]:
@@ -125,12 +133,17 @@ def read_entry(folder: Path) -> Entry:
 
 def write_entry(folder: Path, entry: Entry) -> None:
     text = msgspec.json.format(msgspec.json.encode(entry)).decode()
-    on_one_line = _EPISODE_SCORES.sub(lambda scores: "".join(scores.group().split()), text)
+    on_one_line = _SCORES.sub(lambda scores: "".join(scores.group().split()), text)
     write_text(folder / ENTRY, on_one_line + "\n")
 
 
 def is_own_board(board: PathLike) -> bool:
     return Path(board).expanduser().resolve() == OWN_BOARD
+
+
+def is_installed(board: PathLike) -> bool:
+    """Whether it is the project's board in an installed package, and not in a clone."""
+    return is_own_board(board) and not (OWN_BOARD.parent / "pyproject.toml").is_file()
 
 
 def refuse_recording(env_id: str, evidence: str) -> None:
@@ -139,15 +152,3 @@ def refuse_recording(env_id: str, evidence: str) -> None:
             f"{env_id} takes policies only, and these are recorded actions. Export the agent as "
             "ONNX."
         )
-
-
-def refuse_copies(files: Mapping[str, tuple[Path, SavedPolicy]]) -> None:
-    """Each name has a file, and the policy in it. No two may have the same numbers."""
-    seen: dict[str, str] = {}
-    for name, (path, policy) in files.items():
-        digest = policy.weights_digest if isinstance(policy, OnnxPolicy) else arrays_digest(path)
-        if seen.setdefault(digest, name) != name:
-            raise ValueError(
-                f"The weights or actions of {seen[digest]} and {name} are identical, so they are "
-                "not separate training seeds. Give each once."
-            )

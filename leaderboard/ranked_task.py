@@ -14,6 +14,7 @@ from flyleg_envs.files import asset, asset_names, find
 from flyleg_envs.model.limb import load_limb
 from flyleg_envs.neurons.neuron_table import neurons_of
 from flyleg_envs.scoring.protocol import held_out, scored_setup
+from flyleg_envs.scoring.rollout import TEST_SEEDS, Player
 from flyleg_envs.task.setup import Setup
 from flyleg_envs.tasks.tracking import Tracking
 
@@ -27,6 +28,16 @@ _LOOKS = ("size", "group", "rgba", "width")
 def setup_of(env_id: str, changes: Mapping[str, Any], extra_obs: Sequence[str]) -> Setup:
     observed = {"extra_obs": extra_obs} if extra_obs else {}
     return scored_setup(env_id, **{**changes, **observed})
+
+
+def player_of(
+    setup: Setup, episodes: int | None, recorded: bool = False, forgiving: bool = False
+) -> Player:
+    """Many episodes get every core and, unless the actions are `recorded`, the compiled engine."""
+    seeds = range(episodes or setup.task.scored_episodes)
+    many = len(seeds) > len(TEST_SEEDS)
+    engine = "auto" if many and not recorded else "mujoco"
+    return Player(setup, seeds, engine, forgiving, threads=None if many else 1)
 
 
 def changed_arguments(
@@ -45,9 +56,10 @@ def is_privileged(changes: Mapping[str, Any]) -> bool:
     return changes.get("senses") == "privileged"
 
 
-def without_privilege(changes: Mapping[str, Any]) -> dict[str, Any]:
-    """Privileged senses mark an entry in its task's table, and make no task of their own."""
-    return {name: value for name, value in changes.items() if not is_privileged({name: value})}
+def task_changes(changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Privileged senses and how often it acts belong to an agent, and make no other task."""
+    of_agent = ("frame_skip", "senses") if is_privileged(changes) else ("frame_skip",)
+    return {name: value for name, value in changes.items() if name not in of_agent}
 
 
 def refuse_changes(env_id: str, changes: Mapping[str, Any]) -> None:
@@ -65,13 +77,13 @@ def standard_episodes(env_id: str) -> int:
 
 
 def check_for_own_board(env_id: str, changes: Mapping[str, Any], episodes: int | None) -> None:
-    """The project's board has its own ids as they stand, or with privileged senses."""
+    """The project's board has its own ids as they stand, or with an agent's own arguments."""
     if env_id not in OWN_IDS:
         raise ValueError(
             f"The project's leaderboard does not rank {env_id}. Use --board FOLDER, or choose from "
             f"{', '.join(OWN_IDS)}."
         )
-    refuse_changes(env_id, without_privilege(changes))
+    refuse_changes(env_id, task_changes(changes))
     standard = standard_episodes(env_id)
     if episodes not in (None, standard):
         raise ValueError(

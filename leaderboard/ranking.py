@@ -1,52 +1,51 @@
-"""The leaderboard as a page: the benchmark's aggregates, and a table for each task and budget."""
+"""The leaderboard as a page: tables for each suite, and one for each task that they leave out."""
 
 import itertools
 import json
-import math
 from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
 import msgspec
 
-from flyleg_envs.envs.registry import BENCHMARK, IDS, OWN_IDS, SUITES
+from flyleg_envs.envs.registry import IDS, OWN_IDS
 from flyleg_envs.files import PathLike, write_text
-from flyleg_envs.leaderboard.benchmark import MissingScaleError, aggregate_of, read_scales
-from flyleg_envs.leaderboard.entry import OWN_BOARD, Entry, entry_folders, is_own_board, read_entry
-from flyleg_envs.leaderboard.ranked_task import standard_episodes, without_privilege
+from flyleg_envs.leaderboard.benchmark import MissingScaleError, scale_of, stated_scores
+from flyleg_envs.leaderboard.entry import OWN_BOARD, Entry, entry_folders, is_installed, read_entry
+from flyleg_envs.leaderboard.method import task_names
+from flyleg_envs.leaderboard.ranked_task import standard_episodes, task_changes
 from flyleg_envs.markdown import escape, table
-from flyleg_envs.scoring.aggregate import Aggregate
+from flyleg_envs.scoring.aggregate import SCORED_SUITES, Aggregate
 from flyleg_envs.scoring.inputs import changed
 from flyleg_envs.scoring.policies import task_name
 from flyleg_envs.scoring.rollout import TEST_SEEDS
 
-STANDARD_BUDGET = 2_000_000
+BUDGETS = {"leg": 1_000_000, "neural": 2_000_000, "fly": 25_000_000}  # steps, for each task
+_OTHER_BUDGET, _LEAST_BUDGET = 2_000_000, 100_000
 _OVERRUN = 1.05  # a run ends with a whole batch, a little after its budget
-_ORDER = (*BENCHMARK, *SUITES["fly"], *IDS)
+_SUITE_OF = {env_id: suite for suite, ids in SCORED_SUITES.items() for env_id in ids}
+_ORDER = (*_SUITE_OF, *IDS)
 
 _INTRODUCTION = """\
 # Leaderboard
 
-Generated from `entries/` by `flyleg leaderboard build`. The score is the mean over training seeds,
-with Student's 95% interval where there are several. Steps and minutes are for one seed. Effort is
-mean squared activation. `flyleg leaderboard verify` scores each entry again, from its weights or by
-replaying its actions. A replay proves the score, but not what the agent observed.
+Generated from `entries/` by `flyleg leaderboard build`, and checked by `flyleg leaderboard verify`.
+A suite's scores are normalised, so that no excitation is 0 and the reference is 1. Each is a mean
+with its 95% interval. With one seed, that covers the episodes alone.
 
-† marks a method with access to the model, and ‡ one that observes privileged information. Methods
-are ranked within a budget of training steps. Those with ‡ or with no training are not ranked.
+Methods are ranked within a budget of training steps, and those with access to the model apart from
+the rest. One that observes privileged information (‡) or has no training is not ranked. Steps and
+minutes are for one seed and task. Steps are checked if the entry has the runs' records, and are
+otherwise stated. Effort is mean squared activation.
 
-The `FlyLegTrack` ids are the paper's tasks, and have one table each, whatever the budget. There
-iLQG sees the whole clip, so it shows what the muscles allow. Its open-loop tape observes nothing
-at all, so a score at or below the tape's is no evidence that a policy uses feedback.
+The `FlyLegTrack` ids are the paper's tasks, and have no budget. There iLQG sees the whole clip, so
+it shows what the muscles allow. Its open-loop tape observes nothing at all, so a score at or below
+the tape's is no evidence that a policy uses feedback. Nor does a replay prove what was observed.
 """
-_AGGREGATES = """\
-## The benchmark
-
-The interquartile mean of normalised scores on all six tasks, where no excitation is 0 and the
-reference is 1, with its stratified bootstrap interval. Each task's column has its mean.
-"""
-_EVIDENCE = {"network": "weights", "onnx": "ONNX", "actions": "replayed actions"}
+_EVIDENCE = {"onnx": "ONNX", "actions": "replayed actions"}
 _Entries = dict[str, Entry]  # by name
 _Row = dict[str, object]  # by the title of its column
 
@@ -56,8 +55,23 @@ class _Task(NamedTuple):
 
     env_id: str
     extra_obs: tuple[str, ...]
-    changes: str  # apart from privileged senses
+    changes: str  # apart from the agent's own
     episodes: int
+
+
+class _League(NamedTuple):
+    """What the methods that are ranked together have in common, in the order of the page."""
+
+    unranked: bool
+    model_access: bool = False
+    is_off_budget: bool = False
+    steps: int | None = None
+
+    def __str__(self) -> str:
+        if self.unranked:
+            return "Not ranked"
+        kind = "With the model" if self.model_access else "Model-free"
+        return f"{kind}, up to {self.steps / 10**6:g}M steps" if self.steps else kind
 
 
 def build(board: PathLike = OWN_BOARD) -> Path:
@@ -72,7 +86,7 @@ def build(board: PathLike = OWN_BOARD) -> Path:
 
 def page_of(board: PathLike) -> Path:
     """Where a board's table goes, if it may be written there."""
-    if is_own_board(board) and not (OWN_BOARD.parent / "pyproject.toml").is_file():
+    if is_installed(board):
         raise ValueError("The installed leaderboard is read-only. Use a clone, or --board FOLDER.")
     page = Path(board, "README.md").expanduser()
     if page.is_file() and not page.read_text(encoding="utf-8").startswith(_INTRODUCTION[:30]):
@@ -85,11 +99,16 @@ def render(board: PathLike = OWN_BOARD) -> str:
     tasks: dict[_Task, _Entries] = defaultdict(dict)
     for name in sorted(by_name, key=lambda name: -by_name[name].score):
         tasks[_task(by_name[name])][name] = by_name[name]
-    parts = [_INTRODUCTION, *_aggregates(by_name)]
+    parts, shown = [_INTRODUCTION], set[str]()
+    for suite, ids in SCORED_SUITES.items():
+        methods = _whole_methods(by_name, ids)
+        with suppress(MissingScaleError):  # and then its tasks have their own tables
+            parts += _suite_section(suite, methods) if methods else []
+            shown.update(*methods)
     for task in sorted(tasks, key=lambda task: (_place(task.env_id), task)):
         _refuse_other_files(tasks[task])
-        section = _paper_section if _is_papers(task) else _section
-        parts += section(task, tasks[task])
+        if tasks[task].keys() - shown:
+            parts += _task_section(task, tasks[task])
     return "\n".join(parts)
 
 
@@ -121,7 +140,7 @@ def _place(env_id: str) -> int:
 
 
 def _task(entry: Entry) -> _Task:
-    changes = sorted(without_privilege(entry.changes).items())
+    changes = sorted(task_changes(entry.changes).items())
     text = ", ".join(f"{name}={json.dumps(value, sort_keys=True)}" for name, value in changes)
     return _Task(entry.env_id, entry.extra_obs, text, entry.episodes)
 
@@ -130,24 +149,60 @@ def _is_papers(task: _Task) -> bool:
     return task.env_id in IDS and not task.changes and task.episodes == len(TEST_SEEDS)
 
 
-def _paper_section(task: _Task, entries: _Entries) -> list[str]:
-    observed = f"with {' and '.join(task.extra_obs)}" if task.extra_obs else "standard observation"
-    ranks = itertools.count(1)
-    rows = [
-        _row("–" if entry.privileged else next(ranks), name, entry, of_paper=True)
-        for name, entry in entries.items()
-    ]
-    return [f"## {task.env_id}, {escape(observed)}\n", _table(rows)]
+def _league(entries: Sequence[Entry]) -> _League:
+    """Over half of a suite's budget counts as that. Others are 0.1M, 0.2M, 0.5M, 1M and so on."""
+    first, steps = entries[0], max(seed.steps for x in entries for seed in x.seeds)
+    if any(x.privileged for x in entries) or not steps:
+        return _League(unranked=True)
+    model_access = any(x.model_access for x in entries)
+    if _is_papers(_task(first)):
+        return _League(False, model_access)
+    budget = BUDGETS.get(_SUITE_OF.get(first.env_id, ""), _OTHER_BUDGET)
+    if budget / 2 < steps / _OVERRUN <= budget:
+        return _League(False, model_access, steps=budget)
+    others = (_LEAST_BUDGET * 10**power * x for power in itertools.count() for x in (1, 2, 5))
+    return _League(False, model_access, True, next(x for x in others if steps / _OVERRUN <= x))
 
 
-def _section(task: _Task, entries: _Entries) -> list[str]:
-    words = (task.env_id, *task.extra_obs, task.changes, f"{task.episodes} episodes")
-    parts = [f"## {escape(', '.join(filter(None, words)))}\n"]
-    for budget in sorted({_budget(x) for x in entries.values()}):
-        own = {name: x for name, x in entries.items() if _budget(x) == budget}
-        rows = [_row(_rank(budget, k), *x, of_paper=False) for k, x in enumerate(own.items())]
-        parts += [f"### {_budget_text(budget)}\n", _table(rows)]
+def _whole_methods(entries: _Entries, ids: Sequence[str]) -> list[_Entries]:
+    """A method's entries are those named NAME-TASK, or else those with the same `method`."""
+    methods: dict[object, dict[str, str]] = defaultdict(dict)
+    for name, entry in sorted(entries.items()):
+        if entry.env_id in ids and not _task(entry).changes:
+            stems = {name.removesuffix(f"-{x}") for x in task_names(entry.env_id)} - {name}
+            key = stems.pop() if stems else (entry.method, _league([entry]))
+            methods[key].setdefault(entry.env_id, name)
+    whole = (names for names in methods.values() if len(names) == len(ids))
+    return [{names[x]: entries[names[x]] for x in ids} for names in whole]
+
+
+def _suite_section(suite: str, methods: list[_Entries]) -> list[str]:
+    scales = {env_id: scale_of(env_id) for env_id in SCORED_SUITES[suite]}
+    scored = {}
+    for method in methods:
+        tasks = {x.env_id: stated_scores(x, scales[x.env_id], x.episodes) for x in method.values()}
+        scored[Aggregate(tasks)] = list(method.values())
+    tables: dict[tuple[_League, str], list[_Row]] = defaultdict(list)
+    for aggregate in sorted(scored, key=lambda aggregate: -aggregate.score):
+        entries, league = scored[aggregate], _league(scored[aggregate])
+        rows = tables[league, _episodes_text(entries)]
+        rows.append({"Rank": _rank(league, len(rows))} | _suite_row(entries, aggregate))
+    ends = (f"{low:.3f} and {high:.3f} on `{x}`" for x, (low, high) in scales.items())
+    parts = [f"## The {suite} suite\n", f"0 and 1 are the scores {', '.join(ends)}.\n"]
+    for (league, episodes), rows in sorted(tables.items()):
+        parts += [f"### {league}{episodes}\n", _table(rows)]
     return parts
+
+
+def _task_section(task: _Task, entries: _Entries) -> list[str]:
+    episodes = "" if _is_papers(task) else f"{task.episodes} episodes"
+    title = ", ".join(filter(None, (task.env_id, *task.extra_obs, task.changes, episodes)))
+    leagues: dict[_League, list[_Row]] = defaultdict(list)
+    for name, entry in entries.items():
+        league = _league([entry])
+        place = {"Class": league, "Rank": _rank(league, len(leagues[league]))}
+        leagues[league].append(place | _task_row(name, entry, _is_papers(task)))
+    return [f"## {escape(title)}\n", _table([x for key in sorted(leagues) for x in leagues[key]])]
 
 
 def _episodes_text(entries: list[Entry]) -> str:
@@ -157,105 +212,56 @@ def _episodes_text(entries: list[Entry]) -> str:
     return f", {' or '.join(map(str, sorted({x.episodes for x in entries})))} episodes"
 
 
-def _whole_methods(entries: _Entries) -> list[list[Entry]]:
-    """A method's six entries are those named NAME-TASK, or else those with the same `method`."""
-    methods: dict[tuple[object, ...], dict[str, Entry]] = defaultdict(dict)
-    for name, entry in sorted(entries.items()):
-        if entry.env_id in BENCHMARK and not _task(entry).changes:
-            stem = name.removesuffix(f"-{task_name(entry.env_id)}")
-            key = (stem,) if stem != name else (entry.method, _budget(entry))
-            methods[key].setdefault(entry.env_id, entry)
-    complete = (by_id for by_id in methods.values() if len(by_id) == len(BENCHMARK))
-    return [[by_id[env_id] for env_id in BENCHMARK] for by_id in complete]
-
-
-def _aggregates(entries: _Entries) -> list[str]:
-    methods = _whole_methods(entries)
-    if not methods:
-        return []
-    try:
-        scales = read_scales()
-    except MissingScaleError:
-        return [
-            "## The benchmark\n\nThere is no aggregate, as the project's reference is missing.\n"
-        ]
-    scored = {aggregate_of(six, scales): six for six in methods}
-    groups: dict[tuple[float, str], list[_Row]] = defaultdict(list)
-    for aggregate in sorted(scored, key=lambda aggregate: -aggregate.score):
-        six = scored[aggregate]
-        budget = max(map(_budget, six))
-        rows = groups[budget, _episodes_text(six)]
-        rows.append(_aggregate_row(_rank(budget, len(rows)), six, aggregate))
-    parts = [_AGGREGATES]
-    for (budget, episodes), rows in sorted(groups.items()):
-        parts += [f"### {_budget_text(budget)}{episodes}\n", _table(rows)]
-    return parts
-
-
-def _budget(entry: Entry) -> float:
-    """The least of 2M, 5M, 10M, 20M and so on that it keeps to, or infinity if it is unranked."""
-    steps = max(seed.steps for seed in entry.seeds)
-    if entry.privileged or not steps:
-        return math.inf
-    decades = (STANDARD_BUDGET * 10**power for power in itertools.count())
-    budgets = (decade * halves // 2 for decade in decades for halves in (2, 5, 10))
-    return next(budget for budget in budgets if steps <= _OVERRUN * budget)
-
-
-def _budget_text(budget: float) -> str:
-    return "Not ranked" if budget == math.inf else f"Up to {budget // 10**6:,}M steps"
-
-
-def _rank(budget: float, above: int) -> object:
-    return "–" if budget == math.inf else above + 1
-
-
-def _method(entries: list[Entry]) -> str:
-    names = " / ".join(dict.fromkeys(x.method for x in entries))
-    access, privileged = any(x.model_access for x in entries), any(x.privileged for x in entries)
-    return names + " †" * access + " ‡" * privileged
+def _rank(league: _League, above: int) -> object:
+    return "–" if league.unranked else above + 1
 
 
 def _table(rows: list[_Row]) -> str:
     return table(list(rows[0]), [list(row.values()) for row in rows])
 
 
-def _aggregate_row(rank: object, entries: list[Entry], aggregate: Aggregate) -> _Row:
-    low, high = aggregate.interval
-    means = {task_name(env_id): task.normalised.mean() for env_id, task in aggregate.tasks.items()}
+def _method(entries: list[Entry]) -> str:
+    names = " / ".join(dict.fromkeys(x.method for x in entries))
+    return names + " ‡" * any(x.privileged for x in entries)
+
+
+def _training(entries: list[Entry]) -> _Row:
+    seeds = [seed for x in entries for seed in x.seeds]
+    steps, proof = (
+        fmean(x.steps for x in seeds),
+        "checked" if all(x.run for x in seeds) else "stated",
+    )
     return {
-        "Rank": rank,
-        "Method": _method(entries),
-        "Aggregate": f"{aggregate.score:z.3f}",
-        "95% interval": f"{low:z.3f} to {high:z.3f}",
-        **{task: f"{mean:z.2f}" for task, mean in means.items()},
-        "Interval covers": aggregate.covers,
+        "Seeds": " or ".join(map(str, sorted({len(x.seeds) for x in entries}))),
+        "Steps": f"{steps:,.0f}, {proof}" if steps else 0,
+        "Minutes": f"{fmean(seed.seconds for seed in seeds) / 60:.1f}",
     }
 
 
-def _row(rank: object, name: str, entry: Entry, of_paper: bool) -> _Row:
+def _suite_row(entries: list[Entry], aggregate: Aggregate) -> _Row:
+    means = {}
+    for name, part in aggregate.parts.items():
+        title = task_name(name) if name in aggregate.tasks else "Mean"
+        means[title] = f"{part.score:z.3f} ± {part.interval[1] - part.score:.3f}"
+    row: _Row = {"Method": _method(entries), "Mean": means["Mean"], **means}
+    if aggregate.failure_rate is not None:
+        row["Failed"] = ", ".join(f"{x.failure_rate:.0%}" for x in entries)
+    return row | _training(entries)
+
+
+def _task_row(name: str, entry: Entry, of_paper: bool) -> _Row:
     from scipy import stats
 
-    seeds, interval = entry.seeds, "–"
+    seeds, score = entry.seeds, f"{entry.score:.3f}"
     if len(seeds) > 1:
         half = stats.t.ppf(0.975, len(seeds) - 1) * stats.sem([x.score for x in seeds])
-        interval = f"{entry.score - half:.3f} to {entry.score + half:.3f}"
+        score += f" ± {half:.3f}"
+    row: _Row = {"Method": _method([entry]), "Score": score}
     if of_paper:
-        error = {"Joint RMSE (°)": f"{fmean(x.result['joint_rmse_deg'] for x in seeds):.1f}"}
+        row["Joint RMSE (°)"] = f"{fmean(x.result['joint_rmse_deg'] for x in seeds):.1f}"
     else:
-        error = {
-            "Standard error over episodes": f"{fmean(stats.sem(x.episodes) for x in seeds):.4f}"
-        }
-    return {
-        "Rank": rank,
-        "Method": _method([entry]),
-        "Score": f"{entry.score:.3f}",
-        "95% interval": interval,
-        "Seeds": len(seeds),
-        **error,
-        "Effort": f"{fmean(seed.result['effort'] for seed in seeds):.3f}",
-        "Steps": f"{fmean(seed.steps for seed in seeds):,.0f}",
-        "Minutes": f"{fmean(seed.seconds for seed in seeds) / 60:.1f}",
-        "Verified from": _EVIDENCE[entry.evidence],
-        "Entry": name,
-    }
+        row["Standard error over episodes"] = f"{fmean(stats.sem(x.episodes) for x in seeds):.4f}"
+        row["Failed"] = "–" if entry.failure_rate is None else f"{entry.failure_rate:.0%}"
+    row["Effort"] = f"{fmean(seed.result['effort'] for seed in seeds):.3f}"
+    evidence = _EVIDENCE.get(entry.evidence, "weights")
+    return row | _training([entry]) | {"Verified from": evidence, "Entry": name}

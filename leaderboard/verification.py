@@ -1,7 +1,6 @@
 """Score each entry again, and on seeds that it cannot have been tuned to."""
 
 import hashlib
-import json
 import math
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,53 +9,55 @@ import numpy as np
 
 from flyleg_envs.envs.registry import arguments_of
 from flyleg_envs.files import PathLike
+from flyleg_envs.leaderboard.copies import refuse_copies
 from flyleg_envs.leaderboard.entry import (
     OWN_BOARD,
     Entry,
     Seed,
     entry_folders,
+    is_installed,
     is_own_board,
     read_entry,
-    refuse_copies,
 )
-from flyleg_envs.leaderboard.ranked_task import check_for_own_board, model_hash, setup_of
+from flyleg_envs.leaderboard.ranked_task import (
+    check_for_own_board,
+    model_hash,
+    player_of,
+    setup_of,
+)
 from flyleg_envs.progress import progress
 from flyleg_envs.scoring.inputs import changed, data_inputs
 from flyleg_envs.scoring.policies import SavedPolicy, read_policy
-from flyleg_envs.scoring.protocol import scoring_player
-from flyleg_envs.scoring.rollout import Player
+from flyleg_envs.scoring.rollout import TEST_SEEDS, Player
 from flyleg_envs.task.episodes import DivergenceError
-from flyleg_envs.task.setup import Setup
 
 TOLERANCE = 0.005
 FALSE_ALARM = 1e-6  # the chance that an honest file fails on its hash seeds
 _ERROR_TOLERANCE = 0.02  # relative, for the figures in degrees and µm and the standard error
-_SAMPLED_PUBLIC, _SAMPLED_HASHED = 16, 48  # episodes of the quick check
-_SUSPICIOUS = 0.02  # the chance that an honest file's sample calls for the whole check
-
-_Compiled = dict[str, tuple[Setup, Player]]  # for each task, so that it is compiled once
+_CONFIRMED = 5  # episodes of each policy that MuJoCo plays too
+_PARTING = 2  # episodes that may fail on one processor and not on another
 
 
 def verify(
     names: Sequence[str] = (), board: PathLike = OWN_BOARD, *, quick: bool = False
 ) -> dict[str, list[str]]:
-    """Score leaderboard entries again on MuJoCo, and say where they differ from what they state.
+    """Score leaderboard entries again, and say where they differ from what they state.
 
     `names` are the entries' folder names, by default all on the `board`. Returns a list of problems
     for each name, as sentences. An empty list means that the entry holds.
 
-    The score must agree to 0.005. Unless an entry is of recorded actions or has format 1, each
-    policy also plays seeds derived from its own file's hash. It fails if it scores clearly lower
-    there, as one that was tuned to the public seeds would.
+    The score must agree to 0.005. More than 20 episodes are played on the compiled engine, and a
+    sample of them on MuJoCo. Unless an entry is of recorded actions or has format 1, each policy
+    also plays seeds derived from its own file's hash. It fails if it scores clearly lower there, as
+    one that was tuned to the public seeds would. Training seeds that are near copies of one policy
+    fail, and so does a run's record that is not its policy's.
 
-    With `quick`, such a policy plays only a sample of its episodes, on the compiled engine, and all
-    of them only if the sample looks wrong.
+    With `quick`, only the first training seed of each entry plays.
     """
     folders = {folder.name: folder for folder in entry_folders(board)}
     if unknown := [name for name in names if name not in folders]:
         raise ValueError(f"Unknown entry {unknown[0]!r}. Choose from {', '.join(folders)}.")
     problems: dict[str, list[str]] = {}
-    compiled: _Compiled = {}
     with progress("Verifying", len(names or folders)) as update:
         for name in names or folders:
             update(len(problems), name)
@@ -64,7 +65,12 @@ def verify(
                 entry = read_entry(folders[name])
                 if is_own_board(board):
                     check_for_own_board(entry.env_id, entry.changes, entry.episodes)
-                problems[name] = _problems(folders[name], entry, compiled, quick)
+                paths = [folders[name] / entry.file(seed) for seed in entry.seeds]
+                if is_installed(board) and not all(map(Path.is_file, paths)):
+                    raise ValueError(
+                        "The installed package lacks its weights. Verify it in a clone."
+                    )
+                problems[name] = _problems(entry, paths, quick)
             except (ValueError, DivergenceError) as error:
                 problems[name] = [str(error)]
     return problems
@@ -88,7 +94,7 @@ def is_clearly_lower(hashed: np.ndarray, public: np.ndarray, chance: float = FAL
     return bool(test.pvalue < chance)
 
 
-def _problems(folder: Path, entry: Entry, compiled: _Compiled, quick: bool) -> list[str]:
+def _problems(entry: Entry, paths: list[Path], quick: bool) -> list[str]:
     given = entry.scored_with
     for name in changed(entry.inputs, data_inputs(entry.env_id, given)):
         value = arguments_of(entry.env_id, **given)[name]
@@ -97,36 +103,43 @@ def _problems(folder: Path, entry: Entry, compiled: _Compiled, quick: bool) -> l
         ]
     if entry.model_sha256 != model_hash(entry.env_id, given):
         return [f"Its model is not that of {entry.env_id}. Enter it again with the shipped model."]
-    paths = [folder / entry.file(seed) for seed in entry.seeds]
-    files = {path.name: (path, read_policy(path)) for path in paths}
-    for name, (_, policy) in files.items():
+    policies = {path.name: read_policy(path) for path in paths}
+    for name, policy in policies.items():
         held = policy.kind, getattr(policy, "extra_obs", entry.extra_obs)
         if held != (claimed := (entry.evidence, entry.extra_obs)):
             return [f"{name} holds {held}, and the entry says {claimed}."]
         if getattr(policy, "model_access", False) and not entry.model_access:
             return [f"{name} was made with access to the model, and the entry does not say so."]
-    refuse_copies(files)
-    task = json.dumps([entry.env_id, given, entry.extra_obs], sort_keys=True)
-    if task not in compiled:
-        setup = setup_of(entry.env_id, given, entry.extra_obs)
-        batch = range(_SAMPLED_PUBLIC + _SAMPLED_HASHED)
-        compiled[task] = setup, Player(setup, batch, "auto", forgiving=True)
-    setup, sampler = compiled[task]
-    is_sampled = entry.format == 2 and entry.evidence != "actions"
+    setup = setup_of(entry.env_id, given, entry.extra_obs)
+    has_weights = entry.format == 2 and entry.evidence != "actions"
     whole = max(setup.task.scored_episodes, len(setup.task.trials()))
-    seeds = None if entry.format == 1 or entry.episodes == whole else range(entry.episodes)
-    player = scoring_player(setup, seeds, "auto" if quick and is_sampled else "mujoco")
-    problems = []
-    for seed, (path, policy) in zip(entry.seeds, files.values(), strict=True):
-        if quick and is_sampled and _sample_agrees(sampler, policy, path, seed):
-            continue
-        rollout = player(policy)
+    count = None if entry.format == 1 or entry.episodes == whole else entry.episodes
+    player = player_of(setup, count, recorded=not has_weights, forgiving=True)
+    mujoco, problems = Player(setup, range(_CONFIRMED), threads=None), []
+    for seed, path in list(zip(entry.seeds, paths, strict=True))[: 1 if quick else None]:
+        rollout = player(policy := policies[path.name])
         public = rollout.episode_scores()
         found = _differences(seed, rollout.score().figures(), public)
-        if is_sampled:
-            found += _signs_of_tuning(sampler, policy, path, public)
+        if seed.run and not seed.run.is_of(path, seed.score):
+            found.append("its run's record is that of another policy. Enter the run again.")
+        if has_weights:
+            found += _signs_of_tuning(player, policy, path, public)
+        if has_weights and len(public) > len(TEST_SEEDS):
+            found += _unconfirmed(mujoco, policy, path, player.seeds, public)
         problems += [f"Seed {seed.seed}: {problem}" for problem in found]
+    refuse_copies(setup, {entry.file(x): (policies[entry.file(x)], x.run) for x in entry.seeds})
     return problems
+
+
+def _unconfirmed(
+    mujoco: Player, policy: SavedPolicy, path: Path, seeds: Sequence[int], public: np.ndarray
+) -> list[str]:
+    """By the median, since an episode near to failing may part ways between the engines."""
+    chooser = np.random.default_rng(hash_seeds(path.read_bytes(), 1))
+    chosen = chooser.permutation(len(public))[:_CONFIRMED].tolist()
+    scores = mujoco.episode_scores(policy, [seeds[x] for x in chosen], chosen)
+    error = np.median(np.abs(scores - public[chosen]))
+    return [f"its episodes' scores differ by {error:.3f} on MuJoCo."] if error > TOLERANCE else []
 
 
 def _signs_of_tuning(
@@ -142,28 +155,13 @@ def _signs_of_tuning(
     ]
 
 
-def _sample_agrees(player: Player, policy: SavedPolicy, path: Path, seed: Seed) -> bool:
-    """The entry's own figures choose the sample, so a false one cannot be put where it is safe."""
-    stated, content = np.array(seed.episodes), path.read_bytes()
-    chooser = np.random.default_rng(hash_seeds(content + stated.tobytes(), 1))
-    chosen = chooser.permutation(len(stated))[:_SAMPLED_PUBLIC].tolist()
-    seeds = [*chosen, *hash_seeds(content, _SAMPLED_HASHED)]
-    scores = player.episode_scores(policy, seeds, [*chosen, *range(_SAMPLED_HASHED)])
-    public, hashed = np.split(scores, [len(chosen)])
-    return (
-        abs(stated.mean() - seed.score) <= TOLERANCE / 10
-        and np.abs(public - stated[chosen]).mean() <= TOLERANCE / 2
-        and not is_clearly_lower(hashed, stated, _SUSPICIOUS)
-    )
-
-
 def _differences(seed: Seed, measured: dict[str, float], episodes: np.ndarray) -> list[str]:
     if seed.result.keys() != measured.keys():
         return [f"its figures should be {', '.join(measured)}."]
-    found = []
+    found, own = [], {"standard_error": TOLERANCE / 50, "failure_rate": _PARTING / len(episodes)}
     for name, stated in seed.result.items():
         relative = _ERROR_TOLERANCE if name.endswith(("_deg", "_um", "_error")) else 0.0
-        absolute = TOLERANCE / 50 if name == "standard_error" else TOLERANCE
+        absolute = own.get(name, TOLERANCE)
         if not math.isclose(stated, measured[name], rel_tol=relative, abs_tol=absolute):
             found.append(f"{name} is {measured[name]:.4f}, not {stated:.4f}.")
     if seed.episodes:

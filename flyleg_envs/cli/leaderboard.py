@@ -28,10 +28,9 @@ def register(commands: Commands) -> None:
     add.add_argument("--episodes", type=int, help="on a board of your own (default: the task's)")
     add.add_argument("--float16", action="store_true", help="round the weights, and then score")
 
-    verify = add_command(actions, "verify", "Score entries again, on MuJoCo.", _verify)
+    verify = add_command(actions, "verify", "Score entries again.", _verify)
     verify.add_argument("names", metavar="NAME", nargs="*", help="default: every entry")
-    sample = "play a sample of the episodes on the compiled engine, and all only if that is off"
-    verify.add_argument("--quick", action="store_true", help=sample)
+    verify.add_argument("--quick", action="store_true", help="only each entry's first seed")
     build = add_command(actions, "build", "Write the table.", _build, figures=False)
     for parser in (add, verify, build):
         parser.add_argument("--board", metavar="FOLDER", help="default: the project's leaderboard/")

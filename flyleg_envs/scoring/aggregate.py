@@ -1,12 +1,14 @@
-"""One figure from several tasks' scores: the interquartile mean, and its bootstrap interval."""
+"""The mean of several tasks' normalised scores, and its interval."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-RESAMPLES = 4000
+from flyleg_envs.envs.registry import BENCHMARK_V0, SUITES
+
+SCORED_SUITES = SUITES | {"leg-v0": BENCHMARK_V0[:3], "neural-v0": BENCHMARK_V0[3:]}
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,12 +16,14 @@ class TaskScores:
     """A method's scores on one task. Its training seeds all played the same episodes.
 
     `episodes` has the mean reward of each, with shape `(training seeds, episodes)`. Scores are
-    normalised so that `no_excitation` becomes 0 and `reference` becomes 1.
+    normalised so that `no_excitation` becomes 0 and `reference` becomes 1. `failure_rate` is the
+    share of all those episodes that failed, if the task counts failures.
     """
 
     episodes: np.ndarray
     no_excitation: float
     reference: float
+    failure_rate: float | None = None
 
     @property
     def scores(self) -> np.ndarray:
@@ -36,6 +40,11 @@ class TaskScores:
         """The normalised score of each training seed."""
         return self.normalise(self.scores)
 
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The 95% interval of the mean of `normalised`."""
+        return _interval([self])
+
     def normalise(self, scores: np.ndarray) -> np.ndarray:
         """Scores on the scale where no excitation is 0 and the reference is 1."""
         return (scores - self.no_excitation) / (self.reference - self.no_excitation)
@@ -43,33 +52,43 @@ class TaskScores:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Aggregate:
-    """A method's result on the benchmark, as `score_benchmark` returns it.
+    """A method's result on some tasks, as `score_benchmark` returns it.
 
-    `score` is the one figure to report, and `interval` its uncertainty. Both follow from `tasks`,
-    which has each id's scores.
+    `tasks` has each id's scores, and `suites` an `Aggregate` for each suite. Report those suites'
+    `score`, `interval` and `failure_rate`. This one's own are over all of its tasks.
     """
 
     tasks: Mapping[str, TaskScores]
 
     @property
     def score(self) -> float:
-        """The interquartile mean of the normalised scores."""
-        return float(interquartile_mean([x.normalised for x in self.tasks.values()]))
+        """The mean normalised score. Each task has the same weight."""
+        return float(np.mean([task.normalised.mean() for task in self.tasks.values()]))
 
-    @cached_property
+    @property
     def interval(self) -> tuple[float, float]:
-        """The middle 95% of a bootstrap that draws episodes, and training seeds within a task."""
-        generator, drawn = np.random.default_rng(0), []
-        shares: dict[int, np.ndarray] = {}  # tasks share their reset seeds, and so their luck
-        for task in self.tasks.values():
-            seeds, count = task.episodes.shape
-            if count not in shares:
-                shares[count] = generator.multinomial(count, [1 / count] * count, RESAMPLES) / count
-            scores = task.normalise(shares[count] @ task.episodes.T)
-            chosen = generator.integers(seeds, size=(RESAMPLES, seeds))
-            drawn.append(np.take_along_axis(scores, chosen, axis=1))
-        low, high = np.quantile(interquartile_mean(drawn), [0.025, 0.975])
-        return float(low), float(high)
+        """The 95% interval of `score`, from the variance over training seeds and over episodes."""
+        return _interval(list(self.tasks.values()))
+
+    @property
+    def failure_rate(self) -> float | None:
+        """The mean of the tasks' shares of failed episodes, if all have one."""
+        rates = [x.failure_rate for x in self.tasks.values() if x.failure_rate is not None]
+        return float(np.mean(rates)) if len(rates) == len(self.tasks) else None
+
+    @property
+    def suites(self) -> dict[str, "Aggregate"]:
+        """By name, each suite that has all of its ids in `tasks`."""
+        whole = {k: ids for k, ids in SCORED_SUITES.items() if self.tasks.keys() >= set(ids)}
+        return {name: Aggregate({x: self.tasks[x] for x in ids}) for name, ids in whole.items()}
+
+    @property
+    def parts(self) -> dict[str, "Aggregate"]:
+        """Each task alone, each suite, and then all together unless that is one of them."""
+        parts = {env_id: Aggregate({env_id: x}) for env_id, x in self.tasks.items()} | self.suites
+        if all(len(part.tasks) < len(self.tasks) for part in parts.values()):
+            parts[f"all {len(self.tasks)} tasks"] = self
+        return parts
 
     @property
     def covers(self) -> str:
@@ -81,19 +100,33 @@ class Aggregate:
             return f"episodes, and training seeds on only {several} of {len(self.tasks)} tasks"
         return "training seeds and episodes"
 
-    def __repr__(self) -> str:
-        low, high = self.interval
-        return f"{self.score:z.3f} (95% interval {low:z.3f} to {high:z.3f}, over {self.covers})"
+    def __str__(self) -> str:
+        lines = []
+        for name, part in self.parts.items():
+            (low, high), failed = part.interval, part.failure_rate
+            line = f"{name}: {part.score:z.3f} (95% interval {low:z.3f} to {high:z.3f})"
+            lines.append(line if failed is None else f"{line}, {failed:.1%} failed")
+        return "\n".join([*lines, f"The intervals cover {self.covers}."])
+
+    __repr__ = __str__
 
 
-def interquartile_mean(tasks: Sequence[np.ndarray]) -> np.ndarray:
-    """The mean of the middle half of all scores, from an array (..., seeds) for each task.
+def _interval(tasks: Sequence[TaskScores]) -> tuple[float, float]:
+    """Student's, for a sum of independent means, with Welch's degrees of freedom.
 
-    Each task has the same weight, which its seeds share. A score on a quartile counts in part.
+    A bootstrap's is far too narrow with the three to five training seeds that studies have.
     """
-    scores = np.concatenate(tasks, axis=-1)
-    weights = np.concatenate([np.full(x.shape[-1], 1 / x.shape[-1] / len(tasks)) for x in tasks])
-    order = np.argsort(scores, axis=-1)
-    above = np.cumsum(weights[order], axis=-1)
-    inside = above.clip(0.25, 0.75) - (above - weights[order]).clip(0.25, 0.75)
-    return 2 * (inside * np.take_along_axis(scores, order, axis=-1)).sum(axis=-1)
+    from scipy.special import stdtrit
+
+    episodes: dict[int, np.ndarray | float] = defaultdict(float)
+    for task in tasks:  # which share their reset seeds, and so their luck
+        episodes[task.episodes.shape[1]] += task.normalise(task.episodes.mean(axis=0))
+    samples = [task.normalised for task in tasks if len(task.episodes) > 1]
+    samples += map(np.asarray, episodes.values())
+    sizes = np.array([len(x) for x in samples])
+    variances = np.array([x.var(ddof=1) for x in samples]) / sizes / len(tasks) ** 2
+    mean, half = np.mean([task.normalised.mean() for task in tasks]), 0.0
+    if variances.any():
+        freedom = variances.sum() ** 2 / (variances**2 / (sizes - 1)).sum()
+        half = stdtrit(freedom, 0.975) * np.sqrt(variances.sum())
+    return float(mean - half), float(mean + half)

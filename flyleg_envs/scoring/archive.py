@@ -1,6 +1,5 @@
 """Versioned `.npz` files of numbers and one JSON header. Reading one never unpickles."""
 
-import hashlib
 import json
 import zipfile
 from typing import Annotated, Any
@@ -85,15 +84,6 @@ def round_to_float16(path: PathLike) -> None:
     if large := [k for k, x in matrices.items() if (np.abs(x) > np.finfo(np.float16).max).any()]:
         raise ValueError(f"{large[0]} has a number too large for float16. Leave out that option.")
     write_archive(path, header, arrays | {k: x.astype(np.float16) for k, x in matrices.items()})
-
-
-def arrays_digest(path: PathLike) -> str:
-    """The same for files with the same numbers, whatever their headers and their precision."""
-    digest = hashlib.sha256()
-    with np.errstate(over="ignore"):
-        for _, array in sorted(read_archive(path)[1].items()):
-            digest.update(array.astype(np.float16 if array.ndim == 2 else np.float32).tobytes())
-    return digest.hexdigest()
 
 
 def storable(arguments: dict[str, Any]) -> dict[str, Any]:

@@ -86,7 +86,6 @@ class OnnxPolicy:
         self._stop = weakref.finalize(self, _stop, self._worker, os.getpid())
         facts, _ = self._ask(self._content, LOAD_SECONDS, memory=MAX_MEMORY)
         self._observed, self._has_memory = facts["observed"], facts["has_memory"]
-        self.weights_digest: str = facts["digest"]
         self._spare = SPARE_SECONDS
         self.reset()
 

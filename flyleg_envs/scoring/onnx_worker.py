@@ -6,7 +6,6 @@ observations. The process ends itself if one takes longer than its `seconds`.
 """
 
 import faulthandler
-import hashlib
 import json
 import os
 import sys
@@ -127,15 +126,6 @@ def _constant_falses(model: Any) -> set[str]:
     return {name for name, _ in defined} - {name for name, x in defined if not is_false(x)}
 
 
-def weights_digest(model: Any) -> str:
-    """The same for models with the same numbers, whatever their names and notes."""
-    tensors = (onnx.numpy_helper.to_array(x) for x in _parts(model, onnx.TensorProto))
-    parts = {hashlib.sha256(x.tobytes()).hexdigest() for x in tensors if x.dtype != object}
-    for node in _parts(model, onnx.NodeProto):  # trees, for one, keep their numbers in attributes
-        parts |= {repr((x.f, list(x.floats))) for x in node.attribute if x.f or x.floats}
-    return hashlib.sha256("".join(sorted(parts)).encode()).hexdigest()
-
-
 def _parts(message: Any, kind: type) -> Iterator[Any]:
     """Every message of that kind, at any depth: in subgraphs, functions and attributes too."""
     if isinstance(message, kind):
@@ -174,10 +164,8 @@ def serve() -> None:
         try:
             if graph is None:
                 _limit_memory(request["memory"])
-                model = checked_model(content)
-                graph = Graph(model)
+                graph = Graph(checked_model(content))
                 reply = {"observed": graph.observed, "has_memory": graph.has_memory}
-                reply["digest"] = weights_digest(model)
             else:
                 observations = np.frombuffer(content, np.float32).reshape(-1, graph.observed)
                 answer = graph.act(observations, request["fresh"]).tobytes()

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from flyleg_envs.envs.registry import (
-    BENCHMARK,
     DEFAULT_ID,
+    IDS,
     OWN_IDS,
     SUITES,
     equivalent_ids,
@@ -76,8 +76,8 @@ def load_policy(
     """
     if not is_name(policy):
         saved = read_policy(policy)
-        if isinstance(saved, OnnxPolicy) and env_id is not None:
-            saved.low = curve_of(env_id, {}).low
+        if env_id is not None:
+            match_range(saved, curve_of(env_id, getattr(saved, "arguments", {})))
         return saved
     env_id = env_id or DEFAULT_ID
     if policy not in BLIND:
@@ -146,19 +146,20 @@ def shipped_ids(name: str = "ppo") -> list[str]:
 
 
 def task_name(env_id: str) -> str:
-    """An id as it ends the name of an entry, such as `follow-neural`."""
+    """An id as it ends the name of an entry, such as `follow-neural-v1`."""
     return suite_name(env_id).replace("_", "-")
 
 
 def _policy_file(name: str, env_id: str) -> Path:
     """One that is also on the leaderboard is shipped only there, as its entry's first seed."""
-    if env_id in SUITES["fly"]:
-        return asset("policies", f"{env_id}.npz" if name == "ppo" else f"{env_id}-{name}.npz")
-    if env_id not in BENCHMARK:
+    if env_id not in OWN_IDS.keys() - IDS:
         env_id = next(iter(equivalent_ids(env_id)), "none")
         if name == "ppo":
             return asset("policies", f"{env_id}.npz")
-    return asset().with_name("leaderboard") / "entries" / f"{name}-{task_name(env_id)}/seed0.npz"
+    seed = asset().with_name("leaderboard") / "entries" / f"{name}-{task_name(env_id)}/seed0.npz"
+    if env_id in SUITES["fly"] and name == "ppo" and not seed.is_file():
+        return asset("policies", f"{env_id}.npz")
+    return seed
 
 
 def shipped_file(name: str, env_id: str) -> Path:

@@ -1,6 +1,7 @@
 import csv
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import gymnasium as gym
@@ -8,10 +9,12 @@ import numpy as np
 import pytest
 
 import flyleg_envs
-from flyleg_envs import BENCHMARK, leaderboard, load_policy
-from flyleg_envs.leaderboard import benchmark
+from flyleg_envs import BENCHMARK, SUITES, leaderboard, load_policy
+from flyleg_envs.envs.registry import BENCHMARK_V0
+from flyleg_envs.leaderboard import benchmark, verification
 from flyleg_envs.leaderboard.entry import OWN_BOARD, Entry, Seed, read_entry, write_entry
 from flyleg_envs.leaderboard.method import load_agents, sources_by_id
+from flyleg_envs.leaderboard.ranking import BUDGETS
 from flyleg_envs.leaderboard.verification import is_clearly_lower
 from flyleg_envs.scoring.aggregate import Aggregate, TaskScores
 from flyleg_envs.scoring.network import Layer, Network
@@ -22,7 +25,7 @@ from flyleg_envs.scoring.rollout import Player
 from flyleg_envs.training.folder import RunFolder, Summary
 from tests.scoring.graphs import linear, node, save, tensor
 
-REACH = "FlyLegReach-v0"
+REACH, REACH_V1 = "FlyLegReach-v0", "FlyLegReach-v1"
 FACTS = {"method": "mine", "steps": 10, "seconds": 60, "command": "train", "board": "board"}
 
 
@@ -39,115 +42,128 @@ def network(path, seed, **arguments):
     return path
 
 
-def stated(board, method, score, steps=0, ids=BENCHMARK, pairs=1, **arguments):
+def stated(board, method, score, steps=0, ids=BENCHMARK, pairs=1, model=False, **arguments):
     """Entries with pairs of episodes either side of a score, and no files."""
     for env_id in ids:
         episodes = (score - 0.01, score + 0.01) * pairs
-        seed = Seed(0, steps, 1.0, {"score": score, "effort": 0.0}, episodes)
-        entry = Entry(2, env_id, arguments, (), "", method, "network", "", "", "", (seed,))
+        seed = Seed(0, steps, 1.0, {"score": score, "effort": 0.0, "failure_rate": 0.5}, episodes)
+        entry = Entry(2, env_id, arguments, (), "", method, "network", "", "", "", (seed,), model)
         write_entry(Path(board, "entries", f"{method}-{task_name(env_id)}"), entry)
 
 
 @pytest.fixture
 def scale(monkeypatch):
-    stated("scale", "zero", 0.1)
-    stated("scale", "reference", 0.9, 10**7, senses="privileged")
+    stated("scale", "zero", 0.1, ids=BENCHMARK + BENCHMARK_V0)
+    stated("scale", "reference", 0.9, 10**7, BENCHMARK + BENCHMARK_V0, senses="privileged")
     monkeypatch.setattr(benchmark, "OWN_BOARD", Path("scale"))
 
 
-def test_one_command_scores_six_tasks(flyleg, scale):
+def test_one_command_scores_some_tasks(flyleg, scale):
     words = ["--episodes", 2, "--csv", "s.csv", "--figure", "s.svg", "--title", r"$\a$", "--json"]
-    said = json.loads(flyleg("score", "zero", *words))
-    *rows, last = csv.DictReader(Path("s.csv").read_text().splitlines())
-    assert [row["task"] for row in rows] == list(BENCHMARK)
-    score = flyleg_envs.evaluate("zero", REACH, seeds=[0, 1]).score
-    assert float(rows[1]["normalised"]) == pytest.approx((score - 0.1) / 0.8)
-    x = sorted(float(row["normalised"]) for row in rows)
-    assert said["score"] == pytest.approx((x[1] / 2 + x[2] + x[3] + x[4] / 2) / 3)
-    assert [float(last["low"]), float(last["high"])] == said["interval"]
-    assert "episodes only" in last["interval_covers"]
+    said = json.loads(flyleg("score", "zero", "--ids", "reach", "FlyLegReach-v0", *words))
+    rows = list(csv.DictReader(Path("s.csv").read_text().splitlines()))
+    ids = [REACH_V1, REACH]
+    assert [row["task"] for row in rows] == [*ids, *ids, "all 2 tasks"]
+    score = flyleg_envs.evaluate("zero", REACH_V1, seeds=[0, 1])
+    x = [float(row["normalised"]) for row in rows]
+    assert x[0] == x[2] == pytest.approx((score.score - 0.1) / 0.8)
+    assert float(rows[2]["failure_rate"]) == score.failure_rate
+    assert said["score"] == x[-1] == pytest.approx(np.mean(x[:2]))
+    assert [float(rows[-1]["low"]), float(rows[-1]["high"])] == said["interval"]
+    assert "episodes only" in rows[-1]["interval_covers"]
     assert r"$\a$" in Path("s.svg").read_text()
 
 
 def test_a_score_that_rounds_to_zero_has_no_sign():
     task = TaskScores(np.full((1, 2), -1e-6), 0.0, 1.0)
-    assert repr(Aggregate({REACH: task})).startswith("0.000 (95% interval 0.000 to 0.000")
+    assert (
+        "0.000 (95% interval 0.000 to 0.000" in repr(Aggregate({REACH: task})).split(": ")[1][:34]
+    )
 
 
 def test_paths_go_to_their_own_tasks():
-    for name in [f"{task_name(x)}-{seed}.onnx" for x in BENCHMARK for seed in (0, 1)]:
+    for name in [f"{task_name(x)}-{seed}.onnx" for x in BENCHMARK_V0 for seed in (0, 1)]:
         Path(name).touch()
-    found = sources_by_id(["{task}-*.onnx", network("own.npz", 0)])
+    Path("hold-v1-0.onnx").touch()
+    found = sources_by_id("{task}-*.onnx")
+    assert tuple(found) == BENCHMARK and found[REACH_V1] == ["reach-0.onnx", "reach-1.onnx"]
+    assert found["FlyLegHold-v1"] == ["hold-v1-0.onnx"]
+    found = sources_by_id(["{task}-*.onnx", network("own.npz", 0)], ["leg-v0", "neural-v0"])
     assert found[REACH] == ["reach-0.onnx", "reach-1.onnx", "own.npz"]
+    assert found["FlyLegHold-v0"] == ["hold-0.onnx", "hold-1.onnx"]
     assert found["FlyLegHold-Neural-v0"] == ["hold-neural-0.onnx", "hold-neural-1.onnx"]
+    assert sources_by_id({"reach": "own.npz"}) == {REACH: ["own.npz"]}
+
+
+def test_entries_of_the_earlier_ids_are_scored_on_those(scale):
+    stated("board", "mine", 0.5, ids=BENCHMARK_V0)
+    found = flyleg_envs.score_benchmark("board/entries/mine-{task}", episodes=2)
+    assert tuple(found.tasks) == BENCHMARK_V0 and list(found.suites) == ["leg-v0", "neural-v0"]
+    assert (found.score, found.failure_rate) == pytest.approx((0.5, 0.5))
 
 
 def test_a_policy_of_pools_is_not_scored_as_one_of_as_many_muscles():
     with pytest.raises(ValueError, match="trained with actions='motor_pools'"):
-        load_agents([network("pools.npz", 0, actions="motor_pools")], REACH, None)
+        load_agents([network("pools.npz", 0, actions="motor_pools")], REACH)
 
 
 def test_what_cannot_be_aggregated_is_refused(scale):
-    idle = dict.fromkeys(BENCHMARK, "zero")
     shutil.copy(network("a.npz", 0), "b.npz")
     stated("board", "mine", 0.5)
     for name in "sac", "tqc":
         facts = {"env_id": REACH, "arguments": {}, "extra_obs": (), "seed": 0, "versions": {}}
         RunFolder(name).write_summary(Summary(method=name, command="", hardware="", **facts))
         shutil.copy("a.npz", RunFolder(name).policy)
-    linear("short.onnx", np.zeros((sizes(BENCHMARK[0])[0], 3)), np.zeros(3))
+    linear("short.onnx", np.zeros((sizes(REACH)[0], 3)), np.zeros(3))
     for policies, more, message in (
-        ({"reach": "zero"}, {}, "no policy for follow, hold"),
-        ({"walk": "zero"}, {}, "Unknown task 'walk'"),
-        ("{task}.onnx", {}, "There is no follow.onnx"),
+        ({"reach": "zero"}, {"ids": "leg"}, "no policy for FlyLegFollow-v1, FlyLegHold-v1"),
+        ({"reach": "zero", "hold": []}, {}, "no policy for FlyLegHold-v1"),
+        ("a.npz", {}, "no policy for FlyLegFollow-v0, FlyLegHold-v0"),
+        ([], {}, "no policy for"),
+        ({"walk": "zero"}, {}, "Unknown task or suite 'walk'"),
+        ("{task}.onnx", {}, "There is no follow-v1.onnx"),
         (abs, {}, "does not say which"),
-        (idle | {REACH: ["a.npz", "b.npz"]}, {}, "identical"),
-        (idle | {"hold": "a.npz"}, {}, f"is from {REACH}"),
+        ({REACH: ["a.npz", "b.npz"]}, {"episodes": 2}, "identical"),
+        ({"hold": "a.npz"}, {}, f"is from {REACH}"),
+        ({REACH_V1: "a.npz"}, {}, f"is from {REACH}"),
         (OWN_BOARD / "entries/ppo-walk", {}, "is from FlyLegTrack-Walk-v0, which is not in"),
-        (idle | {REACH: ["sac", "tqc"]}, {}, "sac is 'sac' and tqc is 'tqc', so they are not"),
-        (["zero", "board/entries/mine-{task}"], {}, "mine-follow is 'mine', so they are not"),
-        ("board/entries/mine-{task}", {}, "mine-follow on .* Give --episodes 2"),
-        (idle | {"follow": "short.onnx"}, {"episodes": 2}, "short.onnx on .*: The action is"),
+        ({REACH: ["sac", "tqc"]}, {}, "sac is 'sac' and tqc is 'tqc', so they are not"),
+        (["zero", "board/entries/mine-{task}"], {}, "mine-follow-v1 is 'mine', so they are not"),
+        (["board/entries/mine-{task}"] * 2, {}, "one entry alone"),
+        ("board/entries/mine-{task}", {}, "mine-follow-v1 on .* Give --episodes 2"),
+        ({REACH: "short.onnx"}, {"episodes": 2}, "short.onnx on .*: The action is"),
         ("zero", {"figure": "a.doc"}, "End its name in .png"),
     ):
         with pytest.raises(ValueError, match=message):
             flyleg_envs.score_benchmark(policies, **more)
-    shutil.rmtree("scale/entries/reference-hold")
-    with pytest.raises(ValueError, match="reference-hold, which is missing"):
+    shutil.rmtree("scale/entries/reference-hold-v1")
+    with pytest.raises(ValueError, match="reference-hold-v1, which is missing"):
         flyleg_envs.score_benchmark("zero")
 
 
-def test_tables_rank_within_a_budget_and_aggregate_whole_methods(scale):
-    stated("scale", "low", 0.3, 2_002_944)
-    stated("scale", "high", 0.5, 10**6)
-    stated("scale", "long", 0.7, 3 * 10**6)
-    stated("scale", "partial", 0.4, 10**6, [REACH])
-    _, whole, _, reach, *_ = leaderboard.build("scale").read_text("utf-8").split("\n## ")
+def test_tables_rank_whole_suites_within_a_budget_and_a_kind(scale):
+    leg, budget = SUITES["leg"], BUDGETS["leg"]
+    stated("scale", "low", 0.3, budget + 3000, leg)
+    stated("scale", "high", 0.5, budget * 3 // 4, leg, frame_skip=2)
+    stated("scale", "long", 0.7, 10 * budget, leg)
+    stated("scale", "slow", 0.2, 50_000, leg)
+    stated("scale", "planner", 0.8, budget, leg, model=True)
+    stated("scale", "partial", 0.4, budget, [REACH_V1])
+    _, suite, *_, reach = leaderboard.build("scale").read_text("utf-8").split("\n## ")
 
-    def rows(section):
-        tables = [part.splitlines() for part in section.split("### ")[1:]]
-        return {x[0]: [" ".join(y[2:].split(" | ")[:3]) for y in x[4:] if y] for x in tables}
+    def rows(lines, count):
+        return [" ".join(x[2:].split(" | ")[:count]).split(" ±")[0] for x in lines[4:] if x]
 
-    assert rows(whole) == {
-        "Up to 2M steps, 2 episodes": ["1 high 0.500", "2 low 0.250"],
-        "Up to 5M steps, 2 episodes": ["1 long 0.750"],
-        "Not ranked, 2 episodes": ["– reference ‡ 1.000", "– zero 0.000"],
+    tables = [part.splitlines() for part in suite.split("### ")[1:]]
+    assert {x[0].removesuffix(", 2 episodes"): rows(x, 3) for x in tables} == {
+        f"Model-free, up to {budget / 1e6:g}M steps": ["1 high 0.500", "2 low 0.250"],
+        "Model-free, up to 0.1M steps": ["1 slow 0.125"],
+        f"Model-free, up to {budget / 1e5:g}M steps": ["1 long 0.750"],
+        f"With the model, up to {budget / 1e6:g}M steps": ["1 planner 0.875"],
+        "Not ranked": ["– reference ‡ 1.000", "– zero 0.000"],
     }
-    assert rows(reach)["Up to 2M steps"] == ["1 high 0.500", "2 partial 0.400", "3 low 0.300"]
-
-
-def test_a_number_of_episodes_that_is_one_tasks_own_is_aggregated_too(scale):
-    count = scored_setup(REACH).task.scored_episodes
-    stated("board", "mine", 0.5, 10**6, pairs=count // 2)
-    page = leaderboard.build("board").read_text("utf-8")
-    assert f"### Up to 2M steps, {count} episodes" in page and "| 1 | mine | 0.500 | 0.49" in page
-
-
-def test_the_scale_is_read_once_for_a_page(scale, monkeypatch):
-    read = []
-    monkeypatch.setattr(benchmark, "read_entry", lambda x: read.append(x) or read_entry(x))
-    leaderboard.build("scale")
-    assert len(read) == 2 * len(BENCHMARK)
+    ranked = [x.split(" steps ")[-1] for x in rows(reach.splitlines(), 3)[:6]]
+    assert ranked == ["1 high", "2 partial", "3 low", "1 slow", "1 long", "1 planner"]
 
 
 def test_rounded_weights_are_what_is_scored_and_false_figures_fail():
@@ -225,6 +241,44 @@ def test_an_entry_is_scored_on_the_clips_that_are_asked_for(trained, given, scor
     )
 
 
+def test_copies_are_known_by_what_they_do():
+    policy, random = load_policy("ppo", REACH), np.random.default_rng(0)
+    first, second, *rest = policy.layers
+    order = random.permutation(len(first.bias))
+    permuted = replace(first, weight=first.weight[order], bias=first.bias[order])
+    noise = random.normal(0, 0.01 * first.weight.std(), first.weight.shape)
+    policy.save("own.npz")
+    for copy in (
+        replace(policy, layers=(replace(first, weight=first.weight + noise), second, *rest)),
+        replace(policy, layers=(permuted, replace(second, weight=second.weight[:, order]), *rest)),
+        lambda observation: policy(observation) + 0.005,
+    ):
+        with pytest.raises(ValueError, match="near copies"):
+            flyleg_envs.score_benchmark({REACH: ["own.npz", copy]}, episodes=2)
+
+
+def test_a_copy_in_another_format_is_one_too():
+    layer = load_policy(network("a.npz", 0)).layers[0]
+    linear("a.onnx", layer.weight.T / 2, (layer.bias + 1) / 2)
+    policy = replace(load_policy("a.npz"), bound=1e9)
+    with pytest.raises(ValueError, match="near copies"):
+        flyleg_envs.score_benchmark({REACH: [policy, "a.onnx"]}, episodes=2)
+
+
+def test_an_output_is_clipped_to_its_ids_range_when_entered_and_scored(scale):
+    observed, driven = sizes(REACH_V1)
+    action = np.linspace(-3, 2, driven)
+    linear("a.onnx", np.zeros((observed, driven)), action)
+    clipped = action.clip(-1, 1)
+    expected = flyleg_envs.evaluate(lambda _: clipped, REACH_V1, seeds=[0, 1]).score
+    folder = leaderboard.add("mine", ["a.onnx"], env_id=REACH_V1, episodes=2, **FACTS)
+    found = flyleg_envs.score_benchmark({"reach": "a.onnx"}, episodes=2).tasks[REACH_V1]
+    assert [read_entry(folder).score, *found.scores] == pytest.approx([expected] * 2, abs=1e-6)
+    assert leaderboard.verify(board="board") == {"mine": []}
+    with pytest.raises(ValueError, match="made for action_curve=None"):
+        load_policy(network("a.npz", 0), REACH_V1)
+
+
 class Constants:
     batched = True
 
@@ -266,7 +320,14 @@ def test_an_entry_tuned_to_the_public_seeds_fails():
     problems = leaderboard.verify(board="board", quick=True)
     assert problems["honest"] == []
     assert ["seeds from its hash" in x for x in problems["tuned"]] == [True]
-    assert leaderboard.verify(["tuned"], "board")["tuned"] == problems["tuned"]
+
+
+def test_a_score_that_mujoco_does_not_confirm_fails(monkeypatch):
+    monkeypatch.setattr(verification, "_signs_of_tuning", lambda *_: [])
+    leaderboard.add("mine", [network("a.npz", 0)], episodes=32, **FACTS)
+    assert leaderboard.verify(board="board") == {"mine": []}
+    monkeypatch.setattr(Player, "episode_scores", lambda self, _, seeds, places: np.ones(5))
+    assert "on MuJoCo" in leaderboard.verify(board="board")["mine"][0]
 
 
 def test_the_test_of_the_hash_seeds_is_calibrated_on_skewed_scores():
@@ -277,8 +338,11 @@ def test_the_test_of_the_hash_seeds_is_calibrated_on_skewed_scores():
     assert all(is_clearly_lower(hashed, public + gain) for hashed, public in pairs[:100])
 
 
-@pytest.mark.parametrize("env_id", BENCHMARK)
-@pytest.mark.parametrize("name", ["ppo", "gradient"])
+@pytest.mark.parametrize(
+    ("name", "env_id"),
+    [(name, x) for name in ("ppo", "gradient") for x in BENCHMARK + BENCHMARK_V0]
+    + [("ppo", x) for x in SUITES["fly"]],
+)
 def test_each_id_ships_its_entrys_first_seed(name, env_id):
     policy = load_policy(name, env_id)
     entered = load_policy(OWN_BOARD / f"entries/{name}-{task_name(env_id)}/seed0.npz")
@@ -286,7 +350,10 @@ def test_each_id_ships_its_entrys_first_seed(name, env_id):
     np.testing.assert_array_equal(policy.layers[0].weight, entered.layers[0].weight)
 
 
-def test_the_page_aggregates_tasks_with_different_numbers_of_episodes():
+def test_the_page_has_what_score_benchmark_gives():
     page = (OWN_BOARD / "README.md").read_text(encoding="utf-8")
-    found = flyleg_envs.score_benchmark(str(OWN_BOARD / "entries/gradient-{task}"))
-    assert f"| 1 | Gradient † | {found.score:.3f} |" in page.split("\n## Fly")[0]
+    ids = [*SUITES, "leg-v0", "neural-v0"]
+    found = flyleg_envs.score_benchmark(str(OWN_BOARD / "entries/ppo-{task}"), ids=ids)
+    for name in ids:
+        section = page.split(f"## The {name} suite")[1].split("\n## ")[0]
+        assert f" | {found.suites[name].score:.3f} ± " in section

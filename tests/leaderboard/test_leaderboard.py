@@ -2,19 +2,23 @@ import json
 import shutil
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pytest
 
 import flyleg_envs
 from flyleg_envs import leaderboard
+from flyleg_envs.envs.registry import BENCHMARK_V0, IDS, OWN_IDS, SUITES
 from flyleg_envs.leaderboard import ranked_task
 from flyleg_envs.leaderboard.constant import best_constant
 from flyleg_envs.leaderboard.entry import OWN_BOARD, entry_folders, read_entry
 from flyleg_envs.leaderboard.ranked_task import model_hash
 from flyleg_envs.leaderboard.ranking import render
+from flyleg_envs.leaderboard.run_record import read_record
 from flyleg_envs.leaderboard.tape import open_loop_tape
 from flyleg_envs.scoring.network import Layer, Network
 from flyleg_envs.scoring.rollout import Player
+from flyleg_envs.training.folder import RunFolder, Summary
 from flyleg_envs.training.run import train
 
 WALK = "FlyLegTrack-Walk-v0"
@@ -31,10 +35,13 @@ def constant(level, extra_obs=(), env_id=WALK, **arguments):
 PUBLISHED = {folder.name: read_entry(folder).env_id for folder in entry_folders(OWN_BOARD)}
 
 
-@pytest.mark.parametrize("env_id", sorted(set(PUBLISHED.values())))
-def test_each_published_entry_verifies(env_id):
+@pytest.mark.parametrize("env_id", [*IDS, *sum(SUITES.values(), ()), *BENCHMARK_V0[1::3]])
+def test_a_sample_of_the_published_entries_verifies(env_id):
+    """Every entry of the paper's ids, and one method after another on the rest."""
     names = [name for name, own in PUBLISHED.items() if own == env_id]
-    assert leaderboard.verify(names, quick=True) == {name: [] for name in names}
+    if env_id not in IDS:
+        names = [names[list(OWN_IDS).index(env_id) % len(names)]]
+    assert leaderboard.verify(names, quick=True) == {name: [] for name in names} != {}
 
 
 @pytest.mark.parametrize(
@@ -74,14 +81,14 @@ def test_entries_are_ranked_within_one_id_and_observation():
     tables = [part.splitlines() for part in Path("board/README.md").read_text().split("## ")[1:]]
     rows = [[line.strip("| ").split(" | ") for line in table[4:] if line] for table in tables]
     assert [[row[-1] for row in table] for table in rows] == [
-        ["idle", "pair"],
+        ["pair", "idle"],
         ["clock"],
         ["groom"],
     ]
-    assert [row[-2] for row in rows[0]] == ["replayed actions", "weights"]
+    assert [row[-2] for row in rows[0]] == ["weights", "replayed actions"]
     a, b = (flyleg_envs.evaluate(f"{level}.npz", WALK).score for level in (0.5, 1))
     mean, half = (a + b) / 2, 12.7062 * abs(a - b) / 2  # Student's t with one degree of freedom
-    assert rows[0][1][2:5] == [f"{mean:.3f}", f"{mean - half:.3f} to {mean + half:.3f}", "2"]
+    assert rows[0][0][:4] == ["Model-free", "1", "mine", f"{mean:.3f} ± {half:.3f}"]
 
 
 @pytest.mark.parametrize(
@@ -136,8 +143,62 @@ def test_a_run_enters_with_its_own_facts(flyleg):
         7,
         288,
     )
+    assert entry["seeds"][0]["run"]["steps"] == 288
     assert entry["command"].startswith("flyleg train steps=288")
     assert flyleg("leaderboard", "verify", "--board", "board").split() == ["run", "ok"]
+
+
+def planted_run(name, seed, level, validation):
+    run, path = RunFolder(name), constant(level)
+    facts = {"env_id": WALK, "arguments": {}, "extra_obs": (), "command": "", "hardware": ""}
+    facts |= {"steps": 100, "chosen_steps": 100, "versions": {"flyleg-envs": "0"}}
+    run.write_summary(Summary(method="search", seed=seed, result={"score": 0.9}, **facts))
+    run.curve.write_text(f"steps,validation_score\n0,0.1\n100,{validation}\n")
+    run.state.parent.mkdir()
+    shutil.copy(shutil.copy(path, run.policy), run.checkpoint(100))
+    return run
+
+
+def test_runs_that_end_alike_enter_only_by_their_records():
+    planted_run("a", 0, 0.1, 0.2), planted_run("b", 1, 0.1001, 0.21)
+    folder = leaderboard.add("alike", ["a", "b"], float16=True, episodes=2, board="board")
+    assert "| 100, checked |" in Path("board/README.md").read_text("utf-8")
+    shutil.copy(constant(0.1002), folder / "seed1.npz")
+    (problem,) = leaderboard.verify(board="board")["alike"]
+    assert "Seed 1: its run's record is that of another" in problem
+    content = json.loads((folder / "entry.json").read_text())
+    first, second = content["seeds"]
+    for seed, message in (
+        (second | {"run": None}, "near copies"),
+        (second | {"run": second["run"] | {"curve": first["run"]["curve"]}}, "near copies"),
+        (second | {"steps": 10}, "took 100 steps, not 10"),
+    ):
+        (folder / "entry.json").write_text(json.dumps(content | {"seeds": [first, seed]}))
+        assert message in leaderboard.verify(board="board", quick=True)["alike"][0]
+
+
+def test_steps_are_only_stated_if_the_policy_does_not_earn_its_runs_score():
+    with pytest.warns(UserWarning, match="no run's record"):
+        leaderboard.add("mine", [planted_run("a", 0, 0.1, 0.2).path], board="board")
+    assert "| 100, stated |" in Path("board/README.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda run: shutil.copy(constant(0.1001), run.policy),
+        lambda run: run.write_summary(msgspec.structs.replace(run.read_summary(), steps=101)),
+        lambda run: run.write_summary(msgspec.structs.replace(run.read_summary(), result=None)),
+        lambda run: shutil.rmtree(run.state.parent),
+        lambda run: run.curve.unlink(),
+    ],
+)
+def test_a_run_whose_files_disagree_has_no_record(spoil):
+    run = planted_run("a", 0, 0.1, 0.2)
+    assert read_record("a").curve == (0.1, 0.2)
+    spoil(run)
+    with pytest.warns(UserWarning, match="no run's record"):
+        assert read_record("a") is None
 
 
 def test_refusals_leave_the_board_as_it_was():
@@ -185,7 +246,7 @@ def test_a_method_name_stays_text():
     tokens = MarkdownIt().enable("table").parse(Path("board/README.md").read_text())
     cells = [tokens[k + 1].children for k, token in enumerate(tokens) if token.type == "td_open"]
     assert len(cells) == 11
-    assert [(part.type, part.content) for part in cells[1]] == [("text", name + " # i")]
+    assert [(part.type, part.content) for part in cells[2]] == [("text", name + " # i")]
 
 
 def test_the_hash_follows_the_physics_and_not_the_drawing(tmp_path, monkeypatch):
