@@ -10,6 +10,7 @@ steps: ${algo.steps}
 minutes: null  # a budget of time; the run ends with whichever budget is spent first
 threads: 1
 precision: single  # of the physics that it learns on; scores are in double
+device: cpu  # or cuda, for the gradient learner
 checkpoints: 20  # scored checkpoints, evenly spread over the budget
 save_minutes: 5.0  # the longest time for which a kill can lose work
 report: true  # a figure and a video at the end

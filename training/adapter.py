@@ -225,5 +225,6 @@ def raised(rewards: np.ndarray, power: float) -> np.ndarray:
 def _for_each(info: dict[str, np.ndarray], members: Any) -> list[dict[str, Any]]:
     """From a vector environment's `info` to one for each of these members."""
     names = [name for name in info if not name.startswith("_")]
-    rows = zip(*(info[name][members].tolist() for name in names), strict=True)
+    columns = (info[name][members] for name in names)
+    rows = zip(*(x.tolist() if x.ndim == 1 else x for x in columns), strict=True)
     return [dict(zip(names, row)) for row in rows]  # noqa: B905  # a check would cost a third more

@@ -194,6 +194,7 @@ class RunConfig(Section, frozen=True):
     report: bool
     out: str | None
     precision: Literal["single", "double"] = "double"  # what runs had before it was stored
+    device: str = "cpu"
 
     def fresh_seed(self, steps: int) -> int:
         """For the exploration and the episodes, unlike that of any other seed or step count.

@@ -58,9 +58,14 @@ class GradientLearner:
     def __init__(self, config: RunConfig) -> None:
         self._config, self._settings, self.steps = config, Settings.of(config), 0
         algo, env = config.algo, config.env
-        machine = {"threads": config.threads, "precision": config.precision}
+        machine = {
+            "threads": config.threads,
+            "precision": config.precision,
+            "device": config.device,
+        }
         self._envs = envs = make_differentiable(env.id, algo.envs, **machine, **env.all_arguments)
-        torch.manual_seed(config.fresh_seed(0))
+        self._device = envs.detach().device
+        torch.manual_seed(config.fresh_seed(0))  # all is drawn on the host, whatever the device
         self._means: list[torch.Tensor] = []
         self._mean, self._std = self._spread()
         has_clock = self._settings.clock
@@ -68,11 +73,11 @@ class GradientLearner:
             has_clock = self._settings.blind or not envs.has_goal
         # In rad a step, from half a turn in the longest episode upward.
         powers = torch.arange(_CLOCK_RATES if has_clock else 0)
-        self._rates = torch.pi / envs.task.steps * 1.5**powers
+        self._rates = (torch.pi / envs.task.steps * 1.5**powers).to(self._device)
 
         inputs = len(self._mean) + 2 * len(self._rates)
         (outputs,) = envs.single_action_space.shape or ()
-        self._network = _network(inputs, outputs, algo, self._settings)
+        self._network = _network(inputs, outputs, algo, self._settings).to(self._device)
         self._optimizer = _optimizer(config, list(self._network.parameters()), self._settings)
 
     def learn(self, loop: Loop) -> None:
@@ -82,37 +87,37 @@ class GradientLearner:
         _, info = envs.reset(seed=seed)
         share = algo.from_start if "frame" in envs.reset_options else 0.0
         from_start = np.arange(algo.envs) < share * algo.envs
-        frame, action = info["frame"], torch.full(envs.action_space.shape or (), envs.curve.low)
-        # Whose observation is the first of an episode, and whose is the last.
-        new, ended = np.ones(algo.envs, dtype=bool), np.zeros(algo.envs, dtype=bool)
+        frame = info["frame"]
+        action = torch.full(envs.action_space.shape or (), envs.curve.low, device=self._device)
+        nobody = torch.zeros_like(frame, dtype=torch.bool)
+        new, ended = ~nobody, nobody  # whose observation is an episode's first, and whose its last
         while True:
             loop.between_updates()
             observation, actions, rewards = envs.detach(), [action.detach()], []
             self._means = [x.detach() for x in self._means]
-            over, diverged = np.zeros(algo.envs, dtype=bool), []
-            for _ in range(settings.horizon):
+            endings = []
+            for _ in range(settings.horizon):  # in which nothing may wait for a GPU
                 action = self._act(self._inputs(observation, new), frame)
                 observation, reward, terminated, truncated, info = envs.step(action)
                 actions.append(action)
                 rewards.append(reward)
                 frame = info["frame"]
-                new, ended = ended, (terminated | truncated).numpy()
-                over |= ended
-                has_diverged = np.asarray(info.get("diverged", np.zeros_like(ended)))
-                diverged += has_diverged[ended].tolist()
+                new, ended = ended, terminated | truncated
+                endings.append(torch.stack([ended, info.get("diverged", nobody)]))
+            ends, diverged = torch.stack(endings, dim=1).cpu().numpy()
             earned, levels = torch.stack(rewards), envs.curve.levels(torch.stack(actions))
-            if not loop.goes_on(earned.detach().numpy(), diverged):
+            if not loop.goes_on(earned.detach().cpu().numpy(), diverged[ends].tolist()):
                 return
-            self.steps += earned.numel()
+            self.steps += earned.numel() * envs.frame_skip
             cost = algo.effort_cost * effort(levels[1:], previous=levels[:-1]).mean()
             self._descend(cost - earned.mean())
 
             at_random = ~from_start & (generator.random(algo.envs) < settings.restart)
-            for mask, options in (at_random, {}), (from_start & over, {"frame": 0}):
+            for mask, options in (at_random, {}), (from_start & ends.any(axis=0), {"frame": 0}):
                 if mask.any():
                     _, info = envs.reset(options=options | {"reset_mask": mask})
                     frame = torch.where(info["_frame"], info["frame"], frame)
-                    new, ended = new | mask, ended & ~mask
+                    new, ended = new | info["_frame"], ended & ~info["_frame"]
 
     def follow_schedules(self, done: float) -> None:
         self._optimizer.param_groups[0]["lr"] = self._config.algo.rate(done)
@@ -123,11 +128,11 @@ class GradientLearner:
             layers[0].weight[:, : len(self._mean)] = 0.0
         return Network(
             tuple(layers),
-            mean=self._mean.numpy().astype(float),
-            std=self._std.numpy().astype(float),
+            mean=self._mean.cpu().numpy().astype(float),
+            std=self._std.cpu().numpy().astype(float),
             bound=_BOUND,
             model_access=True,
-            rates=self._rates.numpy(),
+            rates=self._rates.cpu().numpy() * self._envs.frame_skip,
             memory=np.array(self._config.algo.memory),
             **env.origin,
         )
@@ -144,16 +149,16 @@ class GradientLearner:
     def restore(self, state: dict[str, Any]) -> None:
         self._network.load_state_dict(state["network"])
         self._optimizer.load_state_dict(state["optimizer"])
-        self.steps, self._mean, self._std = state["steps"], state["mean"], state["std"]
+        self.steps = state["steps"]
+        self._mean, self._std = (state[name].to(self._device) for name in ("mean", "std"))
 
-    def _inputs(self, observation: torch.Tensor, new: np.ndarray) -> torch.Tensor:
+    def _inputs(self, observation: torch.Tensor, new: torch.Tensor) -> torch.Tensor:
         """With what is remembered. `new` marks the first observations of episodes."""
         if not (shares := self._config.algo.memory):
             return observation
-        if new.any():
-            before = self._means or [observation] * len(shares)
-            self._means = [torch.where(torch.tensor(new)[:, None], observation, x) for x in before]
-        changes, self._means = remember(observation, self._means, shares)
+        before = self._means or [observation] * len(shares)
+        means = [torch.where(new[:, None], observation, x) for x in before]
+        changes, self._means = remember(observation, means, shares)
         return torch.cat([observation, *changes], dim=1)
 
     def _act(self, inputs: torch.Tensor, frame: torch.Tensor) -> torch.Tensor:
@@ -180,8 +185,8 @@ class GradientLearner:
             envs.reset(seed=None if start else self._config.fresh_seed(1))
             for step in range(8):
                 action = torch.rand(envs.action_space.shape or (), requires_grad=True)
-                observation, reward, *_ = envs.step(envs.curve.actions(action**2))
-                new = np.full(envs.num_envs, step == 0)
+                observation, reward, *_ = envs.step(envs.curve.actions(action**2).to(self._device))
+                new = torch.full((envs.num_envs,), step == 0, device=self._device)
                 seen.append(self._inputs(observation.detach(), new))
         reward.sum().backward()  # compiles the derivatives, before the run's clock starts
         observations = torch.cat(seen)

@@ -25,7 +25,7 @@ _LATEST_EPISODES = 1000  # training stops if most of them diverged
 class Learner(Protocol):
     @property
     def steps(self) -> int:
-        """Of all members, so far."""
+        """The control steps of all members, so far."""
 
     def learn(self, loop: "Loop") -> None:
         """From new episodes, until the loop stops it."""

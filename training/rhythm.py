@@ -28,7 +28,7 @@ class Rhythmic(VecEnvWrapper):
             for pattern, (size, phase) in rhythm.bursts.items()
         ) * np.prod([1 - 2 * _matches(names, x) for x in rhythm.opposed], axis=0)
         self._weights = np.column_stack([waves.imag, waves.real])  # of the sine and the cosine
-        self._rate = 2 * np.pi * rhythm.frequency * CONTROL_DT
+        self._rate = 2 * np.pi * rhythm.frequency * CONTROL_DT * envs.get_attr("frame_skip", 0)[0]
         self._steps = np.zeros(envs.num_envs)
 
     def reset(self) -> Any:

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import msgspec
+
 from flyleg_envs.envs.registry import suite_name
 from flyleg_envs.files import PathLike, atomic, writable_folder
 from flyleg_envs.progress import progress
@@ -18,6 +20,7 @@ from flyleg_envs.scoring.policies import Policy, read_policy
 from flyleg_envs.scoring.rollout import TEST_SEEDS, Player, Rollout
 from flyleg_envs.training.config import RunConfig, compose_run, read_settings, write_settings
 from flyleg_envs.training.folder import Row, RunFolder, Summary, processor, versions
+from flyleg_envs.values import one_of
 
 if TYPE_CHECKING:
     from flyleg_envs.training.loop import Learner
@@ -42,6 +45,7 @@ def train(overrides: Sequence[str] = ()) -> Path:
 def checked_config(overrides: Sequence[str]) -> RunConfig:
     """A run's settings, tried out first, so that a bad option leaves no folder behind."""
     config = compose_run(overrides)
+    _check_device(config)
     if config.algo.algorithm == "Gradient":
         from flyleg_envs.training.gradient import Settings
 
@@ -54,6 +58,17 @@ def checked_config(overrides: Sequence[str]) -> RunConfig:
     with _torch_threads(1):
         check_export(Sb3Learner(config).agent, config)
     return config
+
+
+def _check_device(config: RunConfig) -> None:
+    if config.device == "cpu":
+        return
+    one_of("device", config.device.split(":")[0], ("cpu", "cuda"))
+    if config.algo.algorithm != "Gradient":
+        raise ValueError(f"{config.algo.algorithm} runs on the CPU. Give algo=gradient for a GPU.")
+    from flyleg_envs.tracing.gpu import Gpu
+
+    Gpu(config.device)  # refuses one that is not there
 
 
 def prepare(folder: RunFolder, config: RunConfig, overrides: Sequence[str]) -> None:
@@ -73,16 +88,18 @@ def prepare(folder: RunFolder, config: RunConfig, overrides: Sequence[str]) -> N
     folder.write_summary(summary)
 
 
-def resume(path: PathLike) -> Path:
+def resume(path: PathLike, device: str | None = None) -> Path:
     """Finish the run in the folder `path`, from its latest checkpoint, and return that folder.
 
-    The run keeps the settings in its `config.yaml`. A finished run is left as it is.
+    The run keeps the settings in its `config.yaml`, but may go on with another `device`. A finished
+    run is left as it is.
     """
     folder = RunFolder(path)
     folder.read_summary()
     with folder.locked():
         if not folder.is_finished():
-            _finish(folder, read_settings(folder.config, RunConfig))
+            config = read_settings(folder.config, RunConfig)
+            _finish(folder, msgspec.structs.replace(config, device=device or config.device))
     return folder.path
 
 
@@ -116,6 +133,7 @@ def _finish(folder: RunFolder, config: RunConfig) -> None:
     from flyleg_envs.training.loop import Loop
 
     config.env.refuse_edited(task_inputs(config.env.id))
+    _check_device(config)
     print(f"Run folder: {folder.path}", file=sys.stderr)
     with open_log(config, folder) as log:
         with _torch_threads(config.threads), progress("Training", 1.0) as show:
@@ -136,6 +154,8 @@ def _finish(folder: RunFolder, config: RunConfig) -> None:
         summary.diverged_episodes = loop.diverged_episodes
         summary.versions = versions()
         summary.hardware = f"{processor()}, {config.threads} used"
+        if config.device != "cpu":
+            summary.hardware += f", and a GPU as {config.device}"
         log.result(summary, report)
         folder.write_summary(summary)
 

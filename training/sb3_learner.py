@@ -29,11 +29,12 @@ _REPLAY = ("observations", "next_observations", "actions", "rewards", "dones", "
 class Sb3Learner:
     def __init__(self, config: RunConfig) -> None:
         self.agent, self._config = _build_agent(config), config
+        self._held = config.algo.hold * self.agent.env.get_attr("frame_skip", 0)[0]
         self.follow_schedules(0.0)
 
     @property
     def steps(self) -> int:
-        return self.agent.num_timesteps * self._config.algo.hold
+        return self.agent.num_timesteps * self._held
 
     def learn(self, loop: Loop) -> None:
         self.agent.set_random_seed(self._config.fresh_seed(self.steps))

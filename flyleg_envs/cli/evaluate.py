@@ -35,6 +35,7 @@ def register(commands: Commands) -> None:
         "an episode for each seed from START up to END (default: from 0, as many as the task has)"
     )
     parser.add_argument("--seeds", type=int, nargs=2, metavar=("START", "END"), help=seeds)
+    parser.add_argument("--threads", type=int, help="the most to use; results do not depend on it")
     add_output(parser, "--report", "FOLDER", "write a figure and a video there")
 
     parser = add_command(
@@ -81,11 +82,11 @@ def origin_of(
     return env_id, arguments
 
 
-def _play(policy: str, options: argparse.Namespace, **seeds: range | None) -> "Rollout":
+def _play(policy: str, options: argparse.Namespace, **how: Any) -> "Rollout":
     from flyleg_envs.scoring.protocol import play
 
     env_id, arguments = origin_of(policy, options.env, options.arguments)
-    return play(policy, env_id, **seeds, **arguments)
+    return play(policy, env_id, **how, **arguments)
 
 
 def _list(options: argparse.Namespace) -> Report:
@@ -126,7 +127,8 @@ def _evaluate(options: argparse.Namespace) -> Report:
         from flyleg_envs.plots.policy import FIGURE, VIDEO, write_report
 
         writable_files(options.report, figure=FIGURE, video=VIDEO)
-    rollout = _play(options.policy, options, seeds=options.seeds and range(*options.seeds))
+    seeds = options.seeds and range(*options.seeds)
+    rollout = _play(options.policy, options, seeds=seeds, threads=options.threads)
     env_id, files = rollout.env_id, {}
     if options.report is not None:
         files = write_report(rollout, options.report, f"{options.policy} on {env_id}")

@@ -35,12 +35,16 @@ def _train(options: argparse.Namespace) -> Report:
         return _multirun(options)
     overrides = options.overrides
     resumed = [x.removeprefix("resume=") for x in overrides if x.startswith("resume=")]
-    if resumed and (len(overrides) > 1 or options.show):
-        raise ValueError("A resumed run keeps the settings in its config.yaml. Give resume= alone.")
+    devices = [x.removeprefix("device=") for x in overrides if x.startswith("device=")][:1]
+    if resumed and (len(overrides) > 1 + len(devices) or options.show):
+        raise ValueError(
+            "A resumed run keeps the settings in its config.yaml. Give resume= alone, or with "
+            "device=."
+        )
     if options.show:
         config = compose_run(overrides)
         return Report(msgspec.to_builtins(config), to_yaml(config).rstrip())
-    return _run_report(resume(resumed[0]) if resumed else train(overrides))
+    return _run_report(resume(resumed[0], *devices) if resumed else train(overrides))
 
 
 def _multirun(options: argparse.Namespace) -> Report:

@@ -7,7 +7,7 @@ import numpy as np
 from dm_control import _render
 from dm_control import mujoco as dm_mujoco
 from dm_control.rl import control
-from dm_env import specs
+from dm_env import TimeStep, specs
 
 from flyleg_envs.engines.mujoco_engine import SingleEngine
 from flyleg_envs.envs import opengl
@@ -85,6 +85,11 @@ class SuiteTask(control.Task):
         episodes.start()
         self._show(physics)
 
+    def begin_step(self, physics: Physics) -> None:
+        """Before the first of the control steps that an action lasts."""
+        episodes = self._follow(physics)
+        episodes.engine.run(episodes.beginning)
+
     def before_step(self, action: np.ndarray, physics: Physics) -> None:
         episodes = self._follow(physics)
         episodes.outcome.action[:] = episodes.checked(action)
@@ -143,6 +148,17 @@ class Environment(control.Environment):
         physics = Physics.from_model(dm_mujoco.wrapper.MjModel(setup.limb.model))
         task = SuiteTask(setup, physics, random)
         super().__init__(physics, task, control_timestep=CONTROL_DT, legacy_step=False, **options)
+        self._frame_skip = setup.frame_skip
+
+    def step(self, action: np.ndarray) -> TimeStep:
+        self.task.begin_step(self.physics)
+        for _ in range(self._frame_skip):
+            if not (time_step := super().step(action)).mid():
+                break
+        return time_step
+
+    def control_timestep(self) -> float:
+        return self._frame_skip * super().control_timestep()
 
     @property
     def action_names(self) -> tuple[str, ...]:

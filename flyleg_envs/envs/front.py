@@ -13,7 +13,7 @@ from gymnasium.spaces import Box
 
 from flyleg_envs.engines import Engine, make_engine
 from flyleg_envs.engines.base import fingerprint
-from flyleg_envs.envs.rendering import Camera, Window
+from flyleg_envs.envs.rendering import RENDER_FPS, Camera, Window
 from flyleg_envs.envs.setup import load_setup, load_stage, parameters, plain
 from flyleg_envs.motion.clip import Reference
 from flyleg_envs.task.actions import Actions, Curve
@@ -22,7 +22,7 @@ from flyleg_envs.task.episodes import Episodes, State
 from flyleg_envs.task.perturber import check_targets
 from flyleg_envs.task.senses import BOUND
 from flyleg_envs.task.setup import Setup
-from flyleg_envs.task.stages import LAST_ACTION
+from flyleg_envs.task.stages import LAST_ACTION, PRIVILEGED
 from flyleg_envs.values import one_of
 
 
@@ -131,6 +131,17 @@ class Front:
         )
 
     @property
+    def privileged_space(self) -> Box | None:
+        """That of one environment's `info["privileged_observation"]`, with `privileged_info`."""
+        shown = self._episodes.reported.get(PRIVILEGED)
+        return None if shown is None else Box(-BOUND, BOUND, (shown.shape[1],), np.float32)
+
+    @property
+    def frame_skip(self) -> int:
+        """The control steps of 2 ms that an action lasts."""
+        return self._episodes.setup.frame_skip
+
+    @property
     def reset_options(self) -> tuple[str, ...]:
         """The names of the task's options of `reset`."""
         return tuple(self._episodes.option_names)
@@ -156,11 +167,16 @@ class Front:
         new._episodes.outcome.streams[:] = old.outcome.streams
         return new
 
-    def _load(self, arguments: Any, render_mode: str | None, size: tuple[int, int]) -> Setup:
+    def _load(
+        self, arguments: Any, privileged_info: bool, render_mode: str | None, size: tuple[int, int]
+    ) -> Setup:
         modes = self.metadata["render_modes"]
         self.render_mode = render_mode and one_of("render_mode", render_mode, modes)
         self.arguments, self._picture_size = arguments, size
-        return load_setup(self._taken, **arguments)
+        setup = load_setup(self._taken, **arguments)
+        if setup.frame_skip > 1:  # so that a video plays at the same speed
+            self.metadata = self.metadata | {"render_fps": RENDER_FPS / setup.frame_skip}
+        return dataclasses.replace(setup, privileged_info=privileged_info)
 
     def _begin(self, episodes: Episodes) -> None:
         """Take episodes that have yet to start, and their spaces."""
@@ -193,8 +209,8 @@ class Front:
         episodes = self._up_to_date()
         engine, human = episodes.engine, self.render_mode == "human"
         if self._screen is None:
-            size = self._picture_size
-            self._screen = Window(engine.model) if human else Camera(engine.model, *size)
+            size, fps = self._picture_size, self.metadata["render_fps"]
+            self._screen = Window(engine.model, fps) if human else Camera(engine.model, *size)
         qpos, act = (engine.device.to_numpy(x[member]) for x in (engine.qpos, engine.act))
         return self._screen.draw(qpos, act, episodes.scene(member))
 

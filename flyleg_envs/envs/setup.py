@@ -57,6 +57,7 @@ class Arguments(TypedDict, total=False):
     perturbations: Sequence[Perturbation | Mapping[str, Any]]
     early_termination: bool
     max_episode_steps: int | None
+    frame_skip: int
     clip: Clips
     velocity_scale: float
     init_noise: float
@@ -80,6 +81,7 @@ def load_setup(
     perturbations: Sequence[Perturbation | Mapping[str, Any]] = (),
     early_termination: Switch = True,
     max_episode_steps: Count | None = None,
+    frame_skip: Count = 1,
     **own: Any,
 ) -> Setup:
     """`own` are the leg's and the task's. An error also lists those that a front has taken."""
@@ -96,8 +98,8 @@ def load_setup(
     stage = load_stage(limb, actions, neurons, synergies)
     check_targets(experiment, stage)
     sensor = _made(_class("senses", senses, SENSES), limb)
-    curve = Curve(action_curve)
-    return Setup(limb, curve, stage, sensor, made, experiment, early_termination, max_episode_steps)
+    timing = early_termination, max_episode_steps, frame_skip
+    return Setup(limb, Curve(action_curve), stage, sensor, made, experiment, *timing)
 
 
 def load_stage(
@@ -155,6 +157,8 @@ def parameters(task: type[Task] | str = Tracking) -> dict[str, inspect.Parameter
     shared = *inspect.signature(load_setup).parameters.values(), *_OF_LIMB.values()
     found = {x.name: x for x in shared if x.kind is x.KEYWORD_ONLY}
     for kind in task_class(task).__mro__:  # a constructor with ** passes the rest on to the next
+        if "__init__" not in vars(kind):
+            continue
         own = list(inspect.signature(kind).parameters.values())
         named = (x for x in own[1:] if x.kind in (x.KEYWORD_ONLY, x.POSITIONAL_OR_KEYWORD))
         found |= {x.name: x.replace(kind=x.KEYWORD_ONLY) for x in named if x.name not in found}

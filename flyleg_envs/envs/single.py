@@ -15,7 +15,7 @@ from flyleg_envs.envs.setup import Arguments
 from flyleg_envs.model.limb import CONTROL_DT
 from flyleg_envs.task.episodes import Episodes, State
 from flyleg_envs.task.streams import to_state
-from flyleg_envs.values import Count, declared
+from flyleg_envs.values import Count, Switch, declared
 
 _GEOMETRY = ("body_pos", "body_quat", "jnt_pos", "jnt_axis", "site_pos", "qpos0")
 
@@ -23,13 +23,15 @@ _GEOMETRY = ("body_pos", "body_quat", "jnt_pos", "jnt_axis", "site_pos", "qpos0"
 class FlyLegEnv(Front, gymnasium.Env[np.ndarray, np.ndarray]):
     """One leg and its task, as a Gymnasium environment. `gym.make` gives one, inside wrappers.
 
-    A step is 2 ms. An action has a level for each of `action_names`, from 0 to 1 or, with an
-    `action_curve`, from -1 to 1. An observation has a float32 for each of `observation_names`.
-    Reach these attributes through `env.unwrapped`.
+    A step is 2 ms, times any `frame_skip`. An action has a level for each of `action_names`, from 0
+    to 1 or, with an `action_curve`, from -1 to 1. An observation has a float32 for each of
+    `observation_names`. Reach these attributes through `env.unwrapped`.
 
     - `engine`: `"mujoco"`, which is the default, or `"compiled"`, which is faster and has no
       `data`.
     - `precision`: `"double"`, or `"single"` on the compiled engine.
+    - `privileged_info`: whether `info["privileged_observation"]` has what `senses="privileged"`
+      would observe, with no delay or noise, for a critic. `privileged_space` is its space.
     - `render_mode`: `"rgb_array"` for pictures of `width` by `height` pixels, or `"human"` for a
       window.
 
@@ -46,12 +48,13 @@ class FlyLegEnv(Front, gymnasium.Env[np.ndarray, np.ndarray]):
         *,
         engine: str | None = None,
         precision: str = "double",
+        privileged_info: Switch = False,
         render_mode: str | None = None,
         width: Count = WIDTH,
         height: Count = HEIGHT,
         **arguments: Unpack[Arguments],
     ) -> None:
-        setup = self._load(arguments, render_mode, (width, height))
+        setup = self._load(arguments, privileged_info, render_mode, (width, height))
         self._choice = {"size": 1, "threads": 1, "engine": engine or "auto", "precision": precision}
         has_data = engine in (None, "mujoco") and precision == "double"
         physics = (SingleEngine if has_data else self._make_engine)(setup.limb.model)
@@ -82,8 +85,7 @@ class FlyLegEnv(Front, gymnasium.Env[np.ndarray, np.ndarray]):
         given = {name: None if x is None else [x] for name, x in (options or {}).items()}
         observation = episodes.start(options=given)[0]
         self._give_generator()
-        info: dict[str, Any] = dict.fromkeys(episodes.outcome.terms, 0.0)
-        info |= {name: values.item() for name, values in episodes.reported.items()}
+        info = dict.fromkeys(episodes.outcome.terms, 0.0) | _info(episodes.reported)
         if isinstance(engine, SingleEngine) and not engine.model.nhistory:  # which is timed from 0
             engine.data.time = info["frame"] * CONTROL_DT
         self._running = True
@@ -92,7 +94,7 @@ class FlyLegEnv(Front, gymnasium.Env[np.ndarray, np.ndarray]):
         return observation, info
 
     def step(self, action: np.ndarray) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
-        """Advance 2 ms, and return `observation, reward, terminated, truncated, info`.
+        """Take a step, and return `observation, reward, terminated, truncated, info`.
 
         `action` has a level for each of `action_names`, which is clipped to the action space. NaN,
         infinity or a wrong shape raises `ValueError`. `info` has `frame`, and each term of the
@@ -108,7 +110,7 @@ class FlyLegEnv(Front, gymnasium.Env[np.ndarray, np.ndarray]):
         self._running = not (truncated or diverged)
         if diverged:
             raise episodes.divergence(0)
-        info = {name: x.item() for name, x in (outcome.terms | episodes.reported).items()}
+        info = _info(outcome.terms | episodes.reported)
         if self.render_mode == "human":
             self.render()
         return observation, outcome.reward.item(), terminated, truncated, info
@@ -162,3 +164,7 @@ class FlyLegEnv(Front, gymnasium.Env[np.ndarray, np.ndarray]):
         # MuJoCo steps this very model, so only what a task may have traced has to be watched.
         parts = (getattr(engine.model, field).tobytes() for field in _GEOMETRY)
         return b"".join([*parts, str(engine.model.opt.timestep).encode()])
+
+
+def _info(arrays: dict[str, np.ndarray]) -> dict[str, Any]:
+    return {name: x.item() if x.ndim == 1 else x[0].copy() for name, x in arrays.items()}

@@ -14,7 +14,7 @@ from flyleg_envs.envs.front import Front
 from flyleg_envs.envs.rendering import HEIGHT, RENDER_FPS, WIDTH
 from flyleg_envs.envs.setup import Arguments
 from flyleg_envs.task.episodes import DIVERGED, Episodes, State
-from flyleg_envs.values import Count, declared, one_of
+from flyleg_envs.values import Count, Switch, declared, one_of
 
 
 class FlyLegVectorEnv(Front, VectorEnv):
@@ -48,6 +48,7 @@ class FlyLegVectorEnv(Front, VectorEnv):
         device: str = "cpu",
         threads: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        privileged_info: Switch = False,
         render_mode: str | None = None,
         width: Count = WIDTH,
         height: Count = HEIGHT,
@@ -57,7 +58,7 @@ class FlyLegVectorEnv(Front, VectorEnv):
         modes = [x.value for x in AutoresetMode]
         self.autoreset_mode = AutoresetMode(one_of("autoreset_mode", mode, modes))
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
-        setup = self._load(arguments, render_mode, (width, height))
+        setup = self._load(arguments, privileged_info, render_mode, (width, height))
         self.num_envs = num_envs
         self._choice = {"size": num_envs, "engine": engine, "threads": threads}
         self._choice |= {"precision": precision, "device": device}
@@ -101,7 +102,7 @@ class FlyLegVectorEnv(Front, VectorEnv):
         return observation, info | self._info(episodes.outcome.terms, nobody)
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
-        """Advance all by 2 ms, and return `observations, rewards, terminated, truncated, info`.
+        """Take a step in all, and return `observations, rewards, terminated, truncated, info`.
 
         `actions` (num_envs, names) has a level for each of `action_names`. If the
         physics of an environment becomes unstable, its episode terminates with no reward and an
@@ -176,7 +177,8 @@ class FlyLegVectorEnv(Front, VectorEnv):
         """Gymnasium's layout: `key` has a value for each member, and `_key` says which count."""
         info = {}
         for name, values in arrays.items():
-            info[name], info[f"_{name}"] = values * mask, self._episodes.device.copy(mask)
+            info[name] = values * (mask if values.ndim == 1 else mask[:, None])
+            info[f"_{name}"] = self._episodes.device.copy(mask)
         return info
 
     def _divergence_info(self) -> dict[str, Any]:

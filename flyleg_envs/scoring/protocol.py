@@ -24,7 +24,7 @@ from flyleg_envs.scoring.inputs import (
 from flyleg_envs.scoring.onnx_policy import OnnxPolicy
 from flyleg_envs.scoring.policies import BLIND, Blind, Policy, as_policy, is_name, load_policy
 from flyleg_envs.scoring.replay import Replay
-from flyleg_envs.scoring.rollout import TEST_SEEDS, Player, Rollout, Score
+from flyleg_envs.scoring.rollout import TEST_SEEDS, Player, Rollout, Score, own_frame_skip
 from flyleg_envs.scoring.sb3_policy import Sb3Policy
 from flyleg_envs.task.setup import Setup
 from flyleg_envs.tasks.tracking import Tracking
@@ -34,7 +34,12 @@ _MOST_CURVE_EPISODES = 96
 
 
 def evaluate(
-    policy: Any, env_id: str | None = None, *, seeds: Iterable[int] | None = None, **arguments: Any
+    policy: Any,
+    env_id: str | None = None,
+    *,
+    seeds: Iterable[int] | None = None,
+    threads: int | None = None,
+    **arguments: Any,
 ) -> Score:
     """Score a policy: its mean reward per step, over whole episodes on MuJoCo.
 
@@ -52,9 +57,13 @@ def evaluate(
     training is scored on its test clips. No episode is terminated early, unless the task
     `counts_failures`, as the fly's do: then the steps that a failed episode misses earn 0.
 
+    With a `frame_skip`, given or the policy's own, each action lasts that many steps, and all of
+    them are scored. `threads` is the most that the physics uses: by default one for 20 episodes or
+    fewer, and else one for each core. Results do not depend on it.
+
     Returns a `Score`, whose `score` is the mean reward.
     """
-    return play(policy, env_id, seeds=seeds, **arguments).score()
+    return play(policy, env_id, seeds=seeds, threads=threads, **arguments).score()
 
 
 def record(policy: Any, path: PathLike, env_id: str | None = None, **arguments: Any) -> Score:
@@ -64,8 +73,8 @@ def record(policy: Any, path: PathLike, env_id: str | None = None, **arguments: 
     where `leaderboard.add` takes the file in place of weights. The file holds an array of shape
     `(episodes, steps, muscles)`, which can be replayed only on the same id and arguments.
 
-    `policy`, `env_id` and `arguments` are those of `evaluate`. The seeds are always the task's own.
-    Returns the `Score`.
+    `policy`, `env_id`, `threads` and `arguments` are those of `evaluate`. The seeds are always the
+    task's own. Returns the `Score`.
     """
     if "seeds" in arguments:
         raise ValueError("Recorded actions are replayed on the scored seeds. Leave out `seeds`.")
@@ -79,7 +88,8 @@ def save_actions(rollout: Rollout, path: PathLike, model_access: bool) -> None:
     others = {name: x for name, x in (rollout.arguments or {}).items() if name != "extra_obs"}
     extras = getattr(rollout.task, "extra_obs", ())
     origin = made_on(str(rollout.env_id), others)
-    Replay(rollout.actions, extras, model_access=model_access, **origin).save(path)
+    chosen = rollout.actions[:, :: rollout.setup.frame_skip]
+    Replay(chosen, extras, model_access=model_access, **origin).save(path)
 
 
 def play(
@@ -89,6 +99,7 @@ def play(
     /,
     *,
     seeds: Iterable[int] | None = TEST_SEEDS,
+    threads: int | None = None,
     **arguments: Any,
 ) -> Rollout:
     """The episodes that `evaluate` scores: the first 20, or with `seeds=None` all of them."""
@@ -102,16 +113,22 @@ def play(
     setup = scored_setup(env_id, **(observed | arguments))
     if agent is None:
         agent = Blind(policy, len(setup.actions.names), setup.curve)
-    rollout = scoring_player(setup, seeds, engine)(agent)
-    return replace(rollout, env_id=plain_id(env_id), arguments=arguments)
+    player = scoring_player(setup, seeds, engine, threads)
+    player.frame_skip = setup.frame_skip  # even if that is 1, and the policy's own is not
+    return replace(player(agent), env_id=plain_id(env_id), arguments=arguments)
 
 
 def scoring_player(
-    setup: Setup, seeds: Sequence[int] | None = None, engine: str = "mujoco"
+    setup: Setup,
+    seeds: Sequence[int] | None = None,
+    engine: str = "mujoco",
+    threads: int | None = None,
 ) -> Player:
-    """For these seeds, or for the task's own. Many episodes are shared among all the cores."""
+    """For these seeds, or for the task's own. By default, many episodes share all the cores."""
     seeds = range(setup.task.scored_episodes) if seeds is None else seeds
-    return Player(setup, seeds, engine, threads=None if len(seeds) > len(TEST_SEEDS) else 1)
+    if threads is None and len(seeds) <= len(TEST_SEEDS):
+        threads = 1
+    return Player(setup, seeds, engine, threads=threads)
 
 
 def curve_seeds(setup: Setup) -> range:
@@ -130,7 +147,8 @@ def origin_of(
 ) -> tuple[str, dict[str, Any]]:
     """The id and the arguments to play a policy with: those given, and else those it was made on.
 
-    An id that is given is played as it stands, on the policy's leg if it names none.
+    An id that is given is played as it stands, on the policy's leg if it names none, and with its
+    `frame_skip`.
     """
     if (own_id := getattr(policy, "env_id", None)) is None:
         if env_id is None and isinstance(policy, OnnxPolicy | Sb3Policy):
@@ -143,6 +161,7 @@ def origin_of(
     if env_id is not None:
         refuse_other_stage(policy, env_id, arguments)
         trained = arguments_of(own_id) | own if own_id in registered_ids() else own
+        arguments = own_frame_skip(policy) | arguments
         return env_id, with_leg(env_id, arguments, trained.get("model", UNRECORDED_MODEL))
     played = with_leg(own_id, own | arguments, UNRECORDED_MODEL)
     for name, value in played.items():

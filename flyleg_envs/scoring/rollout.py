@@ -18,6 +18,7 @@ from flyleg_envs.task.base import Episode, Leg, Scene
 from flyleg_envs.task.episodes import Episodes
 from flyleg_envs.task.setup import Setup
 from flyleg_envs.task.stages import leg_of
+from flyleg_envs.values import Count, as_declared
 
 TEST_SEEDS = tuple(range(20))
 VALIDATION_SEEDS = tuple(range(1000, 1024))  # for choosing checkpoints and settings
@@ -166,6 +167,9 @@ class Player:
     There is an episode for each seed. If there are more trials, the seeds are used again. An
     episode that diverges is an error or, if `forgiving`, earns nothing more and gives a warning.
     Only a task that `counts_failures` terminates. With `threads=None` it uses every core.
+
+    An action lasts `frame_skip` control steps, which is the setup's, or if that has none the
+    policy's own. Every control step is scored and kept, and `max_episode_steps` counts them.
     """
 
     def __init__(
@@ -179,6 +183,7 @@ class Player:
         self._forgiving, self._threads = forgiving, threads
         self._setup = replace(setup, early_termination=setup.task.counts_failures)
         self._engine = engine
+        self.frame_skip = setup.frame_skip if setup.frame_skip > 1 else None
         self._options = setup.task.trials()
         if len({frozenset(options) for options in self._options}) != 1:
             raise ValueError("A task needs one or more `trials` that all name the same options.")
@@ -247,7 +252,7 @@ class Player:
     def _episodes_of(self, size: int) -> Episodes:
         if self._episodes is None or self._episodes.engine.size != size:
             physics = make_engine(self._setup.limb.model, size, self._engine, self._threads)
-            self._episodes = Episodes(self._setup, physics)
+            self._episodes = Episodes(replace(self._setup, frame_skip=1), physics)
         return self._episodes
 
     def _play(
@@ -260,15 +265,17 @@ class Player:
         episodes.seed(seeds)
         by_name = {name: [trial[name] for trial in options] for name in options[0]}
         observation = episodes.start(options=by_name)
+        skip = self.frame_skip or own_frame_skip(policy).get("frame_skip", 1)
         if isinstance(policy, Network):
-            policy.reset(episodes.memory["frame"])
+            policy.reset(episodes.memory["frame"] / skip)
         elif hasattr(policy, "reset"):
             policy.reset()
         playing, sound = np.ones((2, len(options)), dtype=bool)
+        decides = itertools.cycle(step == 0 for step in range(skip))
         while playing.any():
-            if getattr(policy, "batched", False):
+            if (decided := next(decides)) and getattr(policy, "batched", False):
                 actions = episodes.checked(policy(observation), len(options))
-            else:
+            elif decided:
                 actions = episodes.checked(policy(observation[0]))
             observation = episodes.step(actions)
             if (diverged := outcome.diverged & playing & sound).any():
@@ -281,6 +288,14 @@ class Player:
             earned = {"reward": outcome.reward, **outcome.terms}
             yield row | {name: x * sound for name, x in earned.items()}
             playing = playing & ~(outcome.truncated | failed)
+
+
+def own_frame_skip(policy: object) -> dict[str, int]:
+    """The argument `frame_skip`, if a saved policy or a model was trained with it."""
+    own = getattr(policy, "arguments", None)
+    if not isinstance(own, dict) or "frame_skip" not in own:
+        return {}
+    return {"frame_skip": as_declared("The policy's frame_skip", own["frame_skip"], Count)}
 
 
 def _scored_steps(setup: Setup, played: np.ndarray) -> np.ndarray:

@@ -75,6 +75,7 @@ class Episodes:
         self._starts: dict[Any, tuple[Stage, dict[str, Any]]] = {}  # with options, and their arrays
         self._first_look = self._compile(stages.first_look)
         self.acting, self.arriving = self._compile(stages.act), self._compile(stages.arrive)
+        self.beginning = [self._compile(stages.begin)] if setup.frame_skip > 1 else []
         self.observation, self.parts = stages.saved["observation"], stages.parts
         self.option_names = list(inspect.signature(setup.task.start).parameters)[1:]
         reported = setup.task.reported
@@ -83,7 +84,7 @@ class Episodes:
             raise TracingError(
                 f"The task reports {bad[0]!r}. Set that on `episode`, as one number."
             )
-        self.reported = {name: self.memory[name] for name in reported}
+        self.reported = {name: self.memory[name] for name in reported} | stages.privileged
         if not all(part.is_shipped for part in (setup.task, setup.actions, setup.senses)):
             for function in partial(stages.start, {}), stages.act, stages.arrive:
                 _check_repeatable(function)
@@ -105,7 +106,7 @@ class Episodes:
         given = {name: x for name, x in (options or {}).items() if x is not None}
         first = self._start_with(given, mask) if given else self._start
         self.engine.chosen[:] = mask
-        self.engine.run([first, *self.engine.restarting, self._first_look])
+        self.engine.run([first, *self.starting[1:]])
         return self.device.copy(self.observation)
 
     def checked(self, actions: ArrayLike, *members: int) -> Any:
@@ -137,10 +138,28 @@ class Episodes:
         def take(first: int, end: int) -> None:
             fresh[first:end] = observation[first:end]
 
-        engine = self.engine
-        restart = [self._start, *engine.restarting, self._first_look] if self.autoreset else []
-        engine.run([give, self.acting, *engine.stepping, self.arriving, *restart, take])
+        self.advance([give], [*self.starting, take] if self.autoreset else [take])
         return fresh
+
+    def advance(self, before: Sequence[Stage], after: Sequence[Stage]) -> None:
+        """Take one step under `outcome.action`, between other stages.
+
+        The physics of a member whose episode ends within a step runs on while any other goes on.
+        """
+        turn = [self.acting, *self.engine.stepping, self.arriving]
+        stages = [*before, *self.beginning, *turn]
+        for _ in range(self.setup.frame_skip - 1):
+            self.engine.run(stages)  # apart, since a run records each stage once for its gradient
+            if self.device.name == "cpu" and self.outcome.over.all():
+                stages = []
+                break
+            stages = turn
+        self.engine.run([*stages, *after])
+
+    @property
+    def starting(self) -> list[Stage]:
+        """The stages that start the engine's `chosen` members, with no options."""
+        return [self._start, *self.engine.restarting, self._first_look]
 
     def divergence(self, member: int) -> DivergenceError:
         where = f"environment {member}, " if self.engine.size > 1 else ""
@@ -183,7 +202,7 @@ class Episodes:
         self.engine.set_state(state.physics)
         for name, array in self.saved.items():
             array[:] = self.device.array(state.episodes[name])
-        self.engine.run(self._loading)
+        self.engine.run(self.loading)
         self.engine.forward()
 
     def on(self, engine: Engine) -> "Episodes":
@@ -200,7 +219,8 @@ class Episodes:
         return moved
 
     @cached_property
-    def _loading(self) -> list[Stage]:
+    def loading(self) -> list[Stage]:
+        """The stages that give the engine the parameters that the episodes drew."""
         return [self._compile(self.outcome.perturber.load)] if self.setup.perturbations else []
 
     def _fits(self, state: State) -> bool:

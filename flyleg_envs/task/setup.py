@@ -18,4 +18,6 @@ class Setup:
     task: Task
     perturbations: tuple[Perturbation, ...]
     early_termination: bool
-    max_episode_steps: int | None
+    max_episode_steps: int | None  # actions
+    frame_skip: int = 1  # the control steps that an action lasts
+    privileged_info: bool = False

@@ -12,14 +12,14 @@ from flyleg_envs.engines import Engine
 from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.task.base import Episode, Leg, Named, Start
 from flyleg_envs.task.perturber import Perturber
-from flyleg_envs.task.senses import BOUND
+from flyleg_envs.task.senses import BOUND, Privileged
 from flyleg_envs.task.setup import Setup
 from flyleg_envs.task.streams import WORDS, Random, spawn
 from flyleg_envs.tracing.graph import TracingError
 from flyleg_envs.tracing.memory import read, when, write
 from flyleg_envs.tracing.values import sloped, traced, widest
 
-LAST_ACTION = "last_action"
+LAST_ACTION, PRIVILEGED = "last_action", "privileged_observation"
 _DTYPES = {float: "float", int: "int64", bool: "bool"}
 
 
@@ -28,6 +28,9 @@ class Stages:
 
     With `autoreset`, a step leaves out the members that are `over`, and makes them the engine's
     `chosen`, which are those that `start` and `first_look` work on.
+
+    With a `frame_skip`, a step is `begin` and then that many turns of `act` and `arrive`. Each adds
+    its share of the reward, and leaves out the members whose episode ended in an earlier turn.
     """
 
     def __init__(self, setup: Setup, engine: Engine, autoreset: bool) -> None:
@@ -45,6 +48,9 @@ class Stages:
         self.reward = self.new((), "float")
         self.terminated, self.truncated, self.diverged = (self.new((), "bool") for _ in range(3))
         self.perturber = Perturber(setup.perturbations, setup.limb, engine, self._store)
+        self._holds, self._idle = setup.frame_skip > 1, self.new((), "bool")
+        self.privileged: dict[str, Any] = {}  # under its name in `info`, if it is asked for
+        self._spare_streams = self.new((WORDS,), "int64") if setup.privileged_info else None
 
     def new(self, shape: tuple[int, ...], dtype: str) -> Any:
         kind = self.dtype if dtype == "float" else dtype
@@ -82,9 +88,15 @@ class Stages:
             seen = read(self.saved["observation"])
             self._observe(episode, seen[self.parts.get(LAST_ACTION, slice(0))])
 
+    def begin(self) -> None:
+        if self._autoreset:
+            write(self._engine.chosen, read(self.over))
+        write(self._idle, read(self.over) & self._autoreset)
+        self._clear_outcome()
+
     def act(self) -> None:
         curve = self._setup.curve
-        if self._autoreset:
+        if self._autoreset and not self._holds:
             write(self._engine.chosen, read(self.over))
         with when(~self._waiting()), self._episode() as episode:
             arriving = self.perturber.act(self._action(), read(self._steps), curve.low)
@@ -111,25 +123,37 @@ class Stages:
             diverged = read(self._engine.diverged) | ~np.isfinite(total)
             truncated = episode.frame >= episode.last_frame
             if self._setup.max_episode_steps is not None:
-                truncated |= steps >= self._setup.max_episode_steps
+                truncated |= steps >= self._setup.max_episode_steps * self._setup.frame_skip
             self.terms = self.terms or {f"reward_{name}": self.new((), "float") for name in terms}
             for array, term in zip(self.terms.values(), terms.values(), strict=True):
-                write(array, term)
-            _write("The total reward", self.reward, reward)
+                write(array, self._earned(array, term))
+            _write("The total reward", self.reward, self._earned(self.reward, reward))
             _write("What `terminated` returns", self.terminated, terminated)
             write(self.truncated, truncated)
             write(self.diverged, diverged)
             with when(diverged):
                 self._clear(self.saved["observation"], self.reward, *self.terms.values())
+                self._clear(*self.privileged.values())
                 write(self.terminated, True)
             write(self.over, read(self.terminated) | truncated)
-        with when(waiting):
-            self._clear(self.reward, *self.terms.values())
-            self._clear(self.terminated, self.truncated, self.diverged)
+            if self._holds:
+                write(self._idle, read(self.over))
+        if not self._holds:
+            with when(waiting):
+                self._clear_outcome()
+
+    def _earned(self, so_far: Any, reward: Array) -> Array:
+        return read(so_far) + reward / self._setup.frame_skip if self._holds else reward
+
+    def _clear_outcome(self) -> None:
+        self._clear(self.reward, *self.terms.values())
+        self._clear(self.terminated, self.truncated, self.diverged)
 
     def _observe(self, episode: Episode, last_action: Array) -> Array:
         """Write the observation. Returns the part that may be NaN even if the state is not."""
         senses, leg = self._setup.senses, leg_of(self._engine)
+        if self._setup.privileged_info:
+            self._observe_privileged(episode)
         late = {
             name: self.perturber.late(name, getattr(leg, name), read(self._steps), seconds)
             for name, seconds in senses.delays.items()
@@ -152,10 +176,24 @@ class Stages:
         goal_start = len(flat) + sum(map(len, echo.values()))
         return observation[goal_start:] if senses.is_shipped else observation
 
+    def _observe_privileged(self, episode: Episode) -> None:
+        """On copies of the episode and its random stream, since a goal may change either."""
+        senses = Privileged(self._setup.limb)
+        write(self._spare_streams, read(self._later_streams))
+        copies = {name: traced(x)[()] for name, x in vars(episode).items() if name != "random"}
+        episode = Episode(**copies, random=Random(self._spare_streams))
+        true = _named("sense", senses.sense(leg_of(self._engine), episode))
+        goal = _named("goal", self._setup.task.goal(senses.perceive(true), episode))
+        values = _observable(*true.values(), self.perturber.factors(), *goal.values())
+        self.privileged = self.privileged or {PRIVILEGED: self.new(values.shape, "float32")}
+        write(self.privileged[PRIVILEGED], values)
+
     def _action(self) -> Array:
         return np.clip(read(self.action), self._setup.curve.low, 1.0)
 
     def _waiting(self) -> Any:
+        if self._holds:
+            return read(self._idle)
         return read(self._engine.chosen) if self._autoreset else np.False_
 
     @contextmanager

@@ -6,6 +6,8 @@ import pytest
 
 import flyleg_envs
 from flyleg_envs import Start, Task, evaluate
+from flyleg_envs.engines import make_engine
+from flyleg_envs.scoring import rollout
 from flyleg_envs.scoring.protocol import play, scored_setup
 from flyleg_envs.scoring.rollout import Player
 
@@ -68,3 +70,12 @@ def test_every_way_to_score_agrees(episodes, flyleg):
 
 def test_other_tasks_have_no_rate():
     assert "failure_rate" not in evaluate("zero", seeds=[0]).figures()
+
+
+def test_the_threads_reach_the_engine_and_change_no_figure(episodes, flyleg, monkeypatch):
+    used = []
+    monkeypatch.setattr(rollout, "make_engine", lambda *x: used.append(x[-1]) or make_engine(*x))
+    said = {flyleg("evaluate", "random", "--env", ID, "--threads", x, "--json") for x in (1, 3)}
+    assert len(said) == 1 and used == [1, 3]
+    with pytest.raises(ValueError, match="threads"):
+        evaluate("zero", ID, threads=0)

@@ -99,6 +99,8 @@ def optimize(
         raise ValueError('iLQG plans the muscles\' excitations. Give actions="muscles".')
     if type(setup.senses) is not Senses:
         raise ValueError('iLQG needs the whole state. Give senses="state".')
+    if setup.frame_skip > 1:
+        raise ValueError("iLQG plans an action for every 2 ms. Leave out frame_skip.")
     if task.lengths.min() < task.lengths.max():
         raise ValueError(
             "Clips are planned together only if they have one length. Give each alone."
