@@ -38,8 +38,8 @@ def rows(path):
 
 def test_an_agent_in_plain_pytorch_becomes_verified_entries_with_an_aggregate():
     follow("agent")
-    assert len(list(Path("board/entries").glob("mine-*/seed0.onnx"))) == 6
-    assert "## The benchmark" in Path("board/README.md").read_text(encoding="utf-8")
+    assert len(list(Path("board/entries").glob("mine-*/seed0.onnx"))) == 3
+    assert "## The leg suite" in Path("board/README.md").read_text(encoding="utf-8")
     assert len(rows("score.csv")) == 7
     assert Path("score.pdf").read_bytes().startswith(b"%PDF")
 

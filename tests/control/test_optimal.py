@@ -73,7 +73,7 @@ def test_an_entry_must_admit_its_access_to_the_model():
     actions.save("plan.npz")
     facts = {"method": "Planner", "steps": 1, "seconds": 1, "command": "plan"}
     entry = leaderboard.add("planner", ["plan.npz"], board="board", **facts) / "entry.json"
-    assert "Planner †" in Path("board/README.md").read_text(encoding="utf-8")
+    assert "| With the model | 1 | Planner |" in Path("board/README.md").read_text(encoding="utf-8")
     entry.write_text(json.dumps(json.loads(entry.read_text()) | {"model_access": False}))
     assert "access to the model" in leaderboard.verify(board="board")["planner"][0]
 
