@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from flyleg_envs import extras, suite
+from flyleg_envs.scoring.policies import shipped_file, shipped_ids
 from tests.processes import python, run
 
 CHECKOUT = Path(__file__).parent.parent
@@ -19,7 +20,8 @@ import json, sys
 from flyleg_envs.cli import main
 assert main(["evaluate", "ppo", "--env", "FlyLegTrack-Groom-v0", "--json"]) == 0
 assert main(["train", "--show", "algo=sac"]) == 0
-assert main(["leaderboard", "verify", "zero-walk"]) == 0
+assert main(["leaderboard", "verify", "ppo-groom"]) == 0
+assert main(["leaderboard", "verify", "zero-walk"]) == 1
 print(json.dumps([x.__file__ for name, x in sys.modules.items() if name.startswith("flyleg_envs")]))
 """
 
@@ -52,8 +54,16 @@ def test_an_installed_copy_is_whole_and_works(tmp_path, source):
         "bin",
         "flyleg_envs",
     }
-    assert files_in(site / "flyleg_envs") == expected - {Path("leaderboard/README.md")}
-    loaded = json.loads(python(PROGRAM, PYTHONPATH=site).stdout.splitlines()[-1])
+    installed = files_in(site / "flyleg_envs")
+    entered = {
+        x for x in expected if x.parts[:2] == ("leaderboard", "entries") and x.stem != "entry"
+    }
+    assert expected - entered - {Path("leaderboard/README.md")} == installed - entered
+    named = {shipped_file(name, x) for name in ("ppo", "gradient") for x in shipped_ids(name)}
+    assert {x.relative_to(CHECKOUT) for x in named} <= installed
+    said = python(PROGRAM, PYTHONPATH=site).stdout
+    assert "package lacks its weights" in said
+    loaded = json.loads(said.splitlines()[-1])
     assert all(path.startswith(str(site)) for path in loaded)
     assert not list(Path().iterdir())
 
