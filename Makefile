@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 TREE := build/types/flyleg_envs
-ALL := .venv/.train,biomech,dev,docs
+ALL := .venv/.train,biomech,jax,dev,docs
 
 .PHONY: run test lint docs pins tree
 

@@ -56,6 +56,7 @@ nav:
       - docs/leaderboard.md
       - docs/training.md
       - docs/gradients.md
+      - docs/jax.md
       - docs/ablation.md
       - docs/tasks.md
       - docs/library.md

@@ -3,7 +3,7 @@
 Importing this registers the ids, such as `FlyLegTrack-Walk-v0`. Everything else loads on first use.
 
 - For agents: `evaluate`, `score_benchmark`, `record`, `load_policy`, `make_differentiable`,
-  `training`, `leaderboard`.
+  `make_jax`, `training`, `leaderboard`.
 - For tasks: `BENCHMARK`, `SUITES`, `Task`, `register`, `perturbations`, `with_synergies`, `suite`.
 - For muscles: `activity`, `load_clip`, `with_pools`, `firing_rates`, `check`, `control`, `biomech`.
 """

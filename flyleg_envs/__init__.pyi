@@ -11,7 +11,7 @@ from . import (
 )
 from .biomech.conversion.checking import check
 from .envs.pool_actions import with_pools
-from .envs.registry import BENCHMARK, SUITES, make_differentiable, register
+from .envs.registry import BENCHMARK, SUITES, make_differentiable, make_jax, register
 from .envs.single import FlyLegEnv
 from .envs.synergy_actions import with_synergies
 from .envs.vector import FlyLegVectorEnv
@@ -56,6 +56,7 @@ __all__ = [
     "load_policy",
     "lookup",
     "make_differentiable",
+    "make_jax",
     "perturbations",
     "record",
     "register",

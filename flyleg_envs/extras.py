@@ -6,6 +6,7 @@ _MODULES = {
     "train": ("stable_baselines3", "sb3_contrib", "hydra"),
     "biomech": ("opensim", "pymoo", "sklearn", "trimesh"),
     "cuda": ("torch", "cuda", "cuda.bindings"),
+    "jax": ("jax",),
 }
 
 

@@ -17,6 +17,7 @@ def register(commands: Commands) -> None:
     add("--baseline", metavar="MODEL.xml", help="give ratios to this, stepped bare")
     add("--model", help="time the engine alone on this model, against MuJoCo's")
     add("--drive", metavar="TABLE", help="its excitations, which repeat; by default random ones")
+    add("--jax", metavar="ID", help="time make_jax alone on this id, against make_vec")
     add("--envs", dest="sizes", metavar="N", type=int, nargs="+")
     add("--threads", type=int, nargs="+", help="default: one, and one for each core")
     add("--seconds", type=float, help="for each row")
@@ -40,7 +41,7 @@ def _row(timing: "Timing") -> dict[str, object]:
         "envs": timing.envs,
         "threads": timing.threads,
         "steps/s": f"{timing.steps_per_second:,.0f}",
-        "ratio": "" if timing.ratio is None else f"{timing.ratio:.1f}×",
+        "ratio": "" if timing.ratio is None else f"{timing.ratio:.2f}×",
         "kB/env": "" if timing.bytes_per_env is None else f"{timing.bytes_per_env / 1000:.1f}",
         "serial": "" if timing.serial_share is None else f"{timing.serial_share:.1%}",
     }

@@ -16,7 +16,7 @@ import numpy as np
 
 from flyleg_envs import suite
 from flyleg_envs.engines import ENGINES, PRECISIONS, Engine, cores, make_engine
-from flyleg_envs.envs.registry import DEFAULT_ID
+from flyleg_envs.envs.registry import DEFAULT_ID, make_jax
 from flyleg_envs.files import PathLike
 from flyleg_envs.model.limb import CONTROL_DT, load_limb, substeps
 from flyleg_envs.perturbations import Push, Randomize
@@ -25,6 +25,7 @@ from flyleg_envs.tables.series import EXCITATION, read_series
 from flyleg_envs.values import Positive, declared
 
 ROUNDS = 5
+_SCANNED = 100  # steps
 _MOST_ON_MUJOCO = 4096  # beyond this one step takes seconds, and shows nothing new
 _WARM_UP_STEPS, _WARM_UP_SECONDS = 250, 5.0  # so that the members' episodes end at their usual rate
 _PERTURBATIONS = (Push(1.0), Randomize(0.3))
@@ -71,6 +72,7 @@ def benchmark(
     device: str | None = None,
     model: PathLike | None = None,
     drive: PathLike | None = None,
+    jax: str | None = None,
 ) -> list[Timing]:
     """Each figure is the median of `ROUNDS` rounds, which last `seconds` together.
 
@@ -80,8 +82,14 @@ def benchmark(
     With a `model`, the engine alone is timed on it, and the baseline is that model by default.
     `drive` is a table of its excitations, which every member repeats from a row of its own.
     Without one, `fly` stands under a noisy tone, and is also timed as a whole `FlyWalk-v0`.
+
+    `jax` is an id, whose `make_jax` alone is timed in a scan. The ratio is then to its `make_vec`.
     """
     threads, loop = threads or sorted({1, cores()}), _drive(drive, model)
+    if jax is not None:
+        if baseline or device or model:
+            raise ValueError("JAX is timed against make_vec. Give no baseline, device or model.")
+        return [_jax_timing(jax, *own, seconds) for own in itertools.product(sizes, threads)]
     if model is None:
         cases, stepper = _cases(sizes, threads, device), _stepper
     else:
@@ -146,6 +154,26 @@ def _cases(sizes: Sequence[int], threads: Sequence[int], device: str | None) -> 
         for front in _VARIANTS:
             cases.append(Case(front, engine, largest, threads[0], precision))
     return cases
+
+
+def _jax_timing(env_id: str, size: int, threads: int, seconds: float) -> Timing:
+    choice: dict[str, Any] = {"threads": threads, "precision": "single"}
+    env, envs = make_jax(env_id, size, **choice), gymnasium.make_vec(env_id, size, **choice)
+    import jax  # which `make_jax` has found
+
+    envs.reset(seed=0)
+    actions = np.stack([envs.action_space.sample() for _ in range(_SCANNED)])
+    scan = jax.jit(partial(jax.lax.scan, lambda state, action: (env.step(state, action), None)))
+    states = itertools.accumulate(
+        itertools.repeat(jax.device_put(actions)),
+        lambda state, actions: jax.block_until_ready(scan(state, actions)[0]),
+        initial=env.reset(0),
+    )
+    each = states.__next__, lambda: [envs.step(action)[1] for action in actions]
+    rounds = [[_rate(steps, seconds / ROUNDS) for steps in each] for _ in range(2 + ROUNDS)]
+    ours, theirs = size * _SCANNED * np.array(rounds[2:]).T  # after compiling
+    case = Case("make_jax", "compiled", size, threads, "single")
+    return Timing(*case, statistics.median(ours), statistics.median(ours / theirs))
 
 
 def _serial_share(step: Callable[[], object], engine: Any, seconds: float) -> float:

@@ -118,6 +118,23 @@ def _bound(text: str, constants: np.ndarray, arrays: list[np.ndarray]) -> Stage:
     return partial(function, addresses)
 
 
+def redirection(stages: Sequence[Any], arrays: list[np.ndarray]) -> Callable[[list[Any]], None]:
+    """A function that binds the stages to other arrays, of the same layouts, in place of these.
+
+    The caller keeps those alive while the stages run.
+    """
+    order = {array.ctypes.data: index for index, array in enumerate(arrays)}
+    tables = [stage.args[0] for stage in stages]
+    slots = [(x, slot, order[own]) for x in tables for slot, own in enumerate(x) if own in order]
+
+    def redirect(others: list[Any]) -> None:
+        addresses = [array.ctypes.data for array in others]
+        for table, slot, index in slots:
+            table[slot] = addresses[index]
+
+    return redirect
+
+
 def _machine() -> binding.TargetMachine:
     name, features = _host()
     target = binding.Target.from_default_triple()
