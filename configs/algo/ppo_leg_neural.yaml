@@ -9,6 +9,8 @@ algo:
   steps: 2_000_000
   envs: 128
   hold: 3
+  memory: [0.3]
+  initial_action: -0.4
   learning_rate: 3.0e-3
   options:
     n_steps: 16

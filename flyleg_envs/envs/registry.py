@@ -12,12 +12,13 @@ import gymnasium
 
 if TYPE_CHECKING:
     from flyleg_envs.envs.differentiable import DifferentiableEnv
+    from flyleg_envs.envs.jax_env import JaxEnv
     from flyleg_envs.task.base import Task
 
 SINGLE, VECTOR = "flyleg_envs.envs.single:FlyLegEnv", "flyleg_envs.envs.vector:FlyLegVectorEnv"
 # What a front takes for itself. None of it changes what an agent faces.
 FRONT_ARGUMENTS = (
-    *("engine", "precision", "device", "threads", "autoreset_mode"),
+    *("engine", "precision", "device", "threads", "autoreset_mode", "privileged_info"),
     *("render_mode", "width", "height", "num_envs", "vectorization_mode"),
 )
 TASKS_VARIABLE = "FLYLEG_TASKS"  # the files or modules that register a user's ids
@@ -62,17 +63,23 @@ _V0 = {
     "Reach": _task("reach:Reach", 250),
     "Hold": _task("hold:Hold", 150),
 }
-_V1 = {
-    "Follow": _task("follow:FollowV1", 150, push=1.0),
-    "Reach": _task("reach:ReachV1", 150),
-    "Hold": _task("hold:HoldV1", 150, load=3.3),
+# With the state at hand, only quick and exact tasks need anticipation. Through neurons, any does.
+_QUICK = {
+    "Follow": _task("follow:FollowV1", 150, tolerance=0.02, speeds=(1.0, 1.4), push=1.0),
+    "Reach": _task("reach:ReachV1", 150, tolerance=0.04, targets=15),
+    "Hold": _task("hold:HoldV1", 150, tolerance=0.02, loads=30, load=5.0),
+}
+_SLOW = {
+    "Follow": _task("follow:FollowV1", 150, tolerance=0.12, push=0.3),
+    "Reach": _task("reach:ReachV1", 150, tolerance=0.15, targets=3),
+    "Hold": _task("hold:HoldV1", 150, tolerance=0.15, loads=3, load=1.0),
 }
 _FORELEG = {"model": "foreleg", "action_curve": 3, "clip": "transfer-train", "variation": 0.3}
 _FLY = {"model": "fly", "action_curve": 3, "senses": "egocentric"}
 _POOLS = {"actions": "motor_pools", "senses": "proprioceptors"}
 _SUITES = {
-    "leg": _leg_ids("-v1", _V1, **_FORELEG),
-    "neural": _leg_ids("-Neural-v1", _V1, **_FORELEG, **_POOLS),
+    "leg": _leg_ids("-v1", _QUICK, **_FORELEG),
+    "neural": _leg_ids("-Neural-v1", _SLOW, **_FORELEG, **_POOLS),
     "fly": {
         "FlyWalk-v0": _FLY | _task("walk:Walk", 500),
         "FlyTrack-v0": _FLY | _task("track:Track", 200),
@@ -209,3 +216,16 @@ def make_differentiable(
     entry = "flyleg_envs.envs.differentiable:DifferentiableEnv"
     spec = replace(gymnasium.spec(plain_id(env_id)), vector_entry_point=entry)
     return gymnasium.make_vec(spec, num_envs, **arguments_of(env_id, **arguments))  # type: ignore[return-value]
+
+
+def make_jax(env_id: str = DEFAULT_ID, num_envs: int = 1, **arguments: Any) -> "JaxEnv":
+    """Make `num_envs` environments whose `reset` and `step` are pure functions, for JAX.
+
+    They work under `jit`, `scan` and `grad`. It takes the arguments of `gym.make_vec`, but the
+    precision is single unless JAX's x64 is on, and episodes restart in the step that ends them.
+
+    It needs the `jax` extra, and a model that the compiled engine supports.
+    """
+    from flyleg_envs.envs.jax_env import JaxEnv
+
+    return JaxEnv(num_envs, **arguments_of(env_id, **arguments))

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Annotated, Any
 
+import msgspec
 import numpy as np
 
 from flyleg_envs.engines.skeleton import Array
@@ -14,7 +15,7 @@ from flyleg_envs.perturbations import Randomize
 from flyleg_envs.task.base import Episode, Leg, Named, Task
 from flyleg_envs.tasks.tracking import Clips
 from flyleg_envs.tracing.memory import lookup
-from flyleg_envs.values import NonNegative, declared
+from flyleg_envs.values import NonNegative, Positive, declared
 
 TRAINING, TRANSFER = "clean-train", "transfer-train"
 LOST = 0.6  # mm
@@ -23,15 +24,23 @@ _SHIFTS = {"variation": 1.5, "push": 1.25, "load": 1.25}  # from training to the
 _PUSH_STEPS = 10
 _JITTER = 0.1  # rad, the standard deviation of a drawn pose about a recorded one
 
+Changes = Annotated[int, msgspec.Meta(ge=2, le=50, description="a whole number from 2 to 50")]
+
 
 class BenchmarkTask(Task):
     """The reward is the product of its terms. `qpos` holds the clips end to end."""
 
-    near = 0.2  # mm, the distance that earns a half
-
     @declared
-    def __init__(self, limb: Limb, *, clip: Clips = TRAINING, variation: NonNegative = 0.3) -> None:
+    def __init__(
+        self,
+        limb: Limb,
+        *,
+        clip: Clips = TRAINING,
+        variation: NonNegative = 0.3,
+        tolerance: Positive = 0.2,
+    ) -> None:
         super().__init__(limb)
+        self.tolerance = tolerance  # mm, the distance that earns a half
         limb.require_fixed(type(self).__name__)
         self.claw = limb.landmarks.claw
         self.clips = tuple(Reference.of(x, limb) for x in load_clips(clip))
@@ -42,7 +51,7 @@ class BenchmarkTask(Task):
         return math.prod(terms.values())
 
     def terminated(self, leg: Leg, episode: Episode, terms: Named) -> Any:
-        return terms["near"] < nearness(self.lost(episode), self.near)
+        return terms["near"] < nearness(self.lost(episode), self.tolerance)
 
     def lost(self, episode: Episode) -> Any:
         """The distance in mm at which an episode that is not scored ends early."""
@@ -65,7 +74,6 @@ class TransferTask(BenchmarkTask):
     """A `-v1` task: a failure counts, and the test has another fly, other legs and more force."""
 
     counts_failures = True
-    near = 0.1
 
     @classmethod
     def held_out(cls, arguments: Mapping[str, Any], split: str) -> dict[str, Any]:
@@ -84,7 +92,7 @@ def ease(leg: Leg) -> Array:
     return 1 - np.mean(np.minimum(leg.act, 1.0) ** 2)
 
 
-def draw_frames(episode: Episode, count: int, steps: int, spare: int) -> Array:
+def draw_frames(episode: Episode, count: int, steps: int, spare: float) -> Array:
     """One in each of `count` equal parts of the episode, at least `spare` before its end."""
     part = steps / count
     return part * np.arange(count) + episode.random.uniform(0.0, part - spare, count)

@@ -16,8 +16,9 @@ from flyleg_envs.tasks.benchmark import (
     push_now,
 )
 from flyleg_envs.tracing.memory import lookup
-from flyleg_envs.values import NonNegative, declared
+from flyleg_envs.values import NonNegative, Positive, declared
 
+SIZES = (0.7, 1.1)
 PREVIEW = (4, 10, 20)  # steps ahead
 _PUSHES = 3
 _START_NOISE = 0.05  # rad
@@ -25,13 +26,20 @@ _START_NOISE = 0.05  # rad
 
 class Follow(BenchmarkTask):
     steps, scored_episodes = 200, 500
-    speeds, sizes = (0.6, 1.1), (0.7, 1.1)  # as shares of the recorded
     reported = ("clip",)
 
     @declared
-    def __init__(self, limb: Limb, *, push: NonNegative = 1.0, **arguments: Any) -> None:
+    def __init__(
+        self,
+        limb: Limb,
+        *,
+        push: NonNegative = 1.0,
+        speeds: tuple[Positive, Positive] = (0.6, 1.1),
+        **arguments: Any,
+    ) -> None:
         super().__init__(limb, **arguments)
         self._push = push  # µN
+        self.speeds = sorted(speeds)  # the least and the most, as shares of the recorded
         self._lengths = np.array([len(x) for x in self.clips])
         self._first = np.cumsum(self._lengths) - self._lengths
         self._means = np.array([x.qpos.mean(axis=0) for x in self.clips])
@@ -41,7 +49,7 @@ class Follow(BenchmarkTask):
     def start(self, episode: Episode) -> Start:
         random, clip = episode.random, episode.random.integers(len(self.clips))
         episode.clip = clip
-        episode.speed, episode.size = random.uniform(*self.speeds), random.uniform(*self.sizes)
+        episode.speed, episode.size = random.uniform(*self.speeds), random.uniform(*SIZES)
         spare = lookup(self._lengths, clip) - 2 - episode.speed * (self.steps + PREVIEW[-1])
         episode.first_row = lookup(self._first, clip) + random.random() * spare
         episode.mean = lookup(self._means, clip)
@@ -64,7 +72,7 @@ class Follow(BenchmarkTask):
 
     def reward(self, leg: Leg, episode: Episode) -> Named:
         distance = np.linalg.norm(leg.landmarks - episode.target, axis=-1).mean()
-        return {"near": nearness(distance, self.near), "ease": ease(leg)}
+        return {"near": nearness(distance, self.tolerance), "ease": ease(leg)}
 
     def advance(self, leg: Leg, episode: Episode) -> None:
         episode.target = self.landmarks_at(self.wanted(episode, 1))
@@ -77,8 +85,5 @@ class Follow(BenchmarkTask):
         return Scene(ghost=self.wanted(episode, 0))
 
 
-class FollowV1(TransferTask, Follow):
-    """No slower than recorded."""
-
+class FollowV1(Follow, TransferTask):
     steps, scored_episodes = 150, 400
-    speeds, sizes = (1.0, 1.4), (0.8, 1.2)

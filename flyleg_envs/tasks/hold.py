@@ -8,10 +8,17 @@ from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.model.limb import Limb
 from flyleg_envs.motion.stance import TRIPOD_LOAD, find_stance
 from flyleg_envs.task.base import Episode, Leg, Named, Scene, Start
-from flyleg_envs.tasks.benchmark import BenchmarkTask, TransferTask, draw_frames, ease, nearness
+from flyleg_envs.tasks.benchmark import (
+    BenchmarkTask,
+    Changes,
+    TransferTask,
+    draw_frames,
+    ease,
+    nearness,
+)
 from flyleg_envs.values import NonNegative, declared
 
-PREVIEW = (0, 4, 10)  # steps ahead
+PREVIEW = (0, 2, 6, 14)  # steps ahead
 _LEAN = 0.3  # the most that a load has along x and along y, for each µN upward
 _EXACT = 0.02  # mm. Without a second, finer scale, the baselines come within 2% of full marks.
 
@@ -19,7 +26,7 @@ _EXACT = 0.02  # mm. Without a second, finer scale, the baselines come within 2%
 class Hold(BenchmarkTask):
     steps, scored_episodes = 150, 1600
     loads = 3
-    ramp = 20  # steps, in which one load gives way to the next
+    ramp = 20.0  # steps, in which one load gives way to the next
 
     @declared
     def __init__(self, limb: Limb, *, load: NonNegative = TRIPOD_LOAD, **arguments: Any) -> None:
@@ -52,7 +59,7 @@ class Hold(BenchmarkTask):
     def reward(self, leg: Leg, episode: Episode) -> Named:
         distance = np.linalg.norm(leg.landmarks[self.claw] - episode.target)
         exact = (1 + nearness(distance, _EXACT)) / 2
-        return {"near": nearness(distance, self.near), "exact": exact, "ease": ease(leg)}
+        return {"near": nearness(distance, self.tolerance), "exact": exact, "ease": ease(leg)}
 
     def goal(self, leg: Leg, episode: Episode) -> Named:
         return {"target": episode.target - leg.landmarks[self.claw]}
@@ -61,11 +68,18 @@ class Hold(BenchmarkTask):
         return Scene(targets=[episode.target])
 
 
-class HoldV1(TransferTask, Hold):
-    """The load changes as often and as suddenly as in walking, and is shown ahead."""
+class HoldV1(Hold, TransferTask):
+    """Its `loads` are shown ahead."""
 
     scored_episodes = 400
-    loads, ramp = 8, 3
+
+    @declared
+    def __init__(self, limb: Limb, *, loads: Changes = 3, **arguments: Any) -> None:
+        super().__init__(limb, **arguments)
+        self.loads, self.ramp = loads, 0.25 * self.steps / loads
+
+    def reward(self, leg: Leg, episode: Episode) -> Named:
+        return {name: x for name, x in super().reward(leg, episode).items() if name != "exact"}
 
     def goal(self, leg: Leg, episode: Episode) -> Named:
         preview = np.stack([self.load_at(episode, ahead) for ahead in PREVIEW])

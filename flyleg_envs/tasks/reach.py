@@ -1,10 +1,14 @@
 """Reach a series of targets with the claw, quickly and without overshoot."""
 
+from typing import Any
+
 import numpy as np
 
 from flyleg_envs.engines.skeleton import Array
+from flyleg_envs.model.limb import Limb
 from flyleg_envs.task.base import Episode, Leg, Named, Scene, Start
-from flyleg_envs.tasks.benchmark import BenchmarkTask, TransferTask, ease, nearness
+from flyleg_envs.tasks.benchmark import BenchmarkTask, Changes, TransferTask, ease, nearness
+from flyleg_envs.values import declared
 
 _STRIDES = (0.3, 0.8)  # the share of the way from one target's pose to a newly drawn pose
 _NOTICE = 20  # steps before a change, from which it is counted down
@@ -14,7 +18,7 @@ _ASTRAY = 0.35  # mm further from a target than when it appeared
 class Reach(BenchmarkTask):
     steps, scored_episodes = 250, 700
     targets = 4
-    leeway = 12  # steps, by which a target may miss its even share of the episode
+    leeway = 12.0  # steps, by which a target may miss its even share of the episode
 
     def start(self, episode: Episode) -> Start:
         poses = [self.draw_pose(episode, self.qpos)]
@@ -29,7 +33,10 @@ class Reach(BenchmarkTask):
     def reward(self, leg: Leg, episode: Episode) -> Named:
         miss = leg.landmarks[self.claw] - episode.target
         overshoot = np.maximum(miss @ episode.way, 0.0)
-        near, short = nearness(np.linalg.norm(miss), self.near), nearness(2 * overshoot, self.near)
+        near, short = (
+            nearness(np.linalg.norm(miss), self.tolerance),
+            nearness(2 * overshoot, self.tolerance),
+        )
         return {"near": near, "no_overshoot": short, "ease": ease(leg)}
 
     def lost(self, episode: Episode) -> Array:
@@ -56,11 +63,15 @@ class Reach(BenchmarkTask):
         episode.farthest = np.where(is_new, farthest, getattr(episode, "farthest", farthest))
 
 
-class ReachV1(TransferTask, Reach):
-    """The targets come sooner, and the next is shown with a countdown."""
+class ReachV1(Reach, TransferTask):
+    """The next of its `targets` is shown too, with a countdown."""
 
     steps, scored_episodes = 150, 400
-    targets, leeway = 6, 5
+
+    @declared
+    def __init__(self, limb: Limb, *, targets: Changes = 3, **arguments: Any) -> None:
+        super().__init__(limb, **arguments)
+        self.targets, self.leeway = targets, 0.2 * self.steps / targets
 
     def goal(self, leg: Leg, episode: Episode) -> Named:
         passed = np.sum(episode.frame >= episode.changes)
