@@ -1,7 +1,8 @@
 """A method's score on the benchmark's suites, on the scale of the project's own entries."""
 
-import os
 from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,11 @@ from flyleg_envs.files import PathLike, check_figure_name, writable_file, write_
 from flyleg_envs.leaderboard.copies import refuse_copies
 from flyleg_envs.leaderboard.entry import OWN_BOARD, Entry, Episodes, read_entry
 from flyleg_envs.leaderboard.method import load_agents, sources_by_id
-from flyleg_envs.leaderboard.ranked_task import player_of, standard_episodes
+from flyleg_envs.leaderboard.ranked_task import player_of
 from flyleg_envs.leaderboard.run_record import read_record
 from flyleg_envs.progress import progress
 from flyleg_envs.scoring.aggregate import Aggregate, TaskScores
-from flyleg_envs.scoring.policies import task_name
+from flyleg_envs.scoring.policies import read_policy, task_name
 from flyleg_envs.scoring.protocol import scored_setup
 from flyleg_envs.values import declared
 
@@ -65,16 +66,7 @@ def score_benchmark(
     with progress("Scoring", len(loaded)) as update:
         for env_id, agents in loaded.items():
             update(len(tasks), env_id)
-            source, first = agents[0]
-            if not isinstance(first, Entry):
-                tasks[env_id] = _played_scores(agents, env_id, scales[env_id], episodes)
-                continue
-            if first.episodes < (count := episodes or standard_episodes(env_id)):
-                raise ValueError(
-                    f"{source} on {env_id} has {first.episodes} episodes, not {count}. Give "
-                    f"--episodes {first.episodes}, or its policy files."
-                )
-            tasks[env_id] = stated_scores(first, scales[env_id], count)
+            tasks[env_id] = _task_scores(agents, env_id, scales[env_id], episodes)
     aggregate = Aggregate(tasks)
     if csv:
         write_csv(csv, _csv_rows(aggregate))
@@ -85,30 +77,38 @@ def score_benchmark(
     return aggregate
 
 
-def stated_scores(entry: Entry, scale: Scale, count: int) -> TaskScores:
-    """Of its first `count` episodes. It has a rate of failures only for all of them."""
-    episodes = np.array([seed.episodes[:count] for seed in entry.seeds])
-    return TaskScores(episodes, *scale, entry.failure_rate if count == entry.episodes else None)
-
-
-def _played_scores(
+def _task_scores(
     agents: list[tuple[Any, Any]], env_id: str, scale: Scale, count: int | None
 ) -> TaskScores:
     setup = scored_setup(env_id)
-    player, episodes, rates = player_of(setup, count), [], []
-    seeds: dict[str, Any] = {}
-    for source, policy in agents:
+    player = player_of(setup, count)
+    episodes: list[Any] = []
+    rates: list[Any] = []
+    seeds: dict[str, Any] = {}  # to be compared
+    for source, agent in agents:
+        if isinstance(agent, Entry):
+            if agent.episodes < (count := len(player.seeds)):
+                raise ValueError(
+                    f"{source} on {env_id} has {agent.episodes} episodes, not {count}. Give "
+                    f"--episodes {agent.episodes}, or its policy files."
+                )
+            for seed in agent.seeds:
+                episodes.append(seed.episodes[:count])
+                rates.append(seed.result.get("failure_rate") if count == agent.episodes else None)
+                if len(agents) > 1:  # `verify` compares the seeds of one entry
+                    path = Path(source, agent.file(seed))
+                    seeds[f"{path} (seed {len(seeds)})"] = read_policy(path), seed.run
+            continue
         try:
-            rollout = player(policy)
+            rollout = player(agent)
         except ValueError as error:
             raise ValueError(f"{source} on {env_id}: {error}") from error
         episodes.append(rollout.episode_scores())
-        rates.append(rollout.score().failure_rate or 0.0)
-        has_folder = isinstance(source, str | os.PathLike) and len(agents) > 1
-        seeds[f"{source} (seed {len(seeds)})"] = policy, read_record(source) if has_folder else None
+        rates.append(rollout.score().failure_rate)
+        run = read_record(source) if isinstance(source, str | Path) and len(agents) > 1 else None
+        seeds[f"{source} (seed {len(seeds)})"] = agent, run
     refuse_copies(setup, seeds)
-    failure_rate = float(np.mean(rates)) if setup.task.counts_failures else None
-    return TaskScores(np.array(episodes), *scale, failure_rate)
+    return TaskScores(np.array(episodes), *scale, None if None in rates else fmean(rates))
 
 
 def scale_of(env_id: str) -> Scale:

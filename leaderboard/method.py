@@ -129,8 +129,6 @@ def load_agents(sources: list[Any], env_id: str) -> list[tuple[Any, Agent]]:
             f"On {env_id}, {first} and {second}, so they are not training seeds of one method. "
             "Score each method on its own."
         )
-    if len(agents) > 1 and any(isinstance(agent, Entry) for _, agent in agents):
-        raise ValueError(f"An entry has all of its seeds. Give one entry alone for {env_id}.")
     return agents
 
 

@@ -10,15 +10,16 @@ from statistics import fmean
 from typing import NamedTuple
 
 import msgspec
+import numpy as np
 
 from flyleg_envs.envs.registry import IDS, OWN_IDS
 from flyleg_envs.files import PathLike, write_text
-from flyleg_envs.leaderboard.benchmark import MissingScaleError, scale_of, stated_scores
+from flyleg_envs.leaderboard.benchmark import MissingScaleError, scale_of
 from flyleg_envs.leaderboard.entry import OWN_BOARD, Entry, entry_folders, is_installed, read_entry
 from flyleg_envs.leaderboard.method import task_names
 from flyleg_envs.leaderboard.ranked_task import standard_episodes, task_changes
 from flyleg_envs.markdown import escape, table
-from flyleg_envs.scoring.aggregate import SCORED_SUITES, Aggregate
+from flyleg_envs.scoring.aggregate import SCORED_SUITES, Aggregate, TaskScores
 from flyleg_envs.scoring.inputs import changed
 from flyleg_envs.scoring.policies import task_name
 from flyleg_envs.scoring.rollout import TEST_SEEDS
@@ -180,7 +181,10 @@ def _suite_section(suite: str, methods: list[_Entries]) -> list[str]:
     scales = {env_id: scale_of(env_id) for env_id in SCORED_SUITES[suite]}
     scored = {}
     for method in methods:
-        tasks = {x.env_id: stated_scores(x, scales[x.env_id], x.episodes) for x in method.values()}
+        tasks = {}
+        for entry in method.values():
+            episodes = np.array([seed.episodes for seed in entry.seeds])
+            tasks[entry.env_id] = TaskScores(episodes, *scales[entry.env_id], entry.failure_rate)
         scored[Aggregate(tasks)] = list(method.values())
     tables: dict[tuple[_League, str], list[_Row]] = defaultdict(list)
     for aggregate in sorted(scored, key=lambda aggregate: -aggregate.score):
@@ -189,8 +193,8 @@ def _suite_section(suite: str, methods: list[_Entries]) -> list[str]:
         rows.append({"Rank": _rank(league, len(rows))} | _suite_row(entries, aggregate))
     ends = (f"{low:.3f} and {high:.3f} on `{x}`" for x, (low, high) in scales.items())
     parts = [f"## The {suite} suite\n", f"0 and 1 are the scores {', '.join(ends)}.\n"]
-    for (league, episodes), rows in sorted(tables.items()):
-        parts += [f"### {league}{episodes}\n", _table(rows)]
+    for (league, counts), rows in sorted(tables.items()):
+        parts += [f"### {league}{counts}\n", _table(rows)]
     return parts
 
 

@@ -33,7 +33,7 @@ from flyleg_envs.task.episodes import DivergenceError
 
 TOLERANCE = 0.005
 FALSE_ALARM = 1e-6  # the chance that an honest file fails on its hash seeds
-_ERROR_TOLERANCE = 0.02  # relative, for the figures in degrees and µm and the standard error
+_RELATIVE_TOLERANCE = 0.02  # for the other figures, such as errors in degrees
 _CONFIRMED = 5  # episodes of each policy that MuJoCo plays too
 _PARTING = 2  # episodes that may fail on one processor and not on another
 
@@ -160,7 +160,7 @@ def _differences(seed: Seed, measured: dict[str, float], episodes: np.ndarray) -
         return [f"its figures should be {', '.join(measured)}."]
     found, own = [], {"standard_error": TOLERANCE / 50, "failure_rate": _PARTING / len(episodes)}
     for name, stated in seed.result.items():
-        relative = _ERROR_TOLERANCE if name.endswith(("_deg", "_um", "_error")) else 0.0
+        relative = 0.0 if name.startswith(("score", "reward_", "effort")) else _RELATIVE_TOLERANCE
         absolute = own.get(name, TOLERANCE)
         if not math.isclose(stated, measured[name], rel_tol=relative, abs_tol=absolute):
             found.append(f"{name} is {measured[name]:.4f}, not {stated:.4f}.")

@@ -102,6 +102,16 @@ def test_entries_of_the_earlier_ids_are_scored_on_those(scale):
     assert (found.score, found.failure_rate) == pytest.approx((0.5, 0.5))
 
 
+def test_entries_of_one_method_are_pooled_unless_they_are_copies():
+    a, b = (
+        leaderboard.add(f"mine{k}", [network(f"{k}.npz", k)], episodes=2, **FACTS) for k in (0, 1)
+    )
+    found = flyleg_envs.score_benchmark({REACH: [a, b]}, episodes=2).tasks[REACH]
+    assert found.scores == pytest.approx([read_entry(x).score for x in (a, b)], abs=1e-5)
+    with pytest.raises(ValueError, match="near copies"):
+        flyleg_envs.score_benchmark({REACH: [a, a]}, episodes=2)
+
+
 def test_a_policy_of_pools_is_not_scored_as_one_of_as_many_muscles():
     with pytest.raises(ValueError, match="trained with actions='motor_pools'"):
         load_agents([network("pools.npz", 0, actions="motor_pools")], REACH)
@@ -129,7 +139,6 @@ def test_what_cannot_be_aggregated_is_refused(scale):
         (OWN_BOARD / "entries/ppo-walk", {}, "is from FlyLegTrack-Walk-v0, which is not in"),
         ({REACH: ["sac", "tqc"]}, {}, "sac is 'sac' and tqc is 'tqc', so they are not"),
         (["zero", "board/entries/mine-{task}"], {}, "mine-follow-v1 is 'mine', so they are not"),
-        (["board/entries/mine-{task}"] * 2, {}, "one entry alone"),
         ("board/entries/mine-{task}", {}, "mine-follow-v1 on .* Give --episodes 2"),
         ({REACH: "short.onnx"}, {"episodes": 2}, "short.onnx on .*: The action is"),
         ("zero", {"figure": "a.doc"}, "End its name in .png"),
