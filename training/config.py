@@ -105,7 +105,7 @@ class Algo(Section, frozen=True):
     """The algorithm is one of a few names, never an import path: a run folder holds no code."""
 
     name: Annotated[str, msgspec.Meta(pattern=r"^[\w-]+$")]
-    algorithm: Literal["PPO", "RecurrentPPO", "SAC", "TQC", "CrossQ", "Gradient"]
+    algorithm: Literal["PPO", "RecurrentPPO", "SAC", "TQC", "CrossQ", "Gradient", "PD"]
     steps: Count
     envs: Count
     learning_rate: Positive
@@ -123,7 +123,8 @@ class Algo(Section, frozen=True):
     log_std: tuple[float, float] | None = None  # from first to last; None leaves it to be learnt
     critic_sees_clip: bool = False
     memory: tuple[Annotated[float, msgspec.Meta(gt=0, le=1)], ...] = ()  # as `Network` has it
-    hold: Count = 1  # steps for which each action is held, in training only
+    hold: Count = 1  # steps for which each action is held in training
+    keeps_hold: bool = False  # whether the trained policy holds them too
     reward_power: Positive = 1.0  # it learns from the reward to this power
     mirror: bool = False  # whether the actor treats the left and right legs alike
     rhythm: Rhythm | None = None

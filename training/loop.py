@@ -10,6 +10,7 @@ import numpy as np
 
 from flyleg_envs.files import write_csv
 from flyleg_envs.scoring.network import Network
+from flyleg_envs.scoring.pd_policy import PdController
 from flyleg_envs.scoring.protocol import curve_seeds
 from flyleg_envs.scoring.rollout import VALIDATION_SEEDS, Player
 from flyleg_envs.stopping import deferred_signals
@@ -33,7 +34,7 @@ class Learner(Protocol):
     def follow_schedules(self, done: float) -> None:
         """For this share of the budget."""
 
-    def export(self) -> Network:
+    def export(self) -> Network | PdController:
         """Its deterministic policy."""
 
     def state(self, to_go_on: bool) -> dict[str, Any]:

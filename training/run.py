@@ -47,12 +47,15 @@ def checked_config(overrides: Sequence[str]) -> RunConfig:
     config = compose_run(overrides)
     _check_device(config)
     if config.algo.algorithm == "Gradient":
-        from flyleg_envs.training.gradient import Settings
+        from flyleg_envs.training.learners.gradient import Settings
 
         Settings.of(config)
         return config
-    from flyleg_envs.training.export import check_export
-    from flyleg_envs.training.sb3_learner import Sb3Learner
+    if config.algo.algorithm == "PD":
+        build_learner(config)
+        return config
+    from flyleg_envs.training.learners.export import check_export
+    from flyleg_envs.training.learners.sb3_learner import Sb3Learner
 
     config.refuse_ignored()
     with _torch_threads(1):
@@ -171,10 +174,14 @@ def _report(
 
 def build_learner(config: RunConfig) -> "Learner":
     if config.algo.algorithm == "Gradient":
-        from flyleg_envs.training.gradient import GradientLearner
+        from flyleg_envs.training.learners.gradient import GradientLearner
 
         return GradientLearner(config)
-    from flyleg_envs.training.sb3_learner import Sb3Learner
+    if config.algo.algorithm == "PD":
+        from flyleg_envs.training.learners.pd import PdLearner
+
+        return PdLearner(config)
+    from flyleg_envs.training.learners.sb3_learner import Sb3Learner
 
     return Sb3Learner(config)
 

@@ -1,5 +1,5 @@
 # @package _global_
-# The gradient learner, for the suites `leg` and `neural`.
+# The gradient learner, for the suite `leg`.
 defaults:
   - gradient
   - _self_
@@ -12,5 +12,5 @@ algo:
   learning_rate: 5.0e-3
   initial_action: -0.2
   options:
-    horizon: 25
+    horizon: 15
     restart: 0.0

@@ -4,7 +4,7 @@ checkpoints: 3
 algo:
   name: ppo_leg
   algorithm: PPO
-  steps: 1_000_000
+  steps: 2_000_000
   envs: 256
   reward_power: 0.5
   learning_rate: 4.0e-3

@@ -6,12 +6,14 @@ defaults:
 
 algo:
   name: ppo_leg_neural
-  steps: 2_000_000
-  envs: 128
-  hold: 3
-  memory: [0.3]
-  initial_action: -0.4
+  steps: 5_000_000
+  hold: 5
+  keeps_hold: true
+  memory: [0.2]
   learning_rate: 3.0e-3
+  initial_action: -0.45
+  log_std: [-1.5, -2.4]
   options:
-    n_steps: 16
+    n_steps: 8
     batch_size: 512
+    gamma: 0.8

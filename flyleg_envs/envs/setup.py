@@ -23,7 +23,8 @@ from flyleg_envs.task.actions import Actions, Curve
 from flyleg_envs.task.base import Part, Task
 from flyleg_envs.task.egocentric import Egocentric
 from flyleg_envs.task.perturber import change_model, check_targets, check_windows
-from flyleg_envs.task.senses import Privileged, Senses
+from flyleg_envs.task.privileged import Privileged
+from flyleg_envs.task.senses import Senses
 from flyleg_envs.task.setup import Setup
 from flyleg_envs.tasks.tracking import Clips, Tracking
 from flyleg_envs.values import Count, Switch, as_declared, check_names, declared, one_of

@@ -53,6 +53,8 @@ class Network:
     and after each step moves its share of the way to the latest. The observation's differences from
     them follow it, before `mean` and `std` apply.
 
+    With a `hold`, it chooses anew only on every such call, and repeats that action in between.
+
     It computes in double precision, so that its float32 actions hardly ever depend on the batch
     size or on the processor.
     """
@@ -73,6 +75,9 @@ class Network:
     inputs: dict[str, str] = field(default_factory=dict)  # its leg, and its files' content
     action_curve: float | None = None  # that of its environment
     rhythm: np.ndarray = field(default_factory=lambda: np.empty(0))  # (actions, 2 × rates)
+    hold: int = 1
+    _calls: int = field(default=0, init=False)
+    _action: Any = field(default=None, init=False)
     _step: Any = field(default=0, init=False)
     _means: Any = field(default=None, init=False)
     _states: dict[int, np.ndarray] = field(default_factory=dict, init=False)  # of its LSTM layers
@@ -82,6 +87,8 @@ class Network:
         shape = self.mean.shape
         if len(shape) != 1 or self.std.shape != shape or not (self.std > 0).all():
             raise ValueError("mean and std must be vectors of one length, and std positive")
+        if type(self.hold) is not int or self.hold < 1:
+            raise ValueError("hold must be a whole number of at least 1")
         if self.rates.ndim != 1 or self.memory.ndim != 1:
             raise ValueError("rates and memory must be vectors")
         if shape[0] % (1 + len(self.memory)) or ((self.memory <= 0) | (self.memory > 1)).any():
@@ -110,6 +117,7 @@ class Network:
     def reset(self, frame: ArrayLike = 0) -> None:
         """Forget the episode. Set any clock to this frame, or to one for each environment."""
         self._step, self._means, self._states = np.array(frame), None, {}
+        self._calls = 0
 
     def __call__(self, observation: np.ndarray) -> np.ndarray:
         x = np.asarray(observation, dtype=float)
@@ -119,20 +127,28 @@ class Network:
                 f"The policy takes {size} values, and the observation has shape "
                 f"{x.shape}. Use the model that it was trained on, with extra_obs={self.extra_obs}."
             )
-        if (self._states or self._means is not None) and x.shape != self._shape:
+        if (
+            self._states or self._means is not None or self._calls % self.hold
+        ) and x.shape != self._shape:
             raise ValueError("The policy has a memory. Call its reset() before each episode.")
         self._shape = x.shape
         if len(self.memory):
             means = [x] * len(self.memory) if self._means is None else self._means
             changes, self._means = remember(x, means, self.memory)
             x = np.concatenate([x, *changes], axis=-1)
+        if not self._calls % self.hold:
+            self._action = self._choose(x)
+        self._calls += 1
+        self._step = self._step + 1
+        return self._action.copy()
+
+    def _choose(self, x: np.ndarray) -> np.ndarray:
         x = ((x - self.mean) / self.std).clip(-self.bound, self.bound)
         if len(self.rates):
             phases = np.multiply.outer(self._step, self.rates)
             phases = np.broadcast_to(phases, (*x.shape[:-1], len(self.rates)))
             clock = np.concatenate([np.sin(phases), np.cos(phases)], axis=-1)
             x = np.concatenate([x, clock], axis=-1)
-            self._step = self._step + 1
         for index, layer in enumerate(self.layers):
             if layer.activation == LSTM:
                 x, _ = self._states[index] = layer.recur(x, self._states.get(index))
@@ -146,6 +162,7 @@ class Network:
     def save(self, path: PathLike) -> None:
         header = describe(self) | {
             "bound": self.bound,
+            "hold": self.hold,
             "activations": [layer.activation for layer in self.layers],
         }
         arrays = {"mean": self.mean, "std": self.std}
@@ -166,6 +183,7 @@ class Network:
             mean=arrays["mean"],
             std=arrays["std"],
             bound=float(header["bound"]),
+            hold=header.get("hold", 1),
             rates=arrays.get("rates", np.empty(0)),
             memory=arrays.get("memory", np.empty(0)),
             rhythm=arrays.get("rhythm", np.empty(0)),

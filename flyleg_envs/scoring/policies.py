@@ -24,6 +24,7 @@ from flyleg_envs.scoring.archive import read_archive
 from flyleg_envs.scoring.inputs import curve_of
 from flyleg_envs.scoring.network import Network
 from flyleg_envs.scoring.onnx_policy import OnnxPolicy
+from flyleg_envs.scoring.pd_policy import PdController
 from flyleg_envs.scoring.replay import Replay
 from flyleg_envs.scoring.sb3_policy import Sb3Policy, check_wrappers
 from flyleg_envs.task.actions import Curve
@@ -33,8 +34,8 @@ NAMES = (*BLIND, "ppo", "gradient")
 RUN_POLICY = "policy.npz"
 
 Policy = Callable[[np.ndarray], ArrayLike]
-SavedPolicy = Network | Replay | OnnxPolicy
-_KINDS: dict[str, type[Network | Replay]] = {"network": Network, "actions": Replay}
+SavedPolicy = Network | PdController | Replay | OnnxPolicy
+_KINDS: dict[str, Any] = {x.kind: x for x in (Network, PdController, Replay)}
 
 
 class Blind:

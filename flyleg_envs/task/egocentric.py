@@ -8,8 +8,8 @@ from flyleg_envs.task.senses import VELOCITY_UNIT, Senses
 _SPEED_UNIT, _SPIN_UNIT = 20.0, 10.0  # mm/s and rad/s
 _AXES = ("x", "y", "z")  # forward, left and up
 # The observed values that a mirror reverses, and a pattern for those with no side that it keeps
-REVERSED_IN_MIRROR = ("up_y", "velocity_y", "spin_x", "spin_z", "turn[0]", "sideways[0]")
-KEPT_IN_MIRROR = r"(height|speed|stand)\[0]|(up|velocity)_[xz]|spin_y|ground_forces\[\w+]"
+REVERSED_IN_MIRROR = ("up_y", "velocity_y", "spin_x", "spin_z", "push_y", "turn[0]", "sideways[0]")
+KEPT_IN_MIRROR = r"(height|speed|stand)\[0]|(up|velocity|push)_[xz]|spin_y|ground_forces\[\w+]"
 
 
 class Egocentric(Senses):

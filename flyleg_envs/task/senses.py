@@ -10,7 +10,6 @@ from flyleg_envs.task.base import Episode, Leg, Named, Part
 
 BOUND = 100.0  # of every observed value
 VELOCITY_UNIT = 100.0  # rad/s in one rad per 10 ms
-_NEURAL_STATE = ("unit_drive", "pool_excitation")
 
 
 class Senses(Part):
@@ -90,17 +89,3 @@ class Senses(Part):
             muscle_velocity=raw("fiber_velocities", self._top_speed),
             contact_force=raw("contact_forces"),
         )
-
-
-class Privileged(Senses):
-    """The senses `senses="privileged"`: the whole state, and what is hidden from other agents.
-
-    That is the torque of outside forces, the state of any motor neurons, and the factors that
-    `Randomize` drew for the leg.
-    """
-
-    observes_factors = True
-
-    def sense(self, leg: Leg, episode: Episode) -> Named:
-        neural = {x: getattr(episode, x) for x in _NEURAL_STATE if hasattr(episode, x)}
-        return {**super().sense(leg, episode), "outside_torques": leg.torque, **neural}

@@ -12,7 +12,8 @@ from flyleg_envs.engines import Engine
 from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.task.base import Episode, Leg, Named, Start
 from flyleg_envs.task.perturber import Perturber
-from flyleg_envs.task.senses import BOUND, Privileged
+from flyleg_envs.task.privileged import Privileged
+from flyleg_envs.task.senses import BOUND
 from flyleg_envs.task.setup import Setup
 from flyleg_envs.task.streams import WORDS, Random, spawn
 from flyleg_envs.tracing.graph import TracingError

@@ -21,6 +21,7 @@ TRAINING, TRANSFER = "clean-train", "transfer-train"
 LOST = 0.6  # mm
 VARIED = ("force", "speed", "damping", "stiffness")  # in each episode
 _SHIFTS = {"variation": 1.5, "push": 1.25, "load": 1.25}  # from training to the test
+PUSHES = 3  # on a claw, in an episode
 _PUSH_STEPS = 10
 _JITTER = 0.1  # rad, the standard deviation of a drawn pose about a recorded one
 
@@ -54,7 +55,7 @@ class BenchmarkTask(Task):
         return terms["near"] < nearness(self.lost(episode), self.tolerance)
 
     def lost(self, episode: Episode) -> Any:
-        """The distance in mm at which an episode that is not scored ends early."""
+        """The distance in mm at which an episode ends early."""
         return LOST
 
     def draw_pose(self, episode: Episode, poses: np.ndarray) -> Array:

@@ -7,8 +7,17 @@ import numpy as np
 from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.model.limb import Limb
 from flyleg_envs.task.base import Episode, Leg, Named, Scene, Start
-from flyleg_envs.tasks.benchmark import BenchmarkTask, Changes, TransferTask, ease, nearness
-from flyleg_envs.values import declared
+from flyleg_envs.tasks.benchmark import (
+    PUSHES,
+    BenchmarkTask,
+    Changes,
+    TransferTask,
+    draw_pushes,
+    ease,
+    nearness,
+    push_now,
+)
+from flyleg_envs.values import NonNegative, declared
 
 _STRIDES = (0.3, 0.8)  # the share of the way from one target's pose to a newly drawn pose
 _NOTICE = 20  # steps before a change, from which it is counted down
@@ -64,14 +73,24 @@ class Reach(BenchmarkTask):
 
 
 class ReachV1(Reach, TransferTask):
-    """The next of its `targets` is shown too, with a countdown."""
+    """The claw is pushed, and the next of its `targets` is shown too, with a countdown."""
 
     steps, scored_episodes = 150, 400
 
     @declared
-    def __init__(self, limb: Limb, *, targets: Changes = 3, **arguments: Any) -> None:
+    def __init__(
+        self, limb: Limb, *, targets: Changes = 3, push: NonNegative = 1.0, **arguments: Any
+    ) -> None:
         super().__init__(limb, **arguments)
         self.targets, self.leeway = targets, 0.2 * self.steps / targets
+        self._push = push  # µN
+
+    def start(self, episode: Episode) -> Start:
+        draw_pushes(episode, PUSHES, self.steps, self._push)
+        return super().start(episode)
+
+    def force(self, episode: Episode) -> Array:
+        return push_now(episode)
 
     def goal(self, leg: Leg, episode: Episode) -> Named:
         passed = np.sum(episode.frame >= episode.changes)

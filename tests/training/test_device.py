@@ -10,7 +10,7 @@ import torch
 
 from flyleg_envs.training.config import compose_run
 from flyleg_envs.training.folder import RunFolder
-from flyleg_envs.training.gradient import GradientLearner
+from flyleg_envs.training.learners.gradient import GradientLearner
 from flyleg_envs.training.loggers import Log
 from flyleg_envs.training.run import train
 from tests.engines.test_gpu import device  # noqa: F401

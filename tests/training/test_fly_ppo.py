@@ -12,9 +12,9 @@ from flyleg_envs import SUITES, load_policy
 from flyleg_envs.task.egocentric import REVERSED_IN_MIRROR
 from flyleg_envs.training.adapter import Holding, make_sb3_env
 from flyleg_envs.training.config import compose_run
-from flyleg_envs.training.export import check_export
-from flyleg_envs.training.mirror import reflection, tie_sides
-from flyleg_envs.training.sb3_learner import Sb3Learner
+from flyleg_envs.training.learners.export import check_export
+from flyleg_envs.training.learners.mirror import reflection, tie_sides
+from flyleg_envs.training.learners.sb3_learner import Sb3Learner
 
 SMALL = "algo.envs=2", "++algo.critic_sees_clip=false", "algo.options.batch_size=24"
 RHYTHM = "{frequency:50,opposed:['*extensor'],bursts:{tibia_*:[0.4,0.25]}}"

@@ -11,7 +11,7 @@ from flyleg_envs import leaderboard
 from flyleg_envs.scoring.sb3_policy import Sb3Policy
 from flyleg_envs.training.config import RunConfig, compose_run, read_settings
 from flyleg_envs.training.folder import RunFolder
-from flyleg_envs.training.gradient import GradientLearner
+from flyleg_envs.training.learners.gradient import GradientLearner
 from flyleg_envs.training.run import build_learner, resume, train
 from flyleg_envs.training.state import load_state
 

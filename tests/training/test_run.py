@@ -18,11 +18,11 @@ from flyleg_envs.scoring.sb3_policy import Sb3Policy
 from flyleg_envs.stopping import deferred_signals
 from flyleg_envs.tasks.tracking import Tracking
 from flyleg_envs.training.config import RunConfig, compose_run, read_settings
-from flyleg_envs.training.export import export
 from flyleg_envs.training.folder import RunFolder
+from flyleg_envs.training.learners.export import export
+from flyleg_envs.training.learners.soap import Soap
 from flyleg_envs.training.loggers import Log
 from flyleg_envs.training.run import build_learner, checked_config, train
-from flyleg_envs.training.soap import Soap
 from flyleg_envs.training.state import load_state, save_state
 from tests.processes import FLYLEG, python, run
 

@@ -12,9 +12,9 @@ from flyleg_envs.envs.registry import make_differentiable
 from flyleg_envs.scoring.network import Network, remember
 from flyleg_envs.training.adapter import effort
 from flyleg_envs.training.config import Algo, RunConfig, Section
-from flyleg_envs.training.export import UNITS, layers_of
+from flyleg_envs.training.learners.export import UNITS, layers_of
+from flyleg_envs.training.learners.soap import Soap
 from flyleg_envs.training.loop import Loop
-from flyleg_envs.training.soap import Soap
 from flyleg_envs.values import Count, Positive, Share
 
 _BOUND = 10.0  # of an input, in standard deviations

@@ -33,6 +33,10 @@ def tie_sides(layers: Sequence[nn.Module], observed: Sequence[str], actions: Seq
             "algo.mirror needs layers of even width, and actions for the left legs that are "
             "followed by the same for the right. Add algo.mirror=false."
         )
+    pools = iter(actions)  # whose state is observed by number
+    observed = [
+        f"pool[{next(pools, x)}]" if x.startswith("pool_excitation[") else x for x in observed
+    ]
     for name in observed:
         if not (_SIDE.search(name) or name in REVERSED_IN_MIRROR or re.match(KEPT_IN_MIRROR, name)):
             raise ValueError(f"The mirror image of {name} is not known. Add algo.mirror=false.")

@@ -38,6 +38,7 @@ def export(agent: Agent, config: RunConfig) -> Network:
         std=std[seen],
         bound=envs.clip_obs,
         memory=np.array(algo.memory),
+        hold=algo.hold if algo.keeps_hold else 1,
         **config.env.origin,
     )
 
@@ -54,6 +55,7 @@ def check_export(agent: Agent, config: RunConfig) -> None:
     policy, trained = export(agent, config), Sb3Policy(agent)
     steps = generator.normal(size=(4, 16, *agent.observation_space.shape)).astype(np.float32)
     policy.memory = np.empty(0)  # these observations already have what it would add
+    policy.hold = 1
     error = np.abs([policy(x[:, _seen(agent, config)]) - trained(x) for x in steps]).mean()
     if not error < 0.01:  # the agent may compute with 16 bits
         raise ValueError(

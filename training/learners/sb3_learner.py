@@ -14,13 +14,13 @@ from flyleg_envs.scoring.network import Network
 from flyleg_envs.task.senses import BOUND
 from flyleg_envs.tasks.tracking import EXTRAS, Tracking
 from flyleg_envs.training.adapter import Holding, Remembering, make_sb3_env, raised
-from flyleg_envs.training.clip_critic import ClipCriticPolicy
 from flyleg_envs.training.config import SOAP_OPTIONS, RunConfig
-from flyleg_envs.training.export import UNITS, Agent, export
+from flyleg_envs.training.learners.clip_critic import ClipCriticPolicy
+from flyleg_envs.training.learners.export import UNITS, Agent, export
+from flyleg_envs.training.learners.mirror import tie_sides
+from flyleg_envs.training.learners.rhythm import Rhythmic
+from flyleg_envs.training.learners.soap import Soap
 from flyleg_envs.training.loop import Loop
-from flyleg_envs.training.mirror import tie_sides
-from flyleg_envs.training.rhythm import Rhythmic
-from flyleg_envs.training.soap import Soap
 
 _ALGORITHMS = {kind.__name__: kind for kind in (PPO, RecurrentPPO, SAC, TQC, CrossQ)}
 _REPLAY = ("observations", "next_observations", "actions", "rewards", "dones", "timeouts")
