@@ -11,7 +11,7 @@ algo:
   keeps_hold: true
   memory: [0.2]
   learning_rate: 3.0e-3
-  initial_action: -0.45
+  initial_action: -0.4
   log_std: [-1.5, -2.4]
   options:
     n_steps: 8

@@ -12,7 +12,7 @@ algo:
   reward_power: 0.5
   learning_rate: 3.0e-3
   activation: silu
-  initial_action: -0.45
+  initial_action: -0.35
   log_std: [-1.5, -2.4]
   options:
     n_steps: 10

@@ -66,12 +66,12 @@ _V0 = {
 # With the state at hand, only quick and exact tasks need anticipation. Through neurons, any does.
 _QUICK = {
     "Follow": _task("follow:FollowV1", 150, tolerance=0.02, speeds=(1.0, 1.4), push=1.0),
-    "Reach": _task("reach:ReachV1", 150, tolerance=0.04, targets=15, push=1.0),
+    "Reach": _task("reach:ReachV1", 150, tolerance=0.04, targets=15, load=3.3),
     "Hold": _task("hold:HoldV1", 150, tolerance=0.02, loads=30, load=5.0),
 }
 _SLOW = {
     "Follow": _task("follow:FollowV1", 150, tolerance=0.12, push=0.5),
-    "Reach": _task("reach:ReachV1", 150, tolerance=0.15, targets=3, push=0.5),
+    "Reach": _task("reach:ReachV1", 150, tolerance=0.15, targets=3, load=0.6),
     "Hold": _task("hold:HoldV1", 150, tolerance=0.15, loads=3, load=1.0),
 }
 _FORELEG = {"model": "foreleg", "action_curve": 3, "clip": "transfer-train", "variation": 0.3}

@@ -21,7 +21,7 @@ TRAINING, TRANSFER = "clean-train", "transfer-train"
 LOST = 0.6  # mm
 VARIED = ("force", "speed", "damping", "stiffness")  # in each episode
 _SHIFTS = {"variation": 1.5, "push": 1.25, "load": 1.25}  # from training to the test
-PUSHES = 3  # on a claw, in an episode
+_LEAN = 0.3  # the most that a load has along x and along y, for each µN upward
 _PUSH_STEPS = 10
 _JITTER = 0.1  # rad, the standard deviation of a drawn pose about a recorded one
 
@@ -97,6 +97,11 @@ def draw_frames(episode: Episode, count: int, steps: int, spare: float) -> Array
     """One in each of `count` equal parts of the episode, at least `spare` before its end."""
     part = steps / count
     return part * np.arange(count) + episode.random.uniform(0.0, part - spare, count)
+
+
+def draw_upward(episode: Episode, count: int) -> Array:
+    """The directions (count, 3) of loads such as the ground gives. Their z is 1."""
+    return np.hstack([episode.random.uniform(-_LEAN, _LEAN, (count, 2)), np.ones((count, 1))])
 
 
 def draw_pushes(episode: Episode, count: int, steps: int, size: float, along: Array = 1) -> None:

@@ -8,7 +8,6 @@ from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.model.limb import CONTROL_DT, Limb
 from flyleg_envs.task.base import Episode, Leg, Named, Scene, Start
 from flyleg_envs.tasks.benchmark import (
-    PUSHES,
     BenchmarkTask,
     TransferTask,
     draw_pushes,
@@ -21,6 +20,7 @@ from flyleg_envs.values import NonNegative, Positive, declared
 
 SIZES = (0.7, 1.1)
 PREVIEW = (4, 10, 20)  # steps ahead
+_PUSHES = 3
 _START_NOISE = 0.05  # rad
 
 
@@ -53,7 +53,7 @@ class Follow(BenchmarkTask):
         spare = lookup(self._lengths, clip) - 2 - episode.speed * (self.steps + PREVIEW[-1])
         episode.first_row = lookup(self._first, clip) + random.random() * spare
         episode.mean = lookup(self._means, clip)
-        draw_pushes(episode, PUSHES, self.steps, self._push)
+        draw_pushes(episode, _PUSHES, self.steps, self._push)
         qpos, following = self.wanted(episode, 0), self.wanted(episode, 1)
         episode.target = self.landmarks_at(following)
         noise = random.normal(0.0, _START_NOISE, len(qpos))

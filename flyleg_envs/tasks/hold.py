@@ -13,13 +13,13 @@ from flyleg_envs.tasks.benchmark import (
     Changes,
     TransferTask,
     draw_frames,
+    draw_upward,
     ease,
     nearness,
 )
 from flyleg_envs.values import NonNegative, declared
 
 PREVIEW = (0, 2, 6, 14)  # steps ahead
-_LEAN = 0.3  # the most that a load has along x and along y, for each µN upward
 _EXACT = 0.02  # mm. Without a second, finer scale, the baselines come within 2% of full marks.
 
 
@@ -42,9 +42,7 @@ class Hold(BenchmarkTask):
         random, qpos = episode.random, self.draw_pose(episode, self._stance)
         episode.target = self.landmarks_at(qpos)[self.claw]
         episode.changes = draw_frames(episode, self.loads, self.steps, self.ramp)
-        toward = np.hstack(
-            [random.uniform(-_LEAN, _LEAN, (self.loads, 2)), np.ones((self.loads, 1))]
-        )
+        toward = draw_upward(episode, self.loads)
         sizes = self._load * random.random(self.loads) ** 2 / np.linalg.norm(toward, axis=1)
         episode.load_steps = np.diff(np.vstack([np.zeros(3), sizes[:, None] * toward]), axis=0)
         return Start(qpos)

@@ -6,27 +6,28 @@ import numpy as np
 
 from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.model.limb import Limb
+from flyleg_envs.motion.stance import TRIPOD_LOAD
 from flyleg_envs.task.base import Episode, Leg, Named, Scene, Start
 from flyleg_envs.tasks.benchmark import (
-    PUSHES,
+    LOST,
     BenchmarkTask,
     Changes,
     TransferTask,
-    draw_pushes,
+    draw_upward,
     ease,
     nearness,
-    push_now,
 )
 from flyleg_envs.values import NonNegative, declared
 
 _STRIDES = (0.3, 0.8)  # the share of the way from one target's pose to a newly drawn pose
 _NOTICE = 20  # steps before a change, from which it is counted down
-_ASTRAY = 0.35  # mm further from a target than when it appeared
+_LIGHTEST = 0.3  # as a share of the greatest load
 
 
 class Reach(BenchmarkTask):
     steps, scored_episodes = 250, 700
     targets = 4
+    astray = 0.35  # mm further from a target than when it appeared, at which the episode ends
     leeway = 12.0  # steps, by which a target may miss its even share of the episode
 
     def start(self, episode: Episode) -> Start:
@@ -68,29 +69,32 @@ class Reach(BenchmarkTask):
         episode.target = episode.places[passed + 1]
         line = episode.target - episode.places[passed]
         episode.way = line / np.maximum(np.linalg.norm(line), 1e-9)
-        farthest = np.linalg.norm(episode.target - claw) + _ASTRAY
+        farthest = np.linalg.norm(episode.target - claw) + self.astray
         episode.farthest = np.where(is_new, farthest, getattr(episode, "farthest", farthest))
 
 
 class ReachV1(Reach, TransferTask):
-    """The claw is pushed, and the next of its `targets` is shown too, with a countdown."""
+    """The claw bears a steady load, and the next of its `targets` is shown too, with a countdown."""
 
     steps, scored_episodes = 150, 400
+    astray = LOST
 
     @declared
     def __init__(
-        self, limb: Limb, *, targets: Changes = 3, push: NonNegative = 1.0, **arguments: Any
+        self, limb: Limb, *, targets: Changes = 3, load: NonNegative = TRIPOD_LOAD, **arguments: Any
     ) -> None:
         super().__init__(limb, **arguments)
         self.targets, self.leeway = targets, 0.2 * self.steps / targets
-        self._push = push  # µN
+        self._load = load  # µN
 
     def start(self, episode: Episode) -> Start:
-        draw_pushes(episode, PUSHES, self.steps, self._push)
+        (toward,) = draw_upward(episode, 1)
+        size = self._load * episode.random.uniform(_LIGHTEST, 1.0)
+        episode.load = size * toward / np.linalg.norm(toward)
         return super().start(episode)
 
     def force(self, episode: Episode) -> Array:
-        return push_now(episode)
+        return episode.load
 
     def goal(self, leg: Leg, episode: Episode) -> Named:
         passed = np.sum(episode.frame >= episode.changes)
