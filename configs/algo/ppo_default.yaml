@@ -4,7 +4,7 @@ checkpoints: 2
 algo:
   name: ppo_default
   algorithm: PPO
-  steps: 200_000
+  steps: 100_000
   envs: 4
   learning_rate: 3.0e-4
   activation: tanh

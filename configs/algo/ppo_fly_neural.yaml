@@ -7,6 +7,7 @@ defaults:
 algo:
   name: ppo_fly_neural
   steps: 18_000_000
+  keeps_hold: true
   learning_rate: 1.0e-3
   initial_action: 0.25
   log_std: [-2.0, -2.4]

@@ -7,7 +7,7 @@ defaults:
 checkpoints: 2
 algo:
   name: sac_leg
-  steps: 200_000
+  steps: 100_000
   from_start: 0.0
   learning_rate: 2.0e-3
   options:

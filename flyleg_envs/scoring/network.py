@@ -53,7 +53,7 @@ class Network:
     and after each step moves its share of the way to the latest. The observation's differences from
     them follow it, before `mean` and `std` apply.
 
-    With a `hold`, it chooses anew only on every such call, and repeats that action in between.
+    With a `hold`, the layers run only on every such call, and their output lasts until the next.
 
     It computes in double precision, so that its float32 actions hardly ever depend on the batch
     size or on the processor.
@@ -77,7 +77,7 @@ class Network:
     rhythm: np.ndarray = field(default_factory=lambda: np.empty(0))  # (actions, 2 × rates)
     hold: int = 1
     _calls: int = field(default=0, init=False)
-    _action: Any = field(default=None, init=False)
+    _output: Any = field(default=None, init=False)
     _step: Any = field(default=0, init=False)
     _means: Any = field(default=None, init=False)
     _states: dict[int, np.ndarray] = field(default_factory=dict, init=False)  # of its LSTM layers
@@ -136,28 +136,26 @@ class Network:
             means = [x] * len(self.memory) if self._means is None else self._means
             changes, self._means = remember(x, means, self.memory)
             x = np.concatenate([x, *changes], axis=-1)
+        phases = np.multiply.outer(self._step if len(self.rates) else 0, self.rates)
+        phases = np.broadcast_to(phases, (*x.shape[:-1], len(self.rates)))
+        clock = np.concatenate([np.sin(phases), np.cos(phases)], axis=-1)
         if not self._calls % self.hold:
-            self._action = self._choose(x)
-        self._calls += 1
+            x = ((x - self.mean) / self.std).clip(-self.bound, self.bound)
+            self._output = self._through_layers(np.concatenate([x, clock], axis=-1))
         self._step = self._step + 1
-        return self._action.copy()
+        self._calls += 1
+        x = self._output
+        if len(self.rhythm):
+            x = (x + clock @ self.rhythm.T).clip(-1.0, 1.0)
+        return (x if self.action_curve else (x + 1) / 2).astype(np.float32)
 
-    def _choose(self, x: np.ndarray) -> np.ndarray:
-        x = ((x - self.mean) / self.std).clip(-self.bound, self.bound)
-        if len(self.rates):
-            phases = np.multiply.outer(self._step, self.rates)
-            phases = np.broadcast_to(phases, (*x.shape[:-1], len(self.rates)))
-            clock = np.concatenate([np.sin(phases), np.cos(phases)], axis=-1)
-            x = np.concatenate([x, clock], axis=-1)
+    def _through_layers(self, x: np.ndarray) -> np.ndarray:
         for index, layer in enumerate(self.layers):
             if layer.activation == LSTM:
                 x, _ = self._states[index] = layer.recur(x, self._states.get(index))
             else:
                 x = ACTIVATIONS[layer.activation](x @ layer.weight.T + layer.bias)
-        x = x.clip(-1.0, 1.0)
-        if len(self.rhythm):
-            x = (x + clock @ self.rhythm.T).clip(-1.0, 1.0)
-        return (x if self.action_curve else (x + 1) / 2).astype(np.float32)
+        return x.clip(-1.0, 1.0)
 
     def save(self, path: PathLike) -> None:
         header = describe(self) | {

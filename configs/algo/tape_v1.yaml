@@ -6,12 +6,11 @@ defaults:
 
 checkpoints: 1
 algo:
-  name: tape_leg
+  name: tape_v1
   steps: 300_000
-  initial_action: -0.5
+  learning_rate: 1.0e-2
+  initial_action: 0.3
   effort_cost: 0.0
-  options:
-    horizon: 50
   policy:
     blind: true
     net_arch: [32]
