@@ -44,7 +44,9 @@ class Follow(BenchmarkTask):
         self._first = np.cumsum(self._lengths) - self._lengths
         self._means = np.array([x.qpos.mean(axis=0) for x in self.clips])
         if self._lengths.min() < (needed := self.speeds[1] * (self.steps + PREVIEW[-1]) + 2):
-            raise ValueError(f"Give clips of at least {needed * CONTROL_DT:.2f} s to follow.")
+            raise ValueError(
+                f"Give clips of at least {needed * CONTROL_DT:.2f} s to follow, or lower speeds."
+            )
 
     def start(self, episode: Episode) -> Start:
         random, clip = episode.random, episode.random.integers(len(self.clips))

@@ -65,7 +65,7 @@ class Reach(BenchmarkTask):
 
     def _aim(self, episode: Episode, claw: Array, is_new: Array) -> None:
         """Set the present target, and the direction to it from the one before."""
-        passed = np.sum(episode.frame >= episode.changes)
+        passed = _passed(episode)
         episode.target = episode.places[passed + 1]
         line = episode.target - episode.places[passed]
         episode.way = line / np.maximum(np.linalg.norm(line), 1e-9)
@@ -74,7 +74,7 @@ class Reach(BenchmarkTask):
 
 
 class ReachV1(Reach, TransferTask):
-    """The claw bears a steady load, and the next of its `targets` is shown too, with a countdown."""
+    """The claw bears a steady load. The next of its `targets` is shown too, with a countdown."""
 
     steps, scored_episodes = 150, 400
     astray = LOST
@@ -97,7 +97,7 @@ class ReachV1(Reach, TransferTask):
         return episode.load
 
     def goal(self, leg: Leg, episode: Episode) -> Named:
-        passed = np.sum(episode.frame >= episode.changes)
+        passed = _passed(episode)
         following = episode.places[np.minimum(passed + 2, self.targets)]
         wait = np.append(episode.changes, self.steps + _NOTICE)[passed] - episode.frame
         countdown = np.minimum(wait * (1 / _NOTICE), 1.0)
@@ -106,3 +106,8 @@ class ReachV1(Reach, TransferTask):
             "next": following - episode.target,
             "countdown": countdown,
         }
+
+
+def _passed(episode: Episode) -> Any:
+    """How many times the target has changed."""
+    return np.sum(np.where(episode.frame >= episode.changes, 1, 0))

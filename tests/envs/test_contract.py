@@ -1,6 +1,7 @@
 """What holds for every registered id, ours and a user's, on every front and engine.
 
-The fly's are too slow to make so often, and have `test_fly_ids.py`.
+The fly's are too slow to make so often, and have `test_fly_ids.py`. Two stand for the benchmark's
+`-v0` ids, whose tasks the `-v1` ids extend.
 """
 
 import copy
@@ -13,17 +14,17 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from stable_baselines3.common.env_checker import check_env as check_for_sb3
 
-from flyleg_envs import SUITES, evaluate, suite
-from flyleg_envs.envs.registry import OWN_IDS
+from flyleg_envs import BENCHMARK, evaluate, suite
+from flyleg_envs.envs.registry import BENCHMARK_V0, IDS
 from tests.task import own_tasks
 
-LEG_IDS = [x for x in OWN_IDS if x not in SUITES["fly"]]
+LEG_IDS = [*IDS, *BENCHMARK, BENCHMARK_V0[0], BENCHMARK_V0[-1]]
 pytestmark = pytest.mark.parametrize("env_id", [*LEG_IDS, *own_tasks.IDS])
 
 
 def actions(env, steps):
     shape = (steps, *env.action_space.shape)
-    return np.random.default_rng(0).random(shape, dtype=np.float32) ** 2
+    return env.unwrapped.curve.actions(np.random.default_rng(0).random(shape, np.float32) ** 2)
 
 
 def trajectory(env, seed, steps=260):

@@ -10,7 +10,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from flyleg_envs.envs.registry import BENCHMARK, OWN_IDS, SUITES
+from flyleg_envs.envs.registry import BENCHMARK, BENCHMARK_V0, OWN_IDS, SUITES
 
 GOLDEN = Path(__file__).with_name("golden.json")
 
@@ -39,7 +39,7 @@ def fly_rollout(env_id):
 def rollout(env_id):
     if env_id in SUITES["fly"]:
         return fly_rollout(env_id)
-    if env_id in BENCHMARK:
+    if env_id in BENCHMARK + BENCHMARK_V0:
         return benchmark_rollout(env_id)
     env = gym.make(env_id)
     _, info = env.reset(seed=7)

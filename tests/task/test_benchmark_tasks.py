@@ -1,4 +1,4 @@
-"""The benchmark's tasks, against plain MuJoCo and the clips."""
+"""The benchmark's `-v0` tasks, against plain MuJoCo and the clips."""
 
 import gymnasium as gym
 import mujoco
@@ -6,15 +6,16 @@ import numpy as np
 import pytest
 
 import flyleg_envs
+from flyleg_envs.envs.registry import BENCHMARK_V0
 from flyleg_envs.motion.library import load_clips
 from flyleg_envs.perturbations import SensorDelay
 from flyleg_envs.scoring.protocol import play, scored_setup
 
-FOLLOW, REACH, HOLD = flyleg_envs.BENCHMARK[:3]
+FOLLOW, REACH, HOLD = BENCHMARK_V0[:3]
 SPLITS = ("validation", "test")
 
 
-@pytest.mark.parametrize("env_id", flyleg_envs.BENCHMARK)
+@pytest.mark.parametrize("env_id", [FOLLOW, REACH, BENCHMARK_V0[-1]])
 def test_an_episode_has_its_stated_length_and_a_leg_of_its_own(env_id):
     env = gym.make(env_id, early_termination=False, perturbations=[SensorDelay(0.002)])
     forces = []
@@ -32,9 +33,7 @@ def test_an_episode_has_its_stated_length_and_a_leg_of_its_own(env_id):
 def test_it_trains_and_scores_on_other_stretches(env_id):
     tasks = gym.make(env_id).unwrapped.task, *(scored_setup(env_id, x).task for x in SPLITS)
     for task, split in zip(tasks, ("train", *SPLITS), strict=True):
-        assert [x.source for x in task.recordings] == [
-            x.source for x in load_clips(f"clean-{split}")
-        ]
+        assert [x.source for x in task.clips] == [x.source for x in load_clips(f"clean-{split}")]
 
 
 @pytest.mark.parametrize(("env_id", "most"), [(FOLLOW, 1.0), (HOLD, 3.3)])

@@ -59,7 +59,9 @@ def test_a_saved_policy_remembers_or_is_blind_as_its_learner(algo):
         expected = [Sb3Policy(learner.agent)(x) for x in inputs]
     else:
         steps = enumerate(torch.as_tensor(observations))
-        inputs = ((learner._inputs(x, torch.full((32,), not k)), torch.full((32,), k)) for k, x in steps)
+        inputs = (
+            (learner._inputs(x, torch.full((32,), not k)), torch.full((32,), k)) for k, x in steps
+        )
         expected = [learner._act(*x).detach().numpy() for x in inputs]
     learner.export().save("policy.npz")
     policy = flyleg_envs.load_policy("policy.npz")
