@@ -18,11 +18,12 @@ from flyleg_envs.files import PathLike
 from flyleg_envs.files.provenance import digest
 from flyleg_envs.model.limb import CONTROL_DT, Limb, load_limb
 from flyleg_envs.motion.clip import Clip, Reference
+from flyleg_envs.motion.gait import swaying_path
 from flyleg_envs.motion.importer import Imported, Importer
 from flyleg_envs.motion.library import clip_names, is_named, load_clip
 from flyleg_envs.motion.retarget.leg_fit import Linkage, fit_angles
 from flyleg_envs.motion.skeletons import LEGS, PAPER_JOINTS
-from flyleg_envs.motion.stance import check_support, find_footing, find_support, step_height
+from flyleg_envs.motion.stance import chance_of_footing, chance_of_support, check_support
 from flyleg_envs.statics.optimization import muscles_crossing
 from flyleg_envs.tables.stance import read_stance
 from flyleg_envs.values import as_declared
@@ -127,12 +128,12 @@ def _bout(
         raise ValueError(f"{name} lasts {reference.time[-1]:g} s. Give at least {_SHORTEST:g} s.")
     start, origin = (imported.get(x, clip.time[0]) for x in ("start_s", "file_start_s"))
     clock = start + reference.time
-    ground, share, height = _ground(source, limb, reference, clock, origin)
+    noise = source.noise or max(imported.get("noise_um", 0.0), LEAST_NOISE)
+    ground, share = _ground(source, limb, reference, noise / 1000, clock, origin)
     if source.load and not ground.stance.any():
         warnings.append(
             "The claw is never in stance, so it bears no load. If it is, give --stance."
         )
-    noise = source.noise or max(imported.get("noise_um", 0.0), LEAST_NOISE)
     signals = {}
     if source.measured:
         signal = read_measured(source.measured, limb.muscles, clock, (0, clock[-1]), source.delay)
@@ -148,7 +149,6 @@ def _bout(
         "group": source.group,
         "load": share,
         "stance": str(source.stance or "found from the claw's motion"),
-        "step_height_mm": height,
         "noise_um": noise,
         **({"measured": str(source.measured), "guided": list(signals)} if signals else {}),
         "unrecorded": [*reference.unrecorded, *muscles_crossing(limb, reference.unrecorded)],
@@ -161,25 +161,28 @@ def _bout(
 
 
 def _ground(
-    source: Source, limb: Limb, reference: Reference, clock: np.ndarray, origin: float
-) -> tuple[Foot | Body, float, float | None]:
-    """Also the share of the weight that is borne, and a lone leg's step height, if it is found."""
+    source: Source, limb: Limb, reference: Reference, noise: float, clock: np.ndarray, origin: float
+) -> tuple[Foot | Body, float]:
+    """Also the share of the weight that is borne."""
     if limb.is_free:
-        claws = reference.landmarks[:, [limb.landmarks.index(f"{leg}_claw") for leg in LEGS]]
-        stance, share = find_support(claws), 1.0 if source.load is None else source.load
+        qpos = np.hstack([swaying_path(limb, reference.angles, noise), reference.angles])
+        motion = Reference.of(Clip(reference.time, qpos, limb.joints), limb)
+        claws = motion.landmarks[:, [limb.landmarks.index(f"{leg}_claw") for leg in LEGS]]
+        chance, share = chance_of_support(claws), 1.0 if source.load is None else source.load
         if source.stance:
             own = [read_stance(source.stance, clock, origin, f"{leg} stance") for leg in LEGS]
-            stance = np.column_stack(own)
-        check_support(claws, stance)
-        return Body.of(limb, reference, stance, share), share, None
-    claw, height = reference.landmarks[:, limb.landmarks.claw], None
+            chance = np.column_stack(own).astype(float)
+        body = Body.of(limb, motion, chance, share)
+        check_support(claws, body.stance)
+        return body, share
+    claw = reference.landmarks[:, limb.landmarks.claw]
+    share = USUAL_SHARE if source.load is None else source.load
     if source.stance:
-        stance = read_stance(source.stance, clock, origin)
+        chance = read_stance(source.stance, clock, origin).astype(float)
     else:
-        stance = find_footing(claw)
-        height = step_height(claw, stance)
-    share = USUAL_SHARE * bool(stance.any()) if source.load is None else source.load
-    return Foot.of(claw, stance[:, None], share), share, height
+        chance = chance_of_footing(claw, noise)
+    foot = Foot.of(claw, chance[:, None], share)
+    return foot, share if foot.stance.any() else source.load or 0.0
 
 
 def _stretch(

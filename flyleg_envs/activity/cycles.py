@@ -15,7 +15,7 @@ from flyleg_envs.activity.estimate import Estimate
 from flyleg_envs.activity.firing import Neuron, bout_rates
 from flyleg_envs.activity.gathering import check_spelling, gather, split_legs
 from flyleg_envs.activity.timing import PHASES, Cycles, find_strokes, peak_phases
-from flyleg_envs.activity.verdicts import FEWEST, Band, Verdict, verdicts
+from flyleg_envs.activity.verdicts import AGREEMENT, FEWEST, OVER_CYCLES, Band, Verdict, verdicts
 from flyleg_envs.files import (
     FIGURE_FORMATS,
     PathLike,
@@ -26,7 +26,6 @@ from flyleg_envs.files import (
     write_csv,
 )
 from flyleg_envs.files.provenance import digest
-from flyleg_envs.motion.stance import LEAST_LIFT
 from flyleg_envs.values import one_of
 
 STEPS = "stance"
@@ -93,7 +92,8 @@ class Group:
 
     def verdicts(self, muscles: Sequence[str]) -> dict[str, Verdict]:
         """Of the mean across flies."""
-        return verdicts(self.activations.mean(axis=0), muscles, self.unrecorded)
+        least = AGREEMENT if self.leg else OVER_CYCLES
+        return verdicts(self.activations.mean(axis=0), muscles, self.unrecorded, least)
 
     @property
     def by_fly(self) -> np.ndarray:
@@ -340,9 +340,7 @@ def _usual_starts(groups: dict[tuple[str, str], _Bouts]) -> dict[tuple[str, str]
 
 def _walks(estimates: _Bouts) -> bool:
     standing = np.concatenate([x.stance for x in estimates]).mean()
-    heights = [h for x in estimates if (h := x.report.get("step_height_mm")) is not None]
-    is_lifted = not heights or np.median(heights) > LEAST_LIFT  # and not moved to and fro
-    return bool(is_lifted and _WALKING[0] < standing < _WALKING[1])
+    return bool(_WALKING[0] < standing < _WALKING[1])
 
 
 def _cycles(estimate: Estimate, by: str) -> Cycles:

@@ -8,7 +8,9 @@ import numpy as np
 PERCENTILES = 2.5, 97.5
 FEWEST = 8  # repeats, for a verdict
 SILENT = 0.02  # a muscle whose band stays below this
-AGREEMENT = 0.9  # in the tuning trials, nine in ten then correlate with the truth at 0.8
+_UNSEEN = 0.3  # of all the muscles' activity: how much any may vary in ways that no repeat has
+# The least agreements. In the tuning trials, over nine in ten then correlate with the truth at 0.8.
+AGREEMENT, OVER_CYCLES = 0.8, 0.72  # the second is for a lone leg
 
 
 class Band(NamedTuple):
@@ -24,7 +26,7 @@ class Band(NamedTuple):
 
 class Verdict(TypedDict):
     verdict: str  # determined, not determined, silent or not assessed
-    agreement: float | None  # the repeats' mean correlation with the median
+    agreement: float | None  # the correlation that the median may be expected to have
     mean: float | None  # of the median, over time
     mean_low: float | None  # the band of the repeats' means, if there are repeats
     mean_high: float | None
@@ -32,7 +34,10 @@ class Verdict(TypedDict):
 
 
 def verdicts(
-    activations: np.ndarray, muscles: Sequence[str], unrecorded: Collection[str] = ()
+    activations: np.ndarray,
+    muscles: Sequence[str],
+    unrecorded: Collection[str] = (),
+    least: float = AGREEMENT,
 ) -> dict[str, Verdict]:
     """`activations` is (repeats, frames, muscles), with the unvaried leg as one of the repeats.
 
@@ -40,14 +45,17 @@ def verdicts(
     """
     unknown: Any = dict.fromkeys(Verdict.__annotations__) | {"verdict": "not determined"}
     own = zip(muscles, np.moveaxis(activations, -1, 0), strict=True)
-    return {name: unknown.copy() if name in unrecorded else _verdict(x) for name, x in own}
+    unseen = _UNSEEN * np.sqrt(np.mean(np.median(activations, axis=0) ** 2))
+    return {k: unknown.copy() if k in unrecorded else _verdict(x, unseen, least) for k, x in own}
 
 
-def _verdict(repeats: np.ndarray) -> Verdict:
+def _verdict(repeats: np.ndarray, unseen: float, least: float) -> Verdict:
+    """However well the repeats agree on a faint time course, `unseen` activity would drown it."""
     is_assessed, has_band = len(repeats) > FEWEST, len(repeats) > 1
     band, means = Band.of(repeats), Band.of(repeats.mean(axis=1))
-    agreement = float(correlation(repeats, band.median).mean())
-    verdict = "determined" if agreement >= AGREEMENT else "not determined"
+    clarity = band.median.std() / max(np.hypot(band.median.std(), unseen), 1e-12)
+    agreement = float(clarity * correlation(repeats, band.median).mean())
+    verdict = "determined" if agreement >= least else "not determined"
     if band.high.max() < SILENT:
         verdict = "silent"
     return {

@@ -12,9 +12,9 @@ from scipy.spatial.transform import Rotation
 
 from flyleg_envs.model.limb import CONTROL_DT, Limb
 from flyleg_envs.motion.skeletons import LEGS
-from flyleg_envs.motion.stance import find_stance
+from flyleg_envs.motion.stance import chance_of_footing, find_stance
 
-_BLUR = 0.01  # s, about a tenth of a step
+_BLUR, _SWAY = 0.01, 0.004  # s: about a tenth of a step, and what keeps the body's sway within one
 _BRIDGE, _BRIDGE_WEIGHT = 0.1, 0.01  # s, and the weight of a wider fit, for when few claws stand
 _HEIGHT, _SLIP = 0.05, 5.0  # mm and mm/s, the misses at which a claw counts half
 _BELT = 3.0  # mm/s, by which the pace of a path may differ from that of the feet
@@ -28,9 +28,7 @@ def body_path(limb: Limb, angles: np.ndarray, measured: np.ndarray | None = None
     `angles` is (frames, 42), every 2 ms. The path starts above the origin, heading along x. A
     `measured` one, in any right-handed frame, is only moved and turned as a whole.
     """
-    at_origin = np.tile([0, 0, 0, 1, 0, 0, 0], (len(angles), 1))
-    tips = [limb.landmarks.index(f"{leg}_claw") for leg in LEGS]
-    claws = limb.forward_kinematics(np.hstack((at_origin, angles)))[:, tips]
+    claws = _claws(limb, angles)
     stance = np.column_stack([find_stance(x, walks_forward=False) for x in claws.swapaxes(0, 1)])
     if stance.sum(axis=1).mean() < _FEWEST:
         raise ValueError(
@@ -38,11 +36,19 @@ def body_path(limb: Limb, angles: np.ndarray, measured: np.ndarray | None = None
             "floor cannot be found. Give a stretch in which the fly stands or walks."
         )
     if measured is None:
-        position, turn = _from_feet(claws, stance)
+        position, turn = _from_feet(claws, stance, _BLUR)
     else:
         position, turn = _levelled(claws, stance, measured)
     position[:, 2] += limb.model.geom(f"{LEGS[0]}_claw").size[0]
     return from_origin(_joined(position, turn))
+
+
+def swaying_path(limb: Limb, angles: np.ndarray, noise: float) -> np.ndarray:
+    """As `body_path`, with the sway that shows when each claw takes its load. `noise` is in mm."""
+    claws = _claws(limb, angles)
+    as_left = np.where([False, True, False], abs(claws), claws)
+    chances = np.column_stack([chance_of_footing(x, noise) for x in as_left.swapaxes(0, 1)])
+    return _joined(*_from_feet(claws, chances**2, _SWAY))
 
 
 def keeps_pace(measured: np.ndarray, walked: np.ndarray) -> bool:
@@ -70,6 +76,13 @@ def poses_of(frames: np.ndarray) -> np.ndarray:
     return _joined(frames[:, 0], Rotation.from_matrix(left @ right).inv())
 
 
+def _claws(limb: Limb, angles: np.ndarray) -> np.ndarray:
+    """(frames, legs, 3), in the thorax's frame."""
+    at_origin = np.tile([0, 0, 0, 1, 0, 0, 0], (len(angles), 1))
+    tips = [limb.landmarks.index(f"{leg}_claw") for leg in LEGS]
+    return limb.forward_kinematics(np.hstack((at_origin, angles)))[:, tips]
+
+
 def _joined(position: np.ndarray, turn: Rotation) -> np.ndarray:
     """Of the two quaternions of each rotation, take the one that follows on."""
     quaternions = turn.as_quat(scalar_first=True)
@@ -78,10 +91,10 @@ def _joined(position: np.ndarray, turn: Rotation) -> np.ndarray:
     return np.hstack((position, quaternions))
 
 
-def _from_feet(claws: np.ndarray, stance: np.ndarray) -> tuple[np.ndarray, Rotation]:
+def _from_feet(claws: np.ndarray, stance: np.ndarray, blur: float) -> tuple[np.ndarray, Rotation]:
     # In the thorax's frame, the floor is z + a x + b y + c = 0.
     flat = np.insert(claws[..., :2], 2, 1, axis=2)
-    plane, weights = _fit(flat[:, :, None], -claws[..., 2:], stance, _HEIGHT, is_floor=True)
+    plane, weights = _fit(flat[:, :, None], -claws[..., 2:], stance, _HEIGHT, blur, is_floor=True)
     a, b, c = plane.T
     tilt = Rotation.from_euler(
         "YX", np.column_stack((-np.arctan2(a, np.hypot(b, 1)), np.arctan(b)))
@@ -92,7 +105,7 @@ def _from_feet(claws: np.ndarray, stance: np.ndarray) -> tuple[np.ndarray, Rotat
     slopes[..., :2] = np.eye(2)
     slopes[..., 2] = level[..., [1, 0]] * (-1, 1)
     moves = np.gradient(level[..., :2], CONTROL_DT, axis=0)
-    speeds, _ = _fit(slopes, -moves, stance * weights, _SLIP)
+    speeds, _ = _fit(slopes, -moves, stance * weights, _SLIP, blur)
     yaw = cumulative_trapezoid(speeds[:, 2], dx=CONTROL_DT, initial=0)
     heading = Rotation.from_rotvec(np.outer(yaw, (0, 0, 1)))
     velocity = heading.apply(speeds * (1, 1, 0))
@@ -116,7 +129,12 @@ def _levelled(
 
 
 def _fit(
-    slopes: np.ndarray, goals: np.ndarray, trust: np.ndarray, miss: float, is_floor: bool = False
+    slopes: np.ndarray,
+    goals: np.ndarray,
+    trust: np.ndarray,
+    miss: float,
+    blur: float,
+    is_floor: bool = False,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Three unknowns a frame, for which `slopes` (frames, claws, n, 3) give the `goals`.
 
@@ -125,7 +143,7 @@ def _fit(
     """
 
     def pooled(values: np.ndarray) -> np.ndarray:
-        near, wide = (gaussian_filter1d(values, x / CONTROL_DT, axis=0) for x in (_BLUR, _BRIDGE))
+        near, wide = (gaussian_filter1d(values, x / CONTROL_DT, axis=0) for x in (blur, _BRIDGE))
         return near + _BRIDGE_WEIGHT * (wide + _BRIDGE_WEIGHT * values.mean(axis=0))
 
     weights = trust.astype(float)

@@ -3,7 +3,8 @@
 import itertools
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, maximum_filter1d, median_filter
+from scipy.ndimage import gaussian_filter1d, grey_opening, maximum_filter, median_filter
+from scipy.special import expit
 
 from flyleg_envs.model.limb import CONTROL_DT
 from flyleg_envs.motion.steps import bouts
@@ -13,58 +14,71 @@ TRIPOD_LOAD = 3.3  # µN, straight up on the claw of each of three legs that sha
 _BLUR = 0.004  # s, so that a tremor is not taken for a step
 _CREEP = 3.0  # mm/s. A swing reaches about 50.
 _DEPTH = 1.0  # mm below the thorax–coxa joint. The ground is about 1.4 below.
-LEAST_LIFT = 0.15  # mm, of a step. In the 32 clean clips of walking it is 0.2 to 0.67.
+_LEAST_LIFT = 0.15  # mm, of a step. In the 32 clean clips of walking it is 0.2 to 0.67.
 _GAIT_BLUR = 0.2  # s, over which a fly is taken to walk one way
 _BRIEFEST = 0.01  # s, of a stance or a swing
 _SLIDE, _CLEAR = 25.0, 0.35  # mm/s and mm, over the floor. A standing claw has less of both.
 _STILL, _OF_SWING, _STEP = 12.0, 0.6, 0.1  # mm/s that is no step; a share; and s
-_LANDED = 20.0  # mm/s, up or down
-_CROUCHED, _STANDING = 0.5, 1.1  # mm, the least depths of a claw that steps, and of any other
+_SWING, _JITTER = 0.02, 0.005  # s: about half of one, and that in which noise moves a claw
+_TREMOR, _BRISK = 2.0, 20.0  # mm/s, the least and the most pace that a claw is judged against
+# The log odds of a load, and what each mark of a swing takes from them, are fitted to the walking
+# policies' contacts.
+_DOWN, _LIFTED = 2.4, np.array([2.2, 2.0, 4.1])  # a lone claw's forward speed, lift, and climb
+_PLANTED, _SLIPPING, _RAISED = 5.1, 2.8, 36.0  # on a floor. The last is for each mm.
+# Over each of these two ranges, a chance rises from 0 to 1.
+_BRIEF = 0.35, 0.6  # the quick share of a claw's pace. Walking has 0.7, and grooming 0.3.
+_CROUCHED = 0.15, 0.6  # mm, a claw's mean depth
+_STROKE = 0.6  # mm. A claw that goes so far back at one level steps, however slowly it swings.
+_STANDING, _MAY_STAND = 1.1, 0.25  # mm deep, and the chance of a still claw that is less so
 _ACROSS = 0.5  # mm inward of its coxa, beyond which a claw rubs the other leg
-_STROKE, _STEP_LIFT = 0.2, 0.08  # mm, the least of a step. One with less lift is twice as fast.
 _MOST_LAME = 0.25
 
 
-def find_stance(
-    claw: np.ndarray, *, walks_forward: bool = True, depth: float = _DEPTH
-) -> np.ndarray:
+def find_stance(claw: np.ndarray, *, walks_forward: bool = True) -> np.ndarray:
     """In which frames the claw (frames, 3) is on the ground: it does not move as in a swing.
 
     If the fly is known to walk forward, that is whenever the claw moves back. Otherwise it may also
     stand, groom or walk backward, so the claw must be low, and its lift tells which way it swings.
     """
-    speed = _forward_speed(claw)
+    speed = _velocity(claw[:, 0])
     if walks_forward:
         return speed < 0
-    is_long = len(claw) * CONTROL_DT >= _GAIT_BLUR  # a part of one step does not show its way
-    heading = np.where(is_long & (_lift(claw) < -LEAST_LIFT), -1, 1)
-    touches = (heading * speed < _CREEP) & (claw[:, 2] < -depth)
+    touches = (_heading(claw) * speed < _CREEP) & (claw[:, 2] < -_DEPTH)
     return median_filter(touches, 2 * round(_BRIEFEST / CONTROL_DT) + 1, mode="nearest")
 
 
-def find_footing(claw: np.ndarray) -> np.ndarray:
-    """When a lone claw (frames, 3) bears a load. The ground is not seen, so that is in a stance
-    which is either deep, as in standing, or the stroke of a step.
+def chance_of_footing(claw: np.ndarray, noise: float) -> np.ndarray:
+    """The chance that a lone claw (frames, 3), tracked to `noise` mm, bears a load.
+
+    The ground is not seen. But however short or slow a fly's steps are, their swings are brief, and
+    between them the claw is low, level and moving back. Each is judged against the claw's own pace.
     """
-    could = (claw_speed(claw[:, 2:]) < _LANDED) & (claw[:, 1] > -_ACROSS)
-    bears = _steady(find_stance(claw, walks_forward=False, depth=_CROUCHED) & could)
-    pace = _CREEP * CONTROL_DT * np.where(abs(_lift(claw)) > _STEP_LIFT, 1, 2)
-    for own in itertools.starmap(slice, bouts(bears)):
-        steps = np.ptp(claw[own, 0]) > max(_STROKE, pace[own].sum())
-        bears[own] = steps or np.median(claw[own, 2]) < -_STANDING
-    return bears
+    velocity, depth, jitter = _velocity(claw), -claw[:, 2], max(noise / _JITTER, _TREMOR)
+    pace = _size(velocity) + jitter
+    brevity = _size(velocity - _blurred(velocity, _SWING)) / pace
+    lift = (_blurred(depth, _SWING) - depth) / _BRIEFEST
+    marks = np.array([_heading(claw) * velocity[:, 0], lift, abs(velocity[:, 2])])
+    is_down = expit(_DOWN - _LIFTED @ marks / pace.clip(max=_BRISK))
+    steps = np.interp(brevity, _BRIEF, (0, 1))
+    for own in itertools.starmap(slice, bouts(is_down > 0.5)):  # it stays down until it is lifted
+        stroke = np.ptp(claw[own, 0]) > max(_STROKE, _CREEP * CONTROL_DT * len(steps[own]))
+        if stroke or steps[own].max() == 1:
+            steps[own] = 1
+    stands = np.where(depth > _STANDING, 1, _MAY_STAND * (pace < 2.5 * jitter))
+    reaches = np.interp(_blurred(depth, _STEP / 2), _CROUCHED, (0, 1)) * (claw[:, 1] > -_ACROSS)
+    return _steady(np.min([is_down, np.maximum(steps, stands), reaches], axis=0))
 
 
-def find_support(claws: np.ndarray) -> np.ndarray:
-    """Which of six claws (frames, legs, 3) stand, in the frame of a floor at z = 0."""
-    return _steady((slip(claws) < 1) & (claws[..., 2] < _CLEAR))
+def chance_of_support(claws: np.ndarray) -> np.ndarray:
+    """The chance that each of six claws (frames, legs, 3) bears a load, on a floor at z = 0.
 
-
-def slip(claws: np.ndarray) -> np.ndarray:
-    """Each claw's speed, over the most that it has in stance. That is less among slow swings."""
-    speed = claw_speed(claws)
-    swing = maximum_filter1d(speed, round(_STEP / CONTROL_DT), axis=0)
-    return speed / np.clip(_OF_SWING * swing, _STILL, _SLIDE)
+    Its lift counts from its own lowest places, since the floor and the claws are not seen exactly.
+    """
+    speed, height = np.linalg.norm(_velocity(claws), axis=-1), claws[..., 2]
+    step = round(_STEP / CONTROL_DT), 1
+    slip = speed / np.clip(_OF_SWING * maximum_filter(speed, step), _STILL, _SLIDE)
+    lift = height - grey_opening(height, step)
+    return _steady(expit(_PLANTED - _SLIPPING * slip - _RAISED * lift) * (height < _CLEAR))
 
 
 def check_support(claws: np.ndarray, stance: np.ndarray) -> None:
@@ -81,33 +95,27 @@ def check_support(claws: np.ndarray, stance: np.ndarray) -> None:
         raise ValueError(f"The claws are higher in stance than in swing. {remedy}")
 
 
-def step_height(claw: np.ndarray, contact: np.ndarray) -> float | None:
-    """The median size of the lift at the touchdowns in mm, if there are any."""
-    lifts = _lift(claw)[1:][contact[1:] & ~contact[:-1]]
-    return float(np.median(abs(lifts))) if len(lifts) else None
+def _heading(claw: np.ndarray) -> np.ndarray:
+    """About each frame, -1 if the claw is higher as it moves back than forward, or else 1."""
+    speed = _velocity(claw[:, 0])
+    weights = np.maximum([speed, -speed], 0).T + _CREEP / 100  # so that none sums to 0
+    forward, back = (_blurred(weights * claw[:, 2:], _GAIT_BLUR) / _blurred(weights, _GAIT_BLUR)).T
+    is_long = len(claw) * CONTROL_DT >= _GAIT_BLUR  # a part of one step does not show its way
+    return np.where(is_long & (forward - back < -_LEAST_LIFT), -1, 1)
 
 
-def _lift(claw: np.ndarray) -> np.ndarray:
-    """About each frame, how much higher in mm the claw moves forward than back.
-
-    It is negative in walking backward, and near 0 for a claw that moves at one height.
-    """
-    speed, blur = _forward_speed(claw), _GAIT_BLUR / CONTROL_DT
-    weights = np.maximum([speed, -speed], 0) + _CREEP / 100  # so that none sums to 0
-    sums, totals = gaussian_filter1d([weights * claw[:, 2], weights], blur)
-    forward, back = sums / totals
-    return forward - back
+def _steady(chances: np.ndarray) -> np.ndarray:
+    return median_filter(chances, round(_BRIEFEST / CONTROL_DT), mode="nearest", axes=0)
 
 
-def _steady(touches: np.ndarray) -> np.ndarray:
-    return median_filter(touches, round(_BRIEFEST / CONTROL_DT), mode="nearest", axes=0)
+def _velocity(places: np.ndarray) -> np.ndarray:
+    return gaussian_filter1d(places, _BLUR / CONTROL_DT, 0, order=1, mode="nearest") / CONTROL_DT
 
 
-def claw_speed(claws: np.ndarray) -> np.ndarray:
-    """In mm/s, with the frames first and the coordinates last."""
-    moves = gaussian_filter1d(claws, _BLUR / CONTROL_DT, axis=0, order=1, mode="nearest")
-    return np.linalg.norm(moves, axis=-1) / CONTROL_DT
+def _blurred(values: np.ndarray, seconds: float) -> np.ndarray:
+    return gaussian_filter1d(values, seconds / CONTROL_DT, axis=0)
 
 
-def _forward_speed(claw: np.ndarray) -> np.ndarray:
-    return gaussian_filter1d(claw[:, 0], _BLUR / CONTROL_DT, order=1, mode="nearest") / CONTROL_DT
+def _size(vectors: np.ndarray) -> np.ndarray:
+    """Their root mean square over about a step."""
+    return np.sqrt(_blurred(np.sum(vectors**2, axis=1), _STEP / 2))

@@ -180,10 +180,12 @@ def test_without_a_claw_the_tarsus_rests_and_no_table_has_its_muscles(flyleg):
 def test_verdicts_tell_a_shared_course_from_chance_and_from_silence():
     random, course = np.random.default_rng(0), 0.2 + 0.1 * np.sin(np.arange(200) / 10)
     levels = np.stack([course * random.uniform(0.5, 2, (20, 1)), *random.random((2, 20, 200))], -1)
-    levels[..., 2] *= 0.01
+    levels *= 1, 0.1, 0.01
     found = [x["verdict"] for x in verdicts(levels, "abc").values()]
     assert found == ["determined", "not determined", "silent"]
     assert verdicts(levels, "abc", ["a"])["a"]["verdict"] == "not determined"
+    loud = levels + np.array([0, 0, 1])  # beside which the first is faint
+    assert verdicts(loud, "abc")["a"]["verdict"] == "not determined"
     assert verdicts(levels[:3], "abc")["a"]["verdict"] == "not assessed"
 
 

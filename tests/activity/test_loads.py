@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import mujoco
 import numpy as np
@@ -18,7 +19,7 @@ from flyleg_envs.model.limb import load_limb
 from flyleg_envs.motion.clip import Reference
 from flyleg_envs.motion.library import split_names
 from flyleg_envs.motion.skeletons import LEGS
-from flyleg_envs.motion.stance import BODY_WEIGHT, find_footing
+from flyleg_envs.motion.stance import BODY_WEIGHT, chance_of_footing
 from tests.activity import truth
 from tests.activity.truth import FLY, LIMB
 
@@ -33,6 +34,10 @@ def part(name, frames, limb=FLY):
 
 def claws(angles):
     return LIMB.forward_kinematics(angles)[:, -1]
+
+
+def find_footing(claw):
+    return chance_of_footing(claw, 0.01) > 0.5
 
 
 def footing(name):
@@ -68,10 +73,39 @@ def test_the_repeats_vary_the_load(blind):
 
 def test_a_leg_that_grooms_or_rests_in_the_air_bears_nothing(reference_data):
     for name in "groom", "groom-legs", *split_names("clean-groom-train"):
-        assert not footing(name).any()
+        assert (
+            chance_of_footing(claws(load_clip(name, LIMB).qpos), 0.01).max() < 0.15
+        )  # in any repeat
     path = reference_data / "recordings/pose3d_aligned.pkl"
     resting = estimate_activity(path, fps=100, frames=(2550, 2570), leg="right", repeats=0)
     assert not resting.ground.any() and resting.report["load"] == 0
+
+
+@pytest.mark.parametrize(
+    ("size", "depth", "slowing"), [(0.2, 0.8, 1), (1, 0.9, 1), (1, 0.9, 2), (1, 1.3, 4)]
+)
+def test_steps_are_found_however_short_crouched_or_slow(size, depth, slowing):
+    """A planted gait: 60 ms back along the ground, and 40 ms forward in an arc."""
+    phase = np.arange(250 * slowing) / (50 * slowing) % 1
+    swing = (phase - 0.6).clip(min=0) / 0.4
+    ahead = np.where(swing > 0, -np.cos(np.pi * swing) / 2, 0.5 - phase / 0.6)
+    moves = np.column_stack([ahead, 0 * phase, 0.6 * np.sin(np.pi * swing)])
+    claw = np.random.default_rng(0).normal([1, 0.6, -depth] + size * moves, 0.003)
+    found, inside = find_footing(claw), (phase > 0.1) & (phase < 0.5)
+    inside[: 50 * slowing] = False  # no swing has led to the first stance
+    assert found[inside].all() and not found[abs(swing - 0.5) < 0.2].any()
+
+
+def test_the_repeats_doubt_a_still_claw_that_may_be_on_the_ground():
+    def loaded(depth, noise=0.01):
+        claw = np.random.default_rng(0).normal([1.2, 0.6, -depth], noise / 3, (200, 3))
+        foot = ground.Foot.of(claw, chance_of_footing(claw, noise)[:, None], 0.3)
+        leg = SimpleNamespace(stretch=SimpleNamespace(time=0.002 * np.arange(200)))
+        return [foot.forces([leg], [assumptions([LIMB.model], k)])[0].any() for k in range(28)]
+
+    assert all(loaded(1.3)) and not any(loaded(0.1))
+    for bears in loaded(0.95), loaded(0.95, noise=0.04):  # the band has a load, and the median none
+        assert not bears[0] and 2 <= sum(bears) <= 7
 
 
 def test_a_standing_leg_bears_a_load_unless_that_is_turned_off():
@@ -131,18 +165,18 @@ def test_six_legs_carry_the_fly_inside_their_friction_cones(flyleg):
 
 def test_one_legs_bands_hold_a_simulated_walk(crouched):
     angles, activations, forces = crouched
-    assert np.mean(find_footing(claws(angles[:, :7])) == (forces[:, 0, 2] > 0)) > 0.7
+    assert np.mean(find_footing(claws(angles[:, :7])) == (forces[:, 0, 2] > 0)) > 0.8
     estimate = truth.inferred(angles[:120], "foreleg_7", "foreleg", 0, ".")
     found = truth.scores(estimate, activations, forces)
     assert found["activations held"].mean() > 0.9
-    assert found["forces held"].mean() > 0.8  # a lone leg's fall short of 90%, as the docs say
+    assert found["forces held"].mean() > 0.85  # of 120 frames
 
 
 def test_six_legs_forces_and_their_bands_follow_a_simulated_walk(crouched, monkeypatch):
     monkeypatch.setattr(collocation, "_RESERVES", [])  # the forces come before the muscles' fit
     angles, *true = crouched
     found = truth.scores(truth.inferred(angles[:70], "foreleg_7", "fly", 0, "."), *true)
-    assert np.median(found["r of forces"]) > 0.8 and found["forces held"].mean() > 0.9
+    assert found["r of forces"].min() > 0.8 and found["forces held"].mean() > 0.9
 
 
 def test_a_tethered_fly_bears_its_share_and_the_forces_have_bands():

@@ -7,7 +7,6 @@ with the seeds that `python -m tests.activity.truth tuning` takes.
 import sys
 import tempfile
 from dataclasses import replace
-from itertools import product
 from pathlib import Path
 from unittest import mock
 
@@ -15,8 +14,9 @@ import mujoco
 import numpy as np
 
 from flyleg_envs.activity import average_cycles, estimate_activity, study
+from flyleg_envs.activity.fitting import collocation
 from flyleg_envs.activity.fitting.repeats import load_fits
-from flyleg_envs.activity.verdicts import correlation
+from flyleg_envs.activity.verdicts import FEWEST, correlation
 from flyleg_envs.model.limb import load_limb
 from flyleg_envs.model.mjcf import mjcf_file
 from flyleg_envs.scoring.protocol import play
@@ -25,8 +25,8 @@ from tests.motion.labs import six_legs
 LIMB = load_limb()
 FLY = load_limb("fly")
 TRIALS = {  # the seeds of episodes
-    "tuning": {"FlyWalk-v0": range(100, 106), "FlyTrack-v0": range(100, 104)},
-    "reported": {"FlyWalk-v0": range(8), "FlyTrack-v0": range(4)},
+    "tuning": {"FlyWalk-v0": [*range(8), *range(100, 116)], "FlyTrack-v0": range(100, 108)},
+    "reported": {"FlyWalk-v0": range(200, 210), "FlyTrack-v0": range(200, 206)},
 }
 FEET = [FLY.contacts.index(x) for x in FLY.claws]
 
@@ -102,18 +102,23 @@ def scores(estimate, activations, forces):
         "r of forces": correlation(estimate.ground[0, ..., 2].T, upward.T),
         "r in a bout": _determined(estimate.report["muscles"], band.median, true),
     }
-    if not estimate.legs and _touchdowns(estimate.stance) < 2:  # it missed the steps
-        found |= dict.fromkeys(("r in cycles, of all", "r in cycles"), np.zeros(0))
-    elif not estimate.legs:
+    found["width"] = band.high - band.low
+    found["stance held"] = estimate.stance.reshape(upward.shape) == (upward > 0)
+    if len(estimate.activations) > FEWEST and _touchdowns(estimate.stance) >= 2:
         known = replace(estimate, activations=true[None])
-        (ours,), (theirs,) = (
-            average_cycles([x], by="stance").groups.values() for x in (estimate, known)
-        )
-        judged, truth = ours.verdicts(estimate.muscles), theirs.band.median
-        found["cycles held"] = (ours.band.low <= truth) & (truth <= ours.band.high)
-        found["r in cycles, of all"] = correlation(ours.band.median.T, truth.T)
-        found["r in cycles"] = _determined(judged, ours.band.median, truth)
+        groups = (average_cycles([x], by="stance").groups.values() for x in (estimate, known))
+        legs = [_over_cycles(*x) for x in zip(*groups, strict=True)]
+        found |= {name: np.concatenate([x[name] for x in legs]) for name in legs[0]}
     return found
+
+
+def _over_cycles(ours, theirs):
+    band, truth = ours.band, theirs.band.median
+    return {
+        "cycles held": (band.low <= truth) & (truth <= band.high),
+        "r in cycles, of all": correlation(band.median.T, truth.T),
+        "r in cycles": _determined(ours.verdicts(LIMB.muscles), band.median, truth),
+    }
 
 
 def _touchdowns(stance):
@@ -124,28 +129,35 @@ def _determined(verdicts, median, true):
     return correlation(median.T, true.T)[[x["verdict"] == "determined" for x in verdicts.values()]]
 
 
+def _trials(env_id, seeds):
+    """The scores of each kind of prediction. Six legs' bands are slow, so few trials have them."""
+    found = {"one leg": [], "six legs": [], "six legs' forces": []}
+    for seed in seeds:
+        fit = f"foreleg_{1 + seed % 8}"
+        with tempfile.TemporaryDirectory() as folder:
+            angles, *true = walked(env_id, fit, seed, folder)
+            found["one leg"].append(scores(inferred(angles, fit, "foreleg", seed, folder), *true))
+            if len(found["six legs"]) < 2:
+                fly = inferred(angles[:250], fit, "fly", seed, folder)
+                found["six legs"].append(scores(fly, *true))
+            with mock.patch.object(collocation, "_RESERVES", []):  # the forces come before that fit
+                own = scores(inferred(angles, fit, "fly", seed, folder, repeats=0), *true)
+            found["six legs' forces"].append({x: own[x] for x in ("r of forces", "stance held")})
+    return found
+
+
 def main(part="reported", *env_ids):
-    for env_id, model in product(env_ids or TRIALS[part], ("foreleg", "fly")):
-        found = []
-        for seed in TRIALS[part][env_id]:
-            fit = f"foreleg_{1 + seed % 8}"
-            with tempfile.TemporaryDirectory() as folder:
-                angles, activations, forces = walked(env_id, fit, seed, folder)
-                walks = _touchdowns(forces[:, 0, 2] > 0) >= 2
-                if walks and (model == "foreleg" or len(found) < 2):  # a fly takes minutes
-                    estimate = inferred(angles, fit, model, seed, folder)
-                    found.append(scores(estimate, activations, forces))
-        for name in max(found, key=len):
-            own = [x[name] for x in found if name in x]
-            if name.endswith("held"):
-                figures = f"{np.concatenate(own).mean():.0%}, least {min(map(np.mean, own)):.0%}"
-            else:
-                r = np.concatenate(own)
-                figures = f"{[len(x) for x in own]}, {np.mean(r >= 0.8):.0%} at 0.8, least, "
-                figures += (
-                    f"median, most {np.percentile(r, [0, 50, 100]).round(2) if len(r) else ()}"
-                )
-            print(f"{env_id}, {model}, {name}: {figures}", flush=True)
+    for env_id in env_ids or TRIALS[part]:
+        for kind, found in _trials(env_id, TRIALS[part][env_id]).items():
+            for name in max(found, key=len):
+                own = [x[name] for x in found if name in x]
+                pooled = np.concatenate(own)
+                if name.startswith("r "):
+                    figures = f"{[len(x) for x in own]}, {np.sum(pooled >= 0.8)} at 0.8, "
+                    figures += f"quartiles {np.nanpercentile(pooled, range(0, 101, 25)).round(2)}"
+                else:
+                    figures = f"{pooled.mean():.3f}, least {min(map(np.mean, own)):.3f}"
+                print(f"{env_id}, {kind}, {name}: {figures}", flush=True)
 
 
 if __name__ == "__main__":

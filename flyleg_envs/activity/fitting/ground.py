@@ -11,21 +11,21 @@ from scipy.optimize import nnls
 from scipy.spatial.transform import Rotation
 
 from flyleg_envs.activity.fitting.collocation import Collocation
-from flyleg_envs.activity.fitting.repeats import Assumptions
+from flyleg_envs.activity.fitting.repeats import PROOF, Assumptions
 from flyleg_envs.model.contacts import pairs
 from flyleg_envs.model.limb import CONTROL_DT, Limb
 from flyleg_envs.motion.clip import Reference
-from flyleg_envs.motion.stance import slip
 
 # The force on a foreleg in stance, in µN forward, outward and up, is this times (1, x, y), with its
 # claw at x and y mm from the coxa. It is a linear fit to what `Body` finds in the training clips.
-USUAL = np.array([[-0.59, -0.01, -0.07], [-0.27, -0.05, -0.33], [4.22, -2.0, 0.04]])
-USUAL_SHARE = 0.26  # of the weight, which that bears on average
+USUAL = np.array([[-0.42, -0.24, -0.31], [-0.1, -0.2, -0.39], [3.38, -0.92, 0.95]])
+USUAL_SHARE = 0.29  # of the weight, which that bears on average
 _REACH = (0.3, -0.3), (1.35, 0.9)  # mm, the span of x and y in those clips
 _LOADING = 0.006  # s, the blur of a load's rise and fall
 _SWAY = 0.008  # s, the blur of the body's momentum
 _CENTRE = 0.5  # times a repeat's `lean`: by how many mm the centre of mass may lie elsewhere
 _SQUEEZE = 0.5  # times a repeat's `lean`: the level of an edge that costs least
+_SURE = 4  # the power of its chance by which a claw is preferred, since a light touch bears little
 _BOUNCE = 0.45  # the power of a repeat's factor on a leg's load that the body's has
 _EDGES = np.array([[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0]])  # of a friction pyramid, less up
 # Each costs as much as one fully active muscle.
@@ -34,16 +34,28 @@ _UNBALANCED = 0.3  # µN, and µN mm
 
 
 @dataclass(frozen=True, eq=False)
-class Foot:
+class _Ground:
+    chance: np.ndarray  # (frames, legs), that each claw bears a load
+
+    @property
+    def stance(self) -> np.ndarray:
+        return self.chance > PROOF
+
+    def _bearings(self, givens: Sequence[Assumptions]) -> np.ndarray:
+        own = zip(self.chance.T, givens, strict=True)
+        return np.column_stack([bearing(x > given.proof, given.lags) for x, given in own])
+
+
+@dataclass(frozen=True, eq=False)
+class Foot(_Ground):
     """What a lone foreleg stands on."""
 
-    stance: np.ndarray  # (frames, 1)
     usual: np.ndarray  # (frames, 3), µN, if it stands
 
     @classmethod
-    def of(cls, claw: np.ndarray, stance: np.ndarray, share: float) -> "Foot":
+    def of(cls, claw: np.ndarray, chance: np.ndarray, share: float) -> "Foot":
         places = np.insert(claw[:, :2].clip(*_REACH), 0, 1, axis=1)
-        return cls(stance, share / USUAL_SHARE * places @ USUAL.T)
+        return cls(chance, share / USUAL_SHARE * places @ USUAL.T)
 
     def forces(
         self, legs: Sequence[Collocation], givens: Sequence[Assumptions]
@@ -52,7 +64,7 @@ class Foot:
         (leg,), (given,) = legs, givens
         size, lean = given.loading(leg.stretch.time)
         leaning = self.usual + self.usual[:, 2:] * lean
-        forces = (size * bearing(self.stance[:, 0], given.lags)[:, None] * leaning)[:, None]
+        forces = (size * self._bearings(givens) * leaning)[:, None]
         return forces, forces
 
     def unbalanced(self, forces: np.ndarray, frames: slice) -> None:
@@ -60,18 +72,16 @@ class Foot:
 
 
 @dataclass(frozen=True, eq=False)
-class Body:
+class Body(_Ground):
     """What six legs carry, in a level frame that turns with the fly: forward, left and up."""
 
-    stance: np.ndarray  # (frames, legs)
-    grip: np.ndarray  # (frames, legs), from 1 for a claw that is still towards 0 for one that moves
     axes: np.ndarray  # (frames, 3, 3), the thorax's, as columns
     levers: np.ndarray  # (frames, legs, 3), mm, from the centre of mass to each claw
     needed: np.ndarray  # (frames, 6): the force in µN, and its moment in µN mm
     friction: np.ndarray  # (frames,)
 
     @classmethod
-    def of(cls, fly: Limb, motion: Reference, stance: np.ndarray, share: float) -> "Body":
+    def of(cls, fly: Limb, motion: Reference, chance: np.ndarray, share: float) -> "Body":
         model, data, frames = fly.model, mujoco.MjData(fly.model), len(motion)
         centres, momenta = np.empty((frames, 3)), np.empty((frames, 2, 3))
         mass = model.body_subtreemass[0]
@@ -89,8 +99,7 @@ class Body:
         claws = motion.landmarks[:, [fly.landmarks.index(x) for x in fly.claws]]
         friction = min(x.friction(model, model.geom_friction) for x in pairs(model))
         return cls(
-            stance,
-            grip=1 / (1 + slip(claws) ** 2),
+            chance,
             axes=heading.mT @ turn.as_matrix(),
             levers=(claws - centres[:, None]) @ heading,
             needed=share * (needed @ heading).reshape(frames, 6),
@@ -105,10 +114,9 @@ class Body:
         Its rows are the body's balance, each leg's joints, and the cost of each edge and muscle.
         """
         edges = _PUSH * (self.friction[:, None, None] * _EDGES + (0, 0, 1))
-        stands = [bearing(x, given.lags) for x, given in zip(self.stance.T, givens, strict=True)]
         loadings = [given.loading(legs[0].stretch.time) for given in givens]
         sizes, leans = (np.stack(x, 1) for x in zip(*loadings, strict=True))
-        ease = sizes * (self.grip * np.transpose(stands))[..., None]
+        ease = sizes * (self.chance**_SURE * self._bearings(givens))[..., None]
         pushes = ease[..., None] * edges[:, None]  # (frames, legs, 4, 3)
         moments = np.cross((self.levers + _CENTRE * leans[:, :1])[:, :, None], pushes)
         needed, squeezes = self.needed * sizes[:, 0] ** _BOUNCE, _SQUEEZE * leans @ _EDGES.T

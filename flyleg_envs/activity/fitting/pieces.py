@@ -79,7 +79,7 @@ class Piece:
 
 
 def cut(stretches: Sequence[Stretch], ground: Foot | Body, fits: Fits, repeats: int) -> list[Piece]:
-    frames, reach = len(ground.stance), _FADE // 2 + _EDGE
+    frames, reach = len(ground.chance), _FADE // 2 + _EDGE
     bounds = np.linspace(0, frames, max(round(frames / _FRAMES), 1) + 1).round().astype(int)
     pieces = []
     for start, end in pairwise(bounds.tolist()):

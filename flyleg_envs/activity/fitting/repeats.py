@@ -33,15 +33,17 @@ FACTORS = {
     "noise": 1.4,
 }
 _PARTS = ("body_pos", "body_mass", "jnt_axis", "wrap_objid", "site_bodyid")  # that fits share
-_BRACING, _SKEW = 11.0, 10.0  # times the usual level at most, and the power that makes much rare
+_BRACING = 5.0, 16.0, 16.0  # times the usual level at most, in a front, a middle and a hind leg
+_SKEW = 9.0  # the power that makes much bracing rare
 _SPREAD, _WANDERING, _HABIT = 0.6, 0.4, 0.4  # of the bracing: by muscle, in time, and with motion
 _STRIDE, _TREMOR = 0.1, 0.004  # s, the blurs of a posture and of a speed
 _RHYTHM, _STILL = 60.0, 0.1  # rad/s of a step's phase, and rad
-_SPARED, _TURNS = 50.0, 7  # times its cost, and the number of repeats in which a muscle is so once
+_SPARED, _TURNS = 200.0, 7  # times its cost, and the number of repeats in which a muscle is so once
 _POSTURE = 0.5  # rad, at most
 _SHARING, _LEAN = 0.5, 0.25  # deviations of a load's logarithm, and of its direction in rad
-_LAG = 0.016  # s, at most
-_GOLDEN = (5**0.5 - 1) / 2
+_LAG = 0.012  # s, at most
+PROOF, _DOUBT = 0.5, 0.35  # the chance of a load above which a claw stands, and its range each way
+_GOLDEN, _SILVER = (5**0.5 - 1) / 2, 2**0.5 - 1  # whose multiples spread evenly, however few
 _WAVES, _FASTEST = 8, 12.0  # Hz
 
 
@@ -52,6 +54,7 @@ class Assumptions:
     smoothing: float  # s
     noise: float  # a factor on the recording's
     shifts: np.ndarray  # (3, waves, 3): like `waves`, of a load's size and its lean along x and y
+    proof: float  # the chance of a load above which the claw stands
     lags: tuple[float, ...]  # s, of touchdown and of lift-off
     props: bool  # whether the end of a joint's range bears a load
     posture: np.ndarray  # (joints,), rad: how far from rest a joint is, if it was not recorded
@@ -170,7 +173,10 @@ def assumptions(fits: Sequence[mujoco.MjModel], repeat: int, leg: int = 0) -> As
     model = copy.copy(fits[repeat % len(fits)])
     if not repeat:
         posture, waves = np.zeros(model.nv), np.zeros((3, 1, model.nu))
-        usual, habits = (np.zeros((3, 1, 3)), (0, 0), False), np.zeros((2 * model.nv, model.nu))
+        usual, habits = (
+            (np.zeros((3, 1, 3)), PROOF, (0, 0), False),
+            np.zeros((2 * model.nv, model.nu)),
+        )
         return Assumptions(model, np.ones(model.nu), _SMOOTHING, 1, *usual, posture, waves, habits)
     random = np.random.default_rng([repeat, leg])
 
@@ -184,7 +190,7 @@ def assumptions(fits: Sequence[mujoco.MjModel], repeat: int, leg: int = 0) -> As
     model.dof_damping[:] *= factor("damping")
     model.dof_armature[:] *= random.random()  # a fly has none
     waves = _waves(random, random.normal(1, _SPREAD, model.nu), _WANDERING)
-    bracing = _BRACING * (repeat * _GOLDEN % 1) ** _SKEW  # spread evenly, however few the repeats
+    bracing = _BRACING[leg % len(_BRACING)] * (repeat * _GOLDEN % 1) ** _SKEW
     smoothing, noise = (float(factor(name)) for name in ("smoothing", "noise"))
     # Least effort uses every synergist, where a fly may leave the work to some of them.
     spared = (np.arange(model.nu) + repeat) % _TURNS == 0
@@ -193,7 +199,8 @@ def assumptions(fits: Sequence[mujoco.MjModel], repeat: int, leg: int = 0) -> As
     _scale_arms(model, factor("moment arm", model.nwrap))
     posture = random.uniform(-_POSTURE, _POSTURE, model.nv)
     shifts = _waves(random, random.normal(0, 0.5**0.5, 3), 0.5**0.5)  # half steady, half not
-    loading = shifts, tuple(random.uniform(-_LAG, _LAG, 2)), bracing > 1
+    proof = PROOF + _DOUBT * (2 * ((repeat + leg) * _SILVER % 1) - 1)
+    loading = shifts, proof, tuple(random.uniform(-_LAG, _LAG, 2)), bracing > 1
     bias = posture, waves, bracing * ~spared * random.normal(0, _HABIT, (2 * model.nv, model.nu))
     return Assumptions(model, weights, _SMOOTHING * smoothing, noise, *loading, *bias)
 
