@@ -49,7 +49,7 @@ def read_stance(
 
 def _rows(path: PathLike, heading: str) -> tuple[np.ndarray, np.ndarray]:
     """The rows' times in s, and whether the claw stands."""
-    table = open_table(Path(path).expanduser(), (heading,))
+    table = open_table(Path(path).expanduser(), (heading, cells.key(heading)))
     clock, column = (names.find_column(table.columns, x, path) for x in (names.TIME, [heading]))
     if clock is None or column is None or next(table.rows(), None) is None:
         raise ValueError(f"{path} needs rows of time and {heading}. Add them.")

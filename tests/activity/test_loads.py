@@ -20,6 +20,7 @@ from flyleg_envs.motion.clip import Reference
 from flyleg_envs.motion.library import split_names
 from flyleg_envs.motion.skeletons import LEGS
 from flyleg_envs.motion.stance import BODY_WEIGHT, chance_of_footing
+from flyleg_envs.tables.stance import read_stance
 from tests.activity import truth
 from tests.activity.truth import FLY, LIMB
 
@@ -205,6 +206,16 @@ def test_a_fly_that_lacks_legs_or_could_not_stand_is_refused():
         write_columns("s.csv", {"time": clip.time, **columns})
         with pytest.raises(ValueError, match=cause):
             read_bouts([Source(clip, stance="s.csv")], "fly", False)
+
+
+def test_a_table_of_six_legs_may_have_words():
+    Path("s.csv").write_text(
+        "time,LF stance,RH stance\n0,stance,swing\n0.1,swing,stance\n", "utf-8"
+    )
+    assert read_stance("s.csv", np.array([0, 0.15]), 0, "rh stance").tolist() == [False, True]
+    Path("s.csv").write_text("time,lf stance\n", "utf-8")
+    with pytest.raises(ValueError, match="needs rows"):
+        read_stance("s.csv", np.zeros(1), 0, "lf stance")
 
 
 @pytest.mark.parametrize("unit", [1, 500])
