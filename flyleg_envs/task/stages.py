@@ -13,7 +13,7 @@ from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.task.base import Episode, Leg, Named, Start
 from flyleg_envs.task.perturber import Perturber
 from flyleg_envs.task.privileged import Privileged
-from flyleg_envs.task.senses import BOUND
+from flyleg_envs.task.senses import BOUND, Senses
 from flyleg_envs.task.setup import Setup
 from flyleg_envs.task.streams import WORDS, Random, spawn
 from flyleg_envs.tracing.graph import TracingError
@@ -159,18 +159,15 @@ class Stages:
             name: self.perturber.late(name, getattr(leg, name), read(self._steps), seconds)
             for name, seconds in senses.delays.items()
         }
-        true = _named("sense", senses.sense(dataclasses.replace(leg, **late), episode))
-        if senses.observes_factors:
-            true["leg_factors"] = self.perturber.factors()
+        true = self._sense(senses, dataclasses.replace(leg, **late), episode)
         flat = _observable(*true.values())
         if (perturbed := self.perturber.sense(flat, read(self._steps))) is not flat:
             flat = _observable(perturbed)
-        sensed = {name: flat[at].reshape(np.shape(true[name])) for name, at in _layout(true)}
-        goal = _named("goal", self._setup.task.goal(senses.perceive(sensed), episode))
+        goal = self._goal(senses, true, flat, episode)
         echo = {LAST_ACTION: last_action} if senses.observes_action else {}
         if twice := goal.keys() & (true | echo).keys():
             raise TracingError(f"The senses already give {twice.pop()!r}. Rename that goal.")
-        self.parts, self.has_goal = dict(_layout(true | echo | goal)), bool(goal)
+        self.parts, self.has_goal = dict(_layout({**true, **echo, **goal})), bool(goal)
         observation = np.hstack([flat, *echo.values(), _observable(*goal.values())])
         stored = self._store("observation", observation.shape, "float32")
         _write("The observation", stored, observation)
@@ -183,11 +180,20 @@ class Stages:
         write(self._spare_streams, read(self._later_streams))
         copies = {name: traced(x)[()] for name, x in vars(episode).items() if name != "random"}
         episode = Episode(**copies, random=Random(self._spare_streams))
-        true = _named("sense", senses.sense(leg_of(self._engine), episode))
-        goal = _named("goal", self._setup.task.goal(senses.perceive(true), episode))
-        values = _observable(*true.values(), self.perturber.factors(), *goal.values())
+        true = self._sense(senses, leg_of(self._engine), episode)
+        flat = _observable(*true.values())
+        values = _observable(flat, *self._goal(senses, true, flat, episode).values())
         self.privileged = self.privileged or {PRIVILEGED: self.new(values.shape, "float32")}
         write(self.privileged[PRIVILEGED], values)
+
+    def _sense(self, senses: Senses, leg: Leg, episode: Episode) -> dict[str, Array]:
+        true = _named("sense", senses.sense(leg, episode))
+        return true | ({"leg_factors": self.perturber.factors()} if senses.observes_factors else {})
+
+    def _goal(self, senses: Senses, parts: Named, flat: Array, episode: Episode) -> Named:
+        """Relative to the leg as it is sensed, in the `flat` values of those parts."""
+        sensed = {name: flat[at].reshape(np.shape(parts[name])) for name, at in _layout(parts)}
+        return _named("goal", self._setup.task.goal(senses.perceive(sensed), episode))
 
     def _action(self) -> Array:
         return np.clip(read(self.action), self._setup.curve.low, 1.0)

@@ -38,8 +38,14 @@ def test_it_is_the_truth_and_changes_nothing_else():
         results.append([x.step(action) for x in (env, plain, truth)])
     for (*ours, info), (*theirs, plain_info), (true, *_) in results:
         assert info[KEY] in env.privileged_space
-        np.testing.assert_allclose(info.pop(KEY), true, atol=1e-6)
+        np.testing.assert_array_equal(info.pop(KEY), true)
         np.testing.assert_equal([*ours, info], [*theirs, plain_info])
+
+
+def test_the_fly_has_what_its_privileged_senses_give():
+    _, info = gym.make("FlyWalk-v0", privileged_info=True).reset(seed=0)
+    true, _ = gym.make("FlyWalk-v0", senses="privileged").reset(seed=0)
+    np.testing.assert_array_equal(info[KEY], true)
 
 
 @pytest.mark.parametrize("make", [gym.make_vec, flyleg_envs.make_differentiable])
