@@ -79,9 +79,11 @@ class Activity(Series):
 
     @classmethod
     def of_policy(cls, policy: Any, env_id: str | None = None, **arguments: Any) -> Self:
-        """The activations in the first episode that `flyleg_envs.evaluate` would play."""
+        """The activations in the first episode of `flyleg_envs.evaluate` that does not fail."""
         rollout = play(policy, env_id, **arguments)
-        leg, episode = rollout.steps(0)
+        if rollout.failed.all():
+            raise ValueError(f"Every episode fails on {rollout.env_id}. Give a better policy.")
+        leg, episode = rollout.steps(int(rollout.failed.argmin()))
         return cls(CONTROL_DT * episode.frame, rollout.setup.limb.muscles, leg.act.clip(min=0))
 
     @classmethod

@@ -20,9 +20,10 @@ def episodes_figure(
     """`curve` has a run's `steps`, `score` and `train_reward`."""
     score, (leg, _) = rollout.score(), rollout.steps(0)
     rmse = "" if score.joint_rmse_deg is None else f", joint RMSE {score.joint_rmse_deg:.1f}°"
+    failed = f", {score.failure_rate:.0%} of episodes fail" if score.failure_rate else ""
     widths = 4 + 2.5 * _columns(rollout), 6.5  # inches
     figure = Figure(figsize=(sum(widths), 9), layout="constrained")
-    figure.suptitle(f"{title}: score {score.score:.3f}{rmse}", parse_math=False)
+    figure.suptitle(f"{title}: score {score.score:.3f}{rmse}{failed}", parse_math=False)
     add_caveat(figure, rollout.setup.limb.muscles)
     left, right = figure.subfigures(1, 2, squeeze=False, width_ratios=widths)[0]
 

@@ -55,7 +55,7 @@ def evaluate(
     `seeds` has a reset seed for each episode. By default they count from 0, and there are as many
     as the task's `scored_episodes`: 20 on the `FlyLegTrack` ids. A task that holds clips out of
     training is scored on its test clips. No episode is terminated early, unless the task
-    `counts_failures`, as the fly's do: then the steps that a failed episode misses earn 0.
+    `counts_failures`, as those of `SUITES` do: then the steps that a failed episode misses earn 0.
 
     With a `frame_skip`, given or the policy's own, each action lasts that many steps, and all of
     them are scored. `threads` is the most that the physics uses: by default one for 20 episodes or

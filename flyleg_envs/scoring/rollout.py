@@ -87,8 +87,8 @@ class Rollout:
 
     setup: Setup
     trials: np.ndarray  # (episodes,): which of the task's trials each was
+    failed: np.ndarray  # (episodes,): whether each was terminated
     played: np.ndarray  # false after an episode's end, where the other arrays mean nothing
-    failed: np.ndarray  # true at the step that terminated an episode
     actions: np.ndarray
     reward: np.ndarray
     terms: dict[str, np.ndarray]
@@ -151,13 +151,12 @@ class Rollout:
         if taken := own.keys() & {*terms, "score", "standard_error", "failure_rate", "effort"}:
             raise ValueError(f"Every score has a {taken.pop()!r}. Rename that one in `measure`.")
         has_error = self.task.scored_episodes > len(TEST_SEEDS) and len(self.played) > 1
-        failures = float(self.failed.any(axis=1, where=self.played).mean())
         return Score(
             score=float(self.reward[self.played].sum() / self._lengths.sum()),
             effort=float(np.mean(leg.act**2)),
             standard_error=self.standard_error() if has_error else None,
             of_task={name: float(x) for name, x in (terms | own).items()},
-            failure_rate=failures if self.task.counts_failures else None,
+            failure_rate=float(self.failed.mean()) if self.task.counts_failures else None,
         )
 
 
@@ -211,7 +210,7 @@ class Player:
             self._setup,
             trials=places % len(self._options),
             played=arrays["played"],
-            failed=arrays["failed"],
+            failed=np.any(arrays["failed"] & arrays["played"], axis=1),
             actions=arrays["actions"],
             reward=arrays["reward"],
             terms={name: arrays[name] for name in episodes.outcome.terms},

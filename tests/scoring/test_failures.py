@@ -6,7 +6,9 @@ import pytest
 
 import flyleg_envs
 from flyleg_envs import Start, Task, evaluate
+from flyleg_envs.biomech import Activity
 from flyleg_envs.engines import make_engine
+from flyleg_envs.plots.episodes import episodes_figure
 from flyleg_envs.scoring import rollout
 from flyleg_envs.scoring.protocol import play, scored_setup
 from flyleg_envs.scoring.rollout import Player
@@ -66,6 +68,15 @@ def test_every_way_to_score_agrees(episodes, flyleg):
     assert player.score(zero) == pytest.approx(expected.mean())
     assert flyleg_envs.record(zero, "actions.npz", ID) == evaluate("actions.npz")
     assert f"{episodes[1].mean():.0%}" in flyleg("evaluate", "zero", "--env", ID)
+
+
+def test_a_figure_gives_the_rate_and_synergies_come_from_a_whole_episode(episodes):
+    failed, whole = (np.flatnonzero(episodes[1] == x).tolist() for x in (1, 0))
+    seeds = [*failed[:3], whole[0]]
+    assert "75% of" in episodes_figure(play("zero", ID, seeds=seeds), "zero").get_suptitle()
+    assert len(Activity.of_policy("zero", ID, seeds=seeds).time) == STEPS
+    with pytest.raises(ValueError, match="Every episode fails"):
+        Activity.of_policy("zero", ID, seeds=failed)
 
 
 def test_other_tasks_have_no_rate():
