@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,6 +58,7 @@ class JaxEnv:
         if arguments.setdefault("precision", precision) == "double" and precision == "single":
             raise ValueError('Double precision needs jax.config.update("jax_enable_x64", True).')
         envs = FlyLegVectorEnv(num_envs, engine="compiled", autoreset_mode="SameStep", **arguments)
+        self._remake = partial(JaxEnv, num_envs, **arguments)
         self.num_envs, self.curve, self.frame_skip = num_envs, envs.curve, envs.frame_skip
         self.observation_space, self.action_space = envs.observation_space, envs.action_space
         self.single_observation_space = envs.single_observation_space
@@ -67,6 +68,7 @@ class JaxEnv:
         self.privileged_space = envs.privileged_space
         self._host, self._choice = Stateless(envs._episodes), envs._choice
         self._like = jax.eval_shape(lambda x: x, self._host.own)  # in the types that JAX has
+        self._carried = _layout((self._like.leg, self._like.memory))
         self._lock = threading.Lock()
         self._step = jax.custom_vjp(self._stepped)
         self._step.defvjp(lambda *inputs: (self._step(*inputs), inputs), self._gradients)
@@ -74,10 +76,13 @@ class JaxEnv:
     def reset(self, key: Any, options: Mapping[str, Any] | None = None) -> JaxState:
         """Start every episode. `options` are the task's, as in the vector environment.
 
-        `key` is a typed or raw PRNG key. A whole number in its place gives the episodes of
-        `gym.make_vec` with that seed.
+        `key` is one typed or raw PRNG key for all. A whole number in its place gives the episodes
+        of `gym.make_vec` with that seed.
         """
-        is_seed = np.ndim(key) == 0 and jnp.issubdtype(jnp.result_type(key), jnp.integer)
+        is_raw = jnp.issubdtype(jnp.result_type(key), jnp.integer)
+        if np.ndim(key) > is_raw:
+            raise ValueError("Give reset one key, from which every environment gets its own.")
+        is_seed = is_raw and np.ndim(key) == 0
         seed = key if is_seed else jax.random.bits(key, (4,), jnp.uint32)
         options = options or {}
         traced = {name: jnp.asarray(x) for name, x in options.items() if _is_traced(x)}
@@ -97,14 +102,17 @@ class JaxEnv:
         first of that one. `info["final_obs"]` is always what the step itself arrived at.
         """
         carried = (state.leg, state.memory) if isinstance(state, JaxState) else None
-        if _layout(carried) != _layout((self._like.leg, self._like.memory)):
+        if _layout(jax.tree.map(jax.typeof, carried)) != self._carried:
             raise ValueError(
                 "This state does not fit. Give one from reset or step of an environment with the "
                 "same id, arguments and number of environments, under the same x64 setting."
             )
-        action = jnp.asarray(in_order(action, self.action_names, _stacked), float)
+        action = jnp.asarray(in_order(action, self.action_names, jnp.stack), float)
         self._host.episodes.checked(np.zeros(action.shape), self.num_envs)
         return _state(*self._step(state.leg, state.memory, action, state.link))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._remake, ()
 
     def _stepped(self, leg: Arrays, memory: Arrays, action: Any, link: Arrays) -> Any:
         return self._call(self._host.step, self._like, action, carried=(leg, memory)), link
@@ -165,7 +173,3 @@ def _is_traced(tree: Any) -> bool:
 
 def _layout(tree: Any) -> Any:
     return jax.tree.map(lambda x: (x.shape, x.dtype), tree)
-
-
-def _stacked(levels: list[Any], axis: int) -> Any:
-    return jnp.stack([jnp.asarray(x) for x in levels], axis)

@@ -57,7 +57,7 @@ class Stateless:
             for name, array in shown.items():
                 results.arrived[name][first:end] = array[first:end]
 
-        self._loaded = b""
+        self._loaded = b""  # in case the step raises an error
         self._load(results.leg, {name: results.memory[name] for name in self._copied}, action)
         self._redirect(self._in_place(results))
         loading = [] if results.memory["streams"].tobytes() == loaded else episodes.loading

@@ -1,6 +1,7 @@
 """The JAX front, against the vector environment and the torch front."""
 
 import json
+import pickle
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
@@ -184,6 +185,8 @@ def test_bad_input_is_refused():
         "NaN or infinite": lambda: env.step(state, action * np.nan),
         "does not fit": lambda: env.step(row(state, slice(2)), action),
         "reset option 'speed'": lambda: env.reset(0, {"speed": 1.0}),
+        "one key": lambda: env.reset(jax.random.split(jax.random.key(0), 3)),
+        "its own": lambda: env.reset(jax.random.split(jax.random.PRNGKey(0), 3)),
         "non-negative": lambda: env.reset(-1),
         "jax_enable_x64": lambda: make_jax(REACH, precision="double"),
         "engine for JAX": lambda: make_jax(REACH, engine="mujoco"),
@@ -195,6 +198,14 @@ def test_bad_input_is_refused():
         jax.block_until_ready(jax.jit(env.step)(state, action * np.nan))
     named = dict(zip(env.action_names[::-1], action.T[::-1], strict=True))
     assert_same(env.step(state, named), env.step(state, action))
+
+
+def test_a_pickled_environment_steps_a_state_whose_leg_was_set_from_numpy():
+    env = reach()
+    state, action = env.reset(0), drawn(env, 1)[0]
+    leg = {name: np.array(x, float) for name, x in state.leg.items()}
+    copied, edited = pickle.loads(pickle.dumps((env, state._replace(leg=leg))))
+    assert_same(copied.step(edited, action), env.step(state, action))
 
 
 def test_a_missing_extra_says_how_to_add_it(monkeypatch):
