@@ -37,10 +37,7 @@ def _train(options: argparse.Namespace) -> Report:
     resumed = [x.removeprefix("resume=") for x in overrides if x.startswith("resume=")]
     devices = [x.removeprefix("device=") for x in overrides if x.startswith("device=")][:1]
     if resumed and (len(overrides) > 1 + len(devices) or options.show):
-        raise ValueError(
-            "A resumed run keeps the settings in its config.yaml. Give resume= alone, or with "
-            "device=."
-        )
+        raise ValueError("A resumed run keeps its settings. Give resume= alone, or with device=.")
     if options.show:
         config = compose_run(overrides)
         return Report(msgspec.to_builtins(config), to_yaml(config).rstrip())

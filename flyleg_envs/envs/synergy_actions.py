@@ -38,8 +38,8 @@ def with_synergies(env: Any, weights: PathLike | ArrayLike) -> Any:
     muscle, or a file from `flyleg biomech synergies`. `env` is a single, vector or differentiable
     environment.
 
-    An action then has a level from 0 to 1 for each synergy. The excitations are
-    `action @ weights`, up to 1.
+    An action keeps its range, and gives a level from 0 to 1 for each synergy. The excitations are
+    `levels @ weights`, up to 1.
     """
 
     def as_lists(bare: Any) -> dict[str, Any]:  # so that the spec can be saved as JSON

@@ -127,9 +127,8 @@ class Network:
                 f"The policy takes {size} values, and the observation has shape "
                 f"{x.shape}. Use the model that it was trained on, with extra_obs={self.extra_obs}."
             )
-        if (
-            self._states or self._means is not None or self._calls % self.hold
-        ) and x.shape != self._shape:
+        remembers = self._states or self._means is not None or self._calls % self.hold
+        if remembers and x.shape != self._shape:
             raise ValueError("The policy has a memory. Call its reset() before each episode.")
         self._shape = x.shape
         if len(self.memory):

@@ -46,7 +46,7 @@ class PdController:
         if x.shape[-1:] != self.parts.shape[1:]:
             raise ValueError(f"The controller is for {self.env_id}. Give it those observations.")
         q, v, a, error, preview = (x[..., marked > 0] for marked in self.parts)
-        gain = {name: self.gains[..., [k]] for k, name in enumerate(GAINS)}
+        gain = dict(zip(GAINS, self.gains.T[..., None], strict=True))
         jacobian = np.tensordot(quadratic(q), self.jacobian, 1)  # (..., joints, errors)
         pull = np.matvec(jacobian, error)
         normal = jacobian @ jacobian.mT + _DAMPED * np.eye(q.shape[-1])
@@ -64,7 +64,10 @@ class PdController:
 
     @classmethod
     def restore(cls, header: dict[str, Any], arrays: dict[str, np.ndarray]) -> "PdController":
-        return cls(**{name: arrays[name] for name in _ARRAYS}, **origin(header))
+        gains, parts, jacobian, torques = (arrays[name] for name in _ARRAYS)
+        policy = cls(gains, parts, jacobian, torques, **origin(header))
+        policy(np.zeros(parts.shape[-1:]))  # which fails if the arrays do not fit together
+        return policy
 
 
 def quadratic(q: np.ndarray) -> np.ndarray:

@@ -79,9 +79,7 @@ class TransferTask(BenchmarkTask):
     @classmethod
     def held_out(cls, arguments: Mapping[str, Any], split: str) -> dict[str, Any]:
         changes = {"clip": f"transfer-{split}"} if arguments.get("clip") == TRANSFER else {}
-        shifted = {
-            name: round(x * arguments[name], 6) for name, x in _SHIFTS.items() if name in arguments
-        }
+        shifted = {x: round(_SHIFTS[x] * arguments[x], 6) for x in _SHIFTS if x in arguments}
         return changes | (shifted if split == "test" else {})
 
 

@@ -43,10 +43,8 @@ class Reach(BenchmarkTask):
     def reward(self, leg: Leg, episode: Episode) -> Named:
         miss = leg.landmarks[self.claw] - episode.target
         overshoot = np.maximum(miss @ episode.way, 0.0)
-        near, short = (
-            nearness(np.linalg.norm(miss), self.tolerance),
-            nearness(2 * overshoot, self.tolerance),
-        )
+        near = nearness(np.linalg.norm(miss), self.tolerance)
+        short = nearness(2 * overshoot, self.tolerance)
         return {"near": near, "no_overshoot": short, "ease": ease(leg)}
 
     def lost(self, episode: Episode) -> Array:
@@ -101,11 +99,8 @@ class ReachV1(Reach, TransferTask):
         following = episode.places[np.minimum(passed + 2, self.targets)]
         wait = np.append(episode.changes, self.steps + _NOTICE)[passed] - episode.frame
         countdown = np.minimum(wait * (1 / _NOTICE), 1.0)
-        return {
-            **super().goal(leg, episode),
-            "next": following - episode.target,
-            "countdown": countdown,
-        }
+        ahead = {"next": following - episode.target, "countdown": countdown}
+        return {**super().goal(leg, episode), **ahead}
 
 
 def _passed(episode: Episode) -> Any:

@@ -1,5 +1,7 @@
 """The PD controller and its tuning, and a network that holds its action."""
 
+from dataclasses import replace
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -19,6 +21,10 @@ def test_a_tuned_controller_is_saved_and_brings_the_claw_to_its_targets(tmp_path
     assert policy.model_access and slow.reward_near > 0.8
     observation = gym.make("FlyLegReach-v1").reset(seed=0)[0]
     np.testing.assert_allclose(policy(observation), policy(np.stack([observation] * 2))[1], 1e-5)
+    for name in "gains", "parts", "jacobian", "torques":
+        replace(policy, **{name: getattr(policy, name)[1:]}).save(tmp_path / "short.npz")
+        with pytest.raises(ValueError, match="is damaged"):
+            load_policy(tmp_path / "short.npz")
 
 
 @pytest.mark.parametrize(

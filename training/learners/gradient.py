@@ -58,11 +58,7 @@ class GradientLearner:
     def __init__(self, config: RunConfig) -> None:
         self._config, self._settings, self.steps = config, Settings.of(config), 0
         algo, env = config.algo, config.env
-        machine = {
-            "threads": config.threads,
-            "precision": config.precision,
-            "device": config.device,
-        }
+        machine = {name: getattr(config, name) for name in ("threads", "precision", "device")}
         self._envs = envs = make_differentiable(env.id, algo.envs, **machine, **env.all_arguments)
         self._device = envs.detach().device
         torch.manual_seed(config.fresh_seed(0))  # all is drawn on the host, whatever the device

@@ -90,9 +90,8 @@ def _linearised(setup: Setup) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
     points, lengths, passive = at(poses, 0.0)
     *_, full = at(poses, 1.0)
-    moved, stretched, _ = map(
-        np.array, zip(*(at(poses + x, 0.0) for x in _NUDGE * np.eye(model.nq)), strict=True)
-    )
+    nudged = [at(poses + x, 0.0) for x in _NUDGE * np.eye(model.nq)]
+    moved, stretched, _ = map(np.array, zip(*nudged, strict=True))
     jacobians = (moved - points).swapaxes(0, 1) / _NUDGE
     torques = np.mean((stretched - lengths) * (full - passive), axis=1) / _NUDGE
     jacobian = np.tensordot(np.linalg.pinv(quadratic(poses)), jacobians, 1)
