@@ -24,7 +24,7 @@ from flyleg_envs.scoring.inputs import changed
 from flyleg_envs.scoring.policies import task_name
 from flyleg_envs.scoring.rollout import TEST_SEEDS
 
-BUDGETS = {"leg": 1_000_000, "neural": 2_000_000, "fly": 25_000_000}  # steps, for each task
+BUDGETS = {"leg": 2_000_000, "neural": 5_000_000, "fly": 25_000_000}  # steps, for each task
 _OTHER_BUDGET, _LEAST_BUDGET = 2_000_000, 100_000
 _OVERRUN = 1.05  # a run ends with a whole batch, a little after its budget
 _SUITE_OF = {env_id: suite for suite, ids in SCORED_SUITES.items() for env_id in ids}
