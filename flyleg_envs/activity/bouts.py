@@ -142,8 +142,8 @@ def _bout(
     facts = {
         "recording": name,
         "recording_id": identity[:16],
-        "leg": imported.get("leg"),
-        **({"legs": list(LEGS)} if limb.is_free else {}),
+        "leg": None if limb.is_free else imported.get("leg"),
+        **({"legs": list(LEGS), "path": "from the claws"} if limb.is_free else {}),
         "frames": imported.get("frames"),
         "fly": source.fly or default_fly({"recording": name, "recording_id": identity}),
         "group": source.group,
@@ -177,10 +177,10 @@ def _ground(
         return body, share
     claw = reference.landmarks[:, limb.landmarks.claw]
     share = USUAL_SHARE if source.load is None else source.load
+    rests = np.isclose(reference.angles, limb.model.qpos_spring, atol=1e-4)
+    chance = chance_of_footing(claw, noise, ~(rests @ np.isin(limb.joints, reference.unrecorded)))
     if source.stance:
         chance = read_stance(source.stance, clock, origin).astype(float)
-    else:
-        chance = chance_of_footing(claw, noise)
     foot = Foot.of(claw, chance[:, None], share)
     return foot, share if foot.stance.any() else source.load or 0.0
 

@@ -329,18 +329,14 @@ def _group(
 
 def _usual_starts(groups: dict[tuple[str, str], _Bouts]) -> dict[tuple[str, str], str]:
     """The groups that do not walk share one joint, so that their phases can be compared."""
-    others = {name: own for name, own in groups.items() if not _walks(own)}
+    standing = {k: np.concatenate([x.stance for x in own]).mean() for k, own in groups.items()}
+    others = {k: own for k, own in groups.items() if not _WALKING[0] < standing[k] < _WALKING[1]}
     starts = dict.fromkeys(groups, STEPS)
     if bouts := [bout for own in others.values() for bout in own]:
         spread = np.sum([len(x.time) * x.recorded.var(axis=0) for x in bouts], axis=0)
         spread[np.isin(bouts[0].joints, [name for x in bouts for name in x.unrecorded])] = 0
         starts |= dict.fromkeys(others, bouts[0].joints[spread.argmax()])
     return starts
-
-
-def _walks(estimates: _Bouts) -> bool:
-    standing = np.concatenate([x.stance for x in estimates]).mean()
-    return bool(_WALKING[0] < standing < _WALKING[1])
 
 
 def _cycles(estimate: Estimate, by: str) -> Cycles:

@@ -1,7 +1,5 @@
 """When a walking leg stands on the ground, and what it then bears."""
 
-import itertools
-
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, grey_opening, maximum_filter, median_filter
 from scipy.special import expit
@@ -29,7 +27,7 @@ _PLANTED, _SLIPPING, _RAISED = 5.1, 2.8, 36.0  # on a floor. The last is for eac
 _BRIEF = 0.35, 0.6  # the quick share of a claw's pace. Walking has 0.7, and grooming 0.3.
 _CROUCHED = 0.15, 0.6  # mm, a claw's mean depth
 _STROKE = 0.6  # mm. A claw that goes so far back at one level steps, however slowly it swings.
-_STANDING, _MAY_STAND = 1.1, 0.25  # mm deep, and the chance of a still claw that is less so
+_ALOFT, _STANDING, _MAY_STAND = 0.8, 1.1, 0.25  # mm deep, and a still claw's chance between them
 _ACROSS = 0.5  # mm inward of its coxa, beyond which a claw rubs the other leg
 _MOST_LAME = 0.25
 
@@ -47,25 +45,32 @@ def find_stance(claw: np.ndarray, *, walks_forward: bool = True) -> np.ndarray:
     return median_filter(touches, 2 * round(_BRIEFEST / CONTROL_DT) + 1, mode="nearest")
 
 
-def chance_of_footing(claw: np.ndarray, noise: float) -> np.ndarray:
+def chance_of_footing(claw: np.ndarray, noise: float, seen: np.ndarray | bool = True) -> np.ndarray:
     """The chance that a lone claw (frames, 3), tracked to `noise` mm, bears a load.
 
     The ground is not seen. But however short or slow a fly's steps are, their swings are brief, and
     between them the claw is low, level and moving back. Each is judged against the claw's own pace.
+    Where the claw is not `seen`, its depth is a guess, which does not prove that it stands.
     """
     velocity, depth, jitter = _velocity(claw), -claw[:, 2], max(noise / _JITTER, _TREMOR)
-    pace = _size(velocity) + jitter
-    brevity = _size(velocity - _blurred(velocity, _SWING)) / pace
+    pace, drift = _size(velocity) + jitter, _blurred(velocity, _SWING)
+    brevity = _size(velocity - drift) / pace
     lift = (_blurred(depth, _SWING) - depth) / _BRIEFEST
     marks = np.array([_heading(claw) * velocity[:, 0], lift, abs(velocity[:, 2])])
     is_down = expit(_DOWN - _LIFTED @ marks / pace.clip(max=_BRISK))
     steps = np.interp(brevity, _BRIEF, (0, 1))
-    for own in itertools.starmap(slice, bouts(is_down > 0.5)):  # it stays down until it is lifted
-        stroke = np.ptp(claw[own, 0]) > max(_STROKE, _CREEP * CONTROL_DT * len(steps[own]))
-        if stroke or steps[own].max() == 1:
+    lowest = maximum_filter(depth, round(2 * _STEP / CONTROL_DT))
+    creeps = _CREEP * CONTROL_DT * (seen | (depth < _STANDING))
+    for own in (slice(*x) for x in bouts(is_down > 0.5)):  # it stays down until it is lifted
+        stroke = np.ptp(claw[own, 0]) > max(_STROKE, creeps[own].sum(), 2 * np.ptp(depth[own]))
+        if depth[own].max() < lowest[own].max() - _CLEAR:  # it has stopped in mid-swing
+            steps[own] = 0
+        elif stroke or steps[own].max() == 1:
             steps[own] = 1
-    stands = np.where(depth > _STANDING, 1, _MAY_STAND * (pace < 2.5 * jitter))
-    reaches = np.interp(_blurred(depth, _STEP / 2), _CROUCHED, (0, 1)) * (claw[:, 1] > -_ACROSS)
+    may_stand = (depth > _ALOFT) & (_size(drift) < _TREMOR)
+    stands = np.where(seen & (depth > _STANDING), 1, _MAY_STAND * may_stand)
+    is_under = (depth > 0) & (claw[:, 1] > -_ACROSS)
+    reaches = np.interp(_blurred(depth, _STEP / 2), _CROUCHED, (0, 1)) * is_under
     return _steady(np.min([is_down, np.maximum(steps, stands), reaches], axis=0))
 
 

@@ -25,6 +25,7 @@ from tests.activity import truth
 from tests.activity.truth import FLY, LIMB
 
 FREE, TETHERED = "clean-spotlight-1400", "clean-tethered-3700"
+NO_REPEAT = 0.15  # has a load below this chance
 WEIGHT = 9810 * FLY.model.body_mass.sum()
 
 
@@ -74,10 +75,16 @@ def test_the_repeats_vary_the_load(blind):
 
 def test_a_leg_that_grooms_or_rests_in_the_air_bears_nothing(reference_data):
     for name in "groom", "groom-legs", *split_names("clean-groom-train"):
-        assert (
-            chance_of_footing(claws(load_clip(name, LIMB).qpos), 0.01).max() < 0.15
-        )  # in any repeat
+        assert chance_of_footing(claws(load_clip(name, LIMB).qpos), 0.01).max() < NO_REPEAT
     path = reference_data / "recordings/pose3d_aligned.pkl"
+    for frames, noise, air in (
+        ((1750, 1900), None, 500),  # it begins to groom
+        ((3840, 3900), None, 300),  # it pauses, with the claw held up
+        ((4080, 4210), 30, 650),  # it rubs, and is tracked poorly
+    ):
+        source = Source(path, noise=noise, options={"fps": 100, "frames": frames, "leg": "right"})
+        (bout,) = read_bouts([source], "foreleg", False)
+        assert bout.ground.chance[5 - air :].max() < NO_REPEAT
     resting = estimate_activity(path, fps=100, frames=(2550, 2570), leg="right", repeats=0)
     assert not resting.ground.any() and resting.report["load"] == 0
 
@@ -97,6 +104,28 @@ def test_steps_are_found_however_short_crouched_or_slow(size, depth, slowing):
     assert found[inside].all() and not found[abs(swing - 0.5) < 0.2].any()
 
 
+def test_the_guessed_depth_of_a_missing_claw_gives_no_load(reference_data):
+    leg = np.load(reference_data / "recordings/pose3d_aligned.pkl", allow_pickle=True)["RF_leg"]
+    for frames, most in (slice(4080, 4210), NO_REPEAT), (slice(2550, 2570), 0.5):  # rubs, and rests
+        np.savez("leg.npz", **{f"R1{x}": leg[frames, k] for k, x in enumerate("ABCD")})
+        options = {"fps": 100, "leg": "right", "axes": "forward,left,up"}
+        (bout,) = read_bouts([Source("leg.npz", options=options)], "foreleg", False)
+        assert bout.ground.chance.max() < most
+
+
+def test_a_claw_that_stops_bears_a_load_only_if_it_was_put_down():
+    claw = claws(load_clip(f"{FREE}-left", LIMB).qpos)
+    lift, found = claw[:, 2] - np.median(claw[:, 2]), chance_of_footing(claw, 0.01)
+
+    def held(k):
+        stopped = np.insert(claw, [k] * 250, claw[k], axis=0)
+        return chance_of_footing(stopped, 0.01)[k + 50 : k + 200]
+
+    up = [held(k) for k in range(50, 200) if 0.4 < lift[k] < 0.7]
+    down = [held(k) for k in range(50, 200, 5) if found[k] > 0.9]
+    assert np.max(up) < NO_REPEAT and np.min(down) > 0.5
+
+
 def test_the_repeats_doubt_a_still_claw_that_may_be_on_the_ground():
     def loaded(depth, noise=0.01):
         claw = np.random.default_rng(0).normal([1.2, 0.6, -depth], noise / 3, (200, 3))
@@ -104,7 +133,7 @@ def test_the_repeats_doubt_a_still_claw_that_may_be_on_the_ground():
         leg = SimpleNamespace(stretch=SimpleNamespace(time=0.002 * np.arange(200)))
         return [foot.forces([leg], [assumptions([LIMB.model], k)])[0].any() for k in range(28)]
 
-    assert all(loaded(1.3)) and not any(loaded(0.1))
+    assert all(loaded(1.3)) and not any(loaded(0.7))
     for bears in loaded(0.95), loaded(0.95, noise=0.04):  # the band has a load, and the median none
         assert not bears[0] and 2 <= sum(bears) <= 7
 
@@ -176,7 +205,9 @@ def test_one_legs_bands_hold_a_simulated_walk(crouched):
 def test_six_legs_forces_and_their_bands_follow_a_simulated_walk(crouched, monkeypatch):
     monkeypatch.setattr(collocation, "_RESERVES", [])  # the forces come before the muscles' fit
     angles, *true = crouched
-    found = truth.scores(truth.inferred(angles[:70], "foreleg_7", "fly", 0, "."), *true)
+    estimate = truth.inferred(angles[:70], "foreleg_7", "fly", 0, ".")
+    assert estimate.report["path"] == "from the claws" and "foreleg" not in estimate.title
+    found = truth.scores(estimate, *true)
     assert found["r of forces"].min() > 0.8 and found["forces held"].mean() > 0.9
 
 

@@ -173,10 +173,8 @@ def assumptions(fits: Sequence[mujoco.MjModel], repeat: int, leg: int = 0) -> As
     model = copy.copy(fits[repeat % len(fits)])
     if not repeat:
         posture, waves = np.zeros(model.nv), np.zeros((3, 1, model.nu))
-        usual, habits = (
-            (np.zeros((3, 1, 3)), PROOF, (0, 0), False),
-            np.zeros((2 * model.nv, model.nu)),
-        )
+        usual = np.zeros((3, 1, 3)), PROOF, (0, 0), False
+        habits = np.zeros((2 * model.nv, model.nu))
         return Assumptions(model, np.ones(model.nu), _SMOOTHING, 1, *usual, posture, waves, habits)
     random = np.random.default_rng([repeat, leg])
 
