@@ -12,7 +12,6 @@ from flyleg_envs.envs.registry import (
     DEFAULT_ID,
     IDS,
     OWN_IDS,
-    SUITES,
     equivalent_ids,
     plain_id,
     suite_name,
@@ -157,10 +156,7 @@ def _policy_file(name: str, env_id: str) -> Path:
         env_id = next(iter(equivalent_ids(env_id)), "none")
         if name == "ppo":
             return asset("policies", f"{env_id}.npz")
-    seed = asset().with_name("leaderboard") / "entries" / f"{name}-{task_name(env_id)}/seed0.npz"
-    if env_id in SUITES["fly"] and name == "ppo" and not seed.is_file():
-        return asset("policies", f"{env_id}.npz")
-    return seed
+    return asset().with_name("leaderboard") / "entries" / f"{name}-{task_name(env_id)}/seed0.npz"
 
 
 def shipped_file(name: str, env_id: str) -> Path:
