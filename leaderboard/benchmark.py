@@ -17,9 +17,7 @@ from flyleg_envs.progress import progress
 from flyleg_envs.scoring.aggregate import Aggregate, TaskScores
 from flyleg_envs.scoring.policies import read_policy, task_name
 from flyleg_envs.scoring.protocol import scored_setup
-from flyleg_envs.values import declared
-
-Scale = tuple[float, float]  # an id's score with no excitation, and the reference's
+from flyleg_envs.values import Count, declared
 
 
 class MissingScaleError(ValueError):
@@ -32,6 +30,7 @@ def score_benchmark(
     *,
     ids: Sequence[str] | str = (),
     episodes: Episodes | None = None,
+    frame_skip: Count = 1,
     csv: PathLike | None = None,
     figure: PathLike | None = None,
     title: str = "",
@@ -53,23 +52,24 @@ def score_benchmark(
     `ids` are the ids, tasks or suites to score, and each needs a policy. By default they are a
     mapping's keys, the suites of the saved policies, or else those of `BENCHMARK`.
 
-    `episodes` is how many each policy plays, by default the task's own number. The file `csv` gets
-    a row for each task and training seed, and then one for each mean. `figure` is a PNG, PDF or SVG
-    file to draw them in, with `title` above it.
+    `episodes` is how many each policy plays, by default the task's own number. `frame_skip` is that
+    of ONNX files and functions, which cannot say their own. The file `csv` gets a row for each task
+    and training seed, and then one for each mean. `figure` is a PNG, PDF or SVG file to draw them
+    in, with `title` above it.
     """
     check_figure_name(figure)
     sources = sources_by_id(policies, ids)
     csv, figure = (path and writable_file(path, sources) for path in (csv, figure))
-    scales = {env_id: scale_of(env_id) for env_id in sources}
     loaded = {env_id: load_agents(given, env_id) for env_id, given in sources.items()}
     tasks: dict[str, TaskScores] = {}
     with progress("Scoring", len(loaded)) as update:
         for env_id, agents in loaded.items():
             update(len(tasks), env_id)
-            tasks[env_id] = _task_scores(agents, env_id, scales[env_id], episodes)
+            tasks[env_id] = _task_scores(agents, env_id, episodes, frame_skip)
     aggregate = Aggregate(tasks)
     if csv:
-        write_csv(csv, _csv_rows(aggregate))
+        rows = seed_rows(aggregate) + mean_rows(aggregate)
+        write_csv(csv, [dict.fromkeys([*rows[0], *rows[-1]]) | row for row in rows])
     if figure:
         from flyleg_envs.plots.benchmark import save_benchmark_figure
 
@@ -78,9 +78,9 @@ def score_benchmark(
 
 
 def _task_scores(
-    agents: list[tuple[Any, Any]], env_id: str, scale: Scale, count: int | None
+    agents: list[tuple[Any, Any]], env_id: str, count: int | None, frame_skip: int
 ) -> TaskScores:
-    setup = scored_setup(env_id)
+    scale, setup = scale_of(env_id), scored_setup(env_id, frame_skip=frame_skip)
     player = player_of(setup, count)
     episodes: list[Any] = []
     rates: list[Any] = []
@@ -111,7 +111,8 @@ def _task_scores(
     return TaskScores(np.array(episodes), *scale, None if None in rates else fmean(rates))
 
 
-def scale_of(env_id: str) -> Scale:
+def scale_of(env_id: str) -> tuple[float, float]:
+    """An id's score with no excitation, and the reference's."""
     folders = [OWN_BOARD / "entries" / f"{x}-{task_name(env_id)}" for x in ("zero", "reference")]
     if missing := [folder for folder in folders if not folder.is_dir()]:
         raise MissingScaleError(
@@ -155,10 +156,3 @@ def mean_rows(aggregate: Aggregate) -> list[dict[str, Any]]:
         }
         for name, part in aggregate.parts.items()
     ]
-
-
-def _csv_rows(aggregate: Aggregate) -> list[dict[str, Any]]:
-    """A cell that a row lacks is left empty."""
-    rows = seed_rows(aggregate) + mean_rows(aggregate)
-    empty = dict.fromkeys([*rows[0], *rows[-1]])
-    return [empty | row for row in rows]

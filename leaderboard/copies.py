@@ -1,4 +1,4 @@
-"""Tell separate training seeds from copies of one policy, by what they do."""
+"""Tell separate training seeds from copies of one policy, by their weights and by what they do."""
 
 import itertools
 from collections.abc import Mapping, Sequence
@@ -7,12 +7,15 @@ from typing import Any
 import numpy as np
 
 from flyleg_envs.leaderboard.run_record import RunRecord
+from flyleg_envs.scoring.network import Network
+from flyleg_envs.scoring.onnx_policy import OnnxPolicy
 from flyleg_envs.scoring.policies import Policy, match_range
 from flyleg_envs.scoring.replay import Replay
 from flyleg_envs.scoring.rollout import Player
 from flyleg_envs.task.setup import Setup
 
 NEAR = 0.2  # separately trained networks were 0.36 or more apart, and 1% of noise gave under 0.08
+RELATED = 0.6  # their weights correlated by 0.26 at most, and one run's checkpoints by 0.72 or more
 _LEAST_SPREAD = 0.005  # of actions, so that constant ones can be compared too
 _EPISODES = 6
 
@@ -38,28 +41,44 @@ class _Together:
 
 
 def refuse_copies(setup: Setup, seeds: Mapping[str, tuple[Policy, RunRecord | None]]) -> None:
-    """No two policies may act alike, unless each has the record of another run.
+    """No two policies may be alike, unless each has the record of another run.
 
-    That is how a method enters whose runs all end at nearly the same policy.
+    Separate runs often end by doing nothing, so those that do are compared by their weights alone.
     """
     if len(seeds) < 2:
         return
     actions = dict(zip(seeds, _actions(setup, [x for x, _ in seeds.values()]), strict=True))
-    for (first, (_, a)), (second, (_, b)) in itertools.combinations(seeds.items(), 2):
+    for (first, (one, a)), (second, (other, b)) in itertools.combinations(seeds.items(), 2):
         if a and b and a.curve != b.curve and a.policy_sha256 != b.policy_sha256:
             continue
-        if (apart := distance(actions[first], actions[second])) < NEAR:
+        is_idle = actions[first].mean() < setup.curve.low + _LEAST_SPREAD
+        acts_alike = not is_idle and _distance(actions[first], actions[second]) < NEAR
+        if one is other or acts_alike or _are_related(_weights(one), _weights(other)):
             raise ValueError(
-                f"{first} and {second} are identical or near copies: their actions differ by only "
-                f"{apart:.0%} of their spread, and separate training seeds by over {NEAR:.0%}. "
+                f"{first} and {second} are identical or near copies, in their "
+                f"{'actions' if acts_alike else 'weights'}, so they are not two training seeds. "
                 "Give one of them or, if separate runs did end alike, those runs' folders."
             )
 
 
-def distance(a: np.ndarray, b: np.ndarray) -> float:
+def _distance(a: np.ndarray, b: np.ndarray) -> float:
     """The RMS difference of two arrays (observations, actions), over their standard deviation."""
     spread = np.sqrt(np.mean([a.var(axis=0), b.var(axis=0)]))
     return float(np.sqrt(np.mean((a - b) ** 2)) / max(spread, _LEAST_SPREAD))
+
+
+def _weights(policy: Policy) -> list[Any]:
+    if isinstance(policy, Network):
+        return [layer.weight.ravel() for layer in policy.layers]
+    return policy.weights if isinstance(policy, OnnxPolicy) else []
+
+
+def _are_related(a: list[Any], b: list[Any]) -> bool:
+    """Whether all layers correlate. Without hidden units, those of separate runs may too."""
+    if len(a) < 2 or list(map(len, a)) != list(map(len, b)):
+        return False
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return all(np.corrcoef(x, y)[0, 1] > RELATED for x, y in zip(a, b, strict=True))
 
 
 def _actions(setup: Setup, policies: Sequence[Any]) -> list[np.ndarray]:

@@ -28,7 +28,7 @@ BUDGETS = {"leg": 2_000_000, "neural": 5_000_000, "fly": 25_000_000}  # steps, f
 _OTHER_BUDGET, _LEAST_BUDGET = 2_000_000, 100_000
 _OVERRUN = 1.05  # a run ends with a whole batch, a little after its budget
 _SUITE_OF = {env_id: suite for suite, ids in SCORED_SUITES.items() for env_id in ids}
-_ORDER = (*_SUITE_OF, *IDS)
+_PLACES = {env_id: place for place, env_id in enumerate((*_SUITE_OF, *IDS))}
 
 _INTRODUCTION = """\
 # Leaderboard
@@ -38,9 +38,9 @@ A suite's scores are normalised, so that no excitation is 0 and the reference is
 with its 95% interval. With one seed, that covers the episodes alone.
 
 Methods are ranked within a budget of training steps, and those with access to the model apart from
-the rest. One that observes privileged information (‡) or has no training is not ranked. Steps and
-minutes are for one seed and task. Steps are checked if the entry has the runs' records, and are
-otherwise stated. Effort is mean squared activation.
+the rest. One that observes privileged information (‡) or has no training is not ranked. Steps are
+the longest run's: checked if the entry has the runs' records, and otherwise stated. Minutes are a
+run's mean. Failed is each task's share of failed episodes, and effort is mean squared activation.
 
 The `FlyLegTrack` ids are the paper's tasks, and have no budget. There iLQG sees the whole clip, so
 it shows what the muscles allow. Its open-loop tape observes nothing at all, so a score at or below
@@ -106,7 +106,7 @@ def render(board: PathLike = OWN_BOARD) -> str:
         with suppress(MissingScaleError):  # and then its tasks have their own tables
             parts += _suite_section(suite, methods) if methods else []
             shown.update(*methods)
-    for task in sorted(tasks, key=lambda task: (_place(task.env_id), task)):
+    for task in sorted(tasks, key=lambda task: (_PLACES.get(task.env_id, len(_PLACES)), task)):
         _refuse_other_files(tasks[task])
         if tasks[task].keys() - shown:
             parts += _task_section(task, tasks[task])
@@ -136,10 +136,6 @@ def _refuse_other_files(entries: _Entries) -> None:
             )
 
 
-def _place(env_id: str) -> int:
-    return _ORDER.index(env_id) if env_id in _ORDER else len(_ORDER)
-
-
 def _task(entry: Entry) -> _Task:
     changes = sorted(task_changes(entry.changes).items())
     text = ", ".join(f"{name}={json.dumps(value, sort_keys=True)}" for name, value in changes)
@@ -159,10 +155,10 @@ def _league(entries: Sequence[Entry]) -> _League:
     if _is_papers(_task(first)):
         return _League(False, model_access)
     budget = BUDGETS.get(_SUITE_OF.get(first.env_id, ""), _OTHER_BUDGET)
-    if budget / 2 < steps / _OVERRUN <= budget:
-        return _League(False, model_access, steps=budget)
     others = (_LEAST_BUDGET * 10**power * x for power in itertools.count() for x in (1, 2, 5))
-    return _League(False, model_access, True, next(x for x in others if steps / _OVERRUN <= x))
+    counted = steps / _OVERRUN
+    limit = budget if budget / 2 < counted <= budget else next(x for x in others if counted <= x)
+    return _League(False, model_access, limit != budget, limit)
 
 
 def _whole_methods(entries: _Entries, ids: Sequence[str]) -> list[_Entries]:
@@ -231,13 +227,11 @@ def _method(entries: list[Entry]) -> str:
 
 def _training(entries: list[Entry]) -> _Row:
     seeds = [seed for x in entries for seed in x.seeds]
-    steps, proof = (
-        fmean(x.steps for x in seeds),
-        "checked" if all(x.run for x in seeds) else "stated",
-    )
+    steps = max(x.steps for x in seeds)
+    proof = "checked" if all(x.run and x.run.steps == x.steps for x in seeds) else "stated"
     return {
         "Seeds": " or ".join(map(str, sorted({len(x.seeds) for x in entries}))),
-        "Steps": f"{steps:,.0f}, {proof}" if steps else 0,
+        "Steps": f"{steps:,}, {proof}" if steps else 0,
         "Minutes": f"{fmean(seed.seconds for seed in seeds) / 60:.1f}",
     }
 

@@ -18,6 +18,7 @@ def register(commands: Commands) -> None:
     which = "suites, tasks or ids, such as leg or hold-neural (default: leg neural)"
     parser.add_argument("--ids", metavar="NAME", nargs="+", help=which)
     parser.add_argument("--episodes", type=int, help="for each policy (default: the task's number)")
+    parser.add_argument("--frame-skip", type=int, help="that ONNX policies were trained with")
     add_output(parser, "--csv", "FILE", "write each score and the means there")
     add_output(parser, "--figure", "FILE", "draw them in a .png, .pdf or .svg file")
     parser.add_argument("--title", help="of the figure")

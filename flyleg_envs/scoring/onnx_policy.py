@@ -86,7 +86,7 @@ class OnnxPolicy:
         self._stop = weakref.finalize(self, _stop, self._worker, os.getpid())
         facts, _ = self._ask(self._content, LOAD_SECONDS, memory=MAX_MEMORY)
         self._observed, self._has_memory = facts["observed"], facts["has_memory"]
-        self._spare = SPARE_SECONDS
+        self._spare, self.weights = SPARE_SECONDS, facts["weights"]  # a sample of each matrix
         self.reset()
 
     def _ask(self, content: bytes, seconds: float, **more: Any) -> tuple[dict[str, Any], bytes]:

@@ -21,6 +21,7 @@ import onnxruntime
 _DOMAINS = {"": "", "ai.onnx": "", "ai.onnx.ml": "ai.onnx.ml"}
 _RANDOM = ("Random", "Bernoulli", "Multinomial")  # how the names of such operators begin
 _MOST_ACTIONS = 4096
+_MATRICES, _SAMPLE = 16, 1024  # how many of its weights are shown, to tell copies by
 
 
 class Graph:
@@ -126,6 +127,12 @@ def _constant_falses(model: Any) -> set[str]:
     return {name for name, _ in defined} - {name for name, x in defined if not is_false(x)}
 
 
+def _weights(model: Any) -> list[list[float]]:
+    floats = (x for x in _parts(model, onnx.TensorProto) if x.data_type == x.FLOAT)
+    matrices = [x for x in floats if sum(size > 1 for size in x.dims) > 1][:_MATRICES]
+    return [onnx.numpy_helper.to_array(x).flat[:_SAMPLE].tolist() for x in matrices]
+
+
 def _parts(message: Any, kind: type) -> Iterator[Any]:
     """Every message of that kind, at any depth: in subgraphs, functions and attributes too."""
     if isinstance(message, kind):
@@ -164,8 +171,9 @@ def serve() -> None:
         try:
             if graph is None:
                 _limit_memory(request["memory"])
-                graph = Graph(checked_model(content))
+                graph = Graph(model := checked_model(content))
                 reply = {"observed": graph.observed, "has_memory": graph.has_memory}
+                reply["weights"] = _weights(model)
             else:
                 observations = np.frombuffer(content, np.float32).reshape(-1, graph.observed)
                 answer = graph.act(observations, request["fresh"]).tobytes()

@@ -266,6 +266,55 @@ def test_copies_are_known_by_what_they_do():
             flyleg_envs.score_benchmark({REACH: ["own.npz", copy]}, episodes=2)
 
 
+def two_layers(path, first, second, level=0.3):
+    """As a network or, by the path's suffix, as ONNX."""
+    bias, observed = np.full(len(second), level), first.shape[1]
+    if path.endswith(".onnx"):
+        nodes = [node("MatMul", ["x", "v"], ["h"]), node("Gemm", ["h", "w", "b"], ["a"])]
+        tensors = [tensor("v", first.T), tensor("w", second.T), tensor("b", bias)]
+        return save(path, nodes, tensors, {"x": ["n", observed]})
+    layers = Layer(first, np.zeros(len(first))), Layer(second, 2 * bias - 1)
+    Network(layers, np.zeros(observed), np.ones(observed), 5.0, (), REACH).save(path)
+    return path
+
+
+@pytest.mark.parametrize("suffix", [".npz", ".onnx"])
+def test_copies_that_act_otherwise_are_known_by_their_weights(suffix):
+    (observed, driven), random = sizes(REACH), np.random.default_rng(0)
+    a, b = ([random.normal(0, 0.02, x) for x in ((8, observed), (driven, 8))] for _ in range(2))
+    later = [x + 0.5 * y for x, y in zip(a, b, strict=True)]
+    files = [two_layers(f"{k}{suffix}", *x) for k, x in enumerate((a, b, later))]
+    with pytest.raises(ValueError, match=r"\(seed 0\) and .* \(seed 2\) .* in their weights"):
+        flyleg_envs.score_benchmark({REACH: files}, episodes=2)
+
+
+def test_separate_seeds_that_do_nothing_are_not_copies():
+    (observed, driven), random = sizes(REACH), np.random.default_rng(0)
+    weights = ([random.normal(0, 0.01, x) for x in ((8, observed), (driven, 8))] for _ in range(2))
+    idle = [two_layers(f"{k}.npz", *x, level=-1.0) for k, x in enumerate(weights)]
+    leaderboard.add("idle", idle, episodes=2, **FACTS)
+    assert leaderboard.verify(board="board") == {"idle": []}
+    with pytest.raises(ValueError, match="near copies"):
+        flyleg_envs.score_benchmark({REACH: [idle[0], idle[0]]}, episodes=2)
+
+
+def test_a_policy_that_cannot_say_its_frame_skip_is_given_it():
+    shipped = load_policy("ppo", REACH)
+
+    def policy(observation):
+        return shipped(observation)
+
+    found = flyleg_envs.score_benchmark({REACH: policy}, episodes=2, frame_skip=4).tasks[REACH]
+    held, plain = (flyleg_envs.evaluate(policy, REACH, seeds=[0, 1], frame_skip=x) for x in (4, 1))
+    assert found.scores == pytest.approx([held.score]) and abs(held.score - plain.score) > 0.01
+
+
+def test_half_of_a_budget_has_no_second_table_of_the_same_name(scale):
+    for name, steps in ("half", BUDGETS["neural"] // 2), ("whole", BUDGETS["neural"]):
+        stated("scale", name, 0.5, steps, SUITES["neural"])
+    assert leaderboard.build("scale").read_text("utf-8").count("### Model-free") == 1
+
+
 def test_a_copy_in_another_format_is_one_too():
     layer = load_policy(network("a.npz", 0)).layers[0]
     linear("a.onnx", layer.weight.T / 2, (layer.bias + 1) / 2)

@@ -183,6 +183,13 @@ def test_steps_are_only_stated_if_the_policy_does_not_earn_its_runs_score():
     assert "| 100, stated |" in Path("board/README.md").read_text("utf-8")
 
 
+def test_more_steps_than_a_run_took_are_only_stated():
+    leaderboard.add(
+        "mine", [planted_run("a", 0, 0.1, 0.2).path], **FACTS | {"steps": 200}, episodes=2
+    )
+    assert "| 200, stated |" in Path("board/README.md").read_text("utf-8")
+
+
 @pytest.mark.parametrize(
     "spoil",
     [
