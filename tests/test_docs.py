@@ -9,13 +9,14 @@ from statistics import fmean
 import gymnasium as gym
 import pytest
 
-from flyleg_envs import biomech
+from flyleg_envs import BENCHMARK, biomech
 from flyleg_envs.cli import make_parser
 from flyleg_envs.envs.registry import IDS, suite_name
 from flyleg_envs.envs.setup import parameters
 from flyleg_envs.leaderboard.entry import OWN_BOARD, read_entry
 from flyleg_envs.markdown import table
 from flyleg_envs.model.limb import load_limb
+from flyleg_envs.scoring.policies import task_name
 from flyleg_envs.tasks.tracking import EXTRAS
 from flyleg_envs.training.config import compose_run
 from flyleg_envs.training.sweeps.ablation import split_overrides
@@ -96,11 +97,13 @@ def test_the_readme_has_every_page_and_the_leaderboards_scores():
     readme = PAGES[0].read_text(encoding="utf-8")
     pages = [x.relative_to(CHECKOUT) for x in (*PAGES[1:], *CHECKOUT.glob("docs/tutorials/*.md"))]
     assert [page for page in pages if f"({page.as_posix()})" not in readme] == []
-    tasks = [task + kind for kind in ("", "-neural") for task in ("follow", "reach", "hold")]
-    for method in ("zero", "tape", "ppo-ordinary", "ppo", "gradient", "reference"):
+    tasks = [task_name(env_id) for env_id in BENCHMARK]
+    for method in ("zero", "tape", "ppo-default", "ppo", "gradient", "reference"):
         entries = (read_entry(OWN_BOARD / "entries" / f"{method}-{task}") for task in tasks)
         scores = (fmean(seed.score for seed in entry.seeds) for entry in entries)
         assert " | ".join(f"{score:.2f}" for score in scores) in readme
+    tuned = (read_entry(OWN_BOARD / "entries" / f"pd-{task}").score for task in tasks[:3])
+    assert " | ".join(f"{score:.2f}" for score in tuned) in readme
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -121,3 +121,22 @@ def test_the_tolerance_is_the_distance_that_earns_a_half():
 def test_a_bad_argument_is_refused(env_id, bad, said):
     with pytest.raises(ValueError, match=said):
         gym.make(env_id, **bad)
+
+
+@pytest.mark.parametrize("env_id", BENCHMARK)
+def test_the_shipped_ppo_beats_no_excitation_in_a_plain_loop(env_id):
+    def score(policy):
+        earned = 0.0
+        for seed in range(500, 503):
+            observation, _ = env.reset(seed=seed)
+            policy.reset()
+            over = False
+            while not over:
+                observation, reward, terminated, truncated, _ = env.step(policy(observation))
+                earned += reward
+                over = terminated or truncated
+        return earned / (3 * env.spec.max_episode_steps)
+
+    env = gym.make(env_id)
+    ppo, zero = (score(flyleg_envs.load_policy(name, env_id)) for name in ("ppo", "zero"))
+    assert ppo > zero + 0.1
