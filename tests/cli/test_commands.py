@@ -61,7 +61,7 @@ def test_an_output_in_an_unknown_home_is_refused(capsys):
 
 def test_list(flyleg):
     listed = json.loads(flyleg("list", "--json"))
-    assert [len(listed[x]) for x in ("environments", "joints", "muscles")] == [22, 7, 20]
+    assert [len(listed[x]) for x in ("environments", "joints", "muscles")] == [28, 7, 20]
     assert {"walk", "groom"} <= set(listed["clips"])
     rows = {words[0]: words[2:] for words in map(str.split, flyleg("list").splitlines()) if words}
     assert rows["FlyLegTrack-Groom-ArmatureDamping-v0"] == []
