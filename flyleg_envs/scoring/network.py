@@ -135,13 +135,15 @@ class Network:
             means = [x] * len(self.memory) if self._means is None else self._means
             changes, self._means = remember(x, means, self.memory)
             x = np.concatenate([x, *changes], axis=-1)
-        phases = np.multiply.outer(self._step if len(self.rates) else 0, self.rates)
-        phases = np.broadcast_to(phases, (*x.shape[:-1], len(self.rates)))
-        clock = np.concatenate([np.sin(phases), np.cos(phases)], axis=-1)
+        clock = x[..., :0]
+        if len(self.rates):
+            phases = np.multiply.outer(self._step, self.rates)
+            phases = np.broadcast_to(phases, (*x.shape[:-1], len(self.rates)))
+            clock = np.concatenate([np.sin(phases), np.cos(phases)], axis=-1)
+            self._step = self._step + 1
         if not self._calls % self.hold:
             x = ((x - self.mean) / self.std).clip(-self.bound, self.bound)
             self._output = self._through_layers(np.concatenate([x, clock], axis=-1))
-        self._step = self._step + 1
         self._calls += 1
         x = self._output
         if len(self.rhythm):
