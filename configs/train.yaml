@@ -5,10 +5,10 @@ defaults:
   - logger: csv
 
 format: 1
-seed: 0
-steps: ${algo.steps}
+seed: 0  # with a budget of steps, it fixes the result on one machine
+steps: ${algo.steps}  # the budget of control steps
 minutes: null  # a budget of time; the run ends with whichever budget is spent first
-threads: 1
+threads: 1  # the networks are too small to gain from more, so train seeds side by side
 precision: single  # of the physics that it learns on; scores are in double
 device: cpu  # or cuda, for the gradient learner
 checkpoints: 20  # scored checkpoints, evenly spread over the budget

@@ -41,7 +41,26 @@ _Exponent = Annotated[float, msgspec.Meta(ge=1, le=10, description="an exponent 
 
 
 class Arguments(TypedDict, total=False):
-    """The arguments of every environment and of the tracking task, for editors to suggest."""
+    """The arguments of every environment, and those of `Tracking`, for editors to suggest.
+
+    - `model`: the name of a shipped model, or the path of an MJCF.
+    - `armature`: in g mm², as one number, one for each joint, or a dict by joint. None keeps the
+      model's.
+    - `damping`: the same, in µN mm s/rad.
+    - `stiffness`: the same, in µN mm/rad.
+    - `strength`: factors on muscles' active force, such as `{"tibia_flexor": 0.5}`.
+    - `tausmooth`: the width over which the time constants of activation and deactivation blend.
+    - `actions`: `"muscles"`, `"motor_neurons"`, `"motor_pools"`, or a subclass of `Actions`.
+    - `action_curve`: an exponent from 1 to 10. Actions then run from −1 to 1.
+    - `neurons`: the path of another table of motor neurons.
+    - `synergies`: their weights, or a file of them. An action then has a level for each.
+    - `senses`: `"state"`, `"proprioceptors"`, `"egocentric"`, `"privileged"`, or a subclass of
+      `Senses`.
+    - `perturbations`: a list of lesions, pushes, noise and delays.
+    - `early_termination`: whether the task may end an episode before its last step.
+    - `max_episode_steps`: truncate after this many calls of `step`.
+    - `frame_skip`: hold each action for this many control steps.
+    """
 
     task: type[Task] | str
     model: PathLike
