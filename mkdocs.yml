@@ -39,46 +39,46 @@ plugins:
 nav:
   - Home: README.md
   - Tutorials:
+      - docs/tutorials/walk.md
       - docs/tutorials/agent.md
       - docs/tutorials/recording.md
       - docs/tutorials/network.md
       - docs/tutorials/task.md
-  - Start:
+  - The model:
       - docs/fly.md
-      - docs/legs.md
-      - docs/paper.md
-      - docs/glossary.md
-  - Agents:
+      - docs/foreleg.md
+      - docs/neurons.md
+      - docs/trust.md
+  - Learning:
       - docs/environments.md
       - docs/benchmark.md
+      - docs/training.md
       - docs/scoring.md
       - Leaderboard: leaderboard/README.md
       - docs/leaderboard.md
-      - docs/training.md
       - docs/gradients.md
       - docs/jax.md
-      - docs/ablation.md
       - docs/tasks.md
-      - docs/library.md
-  - Muscles:
+  - Neuroscience:
       - docs/recordings.md
+      - docs/library.md
       - docs/activity.md
       - docs/methods.md
-      - docs/synergies.md
       - docs/control.md
-      - docs/neurons.md
-  - Models:
-      - docs/foreleg.md
-      - docs/physiological.md
-      - docs/checks.md
-      - docs/model.md
-      - docs/opensim.md
+  - The paper:
+      - docs/paper.md
+      - docs/ablation.md
       - docs/calibration.md
+      - docs/opensim.md
   - Reference:
-      - docs/api.md
+      - docs/model.md
+      - docs/checks.md
+      - docs/legs.md
       - docs/engines.md
       - docs/performance.md
+      - docs/api.md
       - docs/architecture.md
+      - docs/glossary.md
       - CHANGELOG.md
   - Generated reports:
       - The paper's claims: docs/paper/claims.md

@@ -14,7 +14,7 @@ import lazy_loader
 
 from flyleg_envs.envs.registry import register_own
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __getattr__, _, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 

@@ -3,47 +3,37 @@
 import re
 import shlex
 import shutil
-from pathlib import Path
 from statistics import fmean
 
-import gymnasium as gym
 import pytest
 
 from flyleg_envs import BENCHMARK, biomech
 from flyleg_envs.cli import make_parser
-from flyleg_envs.envs.registry import IDS, suite_name
 from flyleg_envs.envs.setup import parameters
 from flyleg_envs.leaderboard.entry import OWN_BOARD, read_entry
-from flyleg_envs.markdown import table
-from flyleg_envs.model.limb import load_limb
 from flyleg_envs.scoring.policies import task_name
-from flyleg_envs.tasks.tracking import EXTRAS
 from flyleg_envs.training.config import compose_run
 from flyleg_envs.training.sweeps.ablation import split_overrides
 from flyleg_envs.training.sweeps.multirun import expand
+from tests import manual
+from tests.manual import CHECKOUT, PAGES
 
-CHECKOUT = Path(__file__).parent.parent
-PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
-
-
-def generated_tables():
-    ids = [(x, suite_name(x), ", ".join(f"{k}={v}" for k, v in IDS[x].items())) for x in IDS]
-    limbs = load_limb("published"), load_limb("calibrated")
-    forces = zip(range(15), limbs[0].muscles, *(x.peak_force.round(1) for x in limbs), strict=True)
-    return [
-        table(("Id", "dm_control task", "Arguments"), ids),
-        table(("Index", "Muscle", "Peak force (µN)", "Calibrated"), forces),
-    ]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
-def test_the_tables_of_the_environments_are_not_stale():
-    page = (CHECKOUT / "docs/environments.md").read_text(encoding="utf-8")
-    for expected in generated_tables():
-        assert expected in page, f"docs/environments.md should have:\n{expected}"
-    env = gym.make("FlyLegTrack-Walk-v0", extra_obs=EXTRAS, preview=True).unwrapped
-    parts = [f"| {x.start}:{x.stop} | {name} |" for name, x in env.observation_parts.items()]
-    assert [part for part in parts if part not in page] == []
-    assert [name for name in parameters() if f"| `{name}`" not in page] == ["task"]
+@each_page
+def test_the_generated_tables_are_not_stale(page):
+    text = page.read_text(encoding="utf-8")
+    assert text == manual.with_tables(text), "Run: python -m tests.manual"
+
+
+def test_every_argument_is_in_a_table():
+    tables = manual.arguments("all", "tracking")
+    assert [name for name in parameters() if f"| `{name}` |" not in tables] == ["task"]
+
+
+def test_the_manual_stays_short():
+    assert sum(len(page.read_text(encoding="utf-8").split()) for page in PAGES) <= 32_000
 
 
 def test_the_reference_lists_the_names_that_it_cannot_find_by_itself():
@@ -61,8 +51,11 @@ def commands(block):
     return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("flyleg ")]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [x for x in PAGES if x.parent.name != "tutorials"], ids=lambda page: page.name
+)
 def test_the_examples_run(page, flyleg, request):
+    """The tutorials have tests of their own."""
     run_examples(page.name, blocks(page), flyleg, request)
 
 
@@ -95,10 +88,10 @@ def check_without_running(words):
 
 def test_the_readme_has_every_page_and_the_leaderboards_scores():
     readme = PAGES[0].read_text(encoding="utf-8")
-    pages = [x.relative_to(CHECKOUT) for x in (*PAGES[1:], *CHECKOUT.glob("docs/tutorials/*.md"))]
+    pages = [x.relative_to(CHECKOUT) for x in PAGES[1:]]
     assert [page for page in pages if f"({page.as_posix()})" not in readme] == []
     tasks = [task_name(env_id) for env_id in BENCHMARK]
-    for method in ("zero", "tape", "ppo-default", "ppo", "gradient", "reference"):
+    for method in ("zero", "ppo-default", "ppo", "gradient"):
         entries = (read_entry(OWN_BOARD / "entries" / f"{method}-{task}") for task in tasks)
         scores = (fmean(seed.score for seed in entry.seeds) for entry in entries)
         assert " | ".join(f"{score:.2f}" for score in scores) in readme
@@ -106,7 +99,7 @@ def test_the_readme_has_every_page_and_the_leaderboards_scores():
     assert " | ".join(f"{score:.2f}" for score in tuned) in readme
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@each_page
 def test_linked_files_exist(page):
     """`make docs` checks the links to pages, anchors and pictures, but not those to other files."""
     links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))

@@ -19,10 +19,16 @@ from tests.test_docs import CHECKOUT, blocks, commands
 SCRIPT = [FLYLEG[0], "-P", *FLYLEG[1:]]  # as the installed command, which ignores its folder
 
 
-def follow(name, *more):
-    """Save any file that it says to, run its Python and `more` as one script, then its commands."""
+def follow(name, *more, changes=()):
+    """Save any file that it says to, run its Python and `more` as one script, then its commands.
+
+    Each change, such as a smaller budget, replaces a text that the page must have.
+    """
     page = CHECKOUT / "docs" / "tutorials" / f"{name}.md"
     found = blocks(page)
+    for old, new in changes:
+        assert any(old in block for _, block in found)
+        found = [(language, block.replace(old, new)) for language, block in found]
     scripts = [block for language, block in found if language == "python"]
     if saved := re.search(r"Save this as `(.+?)`", page.read_text(encoding="utf-8")):
         Path(saved[1]).write_text(scripts.pop(0), encoding="utf-8")
@@ -36,12 +42,28 @@ def rows(path):
         return list(csv.DictReader(file))
 
 
+def test_the_fly_trains_and_a_weakened_muscle_slows_it():
+    """The shipped policy, which is that run's first seed, stands in for four minutes' training."""
+    changes = [
+        ("out=runs/walk", "out=runs/walk steps=12288 checkpoints=1 report=false"),
+        ('load_policy("runs/walk"', 'load_policy("ppo"'),
+        ("lesion runs/walk", "lesion ppo --env FlyWalk-v0"),
+    ]
+    ends = "print(*(x.get_xdata()[-1] for x in axes.lines))"
+    whole, half, quarter, none = map(float, follow("walk", ends, changes=changes)[0].split())
+    assert min(whole, half) > 14 > quarter > 2 * none
+    assert imageio.imread("weakened.png").std() > 10
+    assert Path("runs/walk/policy.npz").exists()
+    lost = {x["muscle"]: float(x["score lost"]) for x in rows("lesions/lesions.csv")}
+    assert lost["lm_sternal_posterior_rotator"] > 0.3 > lost["lf_tibia_flexor"]
+
+
 def test_an_agent_in_plain_pytorch_becomes_verified_entries_with_an_aggregate():
-    follow("agent")
+    follow("agent", changes=[("2_000_000, None", "2048, 4")])
     assert len(list(Path("board/entries").glob("mine-*/seed0.onnx"))) == 3
     assert "## The leg suite" in Path("board/README.md").read_text(encoding="utf-8")
     assert len(rows("score.csv")) == 7
-    assert Path("score.pdf").read_bytes().startswith(b"%PDF")
+    assert imageio.imread("score.png").std() > 10
 
 
 def test_a_recording_becomes_a_figure_of_two_groups(reference_data):
@@ -50,7 +72,7 @@ def test_a_recording_becomes_a_figure_of_two_groups(reference_data):
     assert imageio.imread("fit.png").std() > 10
     assert len(list(Path("study").glob("*/activity.png"))) == 3
     assert {row["group"] for row in rows("cycles/cycles.csv")} == {"grooming", "walking"}
-    assert Path("cycles/cycles.pdf").read_bytes().startswith(b"%PDF")
+    assert imageio.imread("cycles/cycles.png").std() > 10
 
 
 def test_a_task_in_a_file_of_its_own_is_trained_scored_and_filmed():
@@ -91,7 +113,8 @@ def test_a_nerve_cord_in_the_loop():
     said = follow("network", KEEP_THE_WALKS)[0].splitlines()
     measured, cut, shuffled = np.array(re.findall(r"[\d.]+", said[0]), float).reshape(3, 2)
     assert (measured > 1.4 * np.maximum(cut, shuffled)).all()
-    assert imageio.imread("reflex/simulation.png").std() > 10
+    for picture in "reflex.png", "rhythm.png", "reflex/simulation.png":
+        assert imageio.imread(picture).std() > 10
 
     speed, turn_deg, steps = walked("walk")
     assert speed >= 5

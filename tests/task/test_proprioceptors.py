@@ -1,4 +1,4 @@
-"""What the cells tell of the leg and what they do not, and the manual's reflex."""
+"""What the cells tell of the leg and what they do not, and a reflex through them."""
 
 import re
 from pathlib import Path
@@ -8,7 +8,7 @@ import mujoco
 import numpy as np
 import pytest
 
-from flyleg_envs import Leg
+from flyleg_envs import Leg, control
 from flyleg_envs.files import asset
 from flyleg_envs.model.limb import load_limb
 from flyleg_envs.neurons.proprioceptors import Proprioceptors
@@ -21,7 +21,6 @@ LIMB = load_limb("physiological")
 SENSES = Proprioceptors(LIMB)
 CELLS = len(SENSES.cells)
 ACTIONS = np.random.default_rng(0).random((25, 49), dtype=np.float32) ** 4
-PAGE = Path(__file__).parents[2] / "docs" / "neurons.md"
 
 
 def sensed(qpos, qvel=0.0, torque=0.0, senses=SENSES):
@@ -188,11 +187,35 @@ def test_the_fly_observes_nothing_of_its_state_but_the_cells(standing):
     assert np.abs(one - other)[:, : 6 * 47].max() > 0.1
 
 
-def test_the_manuals_reflex_halves_a_push_with_spikes_and_by_feedback():
-    section = PAGE.read_text(encoding="utf-8").partition("## A resistance reflex")[2]
-    example = {}
-    exec(re.search(r"```python\n(.*?)```", section, re.S)[1].rpartition("print")[0], example)
-    reflex, cut, run = example["reflex"], example["cut"], example["run"]
+FLEXORS = [f"accessory_tibia_flexor_{x}" for x in (1, 2, 3, "slow")]
+NEURONS, SIGNS = ["tibia_extensor_slow", *FLEXORS], np.array([1, -1, -1, -1, -1])
+
+
+def reflex(senses):
+    """Each neuron's rate in Hz. They are slow units, since one quick spike kicks the free tibia."""
+    flexed = senses["claw_flexion_1"] - senses["claw_extension_1"]
+    flexing = senses["hook_flexion_2"] - senses["hook_extension_2"]
+    return 30 + SIGNS * (1200 * flexed + 200 * flexing)
+
+
+def cut(senses):
+    return reflex(dict.fromkeys(senses, 0.0))
+
+
+def run(network, push_uN, direction):
+    """The tibia's angle at each step, while each neuron integrates its rate and spikes."""
+    charge = np.zeros(len(NEURONS))
+
+    def controller(time, senses):
+        spikes, charge[:] = np.divmod(charge + 0.002 * network(senses).clip(0, 200), 1)
+        return dict(zip(NEURONS, spikes > 0, strict=True))
+
+    push = Push(push_uN, direction, start=0.5)
+    result = control.simulate(controller=controller, duration=0.8, perturbations=[push])
+    return np.degrees(result.angles["tibia_pitch"])
+
+
+def test_a_reflex_halves_a_push_with_spikes_and_by_feedback():
     given = []
     still = run(lambda observation: given.append(reflex(observation)) or given[-1], 0.0, (1, 0, 0))
     still_cut = run(cut, 0.0, (1, 0, 0))
