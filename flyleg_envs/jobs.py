@@ -12,8 +12,7 @@ import sys
 import threading
 import time
 import traceback
-from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -100,8 +99,7 @@ def run_jobs(
     if is_local and options.keys() - {"cpus_per_task"}:  # which are for SLURM, and only checked
         _executor(folder, "debug", options)
     cluster = _Local() if is_local else _Slurm(folder, options)
-    signals: list[int] = []
-    with deferred_signals(signals.append), progress("Jobs", len(jobs), show) as update:
+    with deferred_signals() as signals, progress("Jobs", len(jobs), show) as update:
 
         def wait() -> None:
             while not signals and (cluster.is_busy() or is_taken()):
@@ -140,14 +138,15 @@ class _Local:
     """A process takes job after job until one fails, which spares each the seconds to import."""
 
     def __init__(self) -> None:
-        self._waiting: deque[Job] = deque()
+        self._waiting: list[Job] = []
         self._threads: list[threading.Thread] = []
         self._workers: list[subprocess.Popen[bytes]] = []
 
     def start(self, jobs: Sequence[Job], at_once: int, cores: int) -> None:
         self._waiting += jobs
+        shared = iter(self._waiting), cores
         for _ in jobs[:at_once]:
-            self._threads.append(threading.Thread(target=self._hand_out, args=[cores], daemon=True))
+            self._threads.append(threading.Thread(target=self._hand_out, args=shared, daemon=True))
             self._threads[-1].start()
 
     def is_busy(self) -> bool:
@@ -162,8 +161,8 @@ class _Local:
                     _terminate(worker.pid)
             time.sleep(0.05)
 
-    def _hand_out(self, cores: int) -> None:
-        while job := self._next():
+    def _hand_out(self, waiting: Iterator[Job], cores: int) -> None:
+        while job := next(waiting, None):
             with job.log.open("a") as log:
                 worker: Any = subprocess.Popen(
                     [sys.executable, "-P", "-m", __name__, str(os.getpid()), str(cores)],
@@ -180,14 +179,9 @@ class _Local:
                     worker.stdin.flush()
                     if job.alone or not worker.stdout.read(1):
                         break
-                    job = self._next()
+                    job = next(waiting, None)
             if job and worker.wait() < 0:
                 job.note(f"{_CAUSE}It was killed by {signal.Signals(-worker.returncode).name}.")
-
-    def _next(self) -> Job | None:
-        with suppress(IndexError):
-            return self._waiting.popleft()
-        return None
 
 
 class _Slurm:

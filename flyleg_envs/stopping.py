@@ -2,7 +2,7 @@
 
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 # Ctrl-C, `kill`, a closed terminal, and the warnings that schedulers give before a time limit.
@@ -10,26 +10,21 @@ _NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2", "SIGXCPU")
 
 
 @contextmanager
-def deferred_signals(notify: Callable[[int], object]) -> Iterator[None]:
-    """Within this block, a signal to stop only calls `notify` with its number.
+def deferred_signals() -> Iterator[list[int]]:
+    """Within this block, a signal to stop is only added to the list that it yields.
 
     Afterwards the program's own handler gets it, if it has one: submitit's requeues the job.
     """
     numbers = [getattr(signal, name) for name in _NAMES if hasattr(signal, name)]
     if threading.current_thread() is not threading.main_thread():
         numbers = []
-    caught = set()
-
-    def note(number: int, _: object) -> None:
-        caught.add(number)
-        notify(number)
-
+    caught: list[int] = []
     before = {number: signal.getsignal(number) for number in numbers}
     for number, handler in before.items():
         if not (number.name == "SIGHUP" and handler == signal.SIG_IGN):  # as under `nohup`
-            signal.signal(number, note)
+            signal.signal(number, lambda sent, _: caught.append(sent))
     try:
-        yield
+        yield caught
     finally:
         for number, handler in before.items():
             signal.signal(number, signal.SIG_DFL if handler is None else handler)

@@ -14,11 +14,10 @@ import gymnasium
 import numpy as np
 from gymnasium.spaces import Box
 from gymnasium.vector import AutoresetMode, VectorEnv
-from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
+from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from flyleg_envs.envs.registry import DEFAULT_ID, VECTOR, arguments_of, plain_id
-from flyleg_envs.scoring.network import remember
 from flyleg_envs.task.actions import Curve
 from flyleg_envs.task.episodes import in_order
 from flyleg_envs.values import NonNegative, Share, Switch, declared
@@ -163,63 +162,6 @@ class Adapter(VecEnv):
     def _require_all(self, indices: VecEnvIndices) -> None:
         if sorted(self._get_indices(indices)) != list(range(self.num_envs)):
             raise ValueError("All the environments are one object. Leave `indices` out.")
-
-
-class Remembering(VecEnvWrapper):
-    """Each observation is followed by its differences from its fading means, as in `Network`."""
-
-    def __init__(self, envs: VecEnv, shares: Sequence[float]) -> None:
-        (size,) = envs.observation_space.shape or ()
-        super().__init__(envs, Box(-np.inf, np.inf, (size * (1 + len(shares)),), np.float32))
-        self._shares = shares
-
-    def reset(self) -> np.ndarray:
-        observation: Any = self.venv.reset()
-        self._means = [observation.copy() for _ in self._shares]
-        return self._extended(observation)
-
-    def step_wait(self) -> VecEnvStepReturn:
-        observation: Any
-        observation, reward, done, infos = self.venv.step_wait()
-        for member in np.flatnonzero(done).tolist():
-            last = infos[member]["terminal_observation"]
-            changes = (last - means[member] for means in self._means)
-            infos[member]["terminal_observation"] = np.hstack([last, *changes])
-            for means in self._means:
-                means[member] = observation[member]
-        return self._extended(observation), reward, done, infos
-
-    def _extended(self, observation: np.ndarray) -> np.ndarray:
-        changes, self._means = remember(observation, self._means, self._shares)
-        return np.hstack([observation, *changes])
-
-
-class Holding(VecEnvWrapper):
-    """Each action lasts `count` steps, and earns their mean reward in its episode, to a `power`."""
-
-    def __init__(self, envs: VecEnv, count: int, power: float) -> None:
-        super().__init__(envs)
-        self._count, self._power = count, power
-
-    def reset(self) -> Any:
-        return self.venv.reset()
-
-    def step_async(self, actions: np.ndarray) -> None:
-        self._actions = actions
-
-    def step_wait(self) -> VecEnvStepReturn:
-        observation, total, done, infos = self.venv.step(self._actions)
-        for _ in range(self._count - 1):
-            observation, reward, ended, latest = self.venv.step(self._actions)
-            for member in np.flatnonzero(ended & ~done).tolist():
-                infos[member] = latest[member]
-            total += reward * ~done
-            done = done | ended
-        return observation, raised(total / self._count, self._power), done, infos
-
-
-def raised(rewards: np.ndarray, power: float) -> np.ndarray:
-    return np.sign(rewards) * abs(rewards) ** power
 
 
 def _for_each(info: dict[str, np.ndarray], members: Any) -> list[dict[str, Any]]:

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from flyleg_envs.engines.compiled.support import unsupported_features
-from flyleg_envs.envs.registry import OWN_IDS, arguments_of, plain_id, task_arguments
+from flyleg_envs.envs.registry import arguments_of, plain_id, task_arguments
 from flyleg_envs.envs.setup import load_setup
 from flyleg_envs.files import write_text
 from flyleg_envs.scoring.inputs import (
@@ -237,35 +237,6 @@ def compose_run(overrides: Sequence[str]) -> RunConfig:
     env = Env(env_id, getattr(setup.task, "extra_obs", ()), arguments, inputs)
     precision = "double" if unsupported_features(setup.limb.model) else config.precision
     return msgspec.structs.replace(config, env=env, precision=precision)
-
-
-def keeping_leg(overrides: Sequence[str], begun: Iterable[Env]) -> list[str]:
-    """The overrides of a sweep that goes on. Runs that recorded no leg stay on the one they had."""
-    ids = {x.id for x in begun if "model" not in x.arguments} - OWN_IDS.keys()
-    if ids and not any(key_and_value(x)[0] == "env.arguments.model" for x in overrides):
-        env = compose_run(overrides).env
-        if env.id in ids and "model" in env.arguments:
-            return [f"++env.arguments.model={UNRECORDED_MODEL}", *overrides]
-    return list(overrides)
-
-
-def check_repeated(path: Path, old: Any, new: Any) -> None:
-    """Refuse to take the run with the `old` settings, from `path`, for one with the `new`."""
-    if old == new:
-        return
-    before, now = (_comparable(x) for x in (old, new))
-    if differing := [name for name in before | now if before.get(name) != now.get(name)]:
-        raise ValueError(
-            f"{path} has other settings: {differing[0]} is {before.get(differing[0])}. Repeat "
-            "them, or choose another `out`."
-        )
-    old.env.refuse_edited(new.env.inputs)
-
-
-def _comparable(config: Any) -> dict[str, Any]:
-    """The settings by name, apart from the inputs' content, which not every run has."""
-    arguments = {f"env.arguments.{name}": x for name, x in config.env.all_arguments.items()}
-    return msgspec.to_builtins(config) | {"env": config.env.id} | arguments
 
 
 def to_yaml(settings: Section) -> str:

@@ -5,7 +5,7 @@ import os
 import platform
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
-from importlib.metadata import PackageNotFoundError, version
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -112,11 +112,7 @@ def read_stored(path: Path, decode: Callable[..., Any], kind: type[_Stored]) -> 
 
 
 def versions() -> dict[str, str]:
-    found = {"python": platform.python_version()}
-    for package in _PACKAGES:
-        with suppress(PackageNotFoundError):
-            found[package] = version(package)
-    return found
+    return {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}
 
 
 def processor() -> str:

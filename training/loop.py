@@ -1,14 +1,21 @@
-"""The training loop: its budget, its checkpoints, and what it needs of an algorithm."""
+"""The training loop: its budget, its checkpoints, and what it needs of an algorithm.
+
+Stable-Baselines3's own `load` unpickles, and so can run code. `torch.load` here cannot.
+"""
 
 import math
 import time
+import zipfile
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
+import torch
 
-from flyleg_envs.files import write_csv
+from flyleg_envs.files import atomic, write_csv
+from flyleg_envs.progress import progress
 from flyleg_envs.scoring.network import Network
 from flyleg_envs.scoring.pd_policy import PdController
 from flyleg_envs.scoring.protocol import curve_seeds
@@ -17,22 +24,22 @@ from flyleg_envs.stopping import deferred_signals
 from flyleg_envs.task.episodes import DIVERGED, DivergenceError
 from flyleg_envs.training.config import RunConfig
 from flyleg_envs.training.folder import Row, RunFolder
-from flyleg_envs.training.loggers import Log
-from flyleg_envs.training.state import load_state, save_state
 
+_FORMAT = 1  # of a saved state
 _LATEST_EPISODES = 1000  # training stops if most of them diverged
 
 
 class Learner(Protocol):
+    @staticmethod
+    def check(config: RunConfig) -> None:
+        """Refuse settings that it cannot learn with."""
+
     @property
     def steps(self) -> int:
         """The control steps of all members, so far."""
 
     def learn(self, loop: "Loop") -> None:
         """From new episodes, until the loop stops it."""
-
-    def follow_schedules(self, done: float) -> None:
-        """For this share of the budget."""
 
     def export(self) -> Network | PdController:
         """Its deterministic policy."""
@@ -44,25 +51,19 @@ class Learner(Protocol):
 
 
 class Loop:
-    """Supervises a learner from where its folder left off. `curve` has a row a checkpoint."""
+    """Supervises a learner from where its folder left off. `curve` has a row a checkpoint.
 
-    def __init__(
-        self,
-        learner: Learner,
-        config: RunConfig,
-        folder: RunFolder,
-        log: Log,
-        show: Callable[..., None],
-    ) -> None:
-        self._learner, self._config, self._folder = learner, config, folder
-        self._log, self._show = log, show
+    Those rows also go to `log`, if that is a wandb run.
+    """
+
+    def __init__(self, learner: Learner, config: RunConfig, folder: RunFolder, log: Any) -> None:
+        self._learner, self._config, self._folder, self._log = learner, config, folder, log
         test, validation = config.env.scored_setup("test"), config.env.scored_setup("validation")
         test_seeds = curve_seeds(test)
         first, count = VALIDATION_SEEDS[0], max(len(test_seeds), len(VALIDATION_SEEDS))
         self._test = Player(test, test_seeds, "auto", forgiving=True)
         self._validation = Player(validation, range(first, first + count), "auto", forgiving=True)
-        self._signals: list[int] = []
-        notes = load_state(folder.state, learner.restore) if folder.state.is_file() else {}
+        notes = load_state(folder.state, learner) if folder.state.is_file() else {}
         self.curve: list[Row] = notes.get("curve", [])
         self._reward_sum, self._reward_count = notes.get("rewards", (0.0, 0))
         self.diverged_episodes: int = notes.get("diverged", 0)
@@ -72,7 +73,7 @@ class Loop:
 
     def run(self) -> None:
         """Train to the end of the budget. A signal saves, and raises `KeyboardInterrupt`."""
-        with deferred_signals(self._signals.append):
+        with progress("Training", 1.0) as self._show, deferred_signals() as self._signals:
             if not self.curve:
                 self._checkpoint(0.0)
             if self.curve[-1]["done"] < 1:
@@ -86,14 +87,13 @@ class Loop:
         if self.curve[-1]["done"] < 1:
             raise KeyboardInterrupt(f"To go on, run: flyleg train resume={self._folder.path}")
 
-    def between_updates(self) -> None:
-        """The learner calls this where it is whole, so that it can be scored and saved."""
+    def between_updates(self) -> float:
+        """The share of the budget that is spent. Here the learner is whole, to score and save."""
         config = self._config
         done = self._learner.steps / config.steps
         if config.minutes is not None:
             done = max(done, (time.monotonic() - self._began) / (60 * config.minutes))
         done = min(done, 1.0)
-        self._learner.follow_schedules(done)
         before = math.floor(self.curve[-1]["done"] * config.checkpoints)
         if math.floor(done * config.checkpoints) > before and self._reward_count:
             self._checkpoint(done)
@@ -102,6 +102,7 @@ class Loop:
         if not self._signals:  # after which the terminal may have gone
             steps, score = self._learner.steps, self.curve[-1]["score"]
             self._show(done, f"{steps:,} steps, score {score:.3f}")
+        return done
 
     def goes_on(self, rewards: np.ndarray, diverged: Sequence[bool]) -> bool:
         """Whether these steps count. `diverged` has a value for each episode that they ended."""
@@ -130,7 +131,8 @@ class Loop:
         self.curve.append(row)
         self._reward_sum, self._reward_count = 0.0, 0
         self._save()
-        self._log.checkpoint(row)
+        if self._log:
+            self._log.log(row, step=steps)
 
     def _save(self) -> None:
         self._saved = time.monotonic()
@@ -143,3 +145,30 @@ class Loop:
         state = self._learner.state(to_go_on=self.curve[-1]["done"] < 1)
         save_state(self._folder.state, state, notes)
         write_csv(self._folder.curve, self.curve)
+
+
+def save_state(path: Path, state: dict[str, Any], notes: dict[str, Any]) -> None:
+    """Save a learner's state with the run's `notes`."""
+    with atomic(path) as temporary:
+        torch.save({"format": _FORMAT, "notes": notes, **state}, temporary)
+
+
+def load_state(path: Path, learner: Learner) -> dict[str, Any]:
+    """Restore a learner that was built from the same settings, and return the `notes`."""
+    try:
+        with zipfile.ZipFile(path) as archive:  # PyTorch does not look at the checksums
+            if archive.testzip():
+                raise ValueError("a checksum is wrong")
+        state = torch.load(path, map_location="cpu", weights_only=True)
+        if state["format"] != _FORMAT:
+            raise ValueError(f"its format is {state['format']}, so it needs a later flyleg-envs")
+        learner.restore(state)
+        return state["notes"]
+    except (MemoryError, PermissionError):
+        raise
+    except Exception as error:  # damage can surface as any kind of error
+        cause = str(error).partition("\n")[0].partition(". ")[0]
+        raise ValueError(
+            f"{path} is damaged or is not from this run ({cause}). Restore it, or move it away to "
+            "train from the start."
+        ) from None

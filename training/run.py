@@ -1,29 +1,30 @@
 """A run from start to finish: its folder, its training, its chosen policy and its report."""
 
 import itertools
+import pkgutil
 import shlex
 import shutil
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import msgspec
 
 from flyleg_envs.envs.registry import suite_name
 from flyleg_envs.files import PathLike, atomic, writable_folder
-from flyleg_envs.progress import progress
 from flyleg_envs.scoring.inputs import task_inputs
 from flyleg_envs.scoring.policies import Policy, read_policy
-from flyleg_envs.scoring.rollout import TEST_SEEDS, Player, Rollout
+from flyleg_envs.scoring.rollout import TEST_SEEDS, Player
 from flyleg_envs.training.config import RunConfig, compose_run, read_settings, write_settings
 from flyleg_envs.training.folder import Row, RunFolder, Summary, processor, versions
+from flyleg_envs.training.wandb_log import log_result, open_log
 from flyleg_envs.values import one_of
 
-if TYPE_CHECKING:
-    from flyleg_envs.training.loop import Learner
+# In `learners`, by algorithm. Any other is Stable-Baselines3's. Each takes seconds to import.
+_LEARNERS = {"Gradient": "gradient:GradientLearner", "PD": "pd:PdLearner"}
 
 
 def train(overrides: Sequence[str] = ()) -> Path:
@@ -46,21 +47,15 @@ def checked_config(overrides: Sequence[str]) -> RunConfig:
     """A run's settings, tried out first, so that a bad option leaves no folder behind."""
     config = compose_run(overrides)
     _check_device(config)
-    if config.algo.algorithm == "Gradient":
-        from flyleg_envs.training.learners.gradient import Settings
-
-        Settings.of(config)
-        return config
-    if config.algo.algorithm == "PD":
-        build_learner(config)
-        return config
-    from flyleg_envs.training.learners.export import check_export
-    from flyleg_envs.training.learners.sb3_learner import Sb3Learner
-
-    config.refuse_ignored()
     with _torch_threads(1):
-        check_export(Sb3Learner(config).agent, config)
+        learner_class(config).check(config)
     return config
+
+
+def learner_class(config: RunConfig) -> Any:
+    """The `Learner` that is made from these settings."""
+    name = _LEARNERS.get(config.algo.algorithm, "sb3_learner:Sb3Learner")
+    return pkgutil.resolve_name(f"flyleg_envs.training.learners.{name}")
 
 
 def _check_device(config: RunConfig) -> None:
@@ -132,15 +127,14 @@ def _claim(path: Path) -> bool:
 
 
 def _finish(folder: RunFolder, config: RunConfig) -> None:
-    from flyleg_envs.training.loggers import open_log
     from flyleg_envs.training.loop import Loop
 
     config.env.refuse_edited(task_inputs(config.env.id))
     _check_device(config)
     print(f"Run folder: {folder.path}", file=sys.stderr)
-    with open_log(config, folder) as log:
-        with _torch_threads(config.threads), progress("Training", 1.0) as show:
-            loop = Loop(build_learner(config), config, folder, log, show)
+    with open_log(config, folder) if config.logger.name == "wandb" else nullcontext() as log:
+        with _torch_threads(config.threads):
+            loop = Loop(learner_class(config)(config), config, folder, log)
             loop.run()
         curve = loop.curve
         chosen, policy = _best_checkpoint(folder, curve)
@@ -150,7 +144,13 @@ def _finish(folder: RunFolder, config: RunConfig) -> None:
         seeds = range(setup.task.scored_episodes)
         engine = "mujoco" if len(seeds) <= len(TEST_SEEDS) else "auto"  # which is far quicker
         rollout = Player(setup, seeds, engine, forgiving=True)(policy)
-        report = _report(rollout, folder, config, curve) if config.report else {}
+        report = {}
+        if config.report:
+            from flyleg_envs.plots.policy import write_report
+
+            title = f"{config.algo.name} on {config.env.id}"
+            columns = {key: [row[key] for row in curve] for key in curve[0]}
+            report = write_report(rollout, folder.path, title, columns)
         summary = folder.read_summary()
         summary.steps, summary.seconds = int(curve[-1]["steps"]), curve[-1]["seconds"]
         summary.chosen_steps, summary.result = int(chosen["steps"]), rollout.score().figures()
@@ -159,31 +159,9 @@ def _finish(folder: RunFolder, config: RunConfig) -> None:
         summary.hardware = f"{processor()}, {config.threads} used"
         if config.device != "cpu":
             summary.hardware += f", and a GPU as {config.device}"
-        log.result(summary, report)
+        if log:
+            log_result(log, summary.result, report)
         folder.write_summary(summary)
-
-
-def _report(
-    rollout: Rollout, folder: RunFolder, config: RunConfig, curve: list[Row]
-) -> dict[str, Path]:
-    from flyleg_envs.plots.policy import write_report
-
-    columns = {key: [row[key] for row in curve] for key in curve[0]}
-    return write_report(rollout, folder.path, f"{config.algo.name} on {config.env.id}", columns)
-
-
-def build_learner(config: RunConfig) -> "Learner":
-    if config.algo.algorithm == "Gradient":
-        from flyleg_envs.training.learners.gradient import GradientLearner
-
-        return GradientLearner(config)
-    if config.algo.algorithm == "PD":
-        from flyleg_envs.training.learners.pd import PdLearner
-
-        return PdLearner(config)
-    from flyleg_envs.training.learners.sb3_learner import Sb3Learner
-
-    return Sb3Learner(config)
 
 
 def _best_checkpoint(folder: RunFolder, curve: list[Row]) -> tuple[Row, Policy]:

@@ -48,17 +48,18 @@ def _multirun(options: argparse.Namespace) -> Report:
     from flyleg_envs.training.config import compose_run, to_yaml
     from flyleg_envs.training.sweeps.multirun import expand, multirun
 
+    sweep = expand(options.overrides)
     if options.show:
-        configs = {name: compose_run(x) for name, x in expand(options.overrides).runs.items()}
+        configs = {name: compose_run(x) for name, x in sweep.runs.items()}
         text = "".join(f"--- # {name}\n{to_yaml(config)}" for name, config in configs.items())
         return Report(msgspec.to_builtins(configs), text.rstrip())
-    done = multirun(options.overrides)
-    runs = {name: _run_report(path).to_json() for name, path in done.finished.items()}
+    failed = multirun(sweep)
+    runs = {x: _run_report(sweep.folder / x).to_json() for x in sweep.runs if x not in failed}
     rows = [(name, f"{x['score']:.3f}", f"{x['steps']:,}") for name, x in runs.items()]
-    warnings = [f"{name} failed. {cause}" for name, cause in done.failed.items()]
-    figures = {"runs": runs, "failed": done.failed, "warnings": warnings}
+    warnings = [f"{name} failed. {cause}" for name, cause in failed.items()]
+    figures = {"runs": runs, "failed": failed, "warnings": warnings}
     text = table([("run", "score", "steps"), *rows])
-    return Report(figures, text, {"folder": done.folder}, failed=bool(done.failed))
+    return Report(figures, text, {"folder": sweep.folder}, failed=bool(failed))
 
 
 def _run_report(path: Path) -> Report:

@@ -13,7 +13,7 @@ import flyleg_envs
 from flyleg_envs import Start, Task, evaluate
 from flyleg_envs.training import make_sb3_env
 from flyleg_envs.training.config import compose_run
-from flyleg_envs.training.run import build_learner
+from tests.training.learning import build_learner
 
 ID, WALK, SKIP, STEPS = "Falls-v0", "FlyLegTrack-Walk-v0", 3, 10
 ACTIONS = np.random.default_rng(0).random((12, 15), dtype=np.float32)

@@ -15,11 +15,11 @@ from flyleg_envs.control import optimize
 from flyleg_envs.files import asset
 from flyleg_envs.motion.clip_file import write_clip
 from flyleg_envs.training.config import to_yaml
+from flyleg_envs.training.sweeps.ablation import idle_score
 from flyleg_envs.training.sweeps.analysis import report
 from flyleg_envs.training.sweeps.comparison import compare, holm, interval, rank_tests, seed_warning
 from flyleg_envs.training.sweeps.curves import read_curves
 from flyleg_envs.training.sweeps.grid import cells_of, split_overrides
-from flyleg_envs.training.sweeps.references import idle_score
 
 PUBLISHED = Path(__file__).parents[2] / "docs" / "ablation"
 SHORT = "+env.arguments.max_episode_steps=10"
@@ -82,7 +82,7 @@ def test_an_ablation_from_before_there_was_a_precision_goes_on_in_double(flyleg)
 
 def test_the_optimal_score_is_given_where_it_applies(flyleg, monkeypatch):
     quick = partial(optimize, iterations=8, engine="mujoco")
-    monkeypatch.setattr("flyleg_envs.training.sweeps.references.optimize", quick)
+    monkeypatch.setattr("flyleg_envs.training.sweeps.ablation.optimize", quick)
     walk = load_clip("walk")
     write_clip(Clip(walk.time[:25], walk.qpos[:25]), "short.csv")
     words = [*TINY, "variants=[Armature]", "optimal=true", "+env.arguments.clip=short.csv"]

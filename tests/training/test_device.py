@@ -11,9 +11,9 @@ import torch
 from flyleg_envs.training.config import compose_run
 from flyleg_envs.training.folder import RunFolder
 from flyleg_envs.training.learners.gradient import GradientLearner
-from flyleg_envs.training.loggers import Log
 from flyleg_envs.training.run import train
 from tests.engines.test_gpu import device  # noqa: F401
+from tests.training.learning import signal_after_a_checkpoint
 
 # ruff: noqa: F811
 QUICK = ["algo=gradient", "algo.envs=4", "algo.options.horizon=5", "+algo.memory=[0.2]"]
@@ -37,6 +37,7 @@ class Watch(torch.overrides.TorchFunctionMode):
 
     def between_updates(self):
         self.updates += 1
+        return 0.0
 
     def goes_on(self, rewards, diverged):
         return self.updates < 3
@@ -51,14 +52,10 @@ def test_nothing_in_a_horizon_waits_for_the_host_or_is_made_on_it(device):
 
 
 def test_it_learns_as_the_processor_does_and_resumes_on_either(device, flyleg, monkeypatch):
-    def stop(self, row):
-        if row["done"] == 0.5:
-            signal.raise_signal(signal.SIGINT)
-
     curves = []
     for first, second in ("cpu", "cuda"), ("cuda", "cpu"):
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-            patch.setattr(Log, "checkpoint", stop)
+            signal_after_a_checkpoint(patch, signal.SIGINT)
             train([*QUICK, f"device={first}", f"out={first}"])
         said = flyleg("train", f"resume={first}", f"device={second}", "--json")
         assert json.loads(said)["steps"] == 80

@@ -10,11 +10,11 @@ from torch import nn
 
 from flyleg_envs import SUITES, load_policy
 from flyleg_envs.task.egocentric import REVERSED_IN_MIRROR
-from flyleg_envs.training.adapter import Holding, make_sb3_env
+from flyleg_envs.training.adapter import make_sb3_env
 from flyleg_envs.training.config import compose_run
-from flyleg_envs.training.learners.export import check_export
 from flyleg_envs.training.learners.mirror import reflection, tie_sides
 from flyleg_envs.training.learners.sb3_learner import Sb3Learner
+from flyleg_envs.training.learners.wrappers import Holding
 
 SMALL = "algo.envs=2", "++algo.critic_sees_clip=false", "algo.options.batch_size=24"
 RHYTHM = "{frequency:50,opposed:['*extensor'],bursts:{tibia_*:[0.4,0.25]}}"
@@ -73,7 +73,7 @@ def small(*overrides):
 def test_the_curve_gets_the_reward_itself_and_not_its_power():
     def first_rewards(power):
         seen = []
-        loop = SimpleNamespace(between_updates=lambda: None, goes_on=lambda x, _: seen.append(x))
+        loop = SimpleNamespace(between_updates=lambda: 0.0, goes_on=lambda x, _: seen.append(x))
         small("++algo.hold=2", f"++algo.reward_power={power}").learn(loop)
         return seen[0]
 
@@ -143,4 +143,4 @@ def test_a_held_action_earns_the_mean_reward_of_its_own_episode():
 def test_each_of_the_flys_configs_brings_its_ppo_and_exports_it_exactly(name, env_id):
     config = compose_run([f"env={name}", "precision=double", *SMALL])  # an engine that others use
     assert config.env.id == env_id and config.algo.mirror
-    check_export(Sb3Learner(config).agent, config)
+    Sb3Learner.check(config)

@@ -12,8 +12,9 @@ from flyleg_envs.scoring.sb3_policy import Sb3Policy
 from flyleg_envs.training.config import RunConfig, compose_run, read_settings
 from flyleg_envs.training.folder import RunFolder
 from flyleg_envs.training.learners.gradient import GradientLearner
-from flyleg_envs.training.run import build_learner, resume, train
-from flyleg_envs.training.state import load_state
+from flyleg_envs.training.loop import load_state
+from flyleg_envs.training.run import resume, train
+from tests.training.learning import build_learner
 
 QUICK = ["algo=gradient", "report=false", "checkpoints=2"]
 
@@ -31,7 +32,7 @@ def test_it_learns_and_enters_the_leaderboard_with_access_to_the_model():
 def test_a_saved_policy_with_a_clock_acts_as_the_learner_does():
     folder = RunFolder(train([*QUICK, "steps=3200"]))
     learner = GradientLearner(read_settings(folder.config, RunConfig))
-    load_state(folder.state, learner.restore)
+    load_state(folder.state, learner)
     policy = flyleg_envs.load_policy(folder.checkpoint(3200))
     observation, _ = gym.make("FlyLegTrack-Walk-v0").reset(seed=0)
     policy.reset(40)

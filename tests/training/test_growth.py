@@ -10,9 +10,8 @@ from scipy import stats
 
 from flyleg_envs.envs.registry import VARIANTS
 from flyleg_envs.plots.ablation import ablation_figure, growth_figure
-from flyleg_envs.training.sweeps.comparison import compare
+from flyleg_envs.training.sweeps.comparison import compare, contrast, growth
 from flyleg_envs.training.sweeps.curves import read_curves
-from flyleg_envs.training.sweeps.growth import contrast, growth
 from flyleg_envs.training.sweeps.legs import benefits, grid_legs
 
 PLAIN = "variant,seed,steps,score\nArmature,0,0,0.25\nArmature,0,1000,0.5\n"

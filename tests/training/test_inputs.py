@@ -119,13 +119,14 @@ def test_a_run_finds_its_synergies_from_another_directory(monkeypatch):
 def test_a_replaced_clip_is_not_taken_for_the_old_one():
     put_clip("walk")
     words = [*TINY, "+env.arguments.clip=bout.csv", "steps=256", "checkpoints=1"]
-    (run,) = multirun.multirun([*words, "out=runs"]).finished.values()
+    sweep, run = multirun.expand([*words, "out=runs"]), Path("runs/run")
+    multirun.multirun(sweep)
     prepare(RunFolder("unfinished"), compose_run(words), words)
     leaderboard.add("old", [run], board="board")
     score = evaluate(run)
     put_clip("groom")
     for again in (
-        lambda: multirun.multirun([*words, "out=runs"]),
+        lambda: multirun.multirun(sweep),
         lambda: resume("unfinished"),
         lambda: evaluate(run),
         lambda: leaderboard.add("again", [run], board="board"),
@@ -138,7 +139,7 @@ def test_a_replaced_clip_is_not_taken_for_the_old_one():
     assert "bout.csv, has changed" in leaderboard.verify(board="board")["old"][0]
     assert evaluate(run, clip="bout.csv") != score
     put_clip("walk")
-    assert multirun.multirun([*words, "out=runs"]).finished and evaluate(run) == score
+    assert multirun.multirun(sweep) == {} and evaluate(run) == score
 
 
 def test_entries_from_different_contents_are_not_ranked_together():

@@ -79,7 +79,7 @@ def test_no_code_is_taken_from_a_runs_folder(flyleg):
 )
 def test_a_learner_that_breaks_the_contract(monkeypatch, given, message):
     write_settings(OwnConfig.of("a:b", compose_run([SHORT, "steps=100"])), Path("config.yaml"))
-    monkeypatch.setattr(own_learner, "load_learner", lambda name: lambda **_: given)
+    monkeypatch.setattr(own_learner, "load_learner", lambda name: (lambda **_: given, {}))
     with pytest.raises(ValueError, match=message):
         finish(Path(), "a:b")
     assert not OwnFolder(".").is_finished()

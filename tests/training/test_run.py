@@ -19,12 +19,11 @@ from flyleg_envs.stopping import deferred_signals
 from flyleg_envs.tasks.tracking import Tracking
 from flyleg_envs.training.config import RunConfig, compose_run, read_settings
 from flyleg_envs.training.folder import RunFolder
-from flyleg_envs.training.learners.export import export
 from flyleg_envs.training.learners.soap import Soap
-from flyleg_envs.training.loggers import Log
-from flyleg_envs.training.run import build_learner, checked_config, train
-from flyleg_envs.training.state import load_state, save_state
+from flyleg_envs.training.loop import load_state, save_state
+from flyleg_envs.training.run import checked_config, train
 from tests.processes import FLYLEG, python, run
+from tests.training.learning import build_learner, signal_after_a_checkpoint
 
 QUICK = ["report=false", "checkpoints=2"]
 ON_POLICY = ["steps=1024", "algo.envs=8", "algo.options.n_steps=32", "algo.options.batch_size=128"]
@@ -42,7 +41,7 @@ ALGORITHMS = {
 def restored(folder):
     config = read_settings(folder.config, RunConfig)
     learner = build_learner(config)
-    load_state(folder.state, learner.restore)
+    load_state(folder.state, learner)
     return learner, config
 
 
@@ -118,21 +117,17 @@ def test_a_signal_reaches_the_programs_own_handler_only_after_the_work_is_saved(
     number, events = getattr(signal, name), []
     before = signal.signal(number, lambda *_: events.append("handled"))
     try:
-        with deferred_signals(events.append):
+        with deferred_signals() as caught:
             signal.raise_signal(number)
-            events.append("saved")
+            events += [*caught, "saved"]
     finally:
         signal.signal(number, before)
     assert events == [number, "saved", "handled"]
 
 
 def hang_up(flyleg, monkeypatch, settings):
-    def checkpoint(self, row):
-        if row["steps"]:
-            signal.raise_signal(signal.SIGHUP)
-
     with monkeypatch.context() as patch:
-        patch.setattr(Log, "checkpoint", checkpoint)
+        signal_after_a_checkpoint(patch, signal.SIGHUP)
         assert "flyleg train resume=run" in flyleg("train", *settings, fails=True)
 
 
@@ -188,7 +183,7 @@ def test_a_restored_agent_makes_the_same_next_update(algo):
     agent, twin = learner.agent, other.agent
     agent.learn(1024)
     save_state(Path("state.pt"), learner.state(to_go_on=True), {"note": 1})
-    assert load_state(Path("state.pt"), other.restore) == {"note": 1}
+    assert load_state(Path("state.pt"), other) == {"note": 1}
     for each in (agent, twin):
         each.set_random_seed(5)
         each._last_obs, each.env.returns = None, np.zeros(each.n_envs)
@@ -204,7 +199,7 @@ class Trap:
 def test_a_checkpoint_cannot_run_code():
     torch.save(Trap(), "state.pt")
     with pytest.raises(ValueError, match="damaged"):
-        load_state(Path("state.pt"), build_learner(compose_run(ON_POLICY)).restore)
+        load_state(Path("state.pt"), build_learner(compose_run(ON_POLICY)))
     assert not Path("ran").exists()
 
 
@@ -218,7 +213,7 @@ def test_a_damaged_checkpoint_is_refused_or_reads_as_it_was_written():
         for damaged in whole[:at], whole[:at] + bytes([whole[at] ^ 16]) + whole[at + 1 :]:
             path.write_bytes(damaged)
             try:
-                assert load_state(path, other.restore) == {"note": 1}
+                assert load_state(path, other) == {"note": 1}
                 assert all(map(torch.equal, twin.policy.parameters(), agent.policy.parameters()))
             except ValueError as error:
                 assert "state.pt is damaged" in str(error) and "\n" not in str(error)
@@ -259,8 +254,7 @@ def test_a_squashed_policy_is_exported_as_it_acts_and_a_wrong_export_is_noticed(
     squashed = ["+algo.options.use_sde=true", "+algo.policy.squash_output=true"]
     overrides = [*ON_POLICY, *squashed, f"+algo.signed_actions={signed}"]
     config = checked_config(overrides)
-    agent = build_learner(config).agent
-    excitation = export(agent, config)(np.zeros(86))
+    excitation = build_learner(config).export()(np.zeros(86))
     assert excitation == pytest.approx((np.tanh(config.algo.initial_action) + 1) / 2)
     monkeypatch.setitem(ACTIVATIONS, "tanh", ACTIVATIONS["identity"])
     with pytest.raises(ValueError, match="would differ from the trained one"):

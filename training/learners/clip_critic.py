@@ -19,28 +19,18 @@ class ClipCriticPolicy(ActorCriticPolicy):
         super().__init__(*args, **kwargs)
 
     def _build_mlp_extractor(self) -> None:
-        sizes = self.net_arch
-        layers = sizes if isinstance(sizes, dict) else {"pi": sizes, "vf": sizes}
-        self.mlp_extractor = _Networks(  # type: ignore[assignment]
-            self.actor_inputs, self.features_dim, layers, self.activation_fn
-        )
+        self.mlp_extractor = _Networks(self)  # type: ignore[assignment]
 
 
 class _Networks(nn.Module):
-    actor_inputs: torch.Tensor
-
-    def __init__(
-        self,
-        actor_inputs: list[int],
-        size: int,
-        layers: dict[str, list[int]],
-        unit: type[nn.Module],
-    ) -> None:
+    def __init__(self, policy: ClipCriticPolicy) -> None:
         super().__init__()
-        self.register_buffer("actor_inputs", torch.tensor(actor_inputs), persistent=False)
-        self.policy_net = nn.Sequential(*create_mlp(len(actor_inputs), -1, layers["pi"], unit))
-        self.value_net = nn.Sequential(*create_mlp(size, -1, layers["vf"], unit))
-        self.latent_dim_pi, self.latent_dim_vf = layers["pi"][-1], layers["vf"][-1]
+        sizes, unit, seen = policy.net_arch, policy.activation_fn, policy.actor_inputs
+        actor, critic = (sizes["pi"], sizes["vf"]) if isinstance(sizes, dict) else (sizes, sizes)
+        self._seen = torch.tensor(seen)
+        self.policy_net = nn.Sequential(*create_mlp(len(seen), -1, actor, unit))
+        self.value_net = nn.Sequential(*create_mlp(policy.features_dim, -1, critic, unit))
+        self.latent_dim_pi, self.latent_dim_vf = actor[-1], critic[-1]
         # bfloat16 is twice as fast on a processor that has it, and far slower on one that does not.
         self._halved = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
 
@@ -48,7 +38,7 @@ class _Networks(nn.Module):
         return self.forward_actor(features), self.forward_critic(features)
 
     def forward_actor(self, features: torch.Tensor) -> torch.Tensor:
-        return self._run(self.policy_net, features.index_select(1, self.actor_inputs))
+        return self._run(self.policy_net, features.index_select(1, self._seen))
 
     def forward_critic(self, features: torch.Tensor) -> torch.Tensor:
         return self._run(self.value_net, features)

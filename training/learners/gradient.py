@@ -11,8 +11,8 @@ from flyleg_envs.engines.compiled.support import unsupported_features
 from flyleg_envs.envs.registry import make_differentiable
 from flyleg_envs.scoring.network import Network, remember
 from flyleg_envs.training.adapter import effort
-from flyleg_envs.training.config import Algo, RunConfig, Section
-from flyleg_envs.training.learners.export import UNITS, layers_of
+from flyleg_envs.training.config import RunConfig, Section
+from flyleg_envs.training.learners.layers import UNITS, layers_of
 from flyleg_envs.training.learners.soap import Soap
 from flyleg_envs.training.loop import Loop
 from flyleg_envs.values import Count, Positive, Share
@@ -55,6 +55,10 @@ class Settings(Section, frozen=True):
 
 
 class GradientLearner:
+    @staticmethod
+    def check(config: RunConfig) -> None:
+        Settings.of(config)
+
     def __init__(self, config: RunConfig) -> None:
         self._config, self._settings, self.steps = config, Settings.of(config), 0
         algo, env = config.algo, config.env
@@ -73,7 +77,12 @@ class GradientLearner:
 
         inputs = len(self._mean) + 2 * len(self._rates)
         (outputs,) = envs.single_action_space.shape or ()
-        self._network = _network(inputs, outputs, algo, self._settings).to(self._device)
+        hidden, unit = list(self._settings.net_arch), UNITS[algo.activation]
+        modules: list[Any] = create_mlp(inputs, outputs, hidden, unit, squash_output=True)
+        *_, last_layer, _tanh = modules
+        last_layer.weight.data *= 0.05  # so that it first gives about the same, whatever its inputs
+        last_layer.bias.data.fill_(np.arctanh(algo.initial_action))
+        self._network = torch.nn.Sequential(*modules).to(self._device)
         self._optimizer = _optimizer(config, list(self._network.parameters()), self._settings)
 
     def learn(self, loop: Loop) -> None:
@@ -88,7 +97,7 @@ class GradientLearner:
         nobody = torch.zeros_like(frame, dtype=torch.bool)
         new, ended = ~nobody, nobody  # whose observation is an episode's first, and whose its last
         while True:
-            loop.between_updates()
+            self._optimizer.param_groups[0]["lr"] = algo.rate(loop.between_updates())
             observation, actions, rewards = envs.detach(), [action.detach()], []
             self._means = [x.detach() for x in self._means]
             endings = []
@@ -114,9 +123,6 @@ class GradientLearner:
                     _, info = envs.reset(options=options | {"reset_mask": mask})
                     frame = torch.where(info["_frame"], info["frame"], frame)
                     new, ended = new | info["_frame"], ended & ~info["_frame"]
-
-    def follow_schedules(self, done: float) -> None:
-        self._optimizer.param_groups[0]["lr"] = self._config.algo.rate(done)
 
     def export(self) -> Network:
         env, layers = self._config.env, layers_of(list(self._network))
@@ -187,17 +193,6 @@ class GradientLearner:
         reward.sum().backward()  # compiles the derivatives, before the run's clock starts
         observations = torch.cat(seen)
         return observations.mean(dim=0), observations.std(dim=0).clamp(min=_LEAST_DEVIATION)
-
-
-def _network(inputs: int, outputs: int, algo: Algo, settings: Settings) -> torch.nn.Sequential:
-    """At first it gives about `algo.initial_action`, whatever its inputs."""
-    modules: list[Any] = create_mlp(
-        inputs, outputs, list(settings.net_arch), UNITS[algo.activation], squash_output=True
-    )
-    *_, last_layer, _tanh = modules
-    last_layer.weight.data *= 0.05
-    last_layer.bias.data.fill_(np.arctanh(algo.initial_action))
-    return torch.nn.Sequential(*modules)
 
 
 def _optimizer(config: RunConfig, weights: list[Any], settings: Settings) -> torch.optim.Optimizer:

@@ -31,6 +31,10 @@ class PdLearner:
         self._mean, self._spread = np.log(_FIRST_GAINS), np.ones(len(_FIRST_GAINS))
         self._untuned = PdController(np.empty(0), *_linearised(self._setup), **config.env.origin)
 
+    @staticmethod
+    def check(config: RunConfig) -> None:
+        PdLearner(config)
+
     def learn(self, loop: Loop) -> None:
         episodes, rate = self._config.algo.envs, min(self._config.algo.learning_rate, 1.0)
         places = range(_CANDIDATES * episodes)
@@ -49,9 +53,6 @@ class PdLearner:
             variance = np.mean((best - self._mean) ** 2, axis=0)
             self._spread = np.sqrt((1 - rate) * self._spread**2 + rate * variance)
             self._mean = best.mean(axis=0)
-
-    def follow_schedules(self, done: float) -> None:
-        """It has none."""
 
     def export(self) -> PdController:
         return replace(self._untuned, gains=np.exp(self._mean))

@@ -1,5 +1,6 @@
 """A Stable-Baselines3 agent, as a run's learner."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,39 +11,76 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecNormalize, unwrap_vec_wrapper
 
-from flyleg_envs.scoring.network import Network
+from flyleg_envs.scoring.network import Layer, Network
+from flyleg_envs.scoring.sb3_policy import Sb3Policy
 from flyleg_envs.task.senses import BOUND
 from flyleg_envs.tasks.tracking import EXTRAS, Tracking
-from flyleg_envs.training.adapter import Holding, Remembering, make_sb3_env, raised
+from flyleg_envs.training.adapter import make_sb3_env
 from flyleg_envs.training.config import SOAP_OPTIONS, RunConfig
 from flyleg_envs.training.learners.clip_critic import ClipCriticPolicy
-from flyleg_envs.training.learners.export import UNITS, Agent, export
+from flyleg_envs.training.learners.layers import UNITS, layers_of
 from flyleg_envs.training.learners.mirror import tie_sides
-from flyleg_envs.training.learners.rhythm import Rhythmic
 from flyleg_envs.training.learners.soap import Soap
+from flyleg_envs.training.learners.wrappers import Holding, Remembering, Rhythmic, raised
 from flyleg_envs.training.loop import Loop
 
 _ALGORITHMS = {kind.__name__: kind for kind in (PPO, RecurrentPPO, SAC, TQC, CrossQ)}
 _REPLAY = ("observations", "next_observations", "actions", "rewards", "dones", "timeouts")
 
 
-class Sb3Learner:
+class Sb3Learner(BaseCallback):
+    """It is also the callback through which the loop supervises its agent."""
+
     def __init__(self, config: RunConfig) -> None:
+        super().__init__()
         self.agent, self._config = _build_agent(config), config
         self._held = config.algo.hold * self.agent.env.get_attr("frame_skip", 0)[0]
-        self.follow_schedules(0.0)
+        self._seen = getattr(self.agent.policy, "actor_inputs", slice(None))
+        self._follow_schedules(0.0)
+
+    @staticmethod
+    def check(config: RunConfig) -> None:
+        """Refuse idle settings, and those under which the export would not act as the agent does.
+
+        An untrained agent's actions hardly vary, so this one's weights are scrambled.
+        """
+        config.refuse_ignored()
+        learner, generator = Sb3Learner(config), np.random.default_rng(0)
+        agent = learner.agent
+        for weight in agent.policy.parameters():
+            spread = weight.shape[-1] ** -0.5 if weight.ndim == 2 else 0.1
+            weight.data += torch.as_tensor(generator.normal(0, spread, weight.shape)).to(weight)
+        policy, trained = learner._actor(), Sb3Policy(agent)
+        steps = generator.normal(size=(4, 16, *agent.observation_space.shape)).astype(np.float32)
+        error = np.abs([policy(x[:, learner._seen]) - trained(x) for x in steps]).mean()
+        if not error < 0.01:  # the agent may compute with 16 bits
+            raise ValueError(
+                f"The exported policy would differ from the trained one, by {error:.2f} of an "
+                "action. Leave out what was added to algo.options or algo.policy."
+            )
 
     @property
     def steps(self) -> int:
         return self.agent.num_timesteps * self._held
 
     def learn(self, loop: Loop) -> None:
+        self._loop = loop
         self.agent.set_random_seed(self._config.fresh_seed(self.steps))
-        callback = _Callback(loop, self._config.algo.reward_power)
         # The loop keeps the budget, so Stable-Baselines3 is given one that never runs out.
-        self.agent.learn(2**62, callback, reset_num_timesteps=False)
+        self.agent.learn(2**62, callback=self, reset_num_timesteps=False)
 
-    def follow_schedules(self, done: float) -> None:
+    def _on_rollout_start(self) -> None:
+        self._follow_schedules(self._loop.between_updates())
+
+    def _on_step(self) -> bool:
+        ended = np.flatnonzero(self.locals["dones"]).tolist()
+        diverged = [self.locals["infos"][member].get("diverged", False) for member in ended]
+        rewards = raised(self.agent.env.old_reward, 1 / self._config.algo.reward_power)
+        if not (counts := self._loop.goes_on(rewards, diverged)):
+            self.agent.num_timesteps -= self.agent.n_envs
+        return counts
+
+    def _follow_schedules(self, done: float) -> None:
         algo = self._config.algo
         self.agent.lr_schedule = lambda _: algo.rate(done)
         if algo.log_std is not None:
@@ -50,9 +88,29 @@ class Sb3Learner:
             self.agent.policy.log_std.requires_grad_(False).fill_(first + (last - first) * done)
 
     def export(self) -> Network:
-        policy = export(self.agent, self._config)
+        algo = self._config.algo
+        hold = algo.hold if algo.keeps_hold else 1
+        policy = replace(self._actor(), memory=np.array(algo.memory), hold=hold)
         rhythmic = unwrap_vec_wrapper(self.agent.env, Rhythmic)
         return rhythmic.added_to(policy) if rhythmic else policy
+
+    def _actor(self) -> Network:
+        """The agent's normalisation and layers, without what its other wrappers add."""
+        policy, envs, algorithm = self.agent.policy, self.agent.env, self._config.algo.algorithm
+        if "PPO" in algorithm:
+            lstm = [policy.lstm_actor] if algorithm == "RecurrentPPO" else []
+            squash = [torch.nn.Tanh()] if policy.squash_output else []
+            hidden = policy.mlp_extractor.policy_net
+            layers = layers_of([*lstm, *hidden, policy.action_net, *squash])
+            if not (envs.action_space.low.any() or squash):  # a Network's output runs from -1 to 1
+                layers[-1] = Layer(2 * layers[-1].weight, 2 * layers[-1].bias - 1)
+        else:
+            layers = layers_of([*policy.actor.latent_pi, policy.actor.mu, torch.nn.Tanh()])
+        mean, std = np.zeros(envs.observation_space.shape), np.ones(envs.observation_space.shape)
+        if envs.norm_obs:
+            mean, std = envs.obs_rms.mean, np.sqrt(envs.obs_rms.var + envs.epsilon)
+        origin = self._config.env.origin
+        return Network(tuple(layers), mean[self._seen], std[self._seen], envs.clip_obs, **origin)
 
     def state(self, to_go_on: bool) -> dict[str, Any]:
         agent = self.agent
@@ -91,7 +149,7 @@ class Sb3Learner:
         return {name: getattr(self.agent.env, name) for name in names}
 
 
-def _build_agent(config: RunConfig) -> Agent:
+def _build_agent(config: RunConfig) -> Any:
     """An untrained agent, on a `VecNormalize` of the run's environments."""
     algo, arguments = config.algo, config.env.all_arguments
     hidden: set[str] = set()  # the parts of the observation that are for the critic alone
@@ -135,7 +193,7 @@ def _build_agent(config: RunConfig) -> Agent:
         policy = ClipCriticPolicy
     options = {"device": "cpu", "learning_rate": algo.learning_rate, **algo.options}
     try:
-        agent: Agent = _ALGORITHMS[algo.algorithm](
+        agent: Any = _ALGORITHMS[algo.algorithm](
             policy, normalized, policy_kwargs=design, seed=config.seed, **options
         )
     except (TypeError, KeyError, AssertionError) as error:
@@ -152,21 +210,3 @@ def _build_agent(config: RunConfig) -> Agent:
     agent.set_logger(Logger(None, []))  # the default one makes a folder
     agent.set_random_seed(config.fresh_seed(0))
     return agent
-
-
-class _Callback(BaseCallback):
-    def __init__(self, loop: Loop, reward_power: float) -> None:
-        super().__init__()
-        self._loop, self._root = loop, 1 / reward_power
-
-    def _on_rollout_start(self) -> None:
-        self._loop.between_updates()
-
-    def _on_step(self) -> bool:
-        agent: Any = self.model
-        ended = np.flatnonzero(self.locals["dones"]).tolist()
-        diverged = [self.locals["infos"][member].get("diverged", False) for member in ended]
-        if not self._loop.goes_on(raised(agent.env.old_reward, self._root), diverged):
-            agent.num_timesteps -= agent.n_envs  # this step is thrown away
-            return False
-        return True

@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-_BETAS, _COVARIANCE_DECAY = (0.9, 0.99), 0.97
+_COVARIANCE_DECAY = 0.97
 _WARM_UP, _STEPS_PER_BASIS = 20, 40
 
 
@@ -18,7 +18,7 @@ class Soap(torch.optim.Optimizer):
         self,
         params: Iterable[torch.Tensor],
         lr: float,
-        betas: tuple[float, float] = _BETAS,
+        betas: tuple[float, float] = (0.9, 0.99),
         eps: float = 1e-8,
         weight_decay: float = 0.0,
     ) -> None:
@@ -28,15 +28,10 @@ class Soap(torch.optim.Optimizer):
         settings = {"lr": lr, "betas": betas, "eps": eps, "weight_decay": weight_decay}
         super().__init__(params, settings)
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        for group in self.param_groups:  # a checkpoint of release 0.1.0 has neither
-            group.setdefault("betas", _BETAS)
-            group.setdefault("weight_decay", 0.0)
-
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
-        for group in self.param_groups:
+        for saved in self.param_groups:
+            group = self.defaults | saved  # a checkpoint of release 0.1.0 has only lr and eps
             first, second = group["betas"]
             for weight in group["params"]:
                 if weight.grad is not None:

@@ -8,36 +8,30 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
-from flyleg_envs.files import output_folder, writable_files, writable_folder, write_csv
+from flyleg_envs.control import optimize
+from flyleg_envs.envs.registry import OWN_IDS
+from flyleg_envs.files import output_folder, writable_files, write_csv, write_json
+from flyleg_envs.files.provenance import digest
+from flyleg_envs.perturbations import SlowActivation, Weakness
 from flyleg_envs.progress import progress
-from flyleg_envs.training.config import (
-    RunConfig,
-    check_repeated,
-    compose_run,
-    keeping_leg,
-    read_settings,
-    write_settings,
-)
+from flyleg_envs.scoring.policies import Blind
+from flyleg_envs.scoring.protocol import curve_seeds
+from flyleg_envs.scoring.rollout import Player
+from flyleg_envs.training.config import Env, RunConfig, read_settings, write_settings
 from flyleg_envs.training.folder import RunFolder
-from flyleg_envs.training.run import checked_config, prepare
+from flyleg_envs.training.run import prepare
 from flyleg_envs.training.sweeps.analysis import FIGURE, TABLE, report
 from flyleg_envs.training.sweeps.comparison import seed_warning
 from flyleg_envs.training.sweeps.curves import Row, grouped, read_curves
 from flyleg_envs.training.sweeps.grid import Cell, Grid, cells_of, split_overrides
-from flyleg_envs.training.sweeps.launching import launch
-from flyleg_envs.training.sweeps.own_learner import (
-    OwnConfig,
-    OwnFolder,
-    learner_inputs,
-    load_learner,
-)
-from flyleg_envs.training.sweeps.references import idle_score, optimal_scores
+from flyleg_envs.training.sweeps.launching import check_repeated, keeping_leg, launch
+from flyleg_envs.training.sweeps.own_learner import OwnConfig, OwnFolder, load_learner
 
 CURVES = "curves.csv"
 
 Runs = dict[tuple[Cell, int], RunFolder]  # by cell and seed
-Begun = dict[Path, RunConfig | OwnConfig]  # by the file that has them
 
 
 def ablate(overrides: Sequence[str] = ()) -> dict[str, Any]:
@@ -54,31 +48,27 @@ def ablate(overrides: Sequence[str] = ()) -> dict[str, Any]:
     - `warnings`, and after training also `notes`: lists of sentences.
     """
     grid, each, launcher = split_overrides(overrides)
-    out = writable_folder(grid.out)
-    if grid.curves is not None:
-        rows = _given_curves(Path(grid.curves).expanduser(), grid, out)
-        with output_folder(out):
+    with output_folder(grid.out) as out:
+        if grid.curves is not None:
+            rows = _given_curves(Path(grid.curves).expanduser(), grid, out)
             writable_files(out, table=TABLE, figure=FIGURE)
             return report(rows, out) | {"failed": {}}
-    if grid.learner is not None:
-        load_learner(grid.learner)
-    with output_folder(out):
+        if grid.learner is not None:
+            load_learner(grid.learner)  # which may register the id
         begun = _begun(out, grid)
-        each = keeping_leg(each, (x.env for x in begun.values()))
-        cells = cells_of(grid, each, compose_run if grid.learner else checked_config)
+        cells = cells_of(grid, keeping_leg(each, begun.values()), tried=not grid.learner)
         if warning := seed_warning([grid.seeds] * len(grid.legs)):
             print(f"flyleg: {warning}", file=sys.stderr)
         if not begun:  # later, a table that the user has edited is set aside
             writable_files(out, curves=CURVES, table=TABLE, figure=FIGURE)
         runs = _prepare_runs(grid, cells, begun, out)
-        threads = cells[0].config.threads
-        failed = launch(out, list(runs.values()), launcher, threads, grid.learner)
+        failed = launch(out, list(runs.values()), launcher, cells[0].config.threads, grid.learner)
         finished = {key: run for key, run in runs.items() if run.is_finished()}
         if not finished:
             raise RuntimeError(f"Every run failed. The first said: {next(iter(failed.values()))}")
         with_runs = {cell for cell, _ in finished}
         cells = [cell for cell in cells if cell in with_runs]
-        optimal, notes = optimal_scores(cells, out / "optimal.json") if grid.optimal else ({}, [])
+        optimal, notes = _optimal_scores(cells, out) if grid.optimal else ({}, [])
         rows = _rows(cells, finished, optimal)
         written = {"curves": write_csv(out / CURVES, rows)}
         result = report(rows, out)
@@ -95,6 +85,38 @@ def _given_curves(path: Path, grid: Grid, out: Path) -> list[Row]:
         raise ValueError(f"{path} has no condition {unknown[0]!r}. It has {known}.")
     chosen = dict.fromkeys(grid.conditions or conditions)
     return [row for name in chosen for row in conditions[name]]
+
+
+def _begun(out: Path, grid: Grid) -> dict[Path, Any]:
+    """The settings of the runs that the folder has, by their file."""
+    paths = sorted([*out.glob("*/*/seed*/config.yaml"), *out.glob("*/*/*/seed*/config.yaml")])
+    for path in paths:
+        if (b"\nlearner:" in path.read_bytes()) != (grid.learner is not None):
+            raise ValueError(f"{path} has another learner. Repeat it, or choose another `out`.")
+    return {path: read_settings(path, OwnConfig if grid.learner else RunConfig) for path in paths}
+
+
+def _prepare_runs(grid: Grid, cells: list[Cell], begun: dict[Path, Any], out: Path) -> Runs:
+    """Seed by seed, so that an ablation which is cut short still has every leg."""
+    planned: dict[Path, Any] = {out / cell.name: cell.config for cell in cells}
+    if grid.learner:
+        _, code = load_learner(grid.learner)
+        planned = {path: OwnConfig.of(grid.learner, x, code) for path, x in planned.items()}
+    for path, old in begun.items():
+        # A leg that is not asked for now may differ in its environment alone.
+        new = planned.get(path.parents[1]) or replace(planned[out / cells[0].name], env=old.env)
+        if not grid.learner or OwnFolder(path.parent).has_results():  # a broken one may be mended
+            check_repeated(path, old, replace(new, seed=old.seed))
+    runs = {}
+    kind = OwnFolder if grid.learner else RunFolder
+    for seed, cell in itertools.product(range(grid.seeds), cells):
+        run = runs[cell, seed] = kind(out / cell.name / f"seed{seed}")
+        config = replace(planned[out / cell.name], seed=seed)
+        if grid.learner:
+            write_settings(config, run.config)
+        elif not run.summary.is_file():
+            prepare(run, config, [*cell.overrides, f"seed={seed}"])
+    return runs
 
 
 def _rows(cells: list[Cell], finished: Runs, optimal: dict[Cell, float]) -> list[Row]:
@@ -122,41 +144,40 @@ def _rounded(point: Row) -> Row:
     return {key: int(x) if key == "steps" else round(x, 6) for key, x in point.items()}
 
 
-def _begun(out: Path, grid: Grid) -> Begun:
-    """The settings of the runs that the folder has."""
-    paths = sorted([*out.glob("*/*/seed*/config.yaml"), *out.glob("*/*/*/seed*/config.yaml")])
-    found: Begun = {}
-    kind: Any = OwnConfig if grid.learner else RunConfig
-    for path in paths:
-        if (b"\nlearner:" in path.read_bytes()) != (grid.learner is not None):
-            raise ValueError(f"{path} has another learner. Repeat it, or choose another `out`.")
-        found[path] = read_settings(path, kind)
-    return found
+def idle_score(env: Env) -> float:
+    setup = env.scored_setup()
+    idle = Blind("zero", len(setup.actions.names), setup.curve)
+    return Player(setup, curve_seeds(setup), forgiving=True)(idle).score().score
 
 
-def _prepare_runs(grid: Grid, cells: list[Cell], begun: Begun, out: Path) -> Runs:
-    """Seed by seed, so that an ablation which is cut short still has every leg."""
-    code = learner_inputs(grid.learner) if grid.learner else {}
+def _optimal_scores(cells: list[Cell], out: Path) -> tuple[dict[Cell, float], list[str]]:
+    """iLQG's, and why any are left out. A file keeps those that have been found."""
+    path = out / "optimal.json"
+    try:
+        stored = msgspec.json.decode(path.read_bytes(), type=dict[str, float])
+    except (FileNotFoundError, msgspec.MsgspecError):
+        stored = {}
+    scores, reasons = {}, set()
+    with progress("iLQG", len(cells)) as update:
+        for done, cell in enumerate(cells):
+            update(done, cell.name)
+            env, labels = cell.config.env, cell.labels
+            has_id = "condition" not in labels and env.id.endswith(f"-{labels['variant']}-v0")
+            key = env.id if has_id else cell.name
+            if env.arguments or env.id not in OWN_IDS:  # so that no other task's score is taken
+                key += " " + digest(msgspec.json.encode(env))[:12]
+            if key not in stored:
+                try:
+                    stored[key] = _optimal_score(env)
+                except ValueError as error:
+                    reasons.add(f"iLQG's score is left out where it does not apply: {error}")
+                    continue
+                write_json(path, stored)
+            scores[cell] = stored[key]
+    return scores, sorted(reasons)
 
-    def settings(cell: Cell, seed: int) -> RunConfig | OwnConfig:
-        config = msgspec.structs.replace(cell.config, seed=seed)
-        return OwnConfig.of(grid.learner, config, code) if grid.learner else config
 
-    planned = {out / cell.name: cell for cell in cells}
-    for path, old in begun.items():
-        cell = planned.get(path.parents[1])
-        new = settings(cell or cells[0], old.seed)
-        if cell is None:  # a leg that is not asked for now may differ in its environment alone
-            new = msgspec.structs.replace(new, env=old.env)
-        if not grid.learner or OwnFolder(path.parent).has_results():  # a broken one may be mended
-            check_repeated(path, old, new)
-    runs = {}
-    kind = OwnFolder if grid.learner else RunFolder
-    for seed, cell in itertools.product(range(grid.seeds), cells):
-        run = runs[cell, seed] = kind(out / cell.name / f"seed{seed}")
-        config = settings(cell, seed)
-        if isinstance(config, OwnConfig):
-            write_settings(config, run.config)
-        elif not run.summary.is_file():
-            prepare(run, config, [*cell.overrides, f"seed={seed}"])
-    return runs
+def _optimal_score(env: Env) -> float:
+    if not all(isinstance(x, Weakness | SlowActivation) for x in env.setup().perturbations):
+        raise ValueError("It cannot plan for perturbations that vary with time or by chance.")
+    return round(optimize(env.id, **env.arguments).result.score, 6)

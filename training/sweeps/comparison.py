@@ -1,4 +1,4 @@
-"""Compare learning curves over seeds, by bootstrap intervals and corrected rank tests."""
+"""Compare learning curves over seeds, between legs, and from one condition to the next."""
 
 import itertools
 import math
@@ -9,6 +9,7 @@ import numpy as np
 from scipy import stats
 
 from flyleg_envs.training.sweeps.curves import EARLY
+from flyleg_envs.training.sweeps.legs import benefits
 
 ALPHA = 0.05
 
@@ -17,55 +18,42 @@ _GRID = np.linspace(0, 1, 21)  # shares of the budget
 _EARLY, _LATE = slice(1, 5), slice(-4, None)  # the first fifth after the start, and the last fifth
 
 Curve = Sequence[Mapping[str, Any]]
+Variants = Mapping[str, Sequence[Curve]]  # a curve for each seed
+Scores = Mapping[str, float]  # of every variant, or of none
+Samples = dict[str, np.ndarray]  # by variant, a value for each seed
 
 
-def compare(
-    variants: Mapping[str, Sequence[Curve]],
-    idle: Mapping[str, float],
-    optimal: Mapping[str, float] | None = None,
-) -> dict[str, Any]:
+def compare(variants: Variants, idle: Scores, optimal: Scores | None = None) -> dict[str, Any]:
     """The figures for one task, from each variant's curves and any scores when idle and by iLQG."""
-    described, samples = {}, {}
-    early = all(map(is_scored_early, variants.values()))
-    for name, curves in variants.items():
-        floor, ceiling = idle.get(name), (optimal or {}).get(name)
-        samples[name] = measures(curves, floor, ceiling, early)
-        described[name] = {
+    samples = measures(variants, idle, optimal)
+    described = {
+        name: {
             "seeds": len(curves),
-            "no_excitation": floor,
-            "optimal": ceiling,
+            "no_excitation": idle.get(name),
+            "optimal": optimal[name] if optimal else None,
             "steps": _on_grid(curves, "steps").mean(axis=0).tolist(),
             "curve": interval(_on_grid(curves, "score")),
-            **{measure: interval(values) for measure, values in samples[name].items()},
+            **{measure: interval(x[name]) for measure, x in samples.items()},
         }
-    tests = {
-        measure: rank_tests({name: values[measure] for name, values in samples.items()})
-        for measure in next(iter(samples.values()))
+        for name, curves in variants.items()
     }
-    return {
-        "variants": described,
-        "tests": tests,
-        "warning": seed_warning([len(curves) for curves in variants.values()]),
-    }
+    tests = {measure: rank_tests(x) for measure, x in samples.items()}
+    warning = seed_warning([len(curves) for curves in variants.values()])
+    return {"variants": described, "tests": tests, "warning": warning}
 
 
-def measures(
-    curves: Sequence[Curve],
-    idle: float | None,
-    optimal: float | None = None,
-    with_early: bool = True,
-) -> dict[str, np.ndarray]:
-    """Each measure's value for each curve, of those that the given scores allow."""
-    scores = _on_grid(curves, "score")
-    early, late = scores[:, _EARLY].mean(axis=1), scores[:, _LATE].mean(axis=1)
-    found = {"early": early} if with_early else {}
-    if idle is None:
-        return found | {"late": late}
-    if with_early:
-        found["early_gain"] = early - idle
-    if optimal is None:
-        return found | {"late": late, "late_gain": late - idle}
-    return found | {"late": late, "late_share": (late - idle) / max(optimal - idle, 1e-9)}
+def measures(variants: Variants, idle: Scores, optimal: Scores | None) -> dict[str, Samples]:
+    """Those that the curves and the given scores allow."""
+    periods = {"early": _EARLY} if all(map(is_scored_early, variants.values())) else {}
+    scores, found = {name: _on_grid(x, "score") for name, x in variants.items()}, {}
+    for period, shares in (periods | {"late": _LATE}).items():
+        found[period] = {name: x[:, shares].mean(axis=1) for name, x in scores.items()}
+        if idle:
+            found[f"{period}_gain"] = {name: x - idle[name] for name, x in found[period].items()}
+    if idle and optimal:
+        gains = found.pop("late_gain").items()
+        found["late_share"] = {name: x / max(optimal[name] - idle[name], 1e-9) for name, x in gains}
+    return found
 
 
 def is_scored_early(curves: Sequence[Curve]) -> bool:
@@ -80,7 +68,7 @@ def interval(samples: np.ndarray) -> dict[str, Any]:
     return {"mean": samples.mean(axis=0).tolist(), "low": low.tolist(), "high": high.tolist()}
 
 
-def rank_tests(samples: Mapping[str, np.ndarray]) -> list[dict[str, Any]]:
+def rank_tests(samples: Samples) -> list[dict[str, Any]]:
     """A two-sided Mann–Whitney U test for each pair.
 
     `effect` is the rank-biserial correlation: 1 if every seed of `first` beats all of `second`.
@@ -106,6 +94,45 @@ def _method(a: np.ndarray, b: np.ndarray) -> Any:
     if len({*a, *b}) == len(a) + len(b):
         return "auto"
     return stats.PermutationMethod(_PERMUTATIONS, rng=0) if min(len(a), len(b)) > 1 else "exact"
+
+
+def growth(samples: Mapping[str, Samples]) -> dict[str, Any]:
+    """Each benefit in each condition, and the tests of its change from one to the next.
+
+    `samples` are one measure's, by condition. A leg needs two seeds or more in every condition.
+    """
+    first, *_ = samples.values()
+    legs = [leg for leg in first if all(len(x.get(leg, ())) > 1 for x in samples.values())]
+    found, tests = {}, []
+    for name, pairs in benefits(legs).items():
+        weights = {}
+        for without, with_it in pairs:
+            weights[without], weights[with_it] = -1 / len(pairs), 1 / len(pairs)
+        terms = {
+            condition: [(weight, by_leg[leg]) for leg, weight in weights.items()]
+            for condition, by_leg in samples.items()
+        }
+        found[name] = {condition: contrast(x) for condition, x in terms.items()}
+        for before, after in itertools.pairwise(samples):
+            change = contrast([*terms[after], *((-weight, x) for weight, x in terms[before])])
+            tests.append({"benefit": name, "from": before, "to": after, **change})
+    return {"benefits": found, "tests": corrected(tests)}
+
+
+def contrast(terms: Sequence[tuple[float, np.ndarray]]) -> dict[str, Any]:
+    """A weighted sum of independent means, with Welch's 95% interval and two-sided p.
+
+    Runs that do not differ at all say nothing about chance, so their p is 1.
+    """
+    mean = float(sum(weight * x.mean() for weight, x in terms))
+    if not any(np.ptp(x) for _, x in terms):
+        return {"mean": mean, "low": mean, "high": mean, "p": 1.0}
+    variances = np.array([weight**2 * x.var(ddof=1) / len(x) for weight, x in terms])
+    freedom = variances.sum() ** 2 / np.sum(variances**2 / [len(x) - 1 for _, x in terms])
+    error = np.sqrt(variances.sum())
+    margin = float(stats.t.isf(ALPHA / 2, freedom) * error)
+    p = float(2 * stats.t.sf(abs(mean) / error, freedom))
+    return {"mean": mean, "low": mean - margin, "high": mean + margin, "p": p}
 
 
 def corrected(tests: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -1,7 +1,7 @@
 """An ablation's settings, and the environments that they stand for."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -11,6 +11,7 @@ import numpy as np
 from flyleg_envs.envs.registry import ALL_PASSIVE, CLIPS, IDS, VARIANTS, suite_name
 from flyleg_envs.training.config import RunConfig, Section, compose_run
 from flyleg_envs.training.overrides import compose, in_hydra, key_and_value
+from flyleg_envs.training.run import checked_config
 from flyleg_envs.training.sweeps.launching import launcher_parameters
 from flyleg_envs.training.sweeps.legs import PROPERTIES, grid_legs, leg_arguments, own_values
 from flyleg_envs.values import Count
@@ -48,9 +49,7 @@ class Grid(Section, frozen=True):
     def legs(self) -> list[str]:
         given = {name: x for name in PROPERTIES if (x := getattr(self, name)) is not None}
         grid = grid_legs({name: x if isinstance(x, tuple) else [x] for name, x in given.items()})
-        if not (self.variants or grid):
-            return list(VARIANTS)
-        return [*(self.variants or ()), *grid]
+        return [*(self.variants or ()), *grid] or list(VARIANTS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,9 +67,7 @@ class Cell:
 
 def split_overrides(overrides: Sequence[str]) -> tuple[Grid, list[str], dict[str, Any]]:
     """The ablation's own settings, the overrides for each run, and the launcher's parameters."""
-    own: list[str] = []
-    each: list[str] = []
-    hydra: list[str] = []
+    own, each, hydra = [], [], []
     verbatim = {}
     for override in overrides:
         key, value = key_and_value(override)
@@ -100,16 +97,14 @@ def split_overrides(overrides: Sequence[str]) -> tuple[Grid, list[str], dict[str
     return grid, [f"steps={grid.steps}", "report=false", *each], launcher_parameters(hydra)
 
 
-def cells_of(
-    grid: Grid, each: Sequence[str], checked: Callable[[Sequence[str]], RunConfig] = compose_run
-) -> list[Cell]:
-    """Every task with every condition and leg. `checked` tries the settings of each condition."""
+def cells_of(grid: Grid, each: Sequence[str], tried: bool = False) -> list[Cell]:
+    """Every task with every condition and leg. Each condition's settings may be `tried` first."""
     found = []
     tasks = [[f"env.id={_CLIP_IDS[clip]}"] for clip in grid.clips] if grid.clips else [[]]
     for task in tasks:
         for condition, changes in _conditions(grid).items():
             shared = [*each, *task, *_as_overrides(changes)]
-            env = checked(shared).env
+            env = (checked_config if tried else compose_run)(shared).env
             own = own_values(env.setup().limb)
             as_paper = all(np.all(own[name] == ALL_PASSIVE[name]) for name in PROPERTIES)
             for leg, arguments in leg_arguments(grid.legs, own).items():

@@ -1,21 +1,55 @@
-"""Finish many runs as jobs, where the settings of `hydra/launcher` say."""
+"""Go on with many runs: check those that have begun, and finish them all as jobs."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from flyleg_envs.engines import cores
+from flyleg_envs.envs.registry import OWN_IDS
 from flyleg_envs.jobs import Job, run_jobs
+from flyleg_envs.scoring.inputs import UNRECORDED_MODEL
+from flyleg_envs.training.config import compose_run
 from flyleg_envs.training.folder import RunFolder
-from flyleg_envs.training.overrides import parsed
+from flyleg_envs.training.overrides import key_and_value, parsed
 from flyleg_envs.training.run import resume
 from flyleg_envs.training.sweeps.own_learner import finish
 from flyleg_envs.values import Count, as_declared, one_of
 
 _LAUNCHERS = ("joblib", "submitit_local", "submitit_slurm", "basic")
 _AT_ONCE = ("hydra.launcher.n_jobs", "hydra.sweeper.max_batch_size")
+
+
+def keeping_leg(overrides: Sequence[str], begun: Iterable[Any]) -> list[str]:
+    """The overrides of a sweep that goes on. Runs that recorded no leg stay on the one they had."""
+    ids = {x.env.id for x in begun if "model" not in x.env.arguments} - OWN_IDS.keys()
+    if ids and not any(key_and_value(x)[0] == "env.arguments.model" for x in overrides):
+        env = compose_run(overrides).env
+        if env.id in ids and "model" in env.arguments:
+            return [f"++env.arguments.model={UNRECORDED_MODEL}", *overrides]
+    return list(overrides)
+
+
+def check_repeated(path: Path, old: Any, new: Any) -> None:
+    """Refuse to take the run with the `old` settings, from `path`, for one with the `new`."""
+    if old == new:
+        return
+    before, now = (_comparable(x) for x in (old, new))
+    if differing := [name for name in before | now if before.get(name) != now.get(name)]:
+        raise ValueError(
+            f"{path} has other settings: {differing[0]} is {before.get(differing[0])}. Repeat "
+            "them, or choose another `out`."
+        )
+    old.env.refuse_edited(new.env.inputs)
+
+
+def _comparable(config: Any) -> dict[str, Any]:
+    """The settings by name, apart from the inputs' content, which not every run has."""
+    arguments = {f"env.arguments.{name}": x for name, x in config.env.all_arguments.items()}
+    return msgspec.to_builtins(config) | {"env": config.env.id} | arguments
 
 
 def launcher_parameters(overrides: Sequence[str]) -> dict[str, Any]:

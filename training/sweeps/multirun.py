@@ -1,6 +1,5 @@
 """A run for every combination of the values in Hydra's sweep syntax, such as `seed=0,1,2`."""
 
-import hashlib
 import itertools
 import re
 from collections.abc import Sequence
@@ -9,18 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from flyleg_envs.files import output_folder
+from flyleg_envs.files.provenance import digest
 from flyleg_envs.progress import progress
-from flyleg_envs.training.config import (
-    RunConfig,
-    check_repeated,
-    compose_run,
-    keeping_leg,
-    read_settings,
-)
+from flyleg_envs.training.config import RunConfig, compose_run, read_settings
 from flyleg_envs.training.folder import RunFolder
 from flyleg_envs.training.overrides import key_and_value, parsed
 from flyleg_envs.training.run import checked_config, prepare
-from flyleg_envs.training.sweeps.launching import launch, launcher_parameters
+from flyleg_envs.training.sweeps.launching import (
+    check_repeated,
+    keeping_leg,
+    launch,
+    launcher_parameters,
+)
 
 
 @dataclass(frozen=True)
@@ -30,40 +29,28 @@ class Sweep:
     launcher: dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Multirun:
-    folder: Path
-    finished: dict[str, Path]  # run folders, by name
-    failed: dict[str, str]  # the last words of the others
+def multirun(sweep: Sweep) -> dict[str, str]:
+    """Train the runs that are still missing. Returns the last words of each that failed.
 
-
-def multirun(overrides: Sequence[str]) -> Multirun:
-    """Train every combination, as for `["seed=0,1,2", "algo=ppo,sac"]`, or those still missing."""
-    sweep = expand(overrides)
-    with output_folder(sweep.folder) as folder:
-        runs = {name: RunFolder(folder / name) for name in sweep.runs}
-        _prepare_runs({runs[name]: given for name, given in sweep.runs.items()})
-        threads = max(read_settings(run.config, RunConfig).threads for run in runs.values())
-        failed = launch(folder, list(runs.values()), sweep.launcher, threads)
-    return Multirun(folder, {x: run.path for x, run in runs.items() if x not in failed}, failed)
-
-
-def _prepare_runs(runs: dict[RunFolder, list[str]]) -> None:
-    """Check every run's overrides, and only then write those that are new."""
-    begun = {run: read_settings(run.config, RunConfig) for run in runs if run.config.is_file()}
-    new = []
-    with progress("Checking", len(runs)) as update:
-        for done, run in enumerate(runs, start=1):
-            given = keeping_leg(runs[run], (config.env for config in begun.values()))
-            if run in begun:
-                check_repeated(run.config, begun[run], compose_run(given))
-            elif any(run.path.glob("[!.]*")):
-                raise ValueError(f"{run.path} has files, but no run. Choose another `out`.")
-            if not run.summary.is_file():
-                new.append((run, checked_config(given), given))
-            update(done)
-    for run, config, given in new:
-        prepare(run, config, given)
+    Every run's overrides are checked before any that is new is written.
+    """
+    runs, new = {RunFolder(sweep.folder / name): x for name, x in sweep.runs.items()}, []
+    with output_folder(sweep.folder):
+        begun = {run: read_settings(run.config, RunConfig) for run in runs if run.config.is_file()}
+        with progress("Checking", len(runs)) as update:
+            for done, run in enumerate(runs, start=1):
+                given = keeping_leg(runs[run], begun.values())
+                if run in begun:
+                    check_repeated(run.config, begun[run], compose_run(given))
+                elif any(run.path.glob("[!.]*")):
+                    raise ValueError(f"{run.path} has files, but no run. Choose another `out`.")
+                if not run.summary.is_file():
+                    new.append((run, checked_config(given), given))
+                update(done)
+        for run, config, given in new:
+            prepare(run, config, given)
+        threads = max(read_settings(run.config, RunConfig).threads for run in runs)
+        return launch(sweep.folder, list(runs), sweep.launcher, threads)
 
 
 def expand(overrides: Sequence[str]) -> Sweep:
@@ -93,7 +80,7 @@ def expand(overrides: Sequence[str]) -> Sweep:
         _folder_name(sorted(x.lstrip("+") for x in each if x in swept)): list(each)
         for each in itertools.product(*settings)
     }
-    folder = Path(out or f"runs/multirun-{_digest(sorted(fixed))}")
+    folder = Path(out or f"runs/multirun-{_digest(sorted(fixed))}").expanduser()
     return Sweep(folder, runs, launcher_parameters(launcher))
 
 
@@ -114,4 +101,4 @@ def _folder_name(varied: list[str]) -> str:
 
 
 def _digest(words: list[str]) -> str:
-    return hashlib.sha256(repr(words).encode()).hexdigest()[:8]
+    return digest(repr(words))[:8]

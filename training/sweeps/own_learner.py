@@ -33,7 +33,7 @@ class OwnConfig(Section, frozen=True):
 
     @classmethod
     def of(cls, learner: str, run: RunConfig, code: Inputs | None = None) -> "OwnConfig":
-        """`code` is what `learner_inputs` gives."""
+        """`code` is as `load_learner` gives it."""
         source, _, function = learner.rpartition(":")
         name = f"{Path(source).name.removesuffix('.py')}:{function}"
         env = msgspec.structs.replace(run.env, inputs=run.env.inputs | (code or {}))
@@ -56,23 +56,13 @@ class OwnFolder(RunFolder):
         return self.is_finished() or self.partial.is_file()
 
 
-def learner_inputs(name: str) -> Inputs:
-    """The content of a loaded learner's code."""
-    source, file = name.rpartition(":")[0], _file_of(name)
-    code = code_digest(file.stem, file) if file.is_file() else code_digest(source)
-    return {"learner": code} if code else {}
-
-
-def _file_of(name: str) -> Path:
-    return Path(f"{name.rpartition(':')[0].removesuffix('.py')}.py").expanduser().absolute()
-
-
-def load_learner(name: str) -> Callable[..., Any]:
-    """The callable that `module:function` or `file.py:function` names."""
+def load_learner(name: str) -> tuple[Callable[..., Any], Inputs]:
+    """The callable that `module:function` or `file.py:function` names, and its code's digest."""
     source, _, function = name.rpartition(":")
     if not (source and function):
         raise ValueError(f"learner is {name!r}. Give a file and its function, as in mine.py:learn.")
-    if (file := _file_of(name)).is_file():
+    file = Path(f"{source.removesuffix('.py')}.py").expanduser().absolute()
+    if file.is_file():
         source = file.stem
         sys.path.insert(0, str(file.parent))
     elif source.endswith(".py"):
@@ -87,7 +77,8 @@ def load_learner(name: str) -> Callable[..., Any]:
         raise ValueError(
             f"The learner {name} cannot be called: {error}. It must take {', '.join(_ARGUMENTS)}."
         ) from None
-    return learner
+    code = code_digest(source, file if file.is_file() else None)
+    return learner, {"learner": code} if code else {}
 
 
 def finish(path: Path, learner: str) -> None:
@@ -98,8 +89,9 @@ def finish(path: Path, learner: str) -> None:
     with run.locked():
         if run.is_finished():
             return
-        learn, setup = load_learner(learner), env.scored_setup()
-        env.refuse_edited(task_inputs(env.id) | learner_inputs(learner))
+        learn, code = load_learner(learner)
+        env.refuse_edited(task_inputs(env.id) | code)
+        setup = env.scored_setup()
         player = Player(setup, curve_seeds(setup), forgiving=True)
         folder.mkdir(exist_ok=True)
         curve = read_curve(run.partial) if run.partial.is_file() else []
