@@ -21,10 +21,13 @@ from flyleg_envs.leaderboard.entry import (
     OWN_BOARD,
     Entry,
     Episodes,
+    Seed,
     file_name,
     is_own_board,
     read_entry,
+    read_record,
     refuse_recording,
+    warn_unrecorded,
     write_entry,
 )
 from flyleg_envs.leaderboard.ranked_task import (
@@ -36,7 +39,6 @@ from flyleg_envs.leaderboard.ranked_task import (
     task_changes,
 )
 from flyleg_envs.leaderboard.ranking import build, page_of
-from flyleg_envs.leaderboard.run_record import read_record, warn_unrecorded
 from flyleg_envs.leaderboard.verification import verify
 from flyleg_envs.scoring.archive import round_to_float16, storable
 from flyleg_envs.scoring.inputs import (
@@ -51,7 +53,6 @@ from flyleg_envs.scoring.inputs import (
 from flyleg_envs.scoring.network import Network
 from flyleg_envs.scoring.policies import BLIND, SavedPolicy, is_name, read_policy, shipped_file
 from flyleg_envs.scoring.protocol import play, refuse_edited
-from flyleg_envs.scoring.replay import Replay
 from flyleg_envs.scoring.rollout import Rollout
 from flyleg_envs.training.folder import RunFolder, processor
 from flyleg_envs.values import NonNegative, Whole, declared
@@ -134,16 +135,25 @@ def add(
         )
     inputs = data_inputs(scored_id, changes) | task_inputs(scored_id)
     _refuse_stale_rivals(board, scored_id, changes, inputs)
-    content = {key: first[key] for key in Entry.__struct_fields__ if key in first}
+    content = {key: first[key] for key in Entry.__struct_fields__ if key in first} | {"seeds": []}
     content |= {"format": 2, "model_sha256": model_hash(scored_id, changes), "inputs": inputs}
 
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".", dir=folder.parent) as scratch:
         draft = Path(scratch, name)
-        facts = [_stored(x, draft, float16, as_run=not (arguments or episodes)) for x in facts]
-        content["seeds"] = [_seed(x, player(x["policy"])) for x in facts]
-        pairs = zip(facts, content["seeds"], strict=True)
-        refuse_copies(setup, {x["name"]: (x["policy"], seed["run"]) for x, seed in pairs})
+        policies = {}
+        for x in facts:
+            path = draft / file_name(x["seed"], evidence)
+            if path.exists():
+                raise ValueError(f"Training seed {x['seed']} is given twice. Give each once.")
+            x["policy"].save(path)
+            if float16:
+                round_to_float16(path)
+            policy = read_policy(path)
+            seed = _seed(x, path, player(policy), as_run=not (arguments or episodes))
+            content["seeds"].append(seed)
+            policies[f"{x['source']} (seed {seed.seed})"] = policy, seed.run
+        refuse_copies(setup, policies)
         try:
             write_entry(draft, msgspec.convert(msgspec.to_builtins(content), Entry))
         except msgspec.ValidationError as error:
@@ -171,34 +181,17 @@ def _refuse_stale_rivals(
             )
 
 
-def _seed(facts: _Facts, rollout: Rollout) -> dict[str, Any]:
-    seed = {key: facts[key] for key in ("seed", "steps", "seconds")}
-    seed["result"] = rollout.score().figures()
-    seed["episodes"] = rollout.episode_scores().round(_EPISODE_DIGITS).tolist()
-    seed["run"] = facts["run"]
-    if facts["run"] and not facts["run"].is_of(facts["path"], seed["result"]["score"]):
-        warn_unrecorded(facts["source"])
-        seed["run"] = None
-    return seed
-
-
-def _stored(facts: _Facts, folder: Path, float16: bool, as_run: bool) -> _Facts:
-    """Write a policy's file, and return its facts as that file has them.
-
-    Unless it is scored `as_run` scored it, the run's score says nothing of it.
-    """
-    seed, policy, run = facts["seed"], facts["policy"], facts.get("run")
-    if (path := folder / file_name(seed, policy.kind)).exists():
-        raise ValueError(f"Training seed {seed} is given twice. Give each once.")
-    policy.save(path)
-    if float16:
-        round_to_float16(path)
-        policy = read_policy(path)
+def _seed(facts: _Facts, path: Path, rollout: Rollout, as_run: bool) -> Seed:
+    """Unless the policy in `path` was scored `as_run` scored it, that score says nothing of it."""
+    result, run = rollout.score().figures(), facts.get("run")
     if run:
         score = run.score if as_run else None
         run = msgspec.structs.replace(run, policy_sha256=digest(path), score=score)
-    name = f"{facts['source']} (seed {seed})"
-    return facts | {"name": name, "path": path, "policy": policy, "run": run}
+    if run and not run.is_of(path, result["score"]):
+        warn_unrecorded(facts["source"])
+        run = None
+    episodes = rollout.episode_scores().round(_EPISODE_DIGITS).tolist()
+    return Seed(facts["seed"], facts["steps"], facts["seconds"], result, episodes, run)
 
 
 def _read(source: PathLike, index: int, env_id: str | None, arguments: dict[str, Any]) -> _Facts:
@@ -245,18 +238,16 @@ def _task_of(
     return extra_obs, with_leg(env_id, changes)
 
 
-def _blind(name: str, env_id: str, arguments: dict[str, Any]) -> Network | Replay:
+def _blind(name: str, env_id: str, arguments: dict[str, Any]) -> SavedPolicy:
     """`zero` or `random` as what a file can hold."""
-    origin = made_on(env_id, {k: x for k, x in arguments.items() if k != "extra_obs"})
     if name == "zero" and env_id not in IDS:
+        origin = made_on(env_id, {k: x for k, x in arguments.items() if k != "extra_obs"})
         env = gymnasium.make(env_id, **arguments)
         action = np.full(flatdim(env.action_space), curve_of(env_id, arguments).low)
         return Network.constant(action, flatdim(env.observation_space), **origin)
     if env_id in OWN_IDS.keys() - IDS:
         raise ValueError(f"{env_id} takes policies only, and `random` has no file. Use evaluate.")
-    rollout = play(name, env_id, seeds=None, **arguments)
-    chosen = rollout.actions[:, :: rollout.setup.frame_skip]
-    return Replay(chosen, getattr(rollout.task, "extra_obs", ()), **origin)
+    return play(name, env_id, seeds=None, **arguments).replay()
 
 
 def _check(facts: list[_Facts], env_id: str | None) -> None:

@@ -9,10 +9,9 @@ import numpy as np
 
 from flyleg_envs.files import PathLike, check_figure_name, writable_file, write_csv
 from flyleg_envs.leaderboard.copies import refuse_copies
-from flyleg_envs.leaderboard.entry import OWN_BOARD, Entry, Episodes, read_entry
+from flyleg_envs.leaderboard.entry import OWN_BOARD, Entry, Episodes, read_entry, read_record
 from flyleg_envs.leaderboard.method import load_agents, sources_by_id
 from flyleg_envs.leaderboard.ranked_task import player_of
-from flyleg_envs.leaderboard.run_record import read_record
 from flyleg_envs.progress import progress
 from flyleg_envs.scoring.aggregate import Aggregate, TaskScores
 from flyleg_envs.scoring.policies import read_policy, task_name

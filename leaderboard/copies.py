@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from flyleg_envs.leaderboard.run_record import RunRecord
+from flyleg_envs.leaderboard.entry import RunRecord
 from flyleg_envs.scoring.network import Network
 from flyleg_envs.scoring.onnx_policy import OnnxPolicy
-from flyleg_envs.scoring.policies import Policy, match_range
-from flyleg_envs.scoring.replay import Replay
+from flyleg_envs.scoring.policies import Policy, Replay, match_range
 from flyleg_envs.scoring.rollout import Player
 from flyleg_envs.task.setup import Setup
 

@@ -1,6 +1,7 @@
 """An entry: a folder with `entry.json` and one policy file for each training seed."""
 
 import re
+import warnings
 from pathlib import Path
 from statistics import fmean
 from typing import Annotated, Any, Literal
@@ -9,12 +10,13 @@ import msgspec
 
 from flyleg_envs.envs.registry import IDS, OWN_IDS
 from flyleg_envs.files import PathLike, write_text
-from flyleg_envs.leaderboard.ranked_task import changed_arguments, is_privileged, refuse_changes
-from flyleg_envs.leaderboard.run_record import RunRecord
+from flyleg_envs.files.provenance import digest
+from flyleg_envs.leaderboard.ranked_task import changed_arguments, refuse_changes
 from flyleg_envs.scoring.archive import StoredId
 from flyleg_envs.scoring.inputs import UNRECORDED_MODEL, Inputs, with_leg
 from flyleg_envs.scoring.rollout import TEST_SEEDS, TRACKING_FIGURES
 from flyleg_envs.tables.text import read_text
+from flyleg_envs.training.folder import RunFolder
 from flyleg_envs.values import NonNegative, Whole
 
 ENTRY = "entry.json"
@@ -22,7 +24,22 @@ OWN_BOARD = Path(__file__).resolve().parent
 
 Episodes = Annotated[int, msgspec.Meta(ge=2, description="a whole number of at least 2")]
 
+_ROUNDING = 0.02  # by which weights in float16 may change a score
 _SCORES = re.compile(r'(?:(?<=\n {6}"episodes": )|(?<=\n {8}"curve": ))\[[^]]*]')  # as JSON
+
+
+class RunRecord(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """What an entry keeps of a run, to show how many steps its policy was trained for."""
+
+    policy_sha256: str
+    steps: Whole
+    curve: tuple[float, ...]  # the validation score of each checkpoint
+    score: float | None  # as the run found it, unless the entry is scored under other conditions
+
+    def is_of(self, policy: Path, score: float) -> bool:
+        """Whether it is the record of this file, which earns this score."""
+        earns_it = self.score is None or abs(score - self.score) <= _ROUNDING
+        return earns_it and digest(policy) == self.policy_sha256
 
 
 class Seed(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -97,7 +114,7 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def privileged(self) -> bool:
-        return is_privileged(self.changes)
+        return self.changes.get("senses") == "privileged"
 
     @property
     def episodes(self) -> int:
@@ -135,6 +152,34 @@ def write_entry(folder: Path, entry: Entry) -> None:
     text = msgspec.json.format(msgspec.json.encode(entry)).decode()
     on_one_line = _SCORES.sub(lambda scores: "".join(scores.group().split()), text)
     write_text(folder / ENTRY, on_one_line + "\n")
+
+
+def read_record(path: PathLike) -> RunRecord | None:
+    """That of a finished run whose curve and checkpoints bear out its summary and its policy."""
+    run = RunFolder(path)
+    if not run.summary.is_file():
+        return None
+    summary, curve = run.read_summary(), run.read_curve() if run.curve.is_file() else []
+    chosen = run.checkpoint(summary.chosen_steps)
+    if (
+        summary.result is None
+        or summary.steps != max((row.get("steps", 0) for row in curve), default=None)
+        or summary.chosen_steps > summary.steps
+        or not chosen.is_file()
+        or digest(chosen) != digest(run.policy)
+    ):
+        warn_unrecorded(path)
+        return None
+    scores = tuple(round(row.get("validation_score", 0.0), 6) for row in curve)
+    return RunRecord(digest(chosen), summary.steps, scores, summary.result.get("score"))
+
+
+def warn_unrecorded(path: PathLike) -> None:
+    warnings.warn(
+        f"The summary, curve and checkpoints in {path} do not all belong to its policy, so it "
+        "counts as a file with no run's record. Restore them, or train it again.",
+        stacklevel=2,
+    )
 
 
 def is_own_board(board: PathLike) -> bool:

@@ -52,14 +52,10 @@ def changed_arguments(
     }
 
 
-def is_privileged(changes: Mapping[str, Any]) -> bool:
-    return changes.get("senses") == "privileged"
-
-
 def task_changes(changes: Mapping[str, Any]) -> dict[str, Any]:
     """Privileged senses and how often it acts belong to an agent, and make no other task."""
-    of_agent = ("frame_skip", "senses") if is_privileged(changes) else ("frame_skip",)
-    return {name: value for name, value in changes.items() if name not in of_agent}
+    others = {name: value for name, value in changes.items() if name != "frame_skip"}
+    return {name: x for name, x in others.items() if (name, x) != ("senses", "privileged")}
 
 
 def refuse_changes(env_id: str, changes: Mapping[str, Any]) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from flyleg_envs.control.optimal.planning import WholeClip
 from flyleg_envs.control.optimal.solution import ITERATIONS, optimize
 from flyleg_envs.scoring.inputs import made_on
-from flyleg_envs.scoring.replay import Replay
+from flyleg_envs.scoring.policies import Replay
 
 
 def open_loop_tape(env_id: str, iterations: int = ITERATIONS) -> tuple[Replay, int, float]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -119,55 +119,48 @@ def _problems(entry: Entry, paths: list[Path], quick: bool) -> list[str]:
     for seed, path in list(zip(entry.seeds, paths, strict=True))[: 1 if quick else None]:
         rollout = player(policy := policies[path.name])
         public = rollout.episode_scores()
-        found = _differences(seed, rollout.score().figures(), public)
+        found = list(_differences(seed, rollout.score().figures(), public))
         if seed.run and not seed.run.is_of(path, seed.score):
             found.append("its run's record is that of another policy. Enter the run again.")
         if has_weights:
-            found += _signs_of_tuning(player, policy, path, public)
-        if has_weights and len(public) > len(TEST_SEEDS):
-            found += _unconfirmed(mujoco, policy, path, player.seeds, public)
+            found += _doubts(policy, path, public, player, mujoco)
         problems += [f"Seed {seed.seed}: {problem}" for problem in found]
     refuse_copies(setup, {entry.file(x): (policies[entry.file(x)], x.run) for x in entry.seeds})
     return problems
 
 
-def _unconfirmed(
-    mujoco: Player, policy: SavedPolicy, path: Path, seeds: Sequence[int], public: np.ndarray
-) -> list[str]:
-    """By the median, since an episode near to failing may part ways between the engines."""
-    chooser = np.random.default_rng(hash_seeds(path.read_bytes(), 1))
-    chosen = chooser.permutation(len(public))[:_CONFIRMED].tolist()
-    scores = mujoco.episode_scores(policy, [seeds[x] for x in chosen], chosen)
-    error = np.median(np.abs(scores - public[chosen]))
-    return [f"its episodes' scores differ by {error:.3f} on MuJoCo."] if error > TOLERANCE else []
-
-
-def _signs_of_tuning(
-    player: Player, policy: SavedPolicy, path: Path, public: np.ndarray
-) -> list[str]:
+def _doubts(
+    policy: SavedPolicy, path: Path, public: np.ndarray, player: Player, mujoco: Player
+) -> Iterator[str]:
+    """Whether the `public` scores fail on other seeds or, if they are many, on MuJoCo."""
     seeds = hash_seeds(path.read_bytes(), len(public))
     hashed = player.episode_scores(policy, seeds, places=range(len(seeds)))
-    if not is_clearly_lower(hashed, public):
-        return []
-    return [
-        f"it scores {public.mean():.3f} on the public seeds, and only {hashed.mean():.3f} on seeds "
-        "from its hash. Train and choose it on others."
-    ]
+    if is_clearly_lower(hashed, public):
+        yield (
+            f"it scores {public.mean():.3f} on the public seeds, and only {hashed.mean():.3f} on "
+            "seeds from its hash. Train and choose it on others."
+        )
+    if len(public) > len(TEST_SEEDS):
+        chosen = np.random.default_rng(seeds[:1]).permutation(len(public))[:_CONFIRMED].tolist()
+        scores = mujoco.episode_scores(policy, [player.seeds[x] for x in chosen], chosen)
+        # By the median, since an episode near to failing may part ways between the engines.
+        if (error := np.median(np.abs(scores - public[chosen]))) > TOLERANCE:
+            yield f"its episodes' scores differ by {error:.3f} on MuJoCo."
 
 
-def _differences(seed: Seed, measured: dict[str, float], episodes: np.ndarray) -> list[str]:
+def _differences(seed: Seed, measured: dict[str, float], episodes: np.ndarray) -> Iterator[str]:
     if seed.result.keys() != measured.keys():
-        return [f"its figures should be {', '.join(measured)}."]
-    found, own = [], {"standard_error": TOLERANCE / 50, "failure_rate": _PARTING / len(episodes)}
+        yield f"its figures should be {', '.join(measured)}."
+        return
+    own = {"standard_error": TOLERANCE / 50, "failure_rate": _PARTING / len(episodes)}
     for name, stated in seed.result.items():
         relative = 0.0 if name.startswith(("score", "reward_", "effort")) else _RELATIVE_TOLERANCE
         absolute = own.get(name, TOLERANCE)
         if not math.isclose(stated, measured[name], rel_tol=relative, abs_tol=absolute):
-            found.append(f"{name} is {measured[name]:.4f}, not {stated:.4f}.")
-    if seed.episodes:
-        if len(seed.episodes) != len(episodes):
-            return [*found, f"it has {len(seed.episodes)} episodes, not {len(episodes)}."]
+            yield f"{name} is {measured[name]:.4f}, not {stated:.4f}."
+    if len(seed.episodes) == len(episodes):
         errors = episodes - seed.episodes  # of which a few may be large, if the motion is chaotic
         if max(abs(errors.mean()), np.median(np.abs(errors))) > TOLERANCE:
-            found.append("its episodes do not have the scores that the entry lists.")
-    return found
+            yield "its episodes do not have the scores that the entry lists."
+    elif seed.episodes:
+        yield f"it has {len(seed.episodes)} episodes, not {len(episodes)}."

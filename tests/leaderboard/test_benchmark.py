@@ -18,9 +18,8 @@ from flyleg_envs.leaderboard.ranking import BUDGETS
 from flyleg_envs.leaderboard.verification import is_clearly_lower
 from flyleg_envs.scoring.aggregate import Aggregate, TaskScores
 from flyleg_envs.scoring.network import Layer, Network
-from flyleg_envs.scoring.policies import task_name
+from flyleg_envs.scoring.policies import Replay, task_name
 from flyleg_envs.scoring.protocol import scored_setup
-from flyleg_envs.scoring.replay import Replay
 from flyleg_envs.scoring.rollout import Player
 from flyleg_envs.training.folder import RunFolder, Summary
 from tests.scoring.graphs import linear, node, save, tensor
@@ -38,7 +37,8 @@ def network(path, seed, **arguments):
     observed, driven = sizes(REACH, **arguments)
     weight = np.random.default_rng(seed).normal(0, 0.01, (driven, observed))
     layers = (Layer(weight, np.full(driven, -0.9)),)
-    Network(layers, np.zeros(observed), np.ones(observed), 5.0, (), REACH, arguments).save(path)
+    origin = {"env_id": REACH, "arguments": arguments}
+    Network(layers, np.zeros(observed), np.ones(observed), 5.0, **origin).save(path)
     return path
 
 
@@ -274,7 +274,7 @@ def two_layers(path, first, second, level=0.3):
         tensors = [tensor("v", first.T), tensor("w", second.T), tensor("b", bias)]
         return save(path, nodes, tensors, {"x": ["n", observed]})
     layers = Layer(first, np.zeros(len(first))), Layer(second, 2 * bias - 1)
-    Network(layers, np.zeros(observed), np.ones(observed), 5.0, (), REACH).save(path)
+    Network(layers, np.zeros(observed), np.ones(observed), 5.0, env_id=REACH).save(path)
     return path
 
 
@@ -381,7 +381,7 @@ def test_an_entry_tuned_to_the_public_seeds_fails():
 
 
 def test_a_score_that_mujoco_does_not_confirm_fails(monkeypatch):
-    monkeypatch.setattr(verification, "_signs_of_tuning", lambda *_: [])
+    monkeypatch.setattr(verification, "is_clearly_lower", lambda *_: False)
     leaderboard.add("mine", [network("a.npz", 0)], episodes=32, **FACTS)
     assert leaderboard.verify(board="board") == {"mine": []}
     monkeypatch.setattr(Player, "episode_scores", lambda self, _, seeds, places: np.ones(5))

@@ -11,10 +11,9 @@ from flyleg_envs import leaderboard
 from flyleg_envs.envs.registry import BENCHMARK_V0, IDS, OWN_IDS, SUITES
 from flyleg_envs.leaderboard import ranked_task
 from flyleg_envs.leaderboard.constant import best_constant
-from flyleg_envs.leaderboard.entry import OWN_BOARD, entry_folders, read_entry
+from flyleg_envs.leaderboard.entry import OWN_BOARD, entry_folders, read_entry, read_record
 from flyleg_envs.leaderboard.ranked_task import model_hash
 from flyleg_envs.leaderboard.ranking import render
-from flyleg_envs.leaderboard.run_record import read_record
 from flyleg_envs.leaderboard.tape import open_loop_tape
 from flyleg_envs.scoring.network import Layer, Network
 from flyleg_envs.scoring.rollout import Player
@@ -28,7 +27,8 @@ FACTS = {"method": "mine", "steps": 10, "seconds": 60, "command": "touch ran", "
 def constant(level, extra_obs=(), env_id=WALK, **arguments):
     size, path = 86 + len(extra_obs), f"{level}.npz"
     layer = Layer(np.zeros((15, size)), np.full(15, 2.0 * level - 1))
-    Network((layer,), np.zeros(size), np.ones(size), 1.0, extra_obs, env_id, arguments).save(path)
+    origin = {"extra_obs": extra_obs, "env_id": env_id, "arguments": arguments}
+    Network((layer,), np.zeros(size), np.ones(size), 1.0, **origin).save(path)
     return path
 
 
