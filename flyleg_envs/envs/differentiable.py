@@ -11,7 +11,6 @@ from flyleg_envs.engines import Engine, make_engine
 from flyleg_envs.envs.vector import FlyLegVectorEnv
 from flyleg_envs.extras import require
 from flyleg_envs.task.episodes import Episodes, State, in_order
-from flyleg_envs.task.perturber import randomized_fields
 from flyleg_envs.values import one_of
 
 require("train", "torch")
@@ -70,7 +69,7 @@ class DifferentiableEnv(FlyLegVectorEnv):
         other tensors, call this again after each `backward()`.
         """
         episodes = self._up_to_date()
-        if drawn := fields.keys() & randomized_fields(episodes.setup.perturbations):
+        if drawn := fields.keys() & episodes.outcome.perturber.variables:
             raise ValueError(f"Randomize draws {drawn.pop()}. Leave it out of one of the two.")
         tensors = {field: _tensor(x) for field, x in fields.items()}
         if not fields.keys() <= self._parameters.keys():

@@ -61,10 +61,6 @@ class SuiteTask(control.Task):
         return self._episodes.clip
 
     @property
-    def action_names(self) -> tuple[str, ...]:
-        return self._episodes.setup.actions.names
-
-    @property
     def random(self) -> np.random.RandomState:
         return self._random_state
 
@@ -124,10 +120,8 @@ class SuiteTask(control.Task):
         return 1.0 if self._episodes.outcome.truncated[0] else None
 
     def action_spec(self, physics: Physics) -> specs.BoundedArray:
-        shape = (len(self.action_names),)
-        return specs.BoundedArray(
-            shape, np.float32, self._episodes.setup.curve.low, 1.0, "excitations"
-        )
+        shape, low = self._episodes.outcome.action.shape[1:], self._episodes.setup.curve.low
+        return specs.BoundedArray(shape, np.float32, low, 1.0, "excitations")
 
     def _follow(self, physics: Physics) -> Episodes:
         """The episodes on this physics, which a copy may have replaced."""
@@ -142,12 +136,16 @@ class SuiteTask(control.Task):
 
 
 class Environment(control.Environment):
-    """The dm_control environment that `suite.load` gives. Divergence raises `PhysicsError`."""
+    """The dm_control environment that `suite.load` gives. Divergence raises `PhysicsError`.
+
+    `action_names` has what each value of an action drives: a muscle, a motor neuron or a pool.
+    """
 
     def __init__(self, setup: Setup, random: Seed, **options: Any) -> None:
         physics = Physics.from_model(dm_mujoco.wrapper.MjModel(setup.limb.model))
         task = SuiteTask(setup, physics, random)
         super().__init__(physics, task, control_timestep=CONTROL_DT, legacy_step=False, **options)
+        self.action_names = setup.actions.names
         self._frame_skip = setup.frame_skip
 
     def step(self, action: np.ndarray) -> TimeStep:
@@ -159,8 +157,3 @@ class Environment(control.Environment):
 
     def control_timestep(self) -> float:
         return self._frame_skip * super().control_timestep()
-
-    @property
-    def action_names(self) -> tuple[str, ...]:
-        """What each value of an action drives: a muscle, a motor neuron or a pool."""
-        return self.task.action_names

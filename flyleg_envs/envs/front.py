@@ -179,31 +179,24 @@ class Front:
         return dataclasses.replace(setup, privileged_info=privileged_info)
 
     def _begin(self, episodes: Episodes) -> None:
-        """Take episodes that have yet to start, and their spaces."""
-        raise NotImplementedError
+        """Take episodes that have yet to start, and one member's spaces."""
+        self._episodes, observed = episodes, episodes.observation.shape[1]
+        self.observation_space: Any = Box(-BOUND, BOUND, (observed,), np.float32)
+        self.action_space: Any = Box(self.curve.low, 1.0, (len(self.action_names),), np.float32)
 
     def _up_to_date(self) -> Episodes:
         """The episodes, rebuilt if the model has been edited since they were compiled."""
         if self._model_as_built and self._fingerprint() != self._model_as_built:
-            self._episodes = self._episodes.on(self._new_engine())
+            self._episodes = self._episodes.on(self._make_engine(self._episodes.engine.model))
             self._model_as_built = self._fingerprint()
             self.close_extras()
         return self._episodes
-
-    def _new_engine(self) -> Engine:
-        return self._make_engine(self._episodes.engine.model)
 
     def _make_engine(self, model: mujoco.MjModel) -> Engine:
         return make_engine(model, **self._choice)
 
     def _fingerprint(self) -> bytes:
         return fingerprint(self._episodes.engine.model)
-
-    def _spaces(self) -> tuple[Box, Box]:
-        """One member's observation and action spaces."""
-        observed, names = self._episodes.observation.shape[1], self._episodes.setup.actions.names
-        actions = Box(self.curve.low, 1.0, (len(names),), np.float32)
-        return Box(-BOUND, BOUND, (observed,), np.float32), actions
 
     def _draw(self, member: int) -> np.ndarray | None:
         episodes = self._up_to_date()

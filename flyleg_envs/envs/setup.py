@@ -21,10 +21,8 @@ from flyleg_envs.neurons.recruitment import MotorPools
 from flyleg_envs.perturbations import Perturbation, checked
 from flyleg_envs.task.actions import Actions, Curve
 from flyleg_envs.task.base import Part, Task
-from flyleg_envs.task.egocentric import Egocentric
-from flyleg_envs.task.perturber import change_model, check_targets, check_windows
-from flyleg_envs.task.privileged import Privileged
-from flyleg_envs.task.senses import Senses
+from flyleg_envs.task.perturber import change_model, check_fit, check_targets
+from flyleg_envs.task.senses import Egocentric, Privileged, Senses
 from flyleg_envs.task.setup import Setup
 from flyleg_envs.tasks.tracking import Clips, Tracking
 from flyleg_envs.values import Count, Switch, as_declared, check_names, declared, one_of
@@ -114,7 +112,7 @@ def load_setup(
     own_experiment = checked(made.perturbations)
     change_model(limb, own_experiment)
     experiment = own_experiment + experiment
-    check_windows(experiment, as_declared("The task's steps", made.steps, Count))
+    check_fit(experiment, limb, as_declared("The task's steps", made.steps, Count))
     stage = load_stage(limb, actions, neurons, synergies)
     check_targets(experiment, stage)
     sensor = _made(_class("senses", senses, SENSES), limb)

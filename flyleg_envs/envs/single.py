@@ -57,7 +57,7 @@ class FlyLegEnv(Front, gymnasium.Env[np.ndarray, np.ndarray]):
         setup = self._load(arguments, privileged_info, render_mode, (width, height))
         self._choice = {"size": 1, "threads": 1, "engine": engine or "auto", "precision": precision}
         has_data = engine in (None, "mujoco") and precision == "double"
-        physics = (SingleEngine if has_data else self._make_engine)(setup.limb.model)
+        physics = (SingleEngine if has_data else super()._make_engine)(setup.limb.model)
         self._begin(Episodes(setup, physics))
 
     @property
@@ -139,8 +139,8 @@ class FlyLegEnv(Front, gymnasium.Env[np.ndarray, np.ndarray]):
         self.close_extras()
 
     def _begin(self, episodes: Episodes) -> None:
-        self._episodes, self._running = episodes, False
-        self.observation_space, self.action_space = self._spaces()
+        super()._begin(episodes)
+        self._running = False
 
     def _take_generator(self) -> None:
         """Go on from `np_random`, if someone else has replaced it or drawn from it."""
@@ -153,10 +153,10 @@ class FlyLegEnv(Front, gymnasium.Env[np.ndarray, np.ndarray]):
         if type(bits := self.np_random.bit_generator) is np.random.PCG64:
             bits.state = self._generator_as_left = to_state(self._episodes.outcome.streams[0])
 
-    def _new_engine(self) -> Engine:
+    def _make_engine(self, model: mujoco.MjModel) -> Engine:
         if isinstance(old := self._episodes.engine, SingleEngine):
-            return old.renewed(old.model, old.data)
-        return super()._new_engine()
+            return old.renewed(model, old.data)
+        return super()._make_engine(model)
 
     def _fingerprint(self) -> bytes:
         if not isinstance(engine := self._episodes.engine, SingleEngine):

@@ -168,8 +168,10 @@ class FlyLegVectorEnv(Front, VectorEnv):
         return tuple(map(self._draw, range(self.num_envs)))
 
     def _begin(self, episodes: Episodes) -> None:
-        self._episodes, self._started = episodes, np.zeros(self.num_envs, dtype=bool)
-        self.single_observation_space, self.single_action_space = self._spaces()
+        super()._begin(episodes)
+        self._started = np.zeros(self.num_envs, dtype=bool)
+        self.single_observation_space = self.observation_space
+        self.single_action_space = self.action_space
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 

@@ -10,8 +10,7 @@ from numpy.typing import ArrayLike
 from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.files import PathLike
 from flyleg_envs.model.limb import CONTROL_DT, Limb
-from flyleg_envs.neurons.legs import prefixes
-from flyleg_envs.neurons.neuron_table import load_neurons, neurons_of, own_table
+from flyleg_envs.neurons.neuron_table import load_neurons, neurons_of, own_table, prefixes
 from flyleg_envs.tables.objects import in_unit
 from flyleg_envs.task.actions import Actions
 from flyleg_envs.task.base import Episode

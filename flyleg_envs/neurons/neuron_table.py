@@ -13,13 +13,13 @@ from msgspec.structs import astuple, replace
 from flyleg_envs.files import PathLike, asset, find
 from flyleg_envs.model.anatomy import Name, Positive, Record
 from flyleg_envs.model.limb import CONTROL_DT, Limb
-from flyleg_envs.neurons.legs import prefixes
 from flyleg_envs.tables.text import read_toml
 from flyleg_envs.values import NonNegative
 
 FORMAT = 1
 COMPLETE, OLDER = "complete", "foreleg"  # the shipped tables
 FITTED_ON = {COMPLETE: "foreleg", OLDER: "physiological"}  # the model of each
+_OF_EVERY_LEG = ("coxa_pitch", "tibia_pitch")
 _NOT_IN_OLDER_LEGS = ("femur_roll", "tarsus_pitch", "femur_reductor", "long_tendon")
 _SOME = msgspec.Meta(min_length=1)
 _LONGEST_RISE, _LONGEST_TIME = 1.0, 5.0  # s. One that is as long was meant as ms.
@@ -124,6 +124,12 @@ class NeuronTable(Record, frozen=True):
         size, force, time, resting_rate = np.transpose(sorted(map(astuple, self.anchors)))
         at: Callable[[np.ndarray], Any] = partial(np.interp, np.log(sizes), np.log(size))
         return np.exp(at(np.log(force))), np.exp(at(np.log(time))), at(resting_rate)
+
+
+def prefixes(limb: Limb) -> tuple[str, ...]:
+    """What each leg's names start with, such as `lf_`. That is nothing in a model of one leg."""
+    found = (x.removesuffix(end) for x in limb.joints for end in _OF_EVERY_LEG if x.endswith(end))
+    return tuple(dict.fromkeys(found)) or ("",)
 
 
 def own_table(limb: Limb) -> str:

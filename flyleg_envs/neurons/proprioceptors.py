@@ -11,7 +11,7 @@ import numpy as np
 from flyleg_envs.engines.skeleton import Array, Skeleton
 from flyleg_envs.model.contacts import pairs, spheres
 from flyleg_envs.model.limb import Limb
-from flyleg_envs.neurons.legs import prefixes
+from flyleg_envs.neurons.neuron_table import prefixes
 from flyleg_envs.task.base import Episode, Leg, Named
 from flyleg_envs.task.senses import Senses
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.model.limb import Limb
 from flyleg_envs.task.base import Episode, Part
-
-Perturb = Callable[[Array, Sequence[str]], Array]  # from levels and their names, to new levels
 
 
 @dataclass(frozen=True)
@@ -70,13 +69,9 @@ class Actions(Part):
         return action
 
     @property
-    def target_names(self) -> tuple[str, ...]:
-        """Of every level on the way to the muscles, which `Silence` and `Activate` can change."""
-        return self.names
-
-    def excite_perturbed(self, action: Array, episode: Episode, perturb: Perturb) -> Array:
-        """As `excite`, with `perturb` applied to the levels of `target_names`."""
-        return self.excite(perturb(action, self.names), episode)
+    def chain(self) -> tuple[Any, ...]:
+        """The stages that an action passes on its way to the muscles. All but the last relay it."""
+        return (self,)
 
 
 class Relay(Actions):
@@ -91,12 +86,8 @@ class Relay(Actions):
         self.has_slope_at_rest = following.has_slope_at_rest
 
     @property
-    def is_shipped(self) -> bool:
-        return super().is_shipped and self.following.is_shipped
-
-    @property
-    def target_names(self) -> tuple[str, ...]:
-        return (*self.names, *self.following.target_names)
+    def chain(self) -> tuple[Any, ...]:
+        return (self, *self.following.chain)
 
     def start(self, episode: Episode) -> None:
         self.following.start(episode)
@@ -106,7 +97,3 @@ class Relay(Actions):
 
     def excite(self, action: Array, episode: Episode) -> Array:
         return self.following.excite(self.relay(action), episode)
-
-    def excite_perturbed(self, action: Array, episode: Episode, perturb: Perturb) -> Array:
-        relayed = self.relay(perturb(action, self.names))
-        return self.following.excite_perturbed(relayed, episode, perturb)

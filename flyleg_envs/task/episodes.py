@@ -74,7 +74,8 @@ class Episodes:
         self._start = self._compile(partial(stages.start, {}))
         self._starts: dict[Any, tuple[Stage, dict[str, Any]]] = {}  # with options, and their arrays
         self._first_look = self._compile(stages.first_look)
-        self.acting, self.arriving = self._compile(stages.act), self._compile(stages.arrive)
+        self.arriving = self._compile(stages.arrive)
+        self.acting = self._compile(stages.act)
         self.beginning = [self._compile(stages.begin)] if setup.frame_skip > 1 else []
         self.observation, self.parts = stages.saved["observation"], stages.parts
         self.option_names = list(inspect.signature(setup.task.start).parameters)[1:]
@@ -85,9 +86,8 @@ class Episodes:
                 f"The task reports {bad[0]!r}. Set that on `episode`, as one number."
             )
         self.reported = {name: self.memory[name] for name in reported} | stages.privileged
-        if not all(part.is_shipped for part in (setup.task, setup.actions, setup.senses)):
-            for function in partial(stages.start, {}), stages.act, stages.arrive:
-                _check_repeatable(function)
+        if not all(part.is_shipped for part in (setup.task, *setup.actions.chain, setup.senses)):
+            _check_repeatable(partial(stages.start, {}), stages.act, stages.arrive)
 
     def seed(self, generators: Sequence[Any], members: Any = None) -> None:
         """Give each of these members the stream of a generator, or of a seed."""
@@ -293,9 +293,9 @@ def in_order(action: Any, names: Sequence[str], stack: Callable[..., Any] = np.s
     return stack([action[name] for name in names], -1)
 
 
-def _check_repeatable(function: Callable[[], None]) -> None:
+def _check_repeatable(*functions: Callable[[], None]) -> None:
     """A number from another generator would be drawn once, and be the same ever after."""
-    if _constants(function) != _constants(function):
+    if any(_constants(x) != _constants(x) for x in functions):
         raise TracingError(
             "The task, its actions or its senses give other constants each time that they are "
             "traced. Draw random numbers from `episode.random`, and keep what changes on `episode`."

@@ -38,33 +38,41 @@ _Kind = TypeVar("_Kind")
 
 
 def change_model(limb: Limb, perturbations: Sequence[p.Perturbation]) -> None:
-    """Apply, in place, those that are the same in every episode, and check the others' names."""
-    model = limb.model
-    for x in _of(perturbations, p.Weakness):
-        model.actuator_gainprm[_muscles(limb, x.muscles), FORCE] *= 1 - x.strength
+    """Apply, in place, those that are the same in every episode."""
+    for weak in _of(perturbations, p.Weakness):
+        names = limb.muscles if weak.muscles is None else p.names(weak.muscles)
+        limb.model.actuator_gainprm[[*map(limb.muscle_index, names)], FORCE] *= 1 - weak.strength
     for slow in _of(perturbations, p.SlowActivation):
-        times = model.actuator_dynprm[:, ACTIVATION_TIME : DEACTIVATION_TIME + 1]
+        times = limb.model.actuator_dynprm[:, ACTIVATION_TIME : DEACTIVATION_TIME + 1]
         times += slow.strength * (TWITCH_TIMES - times)
-    for other in perturbations:
-        if isinstance(other, p.Push):
-            _target(limb, other.landmark)
-        elif isinstance(other, p.MotorDelay | p.SensorDelay):
-            _steps([other])
-        elif isinstance(other, p.Randomize):
-            for name in p.names(other.parameters):
+
+
+def check_fit(perturbations: Sequence[p.Perturbation], limb: Limb, steps: int) -> None:
+    """Refuse those that name what the limb lacks, or do not fit an episode of that many steps."""
+    for x in perturbations:
+        if isinstance(x, p.Push):
+            _target(limb, x.landmark)
+        elif isinstance(x, p.MotorDelay | p.SensorDelay):
+            _steps(x.strength)
+        elif isinstance(x, p.Randomize):
+            for name in p.names(x.parameters):
                 one_of("parameter to randomize", name, _PARAMETERS)
-
-
-def randomized_fields(perturbations: Sequence[p.Perturbation]) -> set[str]:
-    chosen = (x.parameters for x in _of(perturbations, p.Randomize))
-    return {_PARAMETERS[name][0] for names in chosen for name in p.names(names)}
+        if (
+            isinstance(x, p.Silence | p.Activate | p.Push)
+            and not _during(x, np.arange(steps)).any()
+        ):
+            raise ValueError(
+                f"{type(x).__name__} from {x.start:g} s would act on no step of an episode of "
+                f"{steps * CONTROL_DT:g} s. Give its start and end in s from the first frame."
+            )
 
 
 def check_targets(
     perturbations: Sequence[p.Perturbation], actions: Actions, others: Collection[str] = ()
 ) -> None:
     """`Silence` and `Activate` name muscles, values of an action such as neurons, or `others`."""
-    valid = dict.fromkeys((*actions.limb.muscles, *actions.target_names, *others))
+    levels = (name for stage in actions.chain for name in stage.names)
+    valid = dict.fromkeys((*actions.limb.muscles, *levels, *others))
     kind = "muscle" if tuple(valid) == actions.limb.muscles else "muscle or neuron"
     for name in p.aimed_at(perturbations):
         one_of(kind, name, valid)
@@ -87,20 +95,11 @@ def driven(
     return levels
 
 
-def check_windows(perturbations: Sequence[p.Perturbation], steps: int) -> None:
-    frames = np.arange(steps)
-    for x in perturbations:
-        if isinstance(x, p.Silence | p.Activate | p.Push) and not _during(x, frames).any():
-            raise ValueError(
-                f"{type(x).__name__} from {x.start:g} s would act on no step of an episode of "
-                f"{steps * CONTROL_DT:g} s. Give its start and end in s from the first frame."
-            )
-
-
 class Perturber:
     """An action is delayed, then gets its noise, then is raised by `Activate`, then silenced.
 
     Its methods are traced. `store(name, shape, dtype)` gives an array that `get_state` saves.
+    `variables` has the members' own values of each field of the model that `Randomize` draws.
     """
 
     def __init__(
@@ -108,58 +107,60 @@ class Perturber:
     ) -> None:
         self._all, self._limb, self._engine, self._store = perturbations, limb, engine, store
         self.streams = store("perturbations' streams", (WORDS,), "int64")
-        self._random, self._pushes = Random(self.streams), _of(perturbations, p.Push)
-        self._spreads = [
-            (*_PARAMETERS[name], np.log1p(x.strength))
-            for x in _of(perturbations, p.Randomize)
-            for name in p.names(x.parameters)
-            if x.strength
+        self._random = Random(self.streams)
+        self._pushes = [
+            (push, store(f"direction {index}", (3,), "float"))
+            for index, push in enumerate(_of(perturbations, p.Push))
         ]
-        if drop := sum(spread for field, _, spread in self._spreads if field == "geom_friction"):
+        self._draws: list[tuple[str, Any, float, Any]] = []  # a field, its part, spread and factors
+        for x in _of(perturbations, p.Randomize):
+            for name in p.names(x.parameters) if x.strength else ():
+                field, part = _PARAMETERS[name]
+                # A contact takes the greater friction of two geoms, so they all share one factor.
+                shape = (1,) if name == "friction" else engine.nominal(field)[part].shape
+                factors = store(f"factors {len(self._draws)}", shape, "float")
+                self._draws.append((field, part, np.log1p(x.strength), factors))
+        if drop := sum(spread for field, _, spread, _ in self._draws if field == "geom_friction"):
             engine.check({"geom_friction": engine.nominal("geom_friction") * np.exp(-drop)})
-        self._variables = {field: engine.variable(field, part) for field, part, _ in self._spreads}
+        self.variables = {field: engine.variable(field, part) for field, part, *_ in self._draws}
 
     def start(self) -> None:
         """Draw the episode's directions and factors."""
-        for index, push in enumerate(self._pushes):
+        for push, direction in self._pushes:
             toward = traced(push.direction or self._random.standard_normal(3))
-            write(self._direction(index), toward / np.linalg.norm(toward))
-        for index, (_, _, spread) in enumerate(self._spreads):
-            factors = self._factors(index)
+            write(direction, toward / np.linalg.norm(toward))
+        for *_, spread, factors in self._draws:
             write(factors, np.exp(self._random.uniform(-spread, spread, factors.shape[1])))
 
     def load(self) -> None:
         """Give the engine the model's parameters times the drawn factors."""
-        scaled: dict[str, Array] = {}
-        for index, (field, part, _) in enumerate(self._spreads):
-            values: Array = scaled.setdefault(field, read_shared(self._engine.nominal(field)))
-            values[part] *= read(self._factors(index))
+        scaled = {field: read_shared(self._engine.nominal(field)) for field in self.variables}
+        for field, part, _, factors in self._draws:
+            scaled[field][part] *= read(factors)
         for field, values in scaled.items():
-            write(self._variables[field], values)
+            write(self.variables[field], values)
 
     def factors(self) -> Array:
         """All that `Randomize` drew for this episode."""
-        return traced([x for k in range(len(self._spreads)) for x in read(self._factors(k))])
+        return traced([x for *_, factors in self._draws for x in read(factors)])
 
     def act(self, action: Array, step: Any, low: float) -> Array:
         """What arrives of the action, in this step of the episode. `low` is the least action."""
-        if delay := _steps(_of(self._all, p.MotorDelay)):
+        if delay := _steps(sum(self._strengths(p.MotorDelay))):
             earlier = self._delayed("actions", action, step, delay, "float")
             action = np.where(step >= delay, earlier, low)
-        if noise := self._deviation(p.MotorNoise):
+        if noise := math.hypot(*self._strengths(p.MotorNoise)):
             action = np.clip(action + noise * self._random.standard_normal(len(action)), low, 1.0)
         return action
 
-    def excite(self, stage: Actions, action: Array, episode: Episode) -> Array:
+    def excite(self, actions: Actions, levels: Array, episode: Episode) -> Array:
         """The excitations, with `Activate` and `Silence` applied once to each name on the way."""
-        muscles = self._limb.muscles
-
-        def perturb(levels: Array, names: Sequence[str]) -> Array:
-            own = ["" if name in muscles else name for name in names]
-            return driven(self._all, levels, own, episode.frame)
-
-        excitations = traced(stage.excite_perturbed(action, episode, perturb))
-        return driven(self._all, excitations, muscles, episode.frame)
+        muscles, last = self._limb.muscles, actions.chain[-1]
+        for stage in actions.chain:
+            own = ["" if name in muscles else name for name in stage.names]
+            levels = driven(self._all, levels, own, episode.frame)
+            levels = stage.excite(levels, episode) if stage is last else stage.relay(levels)
+        return driven(self._all, traced(levels), muscles, episode.frame)
 
     def push(self, frame: Any, of_task: Array) -> None:
         """The torque is that of the pose in which the control step begins."""
@@ -168,8 +169,8 @@ class Perturber:
         forces = [(_target(self._limb, name), traced(x)) for name, x in of_task.items()]
         if wrong := [force.shape for _, force in forces if force.shape != (3,)]:
             raise TracingError(f"The task's force has shape {wrong[0]}. Give (3,).")
-        for index, push in enumerate(self._pushes):
-            force = push.strength * _during(push, frame) * read(self._direction(index))
+        for push, direction in self._pushes:
+            force = push.strength * _during(push, frame) * read(direction)
             forces.append((_target(self._limb, push.landmark), force))
         if forces:
             skeleton, qpos = Skeleton(self._limb.model, "float64"), read(self._engine.qpos)
@@ -177,14 +178,13 @@ class Perturber:
 
     def late(self, name: str, values: Array, step: Any, seconds: float) -> Array:
         """A part of the leg's state as it was that long ago, for senses that have a delay."""
-        delay = _steps([p.SensorDelay(seconds)])
-        return self._delayed(name, values.ravel(), step, delay).reshape(values.shape)
+        return self._delayed(name, values.ravel(), step, _steps(seconds)).reshape(values.shape)
 
     def sense(self, values: Array, step: Any) -> Array:
         """What is sensed after this many steps of the episode, given the truth."""
-        if delay := _steps(_of(self._all, p.SensorDelay)):
+        if delay := _steps(sum(self._strengths(p.SensorDelay))):
             values = self._delayed("sensations", values, step, delay)
-        if noise := self._deviation(p.SensorNoise):
+        if noise := math.hypot(*self._strengths(p.SensorNoise)):
             values = values + noise * self._random.standard_normal(len(values))
         return values
 
@@ -196,26 +196,12 @@ class Perturber:
         write(ring, values, step % (delay + 1))
         return read(ring, np.maximum(step - delay, 0) % (delay + 1))
 
-    def _deviation(self, kind: type[p.MotorNoise | p.SensorNoise]) -> float:
-        return math.hypot(*(x.strength for x in self._all if isinstance(x, kind)))
-
-    def _direction(self, push: int) -> Any:
-        return self._store(f"direction {push}", (3,), "float")
-
-    def _factors(self, index: int) -> Any:
-        field, part, _ = self._spreads[index]
-        shape = self._engine.nominal(field)[part].shape
-        # A contact takes the greater friction of two geoms, so they all share one factor.
-        return self._store(f"factors {index}", (1,) if field == "geom_friction" else shape, "float")
+    def _strengths(self, kind: type[p.Perturbation]) -> list[float]:
+        return [x.strength for x in _of(self._all, kind)]
 
 
 def _of(perturbations: Sequence[p.Perturbation], kind: type[_Kind]) -> list[_Kind]:
     return [x for x in perturbations if isinstance(x, kind)]
-
-
-def _muscles(limb: Limb, muscles: str | tuple[str, ...] | None) -> list[int]:
-    chosen = limb.muscles if muscles is None else p.names(muscles)
-    return sorted({limb.muscle_index(name) for name in chosen})
 
 
 def _target(limb: Limb, name: str | None) -> int | str:
@@ -226,8 +212,7 @@ def _target(limb: Limb, name: str | None) -> int | str:
     return base if limb.is_free and base else limb.landmarks.claw
 
 
-def _steps(delays: Sequence[p.Perturbation]) -> int:
-    seconds = sum(delay.strength for delay in delays)
+def _steps(seconds: float) -> int:
     steps = round(seconds / CONTROL_DT)
     if abs(seconds / CONTROL_DT - steps) > 1e-6:
         raise ValueError(f"The delay is {seconds} s. Give a multiple of the step, {CONTROL_DT} s.")
@@ -236,9 +221,6 @@ def _steps(delays: Sequence[p.Perturbation]) -> int:
 
 def _during(window: p.Silence | p.Activate | p.Push, frame: Any) -> Any:
     """Whether the step from this frame begins inside the window."""
-    first, end = _first_frame_from(window.start), _first_frame_from(window.end or math.inf)
+    times = window.start, window.end or math.inf
+    first, end = (math.ceil(min(x / CONTROL_DT - 1e-6, 1e15)) for x in times)  # to fit in a word
     return (frame >= first) & (frame < end)
-
-
-def _first_frame_from(seconds: float) -> int:
-    return math.ceil(min(seconds / CONTROL_DT - 1e-6, 1e15))  # which fits a whole number's word

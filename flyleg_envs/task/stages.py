@@ -12,8 +12,7 @@ from flyleg_envs.engines import Engine
 from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.task.base import Episode, Leg, Named, Start
 from flyleg_envs.task.perturber import Perturber
-from flyleg_envs.task.privileged import Privileged
-from flyleg_envs.task.senses import BOUND, Senses
+from flyleg_envs.task.senses import BOUND, Privileged, Senses
 from flyleg_envs.task.setup import Setup
 from flyleg_envs.task.streams import WORDS, Random, spawn
 from flyleg_envs.tracing.graph import TracingError
@@ -25,13 +24,14 @@ _DTYPES = {float: "float", int: "int64", bool: "bool"}
 
 
 class Stages:
-    """It allocates the members' arrays as tracing finds their shapes. Trace `start` first.
+    """It allocates the members' arrays as tracing finds their shapes, so trace `start`,
+    `first_look` and `arrive` in that order, before the others.
 
     With `autoreset`, a step leaves out the members that are `over`, and makes them the engine's
     `chosen`, which are those that `start` and `first_look` work on.
 
-    With a `frame_skip`, a step is `begin` and then that many turns of `act` and `arrive`. Each adds
-    its share of the reward, and leaves out the members whose episode ended in an earlier turn.
+    A step is `begin` and then `frame_skip` turns of `act` and `arrive`. Each adds its share of the
+    reward, and leaves out the members whose episode ended in an earlier turn.
     """
 
     def __init__(self, setup: Setup, engine: Engine, autoreset: bool) -> None:
@@ -49,7 +49,7 @@ class Stages:
         self.reward = self.new((), "float")
         self.terminated, self.truncated, self.diverged = (self.new((), "bool") for _ in range(3))
         self.perturber = Perturber(setup.perturbations, setup.limb, engine, self._store)
-        self._holds, self._idle = setup.frame_skip > 1, self.new((), "bool")
+        self._idle = self.new((), "bool")  # left out of the next turn
         self.privileged: dict[str, Any] = {}  # under its name in `info`, if it is asked for
         self._spare_streams = self.new((WORDS,), "int64") if setup.privileged_info else None
 
@@ -75,7 +75,7 @@ class Stages:
             if task.tone:
                 self._setup.actions.settle(np.full(self.action.shape[1], task.tone), episode)
             self._keep(episode, {}, may_add=not self.parts)
-            self._clear(engine.torque, engine.ctrl, engine.contact_force, self.over, self._steps)
+            _clear(engine.torque, engine.ctrl, engine.contact_force, self.over, self._steps)
             self.perturber.start()
             self.perturber.load()
 
@@ -93,13 +93,13 @@ class Stages:
         if self._autoreset:
             write(self._engine.chosen, read(self.over))
         write(self._idle, read(self.over) & self._autoreset)
-        self._clear_outcome()
+        _clear(self.reward, *self.terms.values(), self.terminated, self.truncated, self.diverged)
 
     def act(self) -> None:
         curve = self._setup.curve
-        if self._autoreset and not self._holds:
-            write(self._engine.chosen, read(self.over))
-        with when(~self._waiting()), self._episode() as episode:
+        if self._setup.frame_skip == 1:  # which spares each step a call
+            self.begin()
+        with when(~read(self._idle)), self._episode() as episode:
             arriving = self.perturber.act(self._action(), read(self._steps), curve.low)
             driven = self.perturber.excite(self._setup.actions, curve.levels(arriving), episode)
             if self._setup.actions.has_slope_at_rest and self._engine.device.has_gradients:
@@ -109,8 +109,8 @@ class Stages:
 
     def arrive(self) -> None:
         """Score and observe the state that the physics has advanced to."""
-        task, waiting = self._setup.task, self._waiting()
-        with when(~waiting), self._episode() as episode:
+        task, turns = self._setup.task, self._setup.frame_skip
+        with when(~read(self._idle)), self._episode() as episode:
             leg, steps = leg_of(self._engine), read(self._steps) + 1
             write(self._steps, steps)
             episode.frame += 1
@@ -124,31 +124,20 @@ class Stages:
             diverged = read(self._engine.diverged) | ~np.isfinite(total)
             truncated = episode.frame >= episode.last_frame
             if self._setup.max_episode_steps is not None:
-                truncated |= steps >= self._setup.max_episode_steps * self._setup.frame_skip
+                truncated |= steps >= self._setup.max_episode_steps * turns
             self.terms = self.terms or {f"reward_{name}": self.new((), "float") for name in terms}
             for array, term in zip(self.terms.values(), terms.values(), strict=True):
-                write(array, self._earned(array, term))
-            _write("The total reward", self.reward, self._earned(self.reward, reward))
+                write(array, read(array) + term / turns)
+            _write("The total reward", self.reward, read(self.reward) + traced(reward) / turns)
             _write("What `terminated` returns", self.terminated, terminated)
             write(self.truncated, truncated)
             write(self.diverged, diverged)
             with when(diverged):
-                self._clear(self.saved["observation"], self.reward, *self.terms.values())
-                self._clear(*self.privileged.values())
+                _clear(self.saved["observation"], *self.privileged.values())
+                _clear(self.reward, *self.terms.values())
                 write(self.terminated, True)
             write(self.over, read(self.terminated) | truncated)
-            if self._holds:
-                write(self._idle, read(self.over))
-        if not self._holds:
-            with when(waiting):
-                self._clear_outcome()
-
-    def _earned(self, so_far: Any, reward: Array) -> Array:
-        return read(so_far) + reward / self._setup.frame_skip if self._holds else reward
-
-    def _clear_outcome(self) -> None:
-        self._clear(self.reward, *self.terms.values())
-        self._clear(self.terminated, self.truncated, self.diverged)
+            write(self._idle, read(self.over))
 
     def _observe(self, episode: Episode, last_action: Array) -> Array:
         """Write the observation. Returns the part that may be NaN even if the state is not."""
@@ -198,11 +187,6 @@ class Stages:
     def _action(self) -> Array:
         return np.clip(read(self.action), self._setup.curve.low, 1.0)
 
-    def _waiting(self) -> Any:
-        if self._holds:
-            return read(self._idle)
-        return read(self._engine.chosen) if self._autoreset else np.False_
-
     @contextmanager
     def _episode(self, may_add: bool = False) -> Iterator[Episode]:
         before = {name: read(array) for name, array in self.memory.items()}
@@ -241,10 +225,6 @@ class Stages:
             self.saved[name] = self.new(shape, dtype)
         return self.saved[name]
 
-    def _clear(self, *arrays: Any) -> None:
-        for array in arrays:
-            write(array, 0)
-
 
 def leg_of(engine: Engine, take: Any = read) -> Leg:
     """The leg, with `take` applied to each of the engine's arrays."""
@@ -258,6 +238,11 @@ def _with_slope_at_rest(excitations: Array, model: mujoco.MjModel) -> Array:
     """
     raised = np.maximum(excitations, model.actuator_ctrlrange[:, 0].clip(min=1e-12))
     return traced([sloped(*pair, 1.0) for pair in zip(raised, excitations, strict=True)])
+
+
+def _clear(*arrays: Any) -> None:
+    for array in arrays:
+        write(array, 0)
 
 
 def _identities(values: Array) -> list[int]:

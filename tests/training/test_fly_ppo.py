@@ -9,7 +9,7 @@ import torch
 from torch import nn
 
 from flyleg_envs import SUITES, load_policy
-from flyleg_envs.task.egocentric import REVERSED_IN_MIRROR
+from flyleg_envs.task.senses import REVERSED_IN_MIRROR
 from flyleg_envs.training.adapter import make_sb3_env
 from flyleg_envs.training.config import compose_run
 from flyleg_envs.training.learners.mirror import reflection, tie_sides

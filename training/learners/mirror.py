@@ -11,7 +11,7 @@ import torch
 from torch import nn
 from torch.nn.utils import parametrize
 
-from flyleg_envs.task.egocentric import KEPT_IN_MIRROR, REVERSED_IN_MIRROR
+from flyleg_envs.task.senses import KEPT_IN_MIRROR, REVERSED_IN_MIRROR
 
 _SIDE = re.compile(r"(?<![a-z])[lr](?=[fmh]_)")
 
