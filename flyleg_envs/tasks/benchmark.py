@@ -12,8 +12,8 @@ from flyleg_envs.model.limb import Limb
 from flyleg_envs.motion.clip import Reference
 from flyleg_envs.motion.library import load_clips
 from flyleg_envs.perturbations import Randomize
-from flyleg_envs.task.base import Episode, Leg, Named, Task
-from flyleg_envs.tasks.tracking import Clips
+from flyleg_envs.task.base import Episode, Leg, Named, Scene
+from flyleg_envs.tasks.tracking import Clips, ClipTask
 from flyleg_envs.tracing.memory import lookup
 from flyleg_envs.values import NonNegative, Positive, declared
 
@@ -28,8 +28,8 @@ _JITTER = 0.1  # rad, the standard deviation of a drawn pose about a recorded on
 Changes = Annotated[int, msgspec.Meta(ge=2, le=50, description="a whole number from 2 to 50")]
 
 
-class BenchmarkTask(Task):
-    """The reward is the product of its terms. `qpos` holds the clips end to end."""
+class BenchmarkTask(ClipTask):
+    """The reward is the product of its terms. By default `episode.target` is for the claw."""
 
     @declared
     def __init__(
@@ -44,15 +44,23 @@ class BenchmarkTask(Task):
         self.tolerance = tolerance  # mm, the distance that earns a half
         limb.require_fixed(type(self).__name__)
         self.claw = limb.landmarks.claw
-        self.clips = tuple(Reference.of(x, limb) for x in load_clips(clip))
-        self.qpos = np.concatenate([x.qpos for x in self.clips])
+        self.use_clips(Reference.of(x, limb) for x in load_clips(clip))
         self.perturbations = (Randomize(variation, VARIED),)
 
     def total(self, terms: Named) -> Any:
         return math.prod(terms.values())
 
     def terminated(self, leg: Leg, episode: Episode, terms: Named) -> Any:
-        return terms["near"] < nearness(self.lost(episode), self.tolerance)
+        return terms["near"] < self.near(self.lost(episode))
+
+    def goal(self, leg: Leg, episode: Episode) -> Named:
+        return {"target": episode.target - leg.landmarks[self.claw]}
+
+    def scene(self, episode: Episode) -> Scene:
+        return Scene(targets=[episode.target])
+
+    def near(self, distance: Array) -> Array:
+        return nearness(distance, self.tolerance)
 
     def lost(self, episode: Episode) -> Any:
         """The distance in mm at which an episode ends early."""
@@ -62,6 +70,10 @@ class BenchmarkTask(Task):
         """Near one of these."""
         recorded = lookup(poses, episode.random.integers(len(poses)))
         return self.within_range(recorded + episode.random.normal(0.0, _JITTER, poses.shape[1]))
+
+    def draw_upward(self, episode: Episode, count: int) -> Array:
+        """The directions (count, 3) of loads such as the ground gives. Their z is 1."""
+        return np.hstack([episode.random.uniform(-_LEAN, _LEAN, (count, 2)), np.ones((count, 1))])
 
     def within_range(self, qpos: Array) -> Array:
         return np.clip(qpos, *self.limb.model.jnt_range.T)
@@ -95,11 +107,6 @@ def draw_frames(episode: Episode, count: int, steps: int, spare: float) -> Array
     """One in each of `count` equal parts of the episode, at least `spare` before its end."""
     part = steps / count
     return part * np.arange(count) + episode.random.uniform(0.0, part - spare, count)
-
-
-def draw_upward(episode: Episode, count: int) -> Array:
-    """The directions (count, 3) of loads such as the ground gives. Their z is 1."""
-    return np.hstack([episode.random.uniform(-_LEAN, _LEAN, (count, 2)), np.ones((count, 1))])
 
 
 def draw_pushes(episode: Episode, count: int, steps: int, size: float, along: Array = 1) -> None:

@@ -7,14 +7,7 @@ import numpy as np
 from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.model.limb import CONTROL_DT, Limb
 from flyleg_envs.task.base import Episode, Leg, Named, Scene, Start
-from flyleg_envs.tasks.benchmark import (
-    BenchmarkTask,
-    TransferTask,
-    draw_pushes,
-    ease,
-    nearness,
-    push_now,
-)
+from flyleg_envs.tasks.benchmark import BenchmarkTask, TransferTask, draw_pushes, ease, push_now
 from flyleg_envs.tracing.memory import lookup
 from flyleg_envs.values import NonNegative, Positive, declared
 
@@ -40,10 +33,8 @@ class Follow(BenchmarkTask):
         super().__init__(limb, **arguments)
         self._push = push  # µN
         self.speeds = sorted(speeds)  # the least and the most, as shares of the recorded
-        self._lengths = np.array([len(x) for x in self.clips])
-        self._first = np.cumsum(self._lengths) - self._lengths
         self._means = np.array([x.qpos.mean(axis=0) for x in self.clips])
-        if self._lengths.min() < (needed := self.speeds[1] * (self.steps + PREVIEW[-1]) + 2):
+        if self.lengths.min() < (needed := self.speeds[1] * (self.steps + PREVIEW[-1]) + 2):
             raise ValueError(
                 f"Give clips of at least {needed * CONTROL_DT:.2f} s to follow, or lower speeds."
             )
@@ -52,8 +43,8 @@ class Follow(BenchmarkTask):
         random, clip = episode.random, episode.random.integers(len(self.clips))
         episode.clip = clip
         episode.speed, episode.size = random.uniform(*self.speeds), random.uniform(*SIZES)
-        spare = lookup(self._lengths, clip) - 2 - episode.speed * (self.steps + PREVIEW[-1])
-        episode.first_row = lookup(self._first, clip) + random.random() * spare
+        spare = lookup(self.lengths, clip) - 2 - episode.speed * (self.steps + PREVIEW[-1])
+        episode.first_row = lookup(self.first, clip) + random.random() * spare
         episode.mean = lookup(self._means, clip)
         draw_pushes(episode, _PUSHES, self.steps, self._push)
         qpos, following = self.wanted(episode, 0), self.wanted(episode, 1)
@@ -74,7 +65,7 @@ class Follow(BenchmarkTask):
 
     def reward(self, leg: Leg, episode: Episode) -> Named:
         distance = np.linalg.norm(leg.landmarks - episode.target, axis=-1).mean()
-        return {"near": nearness(distance, self.tolerance), "ease": ease(leg)}
+        return {"near": self.near(distance), "ease": ease(leg)}
 
     def advance(self, leg: Leg, episode: Episode) -> None:
         episode.target = self.landmarks_at(self.wanted(episode, 1))

@@ -7,16 +7,8 @@ import numpy as np
 from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.model.limb import Limb
 from flyleg_envs.motion.stance import TRIPOD_LOAD
-from flyleg_envs.task.base import Episode, Leg, Named, Scene, Start
-from flyleg_envs.tasks.benchmark import (
-    LOST,
-    BenchmarkTask,
-    Changes,
-    TransferTask,
-    draw_upward,
-    ease,
-    nearness,
-)
+from flyleg_envs.task.base import Episode, Leg, Named, Start
+from flyleg_envs.tasks.benchmark import LOST, BenchmarkTask, Changes, TransferTask, ease
 from flyleg_envs.values import NonNegative, declared
 
 _STRIDES = (0.3, 0.8)  # the share of the way from one target's pose to a newly drawn pose
@@ -43,23 +35,18 @@ class Reach(BenchmarkTask):
     def reward(self, leg: Leg, episode: Episode) -> Named:
         miss = leg.landmarks[self.claw] - episode.target
         overshoot = np.maximum(miss @ episode.way, 0.0)
-        near = nearness(np.linalg.norm(miss), self.tolerance)
-        short = nearness(2 * overshoot, self.tolerance)
-        return {"near": near, "no_overshoot": short, "ease": ease(leg)}
+        near = self.near(np.linalg.norm(miss))
+        return {"near": near, "no_overshoot": self.near(2 * overshoot), "ease": ease(leg)}
 
     def lost(self, episode: Episode) -> Array:
         return episode.farthest
 
     def advance(self, leg: Leg, episode: Episode) -> None:
-        self._aim(
-            episode, leg.landmarks[self.claw], np.any(np.ceil(episode.changes) == episode.frame)
-        )
+        is_new = np.any(np.ceil(episode.changes) == episode.frame)
+        self._aim(episode, leg.landmarks[self.claw], is_new)
 
     def goal(self, leg: Leg, episode: Episode) -> Named:
-        return {"target": episode.target - leg.landmarks[self.claw], "way": episode.way}
-
-    def scene(self, episode: Episode) -> Scene:
-        return Scene(targets=[episode.target])
+        return {**super().goal(leg, episode), "way": episode.way}
 
     def _aim(self, episode: Episode, claw: Array, is_new: Array) -> None:
         """Set the present target, and the direction to it from the one before."""
@@ -86,7 +73,7 @@ class ReachV1(Reach, TransferTask):
         self._load = load  # µN
 
     def start(self, episode: Episode) -> Start:
-        (toward,) = draw_upward(episode, 1)
+        (toward,) = self.draw_upward(episode, 1)
         size = self._load * episode.random.uniform(_LIGHTEST, 1.0)
         episode.load = size * toward / np.linalg.norm(toward)
         return super().start(episode)

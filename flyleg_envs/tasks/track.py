@@ -11,7 +11,7 @@ from flyleg_envs.motion.library import load_clips
 from flyleg_envs.task.base import Episode, Leg, Named, Scene, Start
 from flyleg_envs.tasks.benchmark import TRAINING, BenchmarkTask, ease, nearness
 from flyleg_envs.tasks.ground import GroundTask, travel
-from flyleg_envs.tasks.tracking import Clips
+from flyleg_envs.tasks.tracking import Clips, ClipTask
 from flyleg_envs.tasks.walk import MOST_SPEED, MOST_TURN
 from flyleg_envs.tracing.memory import lookup
 from flyleg_envs.values import declared
@@ -21,7 +21,7 @@ _NEAR = 0.06  # mm, the mean distance of the landmarks that earns a half
 _PACE = (10.0, 10.0, 5.0)  # mm/s forward and sideways, and rad/s, that earn a half
 
 
-class Track(GroundTask):
+class Track(GroundTask, ClipTask):
     """The task of `FlyTrack-v0`. `clip` is as for one leg, but its clips have all six.
 
     The landmarks are compared in the frame of the body, which should also travel as recorded.
@@ -34,23 +34,17 @@ class Track(GroundTask):
     @declared
     def __init__(self, limb: Limb, *, clip: Clips = TRAINING, **arguments: Any) -> None:
         super().__init__(limb, **arguments)
-        self.clips = tuple(Reference.of(x, limb) for x in load_clips(clip, limb))
-        self._lengths = np.array([len(x) for x in self.clips])
-        self._first = np.cumsum(self._lengths) - self._lengths
-        if (frames := self._lengths.min()) <= (used := self.steps + PREVIEW[-1]):
+        self.use_clips(Reference.of(x, limb) for x in load_clips(clip, limb))
+        if (frames := self.lengths.min()) <= (used := self.steps + PREVIEW[-1]):
             raise ValueError(f"A clip has {frames} frames of 2 ms. Give clips of over {used}.")
-        self.qpos, self.qvel, landmarks = (
-            np.concatenate([getattr(x, name) for x in self.clips])
-            for name in ("qpos", "qvel", "landmarks")
-        )
-        self._landmarks = np.array(list(map(_in_body, self.qpos, landmarks)), float)
+        self._landmarks = np.array(list(map(_in_body, self.qpos, self.landmarks)), float)
         self._travel = np.array(list(map(travel, self.qpos, self.qvel)), float)
 
     def start(self, episode: Episode) -> Start:
         random = episode.random
         episode.clip = random.integers(len(self.clips))
-        spare = lookup(self._lengths, episode.clip) - self.steps - PREVIEW[-1]
-        episode.first_row = lookup(self._first, episode.clip) + random.integers(spare)
+        spare = lookup(self.lengths, episode.clip) - self.steps - PREVIEW[-1]
+        episode.first_row = lookup(self.first, episode.clip) + random.integers(spare)
         episode.error = 0.0
         qpos, qvel = (lookup(x, episode.first_row) for x in (self.qpos, self.qvel))
         return self.standing(episode, qpos, qvel)

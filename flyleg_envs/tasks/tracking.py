@@ -1,6 +1,6 @@
 """The paper's task: follow a clip of joint angles."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,20 @@ MIN_STEPS = 20  # a random start leaves at least this many steps
 Clips = PathLike | Clip | Sequence[PathLike | Clip]
 
 
-class Tracking(Task):
+class ClipTask(Task):
+    """A task that draws on recorded movements."""
+
+    def use_clips(self, clips: Iterable[Reference]) -> None:
+        """`qpos`, `qvel` and `landmarks` hold these end to end, each from its row in `first`."""
+        self.clips = tuple(clips)
+        self.lengths = np.array([len(clip) for clip in self.clips])
+        self.first = np.cumsum(self.lengths) - self.lengths
+        self.qpos = np.concatenate([clip.qpos for clip in self.clips])
+        self.qvel = np.concatenate([clip.qvel for clip in self.clips])
+        self.landmarks = np.concatenate([clip.landmarks for clip in self.clips])
+
+
+class Tracking(ClipTask):
     """The task of the `FlyLegTrack` ids: follow a clip of joint angles.
 
     - `clip`: a name, a path or a `Clip`. From a list, or a split of the library, each episode
@@ -34,9 +47,6 @@ class Tracking(Task):
     - `preview`: whether the clip's next frames are observed.
     - `extra_obs`: any of `"phase"` and `"reference"`, to observe too.
     - `match`: `"angles"`, or `"positions"` to reward the landmarks alone.
-
-    `clips` has the clips as they are tracked. `qpos`, `qvel` and `landmarks` hold them end to end,
-    each from its row in `first`.
     """
 
     @declared
@@ -60,14 +70,8 @@ class Tracking(Task):
         self.init_noise = init_noise
         self.terms = MATCHES[one_of("match", match, MATCHES)]
         self.preview = preview
-        self.clips = tuple(_reference(motion, limb) for motion in load_clips(clip))
+        self.use_clips(_reference(motion, limb) for motion in load_clips(clip))
         self.clip = self.clips[0]  # in most tasks the only one
-        self.lengths = np.array([len(clip) for clip in self.clips])
-        self.first = np.cumsum(self.lengths) - self.lengths
-        self.qpos, self.qvel, self.landmarks = (
-            np.concatenate([getattr(clip, name) for clip in self.clips])
-            for name in ("qpos", "qvel", "landmarks")
-        )
         self.steps = int(self.lengths.max()) - 1
         self.reported = ("clip",) if len(self.clips) > 1 else ()
 
@@ -134,19 +138,15 @@ class Tracking(Task):
         return [{"frame": 0, "clip": index} for index in range(len(self.clips))]
 
     def measure(self, leg: Leg, episode: Episode) -> dict[str, float]:
+        misses = np.linalg.norm(leg.landmarks - self.landmarks[self.row(episode)], axis=-1)
         return {
             "joint_rmse_deg": np.sqrt(np.mean(self.rmse_deg(leg, episode) ** 2)),
-            "landmark_error_um": self.error_um(leg, episode).mean(),
+            "landmark_error_um": np.mean(1000 * misses.mean(axis=-1)),
         }
 
     def rmse_deg(self, leg: Leg, episode: Episode) -> np.ndarray:
         """Each joint's root-mean-square error over these steps, in degrees."""
         return np.degrees(np.sqrt(np.mean((leg.qpos - self.qpos[self.row(episode)]) ** 2, axis=0)))
-
-    def error_um(self, leg: Leg, episode: Episode) -> np.ndarray:
-        """The mean distance of the landmarks from the clip's, at each of these steps."""
-        errors = leg.landmarks - self.landmarks[self.row(episode)]
-        return 1000 * np.linalg.norm(errors, axis=-1).mean(axis=-1)
 
     @classmethod
     def held_out(cls, arguments: Mapping[str, Any], split: str) -> dict[str, Any]:
