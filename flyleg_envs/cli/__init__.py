@@ -20,8 +20,8 @@ from flyleg_envs.cli.output import Report, warn
 from flyleg_envs.files import keeping, output_file, output_folder
 
 _COMMANDS = (
-    *("evaluate", "score", "train", "leaderboard", "bench", "control", "check", "import_"),
-    *("infer", "fit", "biomech", "reproduce"),
+    *("evaluate", "train", "leaderboard", "bench", "control", "check", "import_", "infer"),
+    *("biomech", "reproduce"),
 )
 _EXPECTED = (ValueError, OSError, ImportError, RuntimeError)
 # What NumPy, PyTorch, MuJoCo, OpenSim and Python itself say, where they raise no MemoryError.

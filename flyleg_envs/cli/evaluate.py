@@ -1,10 +1,10 @@
-"""`flyleg list`, `evaluate` and `view`"""
+"""`flyleg list`, `evaluate`, `view` and `score`"""
 
 import argparse
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from flyleg_envs.cli.command import Collect, Commands, add_command, add_output, setting
+from flyleg_envs.cli.command import Collect, Commands, add_command, add_output, given, setting
 from flyleg_envs.cli.output import Report, table
 from flyleg_envs.envs.registry import DEFAULT_ID, OWN_IDS, arguments_of, plain_id, suite_name
 
@@ -13,6 +13,11 @@ if TYPE_CHECKING:
 
 POLICY = "zero, random, ppo or gradient (shipped), an .npz or .onnx file, or a run folder"
 _ARGUMENTS = """an argument of gym.make, such as clip=mine.csv or 'strength={"tibia_flexor":0}'"""
+_POLICIES = (
+    "a name such as ppo, or policy files, run folders or entries, one for each task and training "
+    "seed; in a quoted path, {task} stands for a task's name, and * for any text"
+)
+_COLUMNS = {"task": "", "seed": "", "score": ".3f", "standard_error": ".4f", "normalised": "z.3f"}
 _FORMS = {
     "standard_error": ("standard error", "{:.4f}"),
     "failure_rate": ("failed episodes", "{:.0%}"),
@@ -45,6 +50,16 @@ def register(commands: Commands) -> None:
     add_task_options(parser)
     parser.add_argument("--slow", type=float, default=20, help="times slower than life")
     parser.add_argument("--loops", type=int, help="episodes to show (default: until it is closed)")
+
+    parser = add_command(commands, "score", "Score a method on the benchmark's suites.", _score)
+    parser.add_argument("policies", metavar="POLICY", nargs="+", help=_POLICIES)
+    which = "suites, tasks or ids, such as leg or hold-neural (default: leg neural)"
+    parser.add_argument("--ids", metavar="NAME", nargs="+", help=which)
+    parser.add_argument("--episodes", type=int, help="for each policy (default: the task's number)")
+    parser.add_argument("--frame-skip", type=int, help="that ONNX policies were trained with")
+    add_output(parser, "--csv", "FILE", "write each score and the means there")
+    add_output(parser, "--figure", "FILE", "draw them in a .png, .pdf or .svg file")
+    parser.add_argument("--title", help="of the figure")
 
 
 def add_arguments_option(parser: argparse.ArgumentParser, which: str = _ARGUMENTS) -> None:
@@ -102,9 +117,9 @@ def _list(options: argparse.Namespace) -> Report:
             "id": env_id,
             "dm_control": suite_name(env_id),
             **{name: env_id in ids for name, ids in shipped.items()},
-            "arguments": given,
+            "arguments": arguments,
         }
-        for env_id, given in OWN_IDS.items()
+        for env_id, arguments in OWN_IDS.items()
     ]
     names = {
         "models": asset_names("models", ".xml"),
@@ -144,3 +159,16 @@ def _view(options: argparse.Namespace) -> Report:
     default = "ppo" if plain_id(options.env or DEFAULT_ID) in shipped_ids() else "zero"
     show(_play(options.policy or default, options), options.slow, options.loops)
     return Report()
+
+
+def _score(options: argparse.Namespace) -> Report:
+    from flyleg_envs.leaderboard.benchmark import mean_rows, score_benchmark, seed_rows
+
+    aggregate = score_benchmark(**given(options, score_benchmark))
+    rows = seed_rows(aggregate)
+    lines = [[format(row[name], form) for name, form in _COLUMNS.items()] for row in rows]
+    text = table([[name.replace("_", " ") for name in _COLUMNS], *lines])
+    figures = {"score": aggregate.score, "interval": aggregate.interval, "covers": aggregate.covers}
+    files = {name: path for name in options.outputs if (path := getattr(options, name))}
+    figures |= {"tasks": rows, "means": mean_rows(aggregate)}
+    return Report(figures, f"{text}\n\nMean normalised scores\n{aggregate}", files)

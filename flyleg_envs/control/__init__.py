@@ -7,8 +7,7 @@ neurons, in advance or from a controller such as a `Network`, and `lesion` silen
 
 from flyleg_envs.control.experiments.drives import Pulse
 from flyleg_envs.control.experiments.lesions import lesion
-from flyleg_envs.control.experiments.motions import Ramp, Sine
-from flyleg_envs.control.experiments.probe import Probe
+from flyleg_envs.control.experiments.rig import Probe, Ramp, Sine
 from flyleg_envs.control.experiments.sensing import names, sense
 from flyleg_envs.control.experiments.stimulation import Simulation, simulate
 from flyleg_envs.control.optimal.solution import Solution, optimize

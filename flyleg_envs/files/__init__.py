@@ -1,7 +1,6 @@
 """Find the files that ship with the package, and write files whole and never over the user's."""
 # ruff: noqa: F401
 
-from flyleg_envs.files.finding import asset, asset_names, cache_folder, find
 from flyleg_envs.files.folders import (
     keeping_earlier,
     output_file,
@@ -19,5 +18,5 @@ from flyleg_envs.files.formats import (
     write_json,
     write_text,
 )
-from flyleg_envs.files.inputs import PathLike, keeping
+from flyleg_envs.files.inputs import PathLike, asset, asset_names, cache_folder, find, keeping
 from flyleg_envs.files.writing import atomic, together

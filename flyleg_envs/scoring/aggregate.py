@@ -1,7 +1,7 @@
 """The mean of several tasks' normalised scores, and its interval."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,7 +43,7 @@ class TaskScores:
     @property
     def interval(self) -> tuple[float, float]:
         """The 95% interval of the mean of `normalised`."""
-        return _interval([self])
+        return Aggregate({"": self}).interval
 
     def normalise(self, scores: np.ndarray) -> np.ndarray:
         """Scores on the scale where no excitation is 0 and the reference is 1."""
@@ -67,8 +67,25 @@ class Aggregate:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """The 95% interval of `score`, from the variance over training seeds and over episodes."""
-        return _interval(list(self.tasks.values()))
+        """The 95% interval of `score`, from the variance over training seeds and over episodes.
+
+        It is Student's, for a sum of independent means, with Welch's degrees of freedom. A
+        bootstrap's is far too narrow with the three to five training seeds that studies have.
+        """
+        from scipy.special import stdtrit
+
+        tasks, half = self.tasks.values(), 0.0
+        episodes: dict[int, np.ndarray | float] = defaultdict(float)
+        for task in tasks:  # which share their reset seeds, and so their luck
+            episodes[task.episodes.shape[1]] += task.normalise(task.episodes.mean(axis=0))
+        samples = [task.normalised for task in tasks if len(task.episodes) > 1]
+        samples += map(np.asarray, episodes.values())
+        sizes = np.array([len(x) for x in samples])
+        variances = np.array([x.var(ddof=1) for x in samples]) / sizes / len(tasks) ** 2
+        if variances.any():
+            freedom = variances.sum() ** 2 / (variances**2 / (sizes - 1)).sum()
+            half = float(stdtrit(freedom, 0.975) * np.sqrt(variances.sum()))
+        return self.score - half, self.score + half
 
     @property
     def failure_rate(self) -> float | None:
@@ -109,24 +126,3 @@ class Aggregate:
         return "\n".join([*lines, f"The intervals cover {self.covers}."])
 
     __repr__ = __str__
-
-
-def _interval(tasks: Sequence[TaskScores]) -> tuple[float, float]:
-    """Student's, for a sum of independent means, with Welch's degrees of freedom.
-
-    A bootstrap's is far too narrow with the three to five training seeds that studies have.
-    """
-    from scipy.special import stdtrit
-
-    episodes: dict[int, np.ndarray | float] = defaultdict(float)
-    for task in tasks:  # which share their reset seeds, and so their luck
-        episodes[task.episodes.shape[1]] += task.normalise(task.episodes.mean(axis=0))
-    samples = [task.normalised for task in tasks if len(task.episodes) > 1]
-    samples += map(np.asarray, episodes.values())
-    sizes = np.array([len(x) for x in samples])
-    variances = np.array([x.var(ddof=1) for x in samples]) / sizes / len(tasks) ** 2
-    mean, half = np.mean([task.normalised.mean() for task in tasks]), 0.0
-    if variances.any():
-        freedom = variances.sum() ** 2 / (variances**2 / (sizes - 1)).sum()
-        half = stdtrit(freedom, 0.975) * np.sqrt(variances.sum())
-    return float(mean - half), float(mean + half)

@@ -1,8 +1,9 @@
-"""Versioned `.npz` files of numbers and one JSON header. Reading one never unpickles."""
+"""Policies as versioned `.npz` files of numbers and a JSON header. Reading never unpickles."""
 
 import json
 import zipfile
-from typing import Annotated, Any
+from dataclasses import dataclass, field, fields
+from typing import Annotated, Any, ClassVar, Self
 
 import msgspec
 import numpy as np
@@ -15,27 +16,41 @@ MAX_BYTES = 256 * 2**20
 StoredId = Annotated[str, msgspec.Meta(pattern="^[^:]+$")]  # since `module:ID` imports the module
 
 
-class _Origin(msgspec.Struct):
-    """The fields that every kind of policy has, which say where and how it was made."""
+@dataclass(eq=False, kw_only=True)
+class Archived:
+    """A policy that is saved as its fields. These, in the header, say where and how it was made."""
 
-    extra_obs: tuple[str, ...]
-    env_id: StoredId | None
-    arguments: dict[str, Any]
-    inputs: dict[str, str] = {}
-    action_curve: float | None = None
-    model_access: Any = False  # true or false, as a user's own agent put it
+    kind: ClassVar[str]
+    batched: ClassVar[bool] = True
+
+    extra_obs: tuple[str, ...] = ()  # what it observed
+    env_id: StoredId | None = None
+    arguments: dict[str, Any] = field(default_factory=dict)  # besides the id's own
+    inputs: dict[str, str] = field(default_factory=dict)  # its leg, and its files' content
+    action_curve: float | None = None  # that of its environment
+    model_access: bool = False  # whether it learnt or planned with the equations of motion
+
+    def content(self) -> dict[str, Any]:
+        """What its file holds, by name."""
+        return {x.name: getattr(self, x.name) for x in fields(self)}
+
+    def save(self, path: PathLike) -> None:
+        content = {"kind": self.kind} | self.content()
+        header = {name: x for name, x in content.items() if not isinstance(x, np.ndarray)}
+        _write(path, header, {k: x for k, x in content.items() if k not in header and len(x)})
+
+    @classmethod
+    def restore(cls, header: dict[str, Any], arrays: dict[str, np.ndarray], **rest: Any) -> Self:
+        """From what `read_archive` gives. `rest` has those of its own fields that are no arrays."""
+        if missing := {"extra_obs", "env_id", "arguments"} - header.keys():
+            raise KeyError(min(missing))
+        access = bool(header.get("model_access"))  # which a user's agent may have given as 1
+        origin = msgspec.convert(header | {"model_access": access}, Archived)
+        own = {x.name: arrays[x.name] for x in fields(cls) if x.name in arrays}
+        return cls(**own | rest | vars(origin))
 
 
-def describe(policy: Any) -> dict[str, Any]:
-    return {key: getattr(policy, key) for key in ("kind", *_Origin.__struct_fields__)}
-
-
-def origin(header: dict[str, Any]) -> dict[str, Any]:
-    found = msgspec.convert(header, _Origin)
-    return msgspec.structs.asdict(found) | {"model_access": bool(found.model_access)}
-
-
-def write_archive(path: PathLike, header: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
+def _write(path: PathLike, header: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
     text = np.array(json.dumps(storable({"format": FORMAT, **header})))
     with atomic(path) as temporary, temporary.open("wb") as file:
         np.savez_compressed(file, allow_pickle=False, header=text, **arrays)
@@ -83,7 +98,7 @@ def round_to_float16(path: PathLike) -> None:
     matrices = {name: x for name, x in arrays.items() if x.ndim == 2}
     if large := [k for k, x in matrices.items() if (np.abs(x) > np.finfo(np.float16).max).any()]:
         raise ValueError(f"{large[0]} has a number too large for float16. Leave out that option.")
-    write_archive(path, header, arrays | {k: x.astype(np.float16) for k, x in matrices.items()})
+    _write(path, header, arrays | {k: x.astype(np.float16) for k, x in matrices.items()})
 
 
 def storable(arguments: dict[str, Any]) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 import ast
 import json
-import os
 import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -12,6 +11,7 @@ import mujoco
 
 from flyleg_envs.envs.registry import OWN_IDS, arguments_of
 from flyleg_envs.envs.setup import task_class
+from flyleg_envs.files.inputs import named_files
 from flyleg_envs.files.provenance import digest
 from flyleg_envs.model import DEFAULT_MODEL
 from flyleg_envs.scoring.archive import storable
@@ -79,17 +79,14 @@ def changed(recorded: Inputs, present: Inputs) -> list[str]:
 
 
 def _files(value: Any) -> list[Path]:
-    if isinstance(value, dict | list):
-        items = value.values() if isinstance(value, dict) else value
-        return [file for item in items for file in _files(item)]
-    # Unlike Path's, these two take any text, however long or odd.
-    text = os.path.expanduser(value) if isinstance(value, str) else ""  # noqa: PTH111
-    if not os.path.isfile(text) or text == Path(text).stem:  # noqa: PTH113  # a name, as "walk" is
-        return []
-    if not text.endswith(".xml"):
-        return [Path(text)]
-    parts = map(Path, mujoco.mju_getXMLDependencies(text))  # itself, its includes and its meshes
-    return sorted(filter(Path.is_file, parts), key=digest)
+    files = []
+    for text in named_files(value):
+        if text.endswith(".xml"):  # itself, its includes and its meshes
+            parts = map(Path, mujoco.mju_getXMLDependencies(text))
+            files += sorted(filter(Path.is_file, parts), key=digest)
+        elif text != Path(text).stem:  # which is a name, as "walk" is
+            files.append(Path(text))
+    return files
 
 
 def _imported(file: Path, root: Path) -> Iterator[Path]:

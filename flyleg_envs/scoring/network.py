@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from flyleg_envs.files import PathLike
-from flyleg_envs.scoring.archive import describe, origin, write_archive
+from flyleg_envs.scoring.archive import Archived
 
 ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "identity": lambda x: x,
@@ -40,7 +39,7 @@ class Layer:
 
 
 @dataclass(eq=False)
-class Network:
+class Network(Archived):
     """x = clip((observation - mean) / std, ±bound); the layers; action = clip((x + 1) / 2, 0, 1)
 
     With an `action_curve`, the action is clip(x, -1, 1) instead.
@@ -59,31 +58,19 @@ class Network:
     size or on the processor.
     """
 
-    kind: ClassVar[str] = "network"
-    batched: ClassVar[bool] = True
+    kind = "network"
 
     layers: tuple[Layer, ...]
     mean: np.ndarray
     std: np.ndarray
     bound: float
-    extra_obs: tuple[str, ...] = ()
-    env_id: str | None = None  # where it was trained
-    arguments: dict[str, Any] = field(default_factory=dict)  # and with which other arguments
-    model_access: bool = False  # whether it learnt from the equations of motion
     rates: np.ndarray = field(default_factory=lambda: np.empty(0))  # rad a step
     memory: np.ndarray = field(default_factory=lambda: np.empty(0))  # shares
-    inputs: dict[str, str] = field(default_factory=dict)  # its leg, and its files' content
-    action_curve: float | None = None  # that of its environment
     rhythm: np.ndarray = field(default_factory=lambda: np.empty(0))  # (actions, 2 × rates)
     hold: int = 1
-    _calls: int = field(default=0, init=False)
-    _output: Any = field(default=None, init=False)
-    _step: Any = field(default=0, init=False)
-    _means: Any = field(default=None, init=False)
-    _states: dict[int, np.ndarray] = field(default_factory=dict, init=False)  # of its LSTM layers
-    _shape: tuple[int, ...] | None = field(default=None, init=False)  # of what it remembers
 
     def __post_init__(self) -> None:
+        self.reset()
         shape = self.mean.shape
         if len(shape) != 1 or self.std.shape != shape or not (self.std > 0).all():
             raise ValueError("mean and std must be vectors of one length, and std positive")
@@ -116,8 +103,10 @@ class Network:
 
     def reset(self, frame: ArrayLike = 0) -> None:
         """Forget the episode. Set any clock to this frame, or to one for each environment."""
-        self._step, self._means, self._states = np.array(frame), None, {}
-        self._calls = 0
+        self._step, self._calls = np.array(frame), 0
+        self._means: list[np.ndarray] | None = None
+        self._states: dict[int, np.ndarray] = {}  # of its LSTM layers
+        self._shape: tuple[int, ...] | None = None  # of the observation that it remembers
 
     def __call__(self, observation: np.ndarray) -> np.ndarray:
         x = np.asarray(observation, dtype=float)
@@ -158,36 +147,21 @@ class Network:
                 x = ACTIVATIONS[layer.activation](x @ layer.weight.T + layer.bias)
         return x.clip(-1.0, 1.0)
 
-    def save(self, path: PathLike) -> None:
-        header = describe(self) | {
-            "bound": self.bound,
-            "hold": self.hold,
-            "activations": [layer.activation for layer in self.layers],
-        }
-        arrays = {"mean": self.mean, "std": self.std}
-        optional = {"rates": self.rates, "memory": self.memory, "rhythm": self.rhythm}
-        arrays |= {name: values for name, values in optional.items() if len(values)}
+    def content(self) -> dict[str, Any]:
+        content = super().content()
+        content["activations"] = [layer.activation for layer in content.pop("layers")]
         for index, layer in enumerate(self.layers):
-            arrays |= {f"weight_{index}": layer.weight, f"bias_{index}": layer.bias}
-        write_archive(path, header, arrays)
+            content |= {f"weight_{index}": layer.weight, f"bias_{index}": layer.bias}
+        return content
 
     @classmethod
-    def restore(cls, header: dict[str, Any], arrays: dict[str, np.ndarray]) -> "Network":
+    def restore(cls, header: dict[str, Any], arrays: dict[str, np.ndarray], **rest: Any) -> Self:
         layers = tuple(
             Layer(arrays[f"weight_{index}"], arrays[f"bias_{index}"], activation)
             for index, activation in enumerate(header["activations"])
         )
-        return cls(
-            layers,
-            mean=arrays["mean"],
-            std=arrays["std"],
-            bound=float(header["bound"]),
-            hold=header.get("hold", 1),
-            rates=arrays.get("rates", np.empty(0)),
-            memory=arrays.get("memory", np.empty(0)),
-            rhythm=arrays.get("rhythm", np.empty(0)),
-            **origin(header),
-        )
+        bound, hold = float(header["bound"]), header.get("hold", 1)
+        return super().restore(header, arrays, layers=layers, bound=bound, hold=hold)
 
 
 def remember(observation: Any, means: Sequence[Any], shares: Any) -> tuple[list[Any], list[Any]]:

@@ -1,21 +1,19 @@
 """A proportional-derivative controller of the leg, as plain arrays."""
 
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, Self
 
 import numpy as np
 
-from flyleg_envs.files import PathLike
-from flyleg_envs.scoring.archive import describe, origin, write_archive
+from flyleg_envs.scoring.archive import Archived
 from flyleg_envs.task.actions import Curve
 
 GAINS = ("stiffness", "angle", "ahead", "damping", "ridge", "kept", "tone")
-_ARRAYS = ("gains", "parts", "jacobian", "torques")
 _DAMPED = 0.05  # mm², so that the Jacobian has an inverse in every pose
 
 
 @dataclass(eq=False)
-class PdController:
+class PdController(Archived):
     """torque = stiffness Jᵀe + angle J⁺e + ahead p - damping v;  u = kept a + tone + B⁺ torque
 
     `parts` (parts, values) marks the observed angles q, velocities v, activations a, the target
@@ -24,19 +22,13 @@ class PdController:
     has the `GAINS` on its last axis.
     """
 
-    kind: ClassVar[str] = "pd"
-    batched: ClassVar[bool] = True
+    kind = "pd"
 
     gains: np.ndarray
     parts: np.ndarray
     jacobian: np.ndarray
     torques: np.ndarray
-    extra_obs: tuple[str, ...] = ()
-    env_id: str | None = None
-    arguments: dict[str, Any] = field(default_factory=dict)
-    inputs: dict[str, str] = field(default_factory=dict)
-    action_curve: float | None = None
-    model_access: bool = True
+    model_access: bool = field(default=True, kw_only=True)
 
     def reset(self) -> None:
         """It has no memory."""
@@ -59,14 +51,10 @@ class PdController:
         levels = (gain["kept"] * a + gain["tone"] + change).clip(0.0, 1.0)
         return Curve(self.action_curve).actions(levels).astype(np.float32)
 
-    def save(self, path: PathLike) -> None:
-        write_archive(path, describe(self), {name: getattr(self, name) for name in _ARRAYS})
-
     @classmethod
-    def restore(cls, header: dict[str, Any], arrays: dict[str, np.ndarray]) -> "PdController":
-        gains, parts, jacobian, torques = (arrays[name] for name in _ARRAYS)
-        policy = cls(gains, parts, jacobian, torques, **origin(header))
-        policy(np.zeros(parts.shape[-1:]))  # which fails if the arrays do not fit together
+    def restore(cls, header: dict[str, Any], arrays: dict[str, np.ndarray], **rest: Any) -> Self:
+        policy = super().restore(header, arrays)
+        policy(np.zeros(policy.parts.shape[-1:]))  # which fails if the arrays do not fit together
         return policy
 
 

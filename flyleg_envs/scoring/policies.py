@@ -1,7 +1,8 @@
-"""Policies by name or path."""
+"""Policies by name or path, and those that look at no observation."""
 
 import os
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -19,12 +20,11 @@ from flyleg_envs.envs.registry import (
 )
 from flyleg_envs.envs.setup import load_setup
 from flyleg_envs.files import PathLike, asset
-from flyleg_envs.scoring.archive import read_archive
+from flyleg_envs.scoring.archive import Archived, read_archive
 from flyleg_envs.scoring.inputs import curve_of
 from flyleg_envs.scoring.network import Network
 from flyleg_envs.scoring.onnx_policy import OnnxPolicy
 from flyleg_envs.scoring.pd_policy import PdController
-from flyleg_envs.scoring.replay import Replay
 from flyleg_envs.scoring.sb3_policy import Sb3Policy, check_wrappers
 from flyleg_envs.task.actions import Curve
 
@@ -33,8 +33,6 @@ NAMES = (*BLIND, "ppo", "gradient")
 RUN_POLICY = "policy.npz"
 
 Policy = Callable[[np.ndarray], ArrayLike]
-SavedPolicy = Network | PdController | Replay | OnnxPolicy
-_KINDS: dict[str, Any] = {x.kind: x for x in (Network, PdController, Replay)}
 
 
 class Blind:
@@ -53,6 +51,37 @@ class Blind:
     def __call__(self, observation: np.ndarray) -> np.ndarray:
         shape = (*np.shape(observation)[:-1], self._size)
         return self._low + self._span * self._generator.random(shape, dtype=np.float32)
+
+
+@dataclass(eq=False)
+class Replay(Archived):
+    """The actions that an agent took in the scored episodes, which it repeats."""
+
+    kind = "actions"
+    _step = 0
+
+    actions: np.ndarray  # (episodes, steps, muscles)
+
+    def __post_init__(self) -> None:
+        if self.actions.ndim != 3:
+            raise ValueError("actions must have shape (episodes, steps, muscles)")
+
+    def reset(self) -> None:
+        self._step = 0
+
+    def __call__(self, observation: np.ndarray) -> np.ndarray:
+        episodes, steps, _ = self.actions.shape
+        if np.shape(observation)[:-1] != (episodes,) or self._step == steps:
+            raise ValueError(
+                f"These are the recorded actions of {episodes} episodes of {steps} steps, and can "
+                f"only be scored on {self.env_id}, with the arguments and seeds of their recording."
+            )
+        self._step += 1
+        return self.actions[:, self._step - 1]
+
+
+SavedPolicy = Network | PdController | Replay | OnnxPolicy
+_KINDS: dict[str, Any] = {x.kind: x for x in (Network, PdController, Replay)}
 
 
 def load_policy(

@@ -1,6 +1,6 @@
 """The score: mean reward per step over whole episodes, on MuJoCo, from reset seeds 0 onward."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -13,17 +13,9 @@ from flyleg_envs.envs.registry import (
 )
 from flyleg_envs.envs.setup import load_setup, task_class
 from flyleg_envs.files import PathLike, writable_file
-from flyleg_envs.scoring.inputs import (
-    UNRECORDED_MODEL,
-    Inputs,
-    changed,
-    data_inputs,
-    made_on,
-    with_leg,
-)
+from flyleg_envs.scoring.inputs import UNRECORDED_MODEL, Inputs, changed, data_inputs, with_leg
 from flyleg_envs.scoring.onnx_policy import OnnxPolicy
 from flyleg_envs.scoring.policies import BLIND, Blind, Policy, as_policy, is_name, load_policy
-from flyleg_envs.scoring.replay import Replay
 from flyleg_envs.scoring.rollout import TEST_SEEDS, Player, Rollout, Score, own_frame_skip
 from flyleg_envs.scoring.sb3_policy import Sb3Policy
 from flyleg_envs.task.setup import Setup
@@ -80,16 +72,8 @@ def record(policy: Any, path: PathLike, env_id: str | None = None, **arguments: 
         raise ValueError("Recorded actions are replayed on the scored seeds. Leave out `seeds`.")
     path = writable_file(path, policy, arguments)
     rollout = play(policy, env_id, seeds=None, **arguments)
-    save_actions(rollout, path, getattr(policy, "model_access", False))
+    rollout.replay(getattr(policy, "model_access", False)).save(path)
     return rollout.score()
-
-
-def save_actions(rollout: Rollout, path: PathLike, model_access: bool) -> None:
-    others = {name: x for name, x in (rollout.arguments or {}).items() if name != "extra_obs"}
-    extras = getattr(rollout.task, "extra_obs", ())
-    origin = made_on(str(rollout.env_id), others)
-    chosen = rollout.actions[:, :: rollout.setup.frame_skip]
-    Replay(chosen, extras, model_access=model_access, **origin).save(path)
 
 
 def play(
@@ -113,22 +97,12 @@ def play(
     setup = scored_setup(env_id, **(observed | arguments))
     if agent is None:
         agent = Blind(policy, len(setup.actions.names), setup.curve)
-    player = scoring_player(setup, seeds, engine, threads)
+    seeds = seeds or range(setup.task.scored_episodes)
+    if threads is None and len(seeds) <= len(TEST_SEEDS):  # while many share all the cores
+        threads = 1
+    player = Player(setup, seeds, engine, threads=threads)
     player.frame_skip = setup.frame_skip  # even if that is 1, and the policy's own is not
     return replace(player(agent), env_id=plain_id(env_id), arguments=arguments)
-
-
-def scoring_player(
-    setup: Setup,
-    seeds: Sequence[int] | None = None,
-    engine: str = "mujoco",
-    threads: int | None = None,
-) -> Player:
-    """For these seeds, or for the task's own. By default, many episodes share all the cores."""
-    seeds = range(setup.task.scored_episodes) if seeds is None else seeds
-    if threads is None and len(seeds) <= len(TEST_SEEDS):
-        threads = 1
-    return Player(setup, seeds, engine, threads=threads)
 
 
 def curve_seeds(setup: Setup) -> range:

@@ -3,17 +3,19 @@
 import itertools
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
 from flyleg_envs.engines import make_engine
 from flyleg_envs.progress import progress
+from flyleg_envs.scoring.inputs import made_on
 from flyleg_envs.scoring.network import Network
-from flyleg_envs.scoring.policies import Policy, match_range
+from flyleg_envs.scoring.policies import Policy, Replay, match_range
 from flyleg_envs.task.base import Episode, Leg, Scene
 from flyleg_envs.task.episodes import Episodes
 from flyleg_envs.task.setup import Setup
@@ -94,20 +96,12 @@ class Rollout:
     terms: dict[str, np.ndarray]
     leg: Leg
     memory: Episode
-    env_id: str | None = None  # where it was played, if it has one
-    arguments: Mapping[str, Any] | None = None  # and with which other arguments
+    env_id: str = ""  # where it was played, if it has one
+    arguments: dict[str, Any] = field(default_factory=dict)  # and with which other arguments
 
     @property
     def task(self) -> Any:
         return self.setup.task
-
-    @property
-    def qpos(self) -> np.ndarray:
-        return self.leg.qpos
-
-    @property
-    def act(self) -> np.ndarray:
-        return self.leg.act
 
     @property
     def _lengths(self) -> np.ndarray:
@@ -121,18 +115,20 @@ class Rollout:
         def played(values: np.ndarray) -> np.ndarray:
             return values.reshape(self.played.size, *values.shape[2:]) if whole else values[at]
 
-        leg = Leg(**{name: played(x) for name, x in vars(self.leg).items()})
-        memory = Episode(**{name: played(x) for name, x in vars(self.memory).items()})
-        return leg, memory
+        return _mapped(played, self.leg), _mapped(played, self.memory)
 
     def scenes(self, episode: int) -> list[Scene]:
         """What is drawn beside the leg, at each step of an episode."""
-        _, memory = self.steps(episode)
-        scenes = []
-        for step in range(self.played[episode].sum()):
-            moment = Episode(**{name: x[step] for name, x in vars(memory).items()})
-            scenes.append(self.task.scene(moment))
-        return scenes
+        steps = np.flatnonzero(self.played[episode])
+        return [self.task.scene(_mapped(itemgetter((episode, x)), self.memory)) for x in steps]
+
+    def replay(self, model_access: bool = False) -> Replay:
+        """The actions that were chosen, as a policy that repeats them on the same id."""
+        others = {name: x for name, x in self.arguments.items() if name != "extra_obs"}
+        origin = made_on(self.env_id, others) | {"extra_obs": getattr(self.task, "extra_obs", ())}
+        return Replay(
+            self.actions[:, :: self.setup.frame_skip], model_access=model_access, **origin
+        )
 
     def episode_scores(self) -> np.ndarray:
         """The mean reward of each episode."""
@@ -188,34 +184,32 @@ class Player:
             raise ValueError("A task needs one or more `trials` that all name the same options.")
         count = max(len(seeds), len(self._options))
         self.seeds = list(itertools.islice(itertools.cycle(seeds), count))
-        self._episodes: Episodes | None = None
+        self._episodes: Any = None  # made for the first policy, and kept for others like it
 
     def __call__(self, policy: Policy, show_progress: bool = False) -> Rollout:
         count, steps = len(self.seeds), self._setup.task.steps
-        size = count if getattr(policy, "batched", False) else 1
-        episodes, places = self._episodes_of(size), np.arange(count)
         groups: dict[str, list[np.ndarray]] = defaultdict(list)
         shown = show_progress or steps > _QUICK_STEPS or count > _QUICK_EPISODES
         with progress("Playing", steps * count, shown) as update:
-            for first in range(0, count, size):
-                which, rows = slice(first, first + size), defaultdict(list)
-                for row in self._play(policy, episodes, self.seeds[which], places[which]):
-                    for name, x in (row | _state(episodes)).items():
+            for done, batch in enumerate(self._batches(policy, self.seeds, range(count))):
+                rows = defaultdict(list)
+                for step, row in enumerate(batch, start=1):
+                    for name, x in (row | _state(self._episodes)).items():
                         rows[name].append(x.copy())
-                    update(first * steps + size * len(rows["played"]))
+                    update((done * steps + step) * len(row["played"]))
                 for name in list(rows):  # one at a time, so that few are in memory twice
                     groups[name].append(np.stack(rows.pop(name), axis=1))
         arrays = {name: _joined(groups.pop(name), name == "played") for name in list(groups)}
         return Rollout(
             self._setup,
-            trials=places % len(self._options),
+            trials=np.arange(count) % len(self._options),
             played=arrays["played"],
             failed=np.any(arrays["failed"] & arrays["played"], axis=1),
             actions=arrays["actions"],
             reward=arrays["reward"],
-            terms={name: arrays[name] for name in episodes.outcome.terms},
+            terms={name: arrays[name] for name in self._episodes.outcome.terms},
             leg=Leg(**{x.name: arrays[f"leg.{x.name}"] for x in fields(Leg)}),
-            memory=Episode(**{name: arrays[f"episode.{name}"] for name in episodes.memory}),
+            memory=Episode(**{name: arrays[f"episode.{name}"] for name in self._episodes.memory}),
         )
 
     def episode_scores(
@@ -236,30 +230,32 @@ class Player:
 
     def _returns(self, policy: Policy, seeds: Sequence[int], places: Sequence[int]) -> np.ndarray:
         """(2, episodes): what each earned, and the steps that it is scored over."""
-        size = len(self.seeds) if getattr(policy, "batched", False) else 1
-        episodes, found = self._episodes_of(size), []
-        for first in range(0, len(seeds), size):
-            which = np.arange(first, first + size) % len(seeds)
-            earned, steps = np.zeros((2, size))
-            batch_seeds = [seeds[x] for x in which.tolist()]
-            for row in self._play(policy, episodes, batch_seeds, np.take(places, which)):
-                earned += np.where(row["played"], row["reward"], 0.0)
-                steps += row["played"]
+        found = []
+        for batch in self._batches(policy, seeds, places):
+            earned = steps = np.zeros(self._episodes.engine.size)
+            for row in batch:
+                earned = earned + np.where(row["played"], row["reward"], 0.0)
+                steps = steps + row["played"]
             found.append([earned, _scored_steps(self._setup, steps)])
         return np.hstack(found)[:, : len(seeds)]
 
-    def _episodes_of(self, size: int) -> Episodes:
+    def _batches(
+        self, policy: Policy, seeds: Sequence[int], places: Sequence[int]
+    ) -> Iterator[Iterator[_Row]]:
+        """The steps of each batch of episodes. The last is filled up with the first episodes."""
+        size = len(self.seeds) if getattr(policy, "batched", False) else 1
         if self._episodes is None or self._episodes.engine.size != size:
             physics = make_engine(self._setup.limb.model, size, self._engine, self._threads)
             self._episodes = Episodes(replace(self._setup, frame_skip=1), physics)
-        return self._episodes
+        for first in range(0, len(seeds), size):
+            which = [x % len(seeds) for x in range(first, first + size)]
+            options = [self._options[places[x] % len(self._options)] for x in which]
+            yield self._play(policy, [seeds[x] for x in which], options)
 
-    def _play(
-        self, policy: Any, episodes: Episodes, seeds: Sequence[int], places: np.ndarray
-    ) -> Iterator[_Row]:
+    def _play(self, policy: Any, seeds: list[int], options: list[Any]) -> Iterator[_Row]:
         """Yields what was done and earned, after each step."""
-        options = [self._options[x] for x in places % len(self._options)]
-        outcome, setup = episodes.outcome, self._setup
+        episodes, setup = self._episodes, self._setup
+        outcome = episodes.outcome
         match_range(policy, setup.curve)
         episodes.seed(seeds)
         by_name = {name: [trial[name] for trial in options] for name in options[0]}
@@ -301,6 +297,11 @@ def _scored_steps(setup: Setup, played: np.ndarray) -> np.ndarray:
     """What each episode's return is divided by, given how many steps it played."""
     whole = min(setup.max_episode_steps or setup.task.steps, setup.task.steps)
     return np.full_like(played, whole) if setup.task.counts_failures else played
+
+
+def _mapped(function: Callable[[np.ndarray], Any], record: Any) -> Any:
+    """A `Leg` or an `Episode`, with that function of each of its arrays."""
+    return type(record)(**{name: function(x) for name, x in vars(record).items()})
 
 
 def _state(episodes: Episodes) -> _Row:

@@ -1,14 +1,14 @@
 """Control steps per second of each front and engine, under random actions and with resets."""
 
 import itertools
-import statistics
 import time
 import tracemalloc
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib.util import find_spec
-from typing import Any, NamedTuple
+from statistics import fmean, median
+from typing import Any
 
 import gymnasium
 import mujoco
@@ -16,7 +16,7 @@ import numpy as np
 
 from flyleg_envs import suite
 from flyleg_envs.engines import ENGINES, PRECISIONS, Engine, cores, make_engine
-from flyleg_envs.envs.registry import DEFAULT_ID, make_jax
+from flyleg_envs.envs.registry import DEFAULT_ID, NEURAL, make_jax
 from flyleg_envs.files import PathLike
 from flyleg_envs.model.limb import CONTROL_DT, load_limb, substeps
 from flyleg_envs.perturbations import Push, Randomize
@@ -29,38 +29,40 @@ _SCANNED = 100  # steps
 _MOST_ON_MUJOCO = 4096  # beyond this one step takes seconds, and shows nothing new
 _WARM_UP_STEPS, _WARM_UP_SECONDS = 250, 5.0  # so that the members' episodes end at their usual rate
 _PERTURBATIONS = (Push(1.0), Randomize(0.3))
-_NEURAL = {"actions": "motor_neurons", "senses": "proprioceptors"}
 # Further arguments, by front. Both have the same leg, so their ratio is the cost of the neurons.
 _VARIANTS: dict[str, dict[str, Any]] = {
     "make_vec, physiological": {"model": "physiological"},
-    "make_vec, neural": {"model": "physiological", **_NEURAL},
+    "make_vec, neural": {"model": "physiological", **NEURAL},
 }
 _WALK, _STANDING = "FlyWalk-v0", (0.1, 0.2)  # and the range of its excitations
-# A step, the engine whose threads share it, and the bytes that each member takes.
-_Stepper = tuple[Callable[[], object], Any, int | None]
+_Step = Callable[[], Any]
+_Loop = np.ndarray | None  # excitations (steps, muscles) that repeat, in place of random ones
 
 
-class Case(NamedTuple):
+@dataclass
+class Timing:
+    """A case to time, and what was then measured."""
+
     front: str
     engine: str  # or the GPU that the compiled engine is on
     envs: int = 1
     threads: int = 1
     precision: str = "double"
     perturbed: bool = False  # by a push and randomised parameters
-
-
-@dataclass(frozen=True)
-class Timing:
-    front: str
-    engine: str
-    envs: int
-    threads: int
-    precision: str
-    perturbed: bool
-    steps_per_second: float
-    ratio: float | None  # to the baseline
+    steps_per_second: float = 0.0
+    ratio: float | None = None  # to the baseline
     bytes_per_env: int | None = None  # at the peak of a step; MuJoCo's and a GPU's are not traced
     serial_share: float | None = None  # of a step's time, in which the other threads have no work
+
+    @property
+    def choice(self) -> dict[str, Any]:
+        """The arguments that choose its engine."""
+        on_gpu = {} if self.engine in ENGINES else {"engine": "compiled", "device": self.engine}
+        return {
+            "engine": self.engine,
+            "threads": self.threads,
+            "precision": self.precision,
+        } | on_gpu
 
 
 @declared
@@ -85,80 +87,66 @@ def benchmark(
 
     `jax` is an id, whose `make_jax` alone is timed in a scan. The ratio is then to its `make_vec`.
     """
-    threads, loop = threads or sorted({1, cores()}), _drive(drive, model)
+    threads = threads or sorted({1, cores()})
+    if drive is not None and model is None:
+        raise ValueError("A drive is for one model. Give that model too.")
     if jax is not None:
         if baseline or device or model:
             raise ValueError("JAX is timed against make_vec. Give no baseline, device or model.")
         return [_jax_timing(jax, *own, seconds) for own in itertools.product(sizes, threads)]
     if model is None:
-        cases, stepper = _cases(sizes, threads, device), _stepper
+        physics = loop = bare = None
+        cases = list(_front_cases(sizes, threads, device))
     else:
-        fronts = ("engine", _WALK) if model == "fly" and not (drive or device) else ("engine",)
+        limb, fronts = load_limb(model), ["engine"]
+        loop = None if drive is None else _drive(drive, limb.muscles)
+        if model == "fly" and not (drive or device):
+            fronts.append(_WALK)
+            loop = np.random.default_rng(0).uniform(*_STANDING, (31, len(limb.muscles)))
+        physics, bare = limb.model, _bare_step(limb.model, loop)
         each = itertools.product(sizes, threads, PRECISIONS)
-        cases = [Case(front, device or "compiled", *own) for own in each for front in fronts]
-        if _WALK in fronts:
-            loop = np.random.default_rng(0).uniform(*_STANDING, (31, len(load_limb(model).muscles)))
-        stepper = partial(_engine_stepper, load_limb(model).model, loop)
-    bare = None
+        cases = [Timing(front, device or "compiled", *own) for own in each for front in fronts]
     if baseline is not None:
-        bare = _bare_loop(mujoco.MjModel.from_xml_path(str(baseline)))
-    elif model is not None:
-        bare = _bare_loop(load_limb(model).model, loop)
-    timings: list[Timing] = []
+        bare = _bare_step(mujoco.MjModel.from_xml_path(str(baseline)))
     bare_rates = []
     with progress("Timing", len(cases)) as update:
-        for case in cases:
-            update(len(timings), f"{case.front}, {case.engine}, {case.envs} on {case.threads}")
-            step, engine, memory = stepper(case)
+        for done, case in enumerate(cases):
+            update(done, f"{case.front}, {case.engine}, {case.envs} on {case.threads}")
+            step, engine = _stepper(case, physics, loop)
             _rate(step, min(_WARM_UP_SECONDS, 5 * seconds), _WARM_UP_STEPS)
-            rates, ratios = [], []
-            for _ in range(ROUNDS):
-                rates.append(case.envs * _rate(step, seconds / ROUNDS))
-                if bare is not None:
-                    bare_rates.append(_rate(bare, seconds / ROUNDS))
-                    ratios.append(rates[-1] / bare_rates[-1])
-            ratio = statistics.median(ratios) if ratios else None
-            shared = case.engine == "compiled" and case.threads > 1
-            serial = _serial_share(step, engine, seconds / ROUNDS) if shared else None
-            timings.append(
-                Timing(
-                    **case._asdict(),
-                    steps_per_second=statistics.median(rates),
-                    ratio=ratio,
-                    bytes_per_env=memory,
-                    serial_share=serial,
-                )
-            )
-    if bare_rates:
-        case, rate = Case("baseline", "mujoco"), statistics.median(bare_rates)
-        timings.insert(0, Timing(**case._asdict(), steps_per_second=rate, ratio=1))
-    return timings
-
-
-def _cases(sizes: Sequence[int], threads: Sequence[int], device: str | None) -> list[Case]:
-    cases = []
-    if device is None:
-        cases += [Case("gym.make", "mujoco"), Case("gym.make", "compiled")]
-        if find_spec("dm_control"):
-            cases.append(Case("dm_control", "mujoco"))
-        for size, count in itertools.product(sizes, threads):
-            if size <= _MOST_ON_MUJOCO:
-                cases.append(Case("make_vec", "mujoco", size, count))
-    engine, threads = (device, [1]) if device else ("compiled", threads)
-    largest = max(sizes)
-    for precision in "double", "single":
-        for size, count in itertools.product(sizes, threads):
-            cases.append(Case("make_vec", engine, size, count, precision))
-        for count in threads:
-            cases.append(Case("make_vec", engine, largest, count, precision, perturbed=True))
-        for front in _VARIANTS:
-            cases.append(Case(front, engine, largest, threads[0], precision))
+            rates = _rounds([step, bare] if bare else [step], seconds)
+            case.steps_per_second = case.envs * median(rates[0])
+            if bare:
+                case.ratio = case.envs * median(rates[0] / rates[1])
+                bare_rates.extend(rates[1])
+            if case.engine == "compiled" and case.threads > 1:
+                case.serial_share = _serial_share(step, engine, seconds / ROUNDS)
+    if bare:
+        cases.insert(0, Timing("baseline", "mujoco", steps_per_second=median(bare_rates), ratio=1))
     return cases
 
 
+def _front_cases(sizes: Sequence[int], threads: Sequence[int], gpu: str | None) -> Iterator[Timing]:
+    if gpu is None:
+        yield from (Timing("gym.make", "mujoco"), Timing("gym.make", "compiled"))
+        if find_spec("dm_control"):
+            yield Timing("dm_control", "mujoco")
+        for size, count in itertools.product(sizes, threads):
+            if size <= _MOST_ON_MUJOCO:
+                yield Timing("make_vec", "mujoco", size, count)
+    engine, threads = (gpu, [1]) if gpu else ("compiled", threads)
+    for precision in PRECISIONS:
+        for size, count in itertools.product(sizes, threads):
+            yield Timing("make_vec", engine, size, count, precision)
+        for count in threads:
+            yield Timing("make_vec", engine, max(sizes), count, precision, perturbed=True)
+        for front in _VARIANTS:
+            yield Timing(front, engine, max(sizes), threads[0], precision)
+
+
 def _jax_timing(env_id: str, size: int, threads: int, seconds: float) -> Timing:
-    choice: dict[str, Any] = {"threads": threads, "precision": "single"}
-    env, envs = make_jax(env_id, size, **choice), gymnasium.make_vec(env_id, size, **choice)
+    case = Timing("make_jax", "compiled", size, threads, "single")
+    env, envs = (make(env_id, size, **case.choice) for make in (make_jax, gymnasium.make_vec))
     import jax  # which `make_jax` has found
 
     envs.reset(seed=0)
@@ -169,14 +157,13 @@ def _jax_timing(env_id: str, size: int, threads: int, seconds: float) -> Timing:
         lambda state, actions: jax.block_until_ready(scan(state, actions)[0]),
         initial=env.reset(0),
     )
-    each = states.__next__, lambda: [envs.step(action)[1] for action in actions]
-    rounds = [[_rate(steps, seconds / ROUNDS) for steps in each] for _ in range(2 + ROUNDS)]
-    ours, theirs = size * _SCANNED * np.array(rounds[2:]).T  # after compiling
-    case = Case("make_jax", "compiled", size, threads, "single")
-    return Timing(*case, statistics.median(ours), statistics.median(ours / theirs))
+    both = states.__next__, lambda: [envs.step(action)[1] for action in actions]
+    _rounds(both, seconds=0)  # in which they compile
+    ours, theirs = size * _SCANNED * _rounds(both, seconds)
+    return replace(case, steps_per_second=median(ours), ratio=median(ours / theirs))
 
 
-def _serial_share(step: Callable[[], object], engine: Any, seconds: float) -> float:
+def _serial_share(step: _Step, engine: Any, seconds: float) -> float:
     """All but the engine's `run`, which is where the threads share the members."""
     run, shared = engine.run, []
 
@@ -186,10 +173,15 @@ def _serial_share(step: Callable[[], object], engine: Any, seconds: float) -> fl
         shared.append(time.perf_counter() - began)
 
     engine.run = timed
-    return 1 - _rate(step, seconds) * statistics.fmean(shared)
+    return 1 - _rate(step, seconds) * fmean(shared)
 
 
-def _rate(step: Callable[[], object], seconds: float, most: float = np.inf) -> float:
+def _rounds(steps: Sequence[_Step], seconds: float) -> np.ndarray:
+    """The calls a second (steps, rounds) of steps that take turns."""
+    return np.transpose([[_rate(x, seconds / ROUNDS) for x in steps] for _ in range(ROUNDS)])
+
+
+def _rate(step: _Step, seconds: float, most: float = np.inf) -> float:
     began, count = time.perf_counter(), 0
     while True:
         step()
@@ -198,20 +190,18 @@ def _rate(step: Callable[[], object], seconds: float, most: float = np.inf) -> f
             return count / elapsed
 
 
-def _actions(*shape: int, convert: Callable[[np.ndarray], Any] = np.asarray) -> Callable[[], Any]:
-    """Drawn beforehand, since drawing them is the agent's work."""
-    count = int(np.clip(2**22 // np.prod(shape), 7, 1000))
-    drawn = np.random.default_rng(0).random((count, *shape), dtype=np.float32)
-    return itertools.cycle(list(convert(drawn))).__next__
+def _actions(shape: Any, loop: _Loop = None, convert: Callable[..., Any] = np.asarray) -> _Step:
+    """Gives the next action. They are drawn beforehand, since that is the agent's work."""
+    generator = np.random.default_rng(0)
+    if loop is None:
+        count = int(np.clip(2**22 // np.prod(shape), 7, 1000))
+        return itertools.cycle(convert(generator.random((count, *shape), np.float32))).__next__
+    first = convert(generator.integers(len(loop), size=shape[:-1]))
+    table = convert(loop)
+    return (table[(first + row) % len(loop)] for row in itertools.count()).__next__
 
 
-def _drive(table: PathLike | None, model: PathLike | None) -> np.ndarray | None:
-    """A table's excitations, as (steps, muscles)."""
-    if table is None:
-        return None
-    if model is None:
-        raise ValueError("A drive is for one model. Give that model too.")
-    muscles = load_limb(model).muscles
+def _drive(table: PathLike, muscles: tuple[str, ...]) -> np.ndarray:
     series = read_series(table).of(muscles, "muscle", table, *EXCITATION)
     series.check_excitations(margin=0.01)
     time = np.arange(series.time[0], series.time[-1] + CONTROL_DT / 2, CONTROL_DT)
@@ -219,9 +209,8 @@ def _drive(table: PathLike | None, model: PathLike | None) -> np.ndarray | None:
     return whole.per_step(time, CONTROL_DT)
 
 
-def _bare_loop(model: mujoco.MjModel, loop: np.ndarray | None = None) -> Callable[[], None]:
-    data, count = mujoco.MjData(model), substeps(model)
-    action = _actions(model.nu) if loop is None else itertools.cycle(loop).__next__
+def _bare_step(model: mujoco.MjModel, loop: _Loop = None) -> _Step:
+    data, count, action = mujoco.MjData(model), substeps(model), _actions([model.nu], loop)
     mujoco.mj_resetDataKeyframe(model, data, 0 if model.nkey else -1)
 
     def step() -> None:
@@ -231,80 +220,61 @@ def _bare_loop(model: mujoco.MjModel, loop: np.ndarray | None = None) -> Callabl
     return step
 
 
-def _engine_stepper(model: mujoco.MjModel, loop: np.ndarray | None, case: Case) -> _Stepper:
-    device = "cpu" if case.engine in ENGINES else case.engine
-    choice: dict[str, Any] = {"precision": case.precision, "device": device}
-
-    def made(size: int) -> Engine:
-        engine = make_engine(model, size, "compiled", case.threads, **choice)
-        engine.qpos[:] = engine.device.array(model.key_qpos[0] if model.nkey else model.qpos0)
-        engine.step(0.0)
-        return engine
-
-    if case.front == _WALK and loop is not None:
-        envs: Any = gymnasium.make_vec(_WALK, case.envs, threads=case.threads, **choice)
-        envs.reset(seed=0)
-        turns = np.add.outer(np.arange(len(loop)), np.arange(case.envs)) % len(loop)
-        actions = itertools.cycle(list(envs.curve.actions(loop).astype(np.float32)[turns]))
-        return lambda: envs.step(next(actions)), envs._episodes.engine, None
-    engine, memory = _with_memory(made, case)
-    action = _actions(case.envs, model.nu, convert=engine.device.array)
-    if loop is not None:
-        rows, table = itertools.count(), engine.device.array(loop.astype(engine.dtype))
-        first = engine.device.array(np.random.default_rng(0).integers(len(loop), size=case.envs))
-        action = lambda: table[(first + next(rows)) % len(loop)]  # noqa: E731
-    # Reading a result waits for a GPU.
-    return lambda: bool(engine.step(action())[0]), engine, memory
-
-
-def _with_memory(make: Callable[[int], Any], case: Case) -> tuple[Any, int | None]:
-    """What `make` gives for the case's size, and its peak of bytes for each compiled member."""
-    if case.engine != "compiled":
-        return make(case.envs), None
-    make(1)  # loads the code, which is not counted
-    tracemalloc.start()
-    try:
-        return make(case.envs), tracemalloc.get_traced_memory()[1] // case.envs
-    finally:
-        tracemalloc.stop()
-
-
-def _stepper(case: Case) -> _Stepper:
+def _stepper(case: Timing, model: Any, loop: _Loop) -> tuple[_Step, Engine | None]:
+    """A step, and the engine whose threads share it. Reading a result waits for a GPU."""
     if case.front == "dm_control":
         dm = suite.load("flyleg", "walk", {"random": 0})
-        action = _actions(*dm.action_spec().shape)
-        return lambda: dm.step(action()), None, None
+        action = _actions(dm.action_spec().shape)
+        return lambda: dm.step(action()), None
     if case.front == "gym.make":
         env = gymnasium.make(DEFAULT_ID, engine=case.engine)
         env.reset(seed=0)
-        action = _actions(*env.action_space.shape or ())
+        action = _actions(env.action_space.shape)
 
         def step() -> None:
             _, _, terminated, truncated, _ = env.step(action())
             if terminated or truncated:
                 env.reset()
 
-        return step, None, None
-    return _vector_stepper(case)
-
-
-def _vector_stepper(case: Case) -> _Stepper:
-    on_gpu = case.engine not in ENGINES
-    arguments: dict[str, Any] = {
-        "device" if on_gpu else "engine": case.engine,
-        "precision": case.precision,
-        "perturbations": _PERTURBATIONS if case.perturbed else (),
-        **_VARIANTS.get(case.front, {}),
-    }
-
-    def made(size: int) -> Any:
-        envs = gymnasium.make_vec(DEFAULT_ID, size, threads=case.threads, **arguments)
-        envs.reset(seed=0)
-        tracemalloc.reset_peak()
-        envs.step(envs.action_space.low)  # type: ignore[attr-defined]
-        return envs
-
-    envs, memory = _with_memory(made, case)
+        return step, None
+    if case.front == "engine":
+        engine = _with_memory(partial(_engine, case, model), case)
+        loop = None if loop is None else loop.astype(engine.dtype)
+        action = _actions([case.envs, model.nu], loop, engine.device.array)
+        return lambda: bool(engine.step(action())[0]), engine
+    envs = _with_memory(partial(_vector, case), case)
     engine = envs._episodes.engine
-    action = _actions(*envs.action_space.shape, convert=engine.device.array)
-    return lambda: float(envs.step(action())[1][0]), engine, memory  # which waits for a GPU
+    loop = None if loop is None else envs.curve.actions(loop).astype(np.float32)
+    action = _actions(envs.action_space.shape, loop, engine.device.array)
+    return lambda: float(envs.step(action())[1][0]), engine
+
+
+def _engine(case: Timing, model: mujoco.MjModel, size: int) -> Engine:
+    engine = make_engine(model, size, **case.choice)
+    engine.qpos[:] = engine.device.array(model.key_qpos[0] if model.nkey else model.qpos0)
+    engine.step(0.0)
+    return engine
+
+
+def _vector(case: Timing, size: int) -> Any:
+    arguments = case.choice | _VARIANTS.get(case.front, {})
+    arguments["perturbations"] = _PERTURBATIONS if case.perturbed else ()
+    envs: Any = gymnasium.make_vec(_WALK if case.front == _WALK else DEFAULT_ID, size, **arguments)
+    envs.reset(seed=0)
+    tracemalloc.reset_peak()
+    envs.step(envs.action_space.low)
+    return envs
+
+
+def _with_memory(make: Callable[[int], Any], case: Timing) -> Any:
+    """What `make` gives for the case's size. A compiled case gets its `bytes_per_env`."""
+    if case.engine != "compiled":
+        return make(case.envs)
+    make(1)  # loads the code, which is not counted
+    tracemalloc.start()
+    try:
+        made = make(case.envs)
+        case.bytes_per_env = tracemalloc.get_traced_memory()[1] // case.envs
+    finally:
+        tracemalloc.stop()
+    return made

@@ -6,8 +6,8 @@ import pytest
 from scipy.optimize import lsq_linear
 
 from flyleg_envs.control.optimal.dynamics import Dynamics
-from flyleg_envs.control.optimal.ilqg import Quadratic, first_plan, improve
-from flyleg_envs.control.optimal.tracking_cost import TrackingCost
+from flyleg_envs.control.optimal.ilqg import first_plan, improve
+from flyleg_envs.control.optimal.tracking_cost import Quadratic, TrackingCost
 from flyleg_envs.envs.setup import load_setup
 from flyleg_envs.statics.box_qp import solve_boxes
 

@@ -247,6 +247,16 @@ def test_a_bad_policy_file_is_refused_and_never_run(network, change, message):
     assert not Path("ran").exists()
 
 
+@pytest.mark.parametrize("lost", ["extra_obs", "env_id", "arguments"])
+def test_a_policy_file_that_has_lost_its_origin_is_refused(network, lost):
+    network.save("good.npz")
+    content = dict(np.load("good.npz"))
+    header = {name: x for name, x in json.loads(str(content["header"])).items() if name != lost}
+    np.savez("bad.npz", **content | {"header": json.dumps(header)})
+    with pytest.raises(ValueError, match=f"damaged.*{lost}"):
+        flyleg_envs.load_policy("bad.npz")
+
+
 def test_other_files_are_refused(flyleg, network):
     Path("agent.pkl").write_bytes(pickle.dumps(Trap()))
     with zipfile.ZipFile("agent.zip", "w") as archive:

@@ -54,9 +54,8 @@ def lesion(
     """
     seeds = checked_seeds(seeds)
     intact = play(policy, env_id, engine, seeds=seeds, **arguments)
-    env_id, arguments = str(intact.env_id), dict(intact.arguments or {})
+    env_id, arguments, setup = intact.env_id, intact.arguments, intact.setup
     score, rmse = intact.score().score, _rmse_deg(intact)
-    setup = intact.setup
     strength = task_arguments(env_id, **arguments).get("strength") or {}
     muscles = setup.limb.muscles
     neurons = setup.actions.neuron_names

@@ -9,8 +9,7 @@ import numpy as np
 
 from flyleg_envs.control.experiments.controllers import Loop
 from flyleg_envs.control.experiments.drives import Plan
-from flyleg_envs.control.experiments.motions import Motor, Ramp, Sine
-from flyleg_envs.control.experiments.probe import Probe
+from flyleg_envs.control.experiments.rig import Motor, Probe, Ramp, Sine
 from flyleg_envs.engines.mujoco_engine import SingleEngine
 from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.model.limb import CONTROL_DT, Limb

@@ -11,14 +11,13 @@ import numpy as np
 from flyleg_envs import perturbations as p
 from flyleg_envs.control.experiments.controllers import Controller, Loop
 from flyleg_envs.control.experiments.drives import Drives, Levels, Rates, Spikes, Tabular
-from flyleg_envs.control.experiments.motions import Ramp, Sine
 from flyleg_envs.control.experiments.preparation import (
     Experiment,
     RecordedNeurons,
     at_rest,
     run_experiment,
 )
-from flyleg_envs.control.experiments.probe import Probe
+from flyleg_envs.control.experiments.rig import Probe, Ramp, Sine
 from flyleg_envs.envs.setup import load_setup
 from flyleg_envs.files import PathLike, write_columns
 from flyleg_envs.model import DEFAULT_MODEL

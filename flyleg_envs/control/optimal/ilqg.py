@@ -5,41 +5,16 @@ problem backwards in time with the bounds in force, and searches along the chang
 """
 
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Protocol
+from typing import Any
 
 import numpy as np
 
+from flyleg_envs.control.optimal.dynamics import Dynamics
+from flyleg_envs.control.optimal.tracking_cost import Quadratic, TrackingCost
 from flyleg_envs.statics.box_qp import solve_boxes
 
 _STEP_SIZES = np.array([1.8, 1.0, 0.7, 0.45, 0.3, 0.15, 0.06, 0.02])
 _LEAST_DAMPING, _MOST_DAMPING = 1e-4, 1e3
-
-
-class System(Protocol):
-    low: np.ndarray
-    high: np.ndarray
-
-    def step(self, states: np.ndarray, controls: np.ndarray) -> np.ndarray: ...
-
-    def linearize(self, states: np.ndarray, controls: np.ndarray) -> np.ndarray:
-        """The derivatives of `step` by the state and then the controls."""
-
-
-class Quadratic(NamedTuple):
-    """Derivatives of a cost, (problems, steps, ...), by each control and the state after it."""
-
-    state_slope: np.ndarray
-    state_curvature: np.ndarray
-    control_slope: np.ndarray
-    control_curvature: np.ndarray
-
-
-class Cost(Protocol):
-    """Its arguments are (..., problems, steps, size): the controls, and the states after them."""
-
-    def total(self, states: np.ndarray, controls: np.ndarray) -> np.ndarray: ...
-
-    def quadratic(self, states: np.ndarray, controls: np.ndarray) -> Quadratic: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +31,7 @@ class Plan:
         return self.controls[now] + np.matvec(self.gains[now], states - self.states[now])
 
 
-def first_plan(system: System, start: np.ndarray, controls: np.ndarray) -> Plan:
+def first_plan(system: Dynamics, start: np.ndarray, controls: np.ndarray) -> Plan:
     """What these controls do from the states `start` (problems, n), with no feedback."""
     count, steps, _ = controls.shape
     states = np.zeros((count, steps + 1, start.shape[-1]))
@@ -67,7 +42,7 @@ def first_plan(system: System, start: np.ndarray, controls: np.ndarray) -> Plan:
 
 
 def follow(
-    system: System, plan: Plan, starts: np.ndarray, changes: np.ndarray | float = 0.0
+    system: Dynamics, plan: Plan, starts: np.ndarray, changes: np.ndarray | float = 0.0
 ) -> tuple[np.ndarray, np.ndarray]:
     """The states and controls of trials of a plan, from `starts` (trials, problems, n).
 
@@ -83,7 +58,7 @@ def follow(
     return states, controls
 
 
-def improve(system: System, cost: Cost, plan: Plan) -> tuple[Plan, np.ndarray]:
+def improve(system: Dynamics, cost: TrackingCost, plan: Plan) -> tuple[Plan, np.ndarray]:
     """One iteration. Returns the new plan and its cost, which for no problem is higher."""
     slopes = system.linearize(plan.states[:, :-1], plan.controls)
     quadratic = cost.quadratic(plan.states[:, 1:], plan.controls)
@@ -103,7 +78,9 @@ def improve(system: System, cost: Cost, plan: Plan) -> tuple[Plan, np.ndarray]:
     return Plan(states[best], controls[best], gains, damping.clip(max=_MOST_DAMPING)), totals[best]
 
 
-def with_gains(system: System, cost: Cost, plan: Plan, dampings: np.ndarray) -> list[Plan]:
+def with_gains(
+    system: Dynamics, cost: TrackingCost, plan: Plan, dampings: np.ndarray
+) -> list[Plan]:
     """The same trajectory, with the feedback that each damping gives."""
     slopes = system.linearize(plan.states[:, :-1], plan.controls)
     quadratic = cost.quadratic(plan.states[:, 1:], plan.controls)
@@ -112,7 +89,7 @@ def with_gains(system: System, cost: Cost, plan: Plan, dampings: np.ndarray) -> 
 
 
 def _backward(
-    system: System, plan: Plan, slopes: np.ndarray, cost: Quadratic
+    system: Dynamics, plan: Plan, slopes: np.ndarray, cost: Quadratic
 ) -> tuple[np.ndarray, np.ndarray]:
     """The best change of each control, and its gains, in the linear-quadratic problem."""
     count, steps, m, n = plan.gains.shape

@@ -11,7 +11,7 @@ from flyleg_envs.control.optimal.tracking_cost import EFFORT, POSITIONS_EFFORT
 from flyleg_envs.envs.registry import DEFAULT_ID, plain_id
 from flyleg_envs.files import PathLike, output_folder, together, writable_files, write_columns
 from flyleg_envs.progress import progress
-from flyleg_envs.scoring.protocol import save_actions, scored_setup
+from flyleg_envs.scoring.protocol import scored_setup
 from flyleg_envs.scoring.rollout import Player, Rollout, Score
 from flyleg_envs.task.actions import Actions
 from flyleg_envs.task.senses import Senses
@@ -60,7 +60,7 @@ class Solution:
         times = task.clip.time[: len(first)]
         with output_folder(folder), together():
             files = writable_files(folder, policy="actions.npz", table="excitations.csv")
-            save_actions(self.rollout, files["policy"], model_access=True)
+            self.rollout.replay(model_access=True).save(files["policy"])
             write_columns(files["table"], {"time (s)": times, **dict(levels)})
         return files
 

@@ -1,15 +1,24 @@
 """The cost of missing a clip: its landmarks, angles and velocities, and the effort spent."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from flyleg_envs.control.optimal.dynamics import Dynamics
-from flyleg_envs.control.optimal.ilqg import Quadratic
 from flyleg_envs.tasks.tracking import SHARPNESS, Tracking
 
 EFFORT = 1e-3  # the cost of a squared excitation, beside a reward of 1 a step
 POSITIONS_EFFORT = 0.05  # where effort alone settles the angles that positions leave open
+
+
+class Quadratic(NamedTuple):
+    """Derivatives of a cost, (problems, steps, ...), by each control and the state after it."""
+
+    state_slope: np.ndarray
+    state_curvature: np.ndarray
+    control_slope: np.ndarray
+    control_curvature: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +26,8 @@ class TrackingCost:
     """Squared distances, or with `exact` the reward that is lost, plus `effort` × excitations².
 
     The reward is concave in each squared distance. So the tangent there, a weighted square, lies
-    above the loss, and whatever lowers the one lowers the other.
+    above the loss, and whatever lowers the one lowers the other. Its methods take arrays
+    (..., problems, steps, size): the controls, and the states after them.
     """
 
     task: Tracking
