@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,6 +11,7 @@ from msgspec import Meta
 
 from flyleg_envs.activity.fitting.collocation import Stretch
 from flyleg_envs.activity.fitting.ground import USUAL_SHARE, Body, Foot
+from flyleg_envs.activity.fitting.pieces import at_frames
 from flyleg_envs.activity.fitting.repeats import load_legs
 from flyleg_envs.activity.folders import default_fly
 from flyleg_envs.activity.measured import read_measured
@@ -156,8 +157,8 @@ def _bout(
         "warnings": warnings,
     }
     stretches = [_stretch(leg, reference, signals, noise / 1000) for leg in legs]
-    led = {x: own[np.r_[[0] * _LEAD_IN, : len(own)]] for x, own in vars(ground).items()}
-    return Bout(limb, reference, stretches, replace(ground, **led), facts)
+    led = at_frames(ground, np.arange(-_LEAD_IN, len(reference)).clip(min=0))
+    return Bout(limb, reference, stretches, led, facts)
 
 
 def _ground(

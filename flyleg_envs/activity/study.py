@@ -10,9 +10,8 @@ from flyleg_envs.activity.bout_table import read_bout_table
 from flyleg_envs.activity.bouts import Bout, Source, read_bouts
 from flyleg_envs.activity.diagnostics import labelled, make_estimate
 from flyleg_envs.activity.estimate import REPORT, RESULT, Estimate
-from flyleg_envs.activity.fitting.pieces import Piece, cut, join
+from flyleg_envs.activity.fitting.pieces import Piece, cut, discard, join, solve_all
 from flyleg_envs.activity.fitting.repeats import DEFAULT_REPEATS, load_fits, model_id
-from flyleg_envs.activity.fitting.sharing import discard, solve_all
 from flyleg_envs.activity.folders import (
     UNFINISHED,
     archive,
@@ -26,20 +25,21 @@ from flyleg_envs.files.provenance import digest
 from flyleg_envs.model import DEFAULT_MODEL
 from flyleg_envs.model.mjcf import mjcf_file
 from flyleg_envs.motion.clip import Clip
-from flyleg_envs.values import Whole, declared
+from flyleg_envs.values import Count, Whole, declared
 
 
+@declared
 def estimate_activity(
     recording: PathLike | Clip,
     *,
     model: PathLike = DEFAULT_MODEL,
-    repeats: int = DEFAULT_REPEATS,
+    repeats: Whole = DEFAULT_REPEATS,
     load: float | None = None,
     stance: PathLike | None = None,
     noise: float | None = None,
     measured: PathLike | None = None,
     delay: float = 0.0,
-    workers: int | None = None,
+    workers: Count | None = None,
     show_progress: bool = False,
     **options: Any,
 ) -> Estimate:
@@ -74,6 +74,7 @@ def estimate_activity(
         return make_estimate(bout, join(pieces, Path(folder)))
 
 
+@declared
 def estimate_bouts(
     recordings: Sequence[PathLike | Clip],
     out: PathLike,
@@ -82,13 +83,13 @@ def estimate_bouts(
     fly: str | None = None,
     group: str = "all",
     model: PathLike = DEFAULT_MODEL,
-    repeats: int = DEFAULT_REPEATS,
+    repeats: Whole = DEFAULT_REPEATS,
     load: float | None = None,
     stance: PathLike | None = None,
     noise: float | None = None,
     measured: PathLike | None = None,
     delay: float = 0.0,
-    workers: int | None = None,
+    workers: Count | None = None,
     slurm: Mapping[str, Any] | None = None,
     show_progress: bool = False,
     **options: Any,
@@ -165,9 +166,8 @@ def estimate_bouts(
     return found
 
 
-@declared
 def _cut_up(
-    sources: list[Source], model: PathLike, repeats: Whole, show: bool
+    sources: list[Source], model: PathLike, repeats: int, show: bool
 ) -> dict[Bout, list[Piece]]:
     """The sources' bouts, each with its pieces. Its `key` stands for all that it depends on."""
     fits = load_fits(model, 1 + repeats)

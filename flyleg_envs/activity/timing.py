@@ -132,9 +132,9 @@ def compare_timing(
     peaks = peak_phases(ours), np.where(hidden, np.nan, peak_phases(theirs, 1e-12))
     muscles: dict[str, MuscleTiming] = {
         predicted.columns[index]: {
-            "predicted_phase": _number(peaks[0][k]),
-            "measured_phase": _number(peaks[1][k]),
-            "difference": _number(shift),
+            "predicted_phase": finite(peaks[0][k]),
+            "measured_phase": finite(peaks[1][k]),
+            "difference": finite(shift),
             "agrees": bool(abs(shift) <= tolerance),
         }
         for k, (index, shift) in enumerate(zip(own, phase_shift(*peaks), strict=True))
@@ -171,5 +171,5 @@ def _on_clock(predicted: Series, time: np.ndarray) -> Series:
     return predicted
 
 
-def _number(value: float) -> float | None:
+def finite(value: float) -> float | None:
     return float(value) if np.isfinite(value) else None

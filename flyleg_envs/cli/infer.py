@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from flyleg_envs.cli.biomech.options import add_measured_options
+from flyleg_envs.cli.biomech.motion import add_measured_options
 from flyleg_envs.cli.command import Collect, Commands, add_command, add_output, given, setting
 from flyleg_envs.cli.import_ import IMPORTER, add_recording_options
 from flyleg_envs.cli.output import Report, table
@@ -54,18 +54,15 @@ def register(commands: Commands) -> None:
 def _infer(options: Namespace) -> Report:
     from flyleg_envs.activity import estimate_bouts
     from flyleg_envs.motion.importer import import_recording
-    from flyleg_envs.progress import progress
+    from flyleg_envs.progress import each
 
     if not options.recordings and not options.bouts:
         raise ValueError("Give a recording, or a table of them with --bouts.")
     if options.out is None:
         options.out = Path(f"{Path(options.bouts or options.recordings[0]).stem}-collocation")
     with output_folder(options.out):
-        estimates, files = estimate_bouts(**given(options, estimate_bouts, import_recording)), []
-        with progress("Drawing", len(estimates)) as update:
-            for folder, estimate in estimates.items():
-                files.append(_write_extras(estimate, folder, options))
-                update(len(files))
+        estimates = estimate_bouts(**given(options, estimate_bouts, import_recording))
+        files = each("Drawing", lambda x: _write_extras(*x, options), [*estimates.items()], 1, True)
     if len(estimates) == 1 and not options.bouts:
         report = next(iter(estimates.values())).report
         text = f"{table(_muscle_rows(report['muscles']))}\n\n{table(_fit_rows(report))}"
@@ -80,7 +77,7 @@ def _infer(options: Namespace) -> Report:
     return Report({"bouts": bouts, "warnings": warnings}, table(rows), {"folder": options.out})
 
 
-def _write_extras(estimate: "Estimate", folder: Path, options: Namespace) -> dict[str, Path]:
+def _write_extras(folder: Path, estimate: "Estimate", options: Namespace) -> dict[str, Path]:
     """Write the figure and any rates, and return all that a user would open."""
     from flyleg_envs.activity.estimate import RATES, REPORT, TABLE
     from flyleg_envs.plots.estimates import estimate_figure

@@ -12,9 +12,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from flyleg_envs.activity.cycles import CycleAverages, Group
+from flyleg_envs.activity.averages import CycleAverages, Group, Neuron
 from flyleg_envs.activity.estimate import Estimate
-from flyleg_envs.activity.firing import Neuron
 from flyleg_envs.activity.timing import PHASES
 from flyleg_envs.activity.verdicts import FEWEST, PERCENTILES, Band, Verdict
 from flyleg_envs.plots.episodes import add_caveat

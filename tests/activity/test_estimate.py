@@ -14,7 +14,7 @@ from flyleg_envs.activity import average_cycles, estimate_activity
 from flyleg_envs.activity.fitting import collocation, pieces
 from flyleg_envs.activity.fitting.least_squares import Barrier, LeastSquares, Terms
 from flyleg_envs.activity.fitting.mechanics import Mechanics
-from flyleg_envs.activity.fitting.repeats import assumptions
+from flyleg_envs.activity.fitting.repeats import Assumptions
 from flyleg_envs.activity.verdicts import verdicts
 from flyleg_envs.biomech import Activity
 from flyleg_envs.control import simulate
@@ -130,7 +130,7 @@ def test_a_clip_and_its_keypoints_agree(name):
 
 
 def test_each_repeat_pulls_with_its_own_moment_arms():
-    model, other, fibres = LIMB.model, assumptions([LIMB.model], 1).model, []
+    model, other, fibres = LIMB.model, Assumptions([LIMB.model], 1).model, []
     for leg in model, other:
         data = mujoco.MjData(leg)
         data.qpos[:] = leg.qpos_spring

@@ -13,7 +13,7 @@ from flyleg_envs.activity import Estimate, estimate_activity
 from flyleg_envs.activity.bouts import Source, read_bouts
 from flyleg_envs.activity.fitting import collocation, ground
 from flyleg_envs.activity.fitting.collocation import Collocation
-from flyleg_envs.activity.fitting.repeats import assumptions, load_fits
+from flyleg_envs.activity.fitting.repeats import Assumptions, load_fits
 from flyleg_envs.files import write_columns
 from flyleg_envs.model.limb import load_limb
 from flyleg_envs.motion.clip import Reference
@@ -131,7 +131,7 @@ def test_the_repeats_doubt_a_still_claw_that_may_be_on_the_ground():
         claw = np.random.default_rng(0).normal([1.2, 0.6, -depth], noise / 3, (200, 3))
         foot = ground.Foot.of(claw, chance_of_footing(claw, noise)[:, None], 0.3)
         leg = SimpleNamespace(stretch=SimpleNamespace(time=0.002 * np.arange(200)))
-        return [foot.forces([leg], [assumptions([LIMB.model], k)])[0].any() for k in range(28)]
+        return [foot.forces([leg], [Assumptions([LIMB.model], k)])[0].any() for k in range(28)]
 
     assert all(loaded(1.3)) and not any(loaded(0.7))
     for bears in loaded(0.95), loaded(0.95, noise=0.04):  # the band has a load, and the median none
@@ -147,7 +147,7 @@ def test_a_standing_leg_bears_a_load_unless_that_is_turned_off():
 
 def test_the_usual_load_is_what_the_whole_fly_needs_in_the_training_clips():
     (legs,), rows, forces = load_fits("fly", 1).values(), [], []
-    givens = [assumptions([leg], 0) for leg in legs]
+    givens = [Assumptions([leg], 0) for leg in legs]
     for bout in read_bouts([Source(x) for x in split_names("clean-train", FLY)], "fly", False):
         _, loads = bout.ground.forces(list(map(Collocation, legs, bout.stretches)), givens)
         recorded = bout.stretches[0].time >= 0

@@ -7,6 +7,9 @@ Gauss–Newton steps lower the sum, over the frames, of
 where a is the activations, u the excitations that give them, the miss is that of the positions, and
 the reserve is the torque that the muscles leave lacking. Barriers keep u and the angles within
 their bounds. The closeness is adjusted until the mean miss equals the noise, within bounds.
+
+In u = a + τ da/dt, τ jumps where a rise turns into a fall, and Gauss–Newton chatters at such a
+kink. So each term of the fit takes one τ throughout. `levels` are activations (frames, muscles).
 """
 
 from dataclasses import dataclass
@@ -17,11 +20,11 @@ import mujoco
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from flyleg_envs.activity.fitting.excitation import margins, roughness
 from flyleg_envs.activity.fitting.least_squares import Barrier, LeastSquares, Terms
 from flyleg_envs.activity.fitting.mechanics import Mechanics
 from flyleg_envs.activity.fitting.repeats import Assumptions
-from flyleg_envs.model.activation import excitations
+from flyleg_envs.model.activation import excitations, excitations_and_slopes
+from flyleg_envs.model.columns import ACTIVATION_TIME, DEACTIVATION_TIME
 from flyleg_envs.model.limb import CONTROL_DT, Landmarks
 from flyleg_envs.statics.optimization import muscle_bounds
 
@@ -100,17 +103,11 @@ class Collocation:
         levels = np.maximum(levels, cheapest)
         known = np.isfinite(stretch.measured) & bool(plain)
         signal = np.where(known, stretch.measured, 0.0)
-        gains = np.sum(np.maximum(usual, cheapest) * known, axis=0) / signal.sum(axis=0).clip(
-            min=1e-9
-        )
-        wanted = np.where(known, signal * np.where(stretch.unscaled, gains, 1), cheapest)
-        self._weights = np.hstack([self._hold, np.where(known, _MEASURED, given.weights)])
-
-        margin = _in_range(given.model, np.hstack([qpos, levels])).residuals.min(axis=1)
-        at_end = margin.reshape(len(qpos), -1)[1:-1, : self._joints] < _AT_END
-        self._unpropped = np.where(at_end & given.props, _PROPPED, 1.0)
-
-        unknowns = self._descend(given, np.hstack([qpos, levels]), np.hstack([qpos, wanted]))
+        totals = np.sum(np.maximum(usual, cheapest) * known, axis=0)
+        gains = np.where(stretch.unscaled, totals / signal.sum(axis=0).clip(min=1e-9), 1)
+        aims = np.hstack([qpos, np.where(known, signal * gains, cheapest)])
+        pulls = np.hstack([self._hold, np.where(known, _MEASURED, given.weights)])
+        unknowns = self._descend(given, np.hstack([qpos, levels]), aims, pulls)
         qpos, levels = np.hsplit(unknowns, [self._joints])
         drives, levels = excitations(given.model, levels).clip(0.0, 1.0), levels.clip(0.0, 1.0)
         reserves, needed = (self._lacking(np.hstack([qpos, x])) for x in (levels, 0 * levels))
@@ -133,15 +130,30 @@ class Collocation:
         cheapest = _FIRST_ACTIVATION * given.cheapest(stretch.time, stretch.qpos)
         return outputs[rows, :nv], by_muscle[rows], by_force[rows], cheapest
 
-    def _descend(self, given: Assumptions, unknowns: np.ndarray, aims: np.ndarray) -> np.ndarray:
+    def _descend(
+        self, given: Assumptions, unknowns: np.ndarray, aims: np.ndarray, pulls: np.ndarray
+    ) -> np.ndarray:
+        """`pulls` are the weights of the unknowns' distances from their `aims`."""
         nv, noise, softness = self._joints, given.noise * self.stretch.noise, _FIRST_SOFTNESS
         least, closeness, most = np.divide(_CLOSENESS, noise)
-        kinds = (lambda x: margins(given.model, x[:, nv:])), partial(_in_range, given.model)
+        margins = _in_range(given.model, unknowns).residuals.min(axis=1).reshape(unknowns.shape)
+        unpropped = np.where((margins[1:-1, :nv] < _AT_END) & given.props, _PROPPED, 1.0)
+        seen = np.tile(np.repeat(self.stretch.seen, 3), (len(unpropped), 1))
+
+        def terms(weights: np.ndarray, trial: np.ndarray, sloped: bool) -> list[Terms]:
+            outputs, slopes = self._outputs(trial, sloped)
+            return [
+                Terms(weights * outputs, weights[..., None] * slopes),
+                _roughness(given.model, trial[:, nv:], given.smoothing),
+                Terms((pulls * (trial - aims)).reshape(-1, 1), pulls.reshape(-1, 1, 1)),
+            ]
+
+        kinds = (lambda x: _excitable(given.model, x[:, nv:])), partial(_in_range, given.model)
         barriers = [Barrier(kind, unknowns, softness) for kind in kinds]
         for step, unit in enumerate(_RESERVES):
-            terms, before = partial(self._terms, given, aims, closeness, unit), unknowns
-            reach = 1.0 if step < _WHOLE_STEPS else 0.5
-            unknowns = self._solver.improve(terms, barriers, before, softness, reach)
+            weighted = partial(terms, np.hstack([unpropped / unit, closeness * seen]))
+            before, reach = unknowns, 1.0 if step < _WHOLE_STEPS else 0.5
+            unknowns = self._solver.improve(weighted, barriers, before, softness, reach)
             ratio = self._misses(unknowns)[self.stretch.time[1:-1] >= 0].mean() / noise
             wanted = np.clip(closeness * np.clip(ratio**1.5, 0.5, 2.0), least, most)
             # The barriers stay soft for as long as the activations still move.
@@ -168,24 +180,24 @@ class Collocation:
         outputs[:, self._joints :] -= self.stretch.positions[1:-1].reshape(len(outputs), -1)
         return outputs, slopes
 
-    def _terms(
-        self,
-        given: Assumptions,
-        aims: np.ndarray,
-        closeness: float,
-        unit: float,
-        unknowns: np.ndarray,
-        sloped: bool,
-    ) -> tuple[Terms, Terms, Terms]:
-        """Of the mechanics, of the excitations, and of each unknown's distance from its aim."""
-        outputs, slopes = self._outputs(unknowns, sloped)
-        seen, own = np.repeat(self.stretch.seen, 3), self._weights
-        weights = np.hstack([self._unpropped / unit, np.tile(closeness * seen, (len(outputs), 1))])
-        return (
-            Terms(weights * outputs, weights[..., None] * slopes),
-            roughness(given.model, unknowns[:, self._joints :], given.smoothing),
-            Terms((own * (unknowns - aims)).reshape(-1, 1), own.reshape(-1, 1, 1)),
-        )
+
+def _roughness(model: mujoco.MjModel, levels: np.ndarray, smoothing: float) -> Terms:
+    """Each excitation's change in `smoothing` s, with the geometric mean of the two τ."""
+    times = model.actuator_dynprm[:, [ACTIVATION_TIME, DEACTIVATION_TIME]]
+    steps = np.sqrt(times.prod(axis=1))[:, None] / CONTROL_DT
+    slopes = smoothing / CONTROL_DT * (steps * [1, -2, 1] + [-0.5, 0, 0.5])
+    changes = levels[:-2] * slopes[:, 0] + levels[1:-1] * slopes[:, 1] + levels[2:] * slopes[:, 2]
+    return Terms(changes.reshape(-1, 1), np.tile(slopes, (len(changes), 1))[:, None])
+
+
+def _excitable(model: mujoco.MjModel, levels: np.ndarray) -> Terms:
+    """How far each excitation is above its least in a fall, and below its greatest in a rise."""
+    least, most = muscle_bounds(model)
+    (falls, of_falls), (rises, of_rises) = (
+        excitations_and_slopes(model, levels, x) for x in (False, True)
+    )
+    inside = np.stack([falls - least, most - rises], axis=-1)
+    return Terms(inside.reshape(-1, 2), np.stack([of_falls, -of_rises], axis=-2).reshape(-1, 2, 2))
 
 
 def _in_range(model: mujoco.MjModel, unknowns: np.ndarray) -> Terms:

@@ -1,6 +1,6 @@
 """The ground's forces: the usual one on a lone foreleg, or those that carry a whole fly."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import mujoco
@@ -78,7 +78,7 @@ class Body(_Ground):
     axes: np.ndarray  # (frames, 3, 3), the thorax's, as columns
     levers: np.ndarray  # (frames, legs, 3), mm, from the centre of mass to each claw
     needed: np.ndarray  # (frames, 6): the force in µN, and its moment in µN mm
-    friction: np.ndarray  # (frames,)
+    friction: float
 
     @classmethod
     def of(cls, fly: Limb, motion: Reference, chance: np.ndarray, share: float) -> "Body":
@@ -97,13 +97,12 @@ class Body(_Ground):
         turn = Rotation.from_quat(motion.qpos[:, 3:7], scalar_first=True)
         heading = Rotation.from_euler("z", turn.as_euler("ZYX")[:, :1]).as_matrix()
         claws = motion.landmarks[:, [fly.landmarks.index(x) for x in fly.claws]]
-        friction = min(x.friction(model, model.geom_friction) for x in pairs(model))
         return cls(
             chance,
             axes=heading.mT @ turn.as_matrix(),
             levers=(claws - centres[:, None]) @ heading,
             needed=share * (needed @ heading).reshape(frames, 6),
-            friction=np.full(frames, friction),
+            friction=min(x.friction(model, model.geom_friction) for x in pairs(model)),
         )
 
     def forces(
@@ -113,18 +112,14 @@ class Body(_Ground):
 
         Its rows are the body's balance, each leg's joints, and the cost of each edge and muscle.
         """
-        edges = _PUSH * (self.friction[:, None, None] * _EDGES + (0, 0, 1))
-        loadings = [given.loading(legs[0].stretch.time) for given in givens]
-        sizes, leans = (np.stack(x, 1) for x in zip(*loadings, strict=True))
+        edges = _PUSH * (self.friction * _EDGES + (0, 0, 1))
+        sizes, leans = _by_leg(given.loading(legs[0].stretch.time) for given in givens)
         ease = sizes * (self.chance**_SURE * self._bearings(givens))[..., None]
-        pushes = ease[..., None] * edges[:, None]  # (frames, legs, 4, 3)
+        pushes = ease[..., None] * edges  # (frames, legs, 4, 3)
         moments = np.cross((self.levers + _CENTRE * leans[:, :1])[:, :, None], pushes)
         needed, squeezes = self.needed * sizes[:, 0] ** _BOUNCE, _SQUEEZE * leans @ _EDGES.T
-        wrenches = np.concatenate([pushes, moments], axis=-1).reshape(len(edges), -1, 6)
-        statics = [leg.statics(given) for leg, given in zip(legs, givens, strict=True)]
-        torques, by_muscle, by_force, cheapest = (
-            np.stack(x, 1) for x in zip(*statics, strict=True)
-        )
+        wrenches = np.concatenate([pushes, moments], axis=-1).reshape(len(pushes), -1, 6)
+        torques, by_muscle, by_force, cheapest = _by_leg(map(Collocation.statics, legs, givens))
         by_edge = pushes @ self.axes[:, None] @ by_force
         weights = np.concatenate([np.ones(wrenches.shape[1]), *(x.weights for x in givens)])
         forces = np.empty_like(self.levers)
@@ -141,13 +136,17 @@ class Body(_Ground):
     def unbalanced(self, forces: np.ndarray, frames: slice) -> float:
         """The mean % of the needed force, and of its moment at 1 mm, that these leave lacking."""
         given = np.concatenate([forces, np.cross(self.levers[frames], forces)], axis=-1).sum(axis=1)
-        lacking, needed = np.linalg.norm(
-            [self.needed[frames] - given, self.needed[frames]], axis=-1
-        )
-        return float(100 * lacking.mean() / max(needed.mean(), _UNBALANCED))
+        needed = self.needed[frames]
+        lacking, usual = (np.linalg.norm(x, axis=1).mean() for x in (needed - given, needed))
+        return float(100 * lacking / max(usual, _UNBALANCED))
 
 
-def bearing(stance: np.ndarray, lags: Sequence[float] = (0.0, 0.0)) -> np.ndarray:
+def _by_leg(results: Iterable[tuple[np.ndarray, ...]]) -> list[np.ndarray]:
+    """Each leg's arrays (frames, ...) as arrays (frames, legs, ...)."""
+    return [np.stack(own, axis=1) for own in zip(*results, strict=True)]
+
+
+def bearing(stance: np.ndarray, lags: Sequence[float] | np.ndarray = (0.0, 0.0)) -> np.ndarray:
     """From 0 in swing to 1 well inside a stance, whose touchdown and lift-off lag by so many s."""
     time = CONTROL_DT * np.arange(len(stance))
     inside = 2 * gaussian_filter1d(1.0 * stance, _LOADING / CONTROL_DT, mode="nearest") - 1

@@ -23,10 +23,6 @@ class Terms(NamedTuple):
     slopes: np.ndarray  # (groups, rows, the group's unknowns), if they were asked for
 
 
-# From the unknowns, and whether slopes are asked for, to each kind of term
-Evaluate = Callable[[np.ndarray, bool], Sequence[Terms]]
-
-
 class Barrier:
     """It keeps the residuals of `margins(unknowns)` from falling below 0.
 
@@ -75,13 +71,16 @@ class LeastSquares:
 
     def improve(
         self,
-        evaluate: Evaluate,
+        evaluate: Callable[[np.ndarray, bool], Sequence[Terms]],
         barriers: Sequence[Barrier],
         unknowns: np.ndarray,
         softness: float,
         reach: float = 1.0,
     ) -> np.ndarray:
-        """The share `reach` of one step, halved until it lowers the sum."""
+        """The share `reach` of one step, halved until it lowers the sum.
+
+        `evaluate` gives each kind of term, from the unknowns and whether slopes are asked for.
+        """
         terms, walls = evaluate(unknowns, True), [x.terms(unknowns, softness) for x in barriers]
         step, before = self._step([*terms, *walls]), _total([*terms, *walls])
         places = self._places[len(terms) :]

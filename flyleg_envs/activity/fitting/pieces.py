@@ -1,13 +1,16 @@
 """Cut a bout into pieces of a second, fit each on its own, and join them.
 
-So time and memory grow in step with the length, and the work can be shared and resumed.
+So time and memory grow in step with the length, and the work can be resumed, and shared
+among this machine's cores or among SLURM jobs.
 """
 
+import shutil
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import pairwise
+from functools import cached_property, partial
+from itertools import count, pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,13 +20,18 @@ import numpy as np
 import flyleg_envs
 from flyleg_envs.activity.fitting.collocation import Collocation, Fitted, Stretch
 from flyleg_envs.activity.fitting.ground import Body, Foot
-from flyleg_envs.activity.fitting.repeats import assumptions
+from flyleg_envs.activity.fitting.repeats import Assumptions
+from flyleg_envs.engines import cores
 from flyleg_envs.engines.base import fingerprint
 from flyleg_envs.files import atomic
 from flyleg_envs.files.provenance import digest
+from flyleg_envs.jobs import Job, refuse_failures, run_jobs
+from flyleg_envs.progress import each, progress
+from flyleg_envs.values import Count, as_declared
 
 _FRAMES = 500
 _FADE, _EDGE = 20, 50  # frames: in which two pieces are mixed, and beyond those, which are dropped
+_JOBS = 50
 _REPEATED = ("activations", "excitations", "ground")  # of the others, only repeat 0's are kept
 
 # The fields of `Fitted`, and `ground`. The last two axes have the frames, and leg after leg.
@@ -53,14 +61,14 @@ class Piece:
     def path(self, folder: Path) -> Path:
         return folder / f"{self.key}.npz"
 
-    def solve(self, folder: Path, after_each: Callable[[], object] | None = None) -> None:
+    def solve(self, folder: Path, after_each: Callable[[], object] = lambda: None) -> None:
         """Fit every repeat and save the results."""
         legs = [Collocation(x[0], own) for x, own in zip(self.fits, self.stretches, strict=True)]
         plain: list[Fitted | None] = [None] * len(legs)
         is_guided = any(np.isfinite(x.measured).any() for x in self.stretches)
         first, repeated = dict[str, np.ndarray](), defaultdict(list)
         for repeat in range(1 + self.repeats):
-            givens = [assumptions(fits, repeat, leg) for leg, fits in enumerate(self.fits)]
+            givens = [Assumptions(fits, repeat, leg) for leg, fits in enumerate(self.fits)]
             ground, loads = self.ground.forces(legs, givens)
             problems = legs, givens, loads.swapaxes(0, 1)
             fitted = list(map(Collocation.fit, *problems, plain))
@@ -72,8 +80,7 @@ class Piece:
             first = first or found
             for name in _REPEATED:
                 repeated[name].append(found[name].astype("float32"))
-            if after_each:
-                after_each()
+            after_each()
         with atomic(self.path(folder)) as temporary:
             np.savez(temporary, allow_pickle=False, **first | repeated)
 
@@ -87,9 +94,64 @@ def cut(stretches: Sequence[Stretch], ground: Foot | Body, fits: Fits, repeats: 
         rows = np.arange(first + 1, last)
         rising = _faded(rows - start) if start else np.ones(len(rows))
         shares = rising - _faded(rows - end) * (end < frames)
-        own = [_part(x, first, last) for x in stretches]
-        pieces.append(Piece(fits, repeats, own, _part(ground, first, last), first, shares))
+        own = [at_frames(x, slice(first, last)) for x in stretches]
+        under = at_frames(ground, slice(first, last))
+        pieces.append(Piece(fits, repeats, own, under, first, shares))
     return pieces
+
+
+def solve_all(
+    pieces: Sequence[Piece],
+    folder: Path,
+    workers: int | None,
+    slurm: Mapping[str, Any] | None,
+    show: bool,
+) -> None:
+    """Solve those that the folder lacks."""
+    if not (due := _unsolved(pieces, folder)):
+        return
+    folder.mkdir(parents=True, exist_ok=True)
+    if slurm is None:
+        _on_cores(due, folder, show, workers or cores())
+        return
+    number = min(as_declared("jobs", slurm.get("jobs", _JOBS), Count), len(due))
+    jobs = {}
+    for k in range(number):
+        own, log = due[k::number], folder / "jobs" / f"{k}.log"
+        work = partial(_on_cores, own, folder, True)
+        jobs[str(k)] = Job(work, partial(_solved, own, folder), log)
+    refuse_failures(run_jobs(jobs, folder / "jobs", slurm, workers, show))
+
+
+def discard(pieces: Sequence[Piece], folder: Path) -> None:
+    """And their folder, unless it holds the pieces of another command."""
+    for piece in pieces:
+        piece.path(folder).unlink(missing_ok=True)
+    if not any(folder.glob("[!.]*.npz")):
+        shutil.rmtree(folder / "jobs", ignore_errors=True)
+        for leftover in folder.glob(".*.npz"):  # of a process that was killed as it wrote
+            leftover.unlink()
+        with suppress(OSError):
+            folder.rmdir()
+
+
+def _unsolved(pieces: Sequence[Piece], folder: Path) -> list[Piece]:
+    return [piece for piece in pieces if not piece.path(folder).is_file()]
+
+
+def _solved(pieces: Sequence[Piece], folder: Path) -> float:
+    return 1 - len(_unsolved(pieces, folder)) / len(pieces)
+
+
+def _on_cores(pieces: Sequence[Piece], folder: Path, show: bool, workers: int) -> None:
+    label, due = "Fitting the muscles", _unsolved(pieces, folder)
+    if min(workers, len(due)) > 1:
+        each(label, partial(Piece.solve, folder=folder), due, workers, show)
+        return
+    done = count(1)  # of repeats, since a lone piece may take minutes
+    with progress(label, sum(1 + x.repeats for x in due), show) as update:
+        for piece in due:
+            piece.solve(folder, lambda: update(next(done)))
 
 
 def join(pieces: Sequence[Piece], folder: Path) -> Results:
@@ -104,11 +166,10 @@ def join(pieces: Sequence[Piece], folder: Path) -> Results:
     return joined
 
 
-def _part(whole: _OverTime, first: int, last: int) -> _OverTime:
+def at_frames(whole: _OverTime, frames: slice | np.ndarray) -> _OverTime:
     """Each of its arrays has a row for each frame."""
-    arrays = {name: x for name, x in vars(whole).items() if isinstance(x, np.ndarray)}
-    parts: dict[str, Any] = {name: x[first:last] for name, x in arrays.items()}
-    return replace(whole, **parts)
+    own: Any = {name: x[frames] for name, x in vars(whole).items() if isinstance(x, np.ndarray)}
+    return replace(whole, **own)
 
 
 def _faded(since: np.ndarray) -> np.ndarray:

@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -32,7 +31,6 @@ FACTORS = {
     "smoothing": 2.0,
     "noise": 1.4,
 }
-_PARTS = ("body_pos", "body_mass", "jnt_axis", "wrap_objid", "site_bodyid")  # that fits share
 _BRACING = 5.0, 16.0, 16.0  # times the usual level at most, in a front, a middle and a hind leg
 _SKEW = 9.0  # the power that makes much bracing rare
 _SPREAD, _WANDERING, _HABIT = 0.6, 0.4, 0.4  # of the bracing: by muscle, in time, and with motion
@@ -47,19 +45,54 @@ _GOLDEN, _SILVER = (5**0.5 - 1) / 2, 2**0.5 - 1  # whose multiples spread evenly
 _WAVES, _FASTEST = 8, 12.0  # Hz
 
 
-@dataclass(frozen=True, eq=False)
 class Assumptions:
-    model: mujoco.MjModel
-    weights: np.ndarray  # (muscles,), the roots of their costs
-    smoothing: float  # s
-    noise: float  # a factor on the recording's
-    shifts: np.ndarray  # (3, waves, 3): like `waves`, of a load's size and its lean along x and y
-    proof: float  # the chance of a load above which the claw stands
-    lags: tuple[float, ...]  # s, of touchdown and of lift-off
-    props: bool  # whether the end of a joint's range bears a load
-    posture: np.ndarray  # (joints,), rad: how far from rest a joint is, if it was not recorded
-    waves: np.ndarray  # (3, waves, muscles): sizes, rates in rad/s, and phases
-    habits: np.ndarray  # (2 joints, muscles): how each goes with the angles, and with their speeds
+    """Repeat 0 is the first fit as it stands. The others take the fits in turn, and vary them.
+
+    They depend on nothing else, so a repeat is the same leg in every bout.
+    """
+
+    def __init__(self, fits: Sequence[mujoco.MjModel], repeat: int, leg: int = 0) -> None:
+        self.model = model = copy.copy(fits[repeat % len(fits)])
+        self.weights = np.ones(model.nu)  # the roots of the muscles' costs
+        self.smoothing = _SMOOTHING
+        self.noise = 1.0  # a factor on the recording's
+        self.proof = PROOF
+        self.lags = np.zeros(2)  # s, of touchdown and of lift-off
+        self.props = False  # whether the end of a joint's range bears a load
+        self.posture = np.zeros(model.nv)  # rad: how far from rest an unrecorded joint is
+        self._waves = np.zeros((3, 1, model.nu))  # of each muscle: sizes, rates in rad/s, phases
+        self._shifts = np.zeros((3, 1, 3))  # likewise, of a load's size and its lean along x and y
+        self._habits = np.zeros((2 * model.nv, model.nu))  # how each goes with angles and speeds
+        if repeat:
+            self._draw(repeat, leg)
+
+    def _draw(self, repeat: int, leg: int) -> None:
+        model, random = self.model, np.random.default_rng([repeat, leg])
+
+        def factor(name: str, *shape: int) -> np.ndarray:
+            return np.asarray(FACTORS[name] ** random.uniform(-1, 1, shape))
+
+        model.actuator_dynprm[:, columns.ACTIVATION_TIME] *= factor("activation time", model.nu)
+        model.actuator_dynprm[:, columns.DEACTIVATION_TIME] *= factor("deactivation time", model.nu)
+        model.actuator_gainprm[:, columns.FORCE] *= factor("peak force", model.nu)
+        model.jnt_stiffness[:] *= factor("stiffness", model.nv)
+        model.dof_damping[:] *= factor("damping")
+        model.dof_armature[:] *= random.random()  # a fly has none
+        self._waves = _waves(random, random.normal(1, _SPREAD, model.nu), _WANDERING)
+        self.smoothing *= float(factor("smoothing"))
+        self.noise = float(factor("noise"))
+        # Least effort uses every synergist, where a fly may leave the work to some of them.
+        spared = (np.arange(model.nu) + repeat) % _TURNS == 0
+        self.weights = (factor("cost", model.nu) * np.where(spared, _SPARED, 1)) ** 0.5
+        _scale_arms(model, factor("moment arm", model.nwrap))
+        self.posture = random.uniform(-_POSTURE, _POSTURE, model.nv)
+        self._shifts = _waves(random, random.normal(0, 0.5**0.5, 3), 0.5**0.5)  # half is steady
+        self.proof += _DOUBT * (2 * ((repeat + leg) * _SILVER % 1) - 1)
+        self.lags = random.uniform(-_LAG, _LAG, 2)
+        bracing = _BRACING[leg % len(_BRACING)] * (repeat * _GOLDEN % 1) ** _SKEW
+        self.props = bracing > 1
+        self._waves[0] *= bracing * ~spared
+        self._habits = bracing * ~spared * random.normal(0, _HABIT, self._habits.shape)
 
     def cheapest(self, time: np.ndarray, qpos: np.ndarray) -> np.ndarray:
         """Each muscle's cheapest activation (frames, muscles), in units of its usual level.
@@ -72,14 +105,14 @@ class Assumptions:
         speeds = gaussian_filter1d(qpos, _TREMOR / CONTROL_DT, axis=0, order=1) / CONTROL_DT
         motion = np.hstack([swings, speeds / _RHYTHM])
         usual = gaussian_filter1d(np.sum(motion**2, axis=1), _STRIDE / CONTROL_DT) + _STILL**2
-        return _summed(self.waves, time) + motion / np.sqrt(usual)[:, None] @ self.habits
+        return _summed(self._waves, time) + motion / np.sqrt(usual)[:, None] @ self._habits
 
     def loading(self, time: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A factor (frames, 1) on the leg's part of the load, and its lean (frames, 3).
 
         Motion does not show how the legs share the weight, or how they squeeze against each other.
         """
-        size, lean = np.hsplit(_summed(self.shifts, time), [1])
+        size, lean = np.hsplit(_summed(self._shifts, time), [1])
         return np.exp(_SHARING * size), np.pad(_LEAN * lean, ((0, 0), (0, 1)))
 
 
@@ -96,6 +129,17 @@ def _summed(waves: np.ndarray, time: np.ndarray) -> np.ndarray:
     return np.sum(sizes * np.cos(rates * time[:, None, None] + phases), axis=1)
 
 
+def _scale_arms(model: mujoco.MjModel, factors: np.ndarray) -> None:
+    """Those that are constant. Each fibre keeps its length in the pose of rest."""
+    data = mujoco.MjData(model)
+    data.qpos[:] = model.qpos_spring
+    mujoco.mj_fwdPosition(model, data)
+    before = data.actuator_length.copy()
+    model.wrap_prm[:] *= np.where(model.wrap_type == mujoco.mjtWrap.mjWRAP_JOINT, factors, 1)
+    mujoco.mj_fwdPosition(model, data)
+    model.actuator_lengthrange[:] += (data.actuator_length - before)[:, None]
+
+
 def fit_names(model: PathLike) -> list[str]:
     """The model, and then its other fits: the tables `NAME_1.toml`, `NAME_2.toml`… beside it."""
     names, is_shipped = [str(model)], not Path(model).suffix
@@ -107,23 +151,25 @@ def fit_names(model: PathLike) -> list[str]:
 
 def load_fits(model: PathLike, most: int | None = None) -> dict[str, list[mujoco.MjModel]]:
     """The legs of each fit. The shipped fly's other fits are its leg's, under their names."""
-    fits: dict[str, list[mujoco.MjModel]] = {}
-    with TemporaryDirectory() as folder:
-        for name in fit_names(DEFAULT_MODEL if model == FLY_MODEL else model)[1:most]:
+    fits = {str(model): (first := [leg.model for leg in load_legs(model)])}
+    for name in fit_names(DEFAULT_MODEL if model == FLY_MODEL else model)[1:most]:
+        with TemporaryDirectory() as folder:
             table: PathLike = name
             if model == FLY_MODEL:
                 text = f'format = 1\nbase = "{FLY_MODEL}"\nleg = "{name}"\n'
-                table = write_text(Path(folder, f"{FLY_MODEL}_{len(fits)}.toml"), text)
+                table = write_text(Path(folder, f"{name}_{FLY_MODEL}.toml"), text)
             fits[name] = [leg.model for leg in load_legs(table)]
-    first = [leg.model for leg in load_legs(model)]
-    for name, fit in fits.items():
-        parts = ([getattr(leg, x).tolist() for leg in own for x in _PARTS] for own in (first, fit))
-        if next(parts) != next(parts):
+        if _shared_parts(fits[name]) != _shared_parts(first):
             raise ValueError(
                 f"{name} is named as another fit of {model}, but has other segments or paths. "
                 "Rename it."
             )
-    return {str(model): first} | fits
+    return fits
+
+
+def _shared_parts(legs: list[mujoco.MjModel]) -> list[object]:
+    parts = "body_pos", "body_mass", "jnt_axis", "wrap_objid", "site_bodyid"
+    return [getattr(leg, part).tolist() for leg in legs for part in parts]
 
 
 def model_id(model: PathLike) -> str:
@@ -163,52 +209,3 @@ def _cut_out(spec: mujoco.MjSpec, prefix: str) -> Limb:
     muscles = tuple(model.actuator(k).name for k in range(model.nu))
     force = model.actuator_gainprm[:, columns.FORCE]
     return Limb(model, joints, muscles, Landmarks.of(model), force)
-
-
-def assumptions(fits: Sequence[mujoco.MjModel], repeat: int, leg: int = 0) -> Assumptions:
-    """Repeat 0 is the first fit as it stands. The others take the fits in turn, and vary them.
-
-    They depend on nothing else, so a repeat is the same leg in every bout.
-    """
-    model = copy.copy(fits[repeat % len(fits)])
-    if not repeat:
-        posture, waves = np.zeros(model.nv), np.zeros((3, 1, model.nu))
-        usual = np.zeros((3, 1, 3)), PROOF, (0, 0), False
-        habits = np.zeros((2 * model.nv, model.nu))
-        return Assumptions(model, np.ones(model.nu), _SMOOTHING, 1, *usual, posture, waves, habits)
-    random = np.random.default_rng([repeat, leg])
-
-    def factor(name: str, *shape: int) -> np.ndarray:
-        return np.asarray(FACTORS[name] ** random.uniform(-1, 1, shape))
-
-    model.actuator_dynprm[:, columns.ACTIVATION_TIME] *= factor("activation time", model.nu)
-    model.actuator_dynprm[:, columns.DEACTIVATION_TIME] *= factor("deactivation time", model.nu)
-    model.actuator_gainprm[:, columns.FORCE] *= factor("peak force", model.nu)
-    model.jnt_stiffness[:] *= factor("stiffness", model.nv)
-    model.dof_damping[:] *= factor("damping")
-    model.dof_armature[:] *= random.random()  # a fly has none
-    waves = _waves(random, random.normal(1, _SPREAD, model.nu), _WANDERING)
-    bracing = _BRACING[leg % len(_BRACING)] * (repeat * _GOLDEN % 1) ** _SKEW
-    smoothing, noise = (float(factor(name)) for name in ("smoothing", "noise"))
-    # Least effort uses every synergist, where a fly may leave the work to some of them.
-    spared = (np.arange(model.nu) + repeat) % _TURNS == 0
-    weights = (factor("cost", model.nu) * np.where(spared, _SPARED, 1)) ** 0.5
-    waves[0] *= bracing * ~spared
-    _scale_arms(model, factor("moment arm", model.nwrap))
-    posture = random.uniform(-_POSTURE, _POSTURE, model.nv)
-    shifts = _waves(random, random.normal(0, 0.5**0.5, 3), 0.5**0.5)  # half steady, half not
-    proof = PROOF + _DOUBT * (2 * ((repeat + leg) * _SILVER % 1) - 1)
-    loading = shifts, proof, tuple(random.uniform(-_LAG, _LAG, 2)), bracing > 1
-    bias = posture, waves, bracing * ~spared * random.normal(0, _HABIT, (2 * model.nv, model.nu))
-    return Assumptions(model, weights, _SMOOTHING * smoothing, noise, *loading, *bias)
-
-
-def _scale_arms(model: mujoco.MjModel, factors: np.ndarray) -> None:
-    """Those that are constant. Each fibre keeps its length in the pose of rest."""
-    data = mujoco.MjData(model)
-    data.qpos[:] = model.qpos_spring
-    mujoco.mj_fwdPosition(model, data)
-    before = data.actuator_length.copy()
-    model.wrap_prm[:] *= np.where(model.wrap_type == mujoco.mjtWrap.mjWRAP_JOINT, factors, 1)
-    mujoco.mj_fwdPosition(model, data)
-    model.actuator_lengthrange[:] += (data.actuator_length - before)[:, None]
