@@ -55,7 +55,7 @@ def draw_angles(part: SubFigure, rollout: Rollout) -> None:
         spare.set_axis_off()
     # Counted from the end, since a free base comes before them.
     for joint, (name, axes) in enumerate(zip(joints, grid.T.flat, strict=False), -len(joints)):
-        angles = np.degrees(rollout.qpos[alike, : len(ghosts), joint])
+        angles = np.degrees(rollout.leg.qpos[alike, : len(ghosts), joint])
         if all(ghost is not None for ghost in ghosts):
             axes.plot(time_ms, np.degrees(ghosts)[:, joint], color=REFERENCE, label="reference")
         label = "first episode" if len(angles) > 1 else "simulated"

@@ -136,5 +136,6 @@ def test_ilqg_follows_unseen_positions_whatever_the_open_angle():
     task = {"model": "physiological", "match": "positions", "init_noise": 0.0}
     rollout = optimize(clip=clips, iterations=20, **task).rollout
     assert rollout.score().figures()["landmark_error_um"] < 25
-    assert rollout.act.max() < 0.95
-    assert np.abs(rollout.act[0, 40:].mean(axis=0) - rollout.act[1, 40:].mean(axis=0)).max() < 0.08
+    act = rollout.leg.act
+    assert act.max() < 0.95
+    assert np.abs(act[0, 40:].mean(axis=0) - act[1, 40:].mean(axis=0)).max() < 0.08

@@ -76,7 +76,7 @@ def test_the_stage_of_pools_is_the_wrapper_on_every_front():
 def test_a_policy_file_is_scored_with_its_own_arguments():
     layer = Layer(np.random.default_rng(0).normal(0, 0.05, (49, 96)), np.full(49, -0.9))
     arguments = {name: NEURAL[name] for name in ("model", "actions", "senses")}
-    policy = Network((layer,), np.zeros(96), np.ones(96), 10.0, (), WALK, arguments)
+    policy = Network((layer,), np.zeros(96), np.ones(96), 10.0, env_id=WALK, arguments=arguments)
     policy.save("policy.npz")
     env = gym.make(WALK, early_termination=False, **arguments)
     observation, rewards, ended = env.reset(seed=3, options={"frame": 0})[0], [], False
