@@ -11,9 +11,7 @@ from flyleg_envs.engines.base import Engine
 from flyleg_envs.engines.compiled.engine import CompiledEngine
 from flyleg_envs.engines.compiled.support import unsupported_features
 from flyleg_envs.engines.mujoco_engine import BatchEngine
-from flyleg_envs.tracing.device import Device
 from flyleg_envs.tracing.processor import Processor
-from flyleg_envs.tracing.recorder import Recorder
 from flyleg_envs.values import Count, as_declared, declared, one_of
 
 __all__ = ["Engine", "make_engine"]
@@ -49,23 +47,25 @@ def make_engine(
     one_of("engine", engine, ENGINES)
     dtype = PRECISIONS[one_of("precision", precision, PRECISIONS)]
     size = as_declared("The number of environments", size, Count)
-    threads = threads or cores()
     on_cpu = one_of("device", str(device).partition(":")[0], ("cpu", "cuda")) == "cpu"
-    if on_cpu:  # a GPU refuses at once what it cannot hold
-        _check_memory(model, size)
-    if on_cpu and precision == "double" and not gradients:
-        if engine == "mujoco" or (engine == "auto" and unsupported_features(model)):
-            return BatchEngine(model, size, Processor(threads), dtype)
-    elif engine == "mujoco":
+    suits_mujoco = on_cpu and precision == "double" and not gradients
+    if engine == "mujoco" and not suits_mujoco:
         raise ValueError(
             'MuJoCo runs in double precision on the CPU, with no gradients. Use engine="auto".'
         )
-    chosen: Device = Processor(threads)
-    if not on_cpu:
+    if not on_cpu:  # a GPU refuses at once what it cannot hold
         from flyleg_envs.tracing.gpu import Gpu  # loads torch
 
-        chosen = Gpu(str(device))
-    return CompiledEngine(model, size, Recorder(chosen, size) if gradients else chosen, dtype)
+        return CompiledEngine(model, size, Gpu(str(device), gradients), dtype)
+    each, memory = _BYTES_PER_PART * (model.nv + model.nu), psutil.virtual_memory().total
+    if size * each > memory:
+        raise ValueError(
+            f"{size:,} environments need over {size * each / 1e9:,.0f} GB of memory, and this "
+            f"machine has {memory / 1e9:.0f} GB. Ask for fewer than {memory // each:,}."
+        )
+    if engine == "mujoco" or (engine == "auto" and suits_mujoco and unsupported_features(model)):
+        return BatchEngine(model, size, Processor(threads or cores()), dtype)
+    return CompiledEngine(model, size, Processor(threads or cores(), gradients), dtype)
 
 
 def cores() -> int:
@@ -73,12 +73,3 @@ def cores() -> int:
     from joblib import cpu_count  # here, since it is slow to import
 
     return cpu_count()
-
-
-def _check_memory(model: mujoco.MjModel, size: int) -> None:
-    each, memory = _BYTES_PER_PART * (model.nv + model.nu), psutil.virtual_memory().total
-    if size * each > memory:
-        raise ValueError(
-            f"{size:,} environments need over {size * each / 1e9:,.0f} GB of memory, and this "
-            f"machine has {memory / 1e9:.0f} GB. Ask for fewer than {memory // each:,}."
-        )

@@ -16,9 +16,10 @@ from flyleg_envs.tracing.device import Device, Stage, padded
 from flyleg_envs.tracing.memory import read, write
 from flyleg_envs.values import one_of
 
+_CURVES = ("actuator_gainprm", "actuator_biasprm")
+_NOT_NEGATIVE = ("dof_armature", "dof_damping", "jnt_stiffness", "geom_friction")
 VARIABLE_FIELDS = (
-    "actuator_gainprm",
-    "actuator_biasprm",
+    *_CURVES,
     "actuator_dynprm",
     "actuator_lengthrange",
     "site_pos",
@@ -77,7 +78,7 @@ class Engine(ABC):
         self.muscle_length = self._for_each(np.zeros(model.nu))
         self.muscle_velocity = self._for_each(np.zeros(model.nu))
         self.muscle_force = self._for_each(np.zeros(model.nu))
-        self._landmarks = self._for_each(np.zeros((len(Landmarks.of(model).sites), 3)))
+        self.landmarks = self._for_each(np.zeros((len(Landmarks.of(model).sites), 3)))
         self._spheres = spheres(model)
         self.contact_names = tuple(model.geom(x).name for x in self._spheres)
         self.contact_force = self._for_each(np.zeros((len(self._spheres), 3)))
@@ -88,11 +89,6 @@ class Engine(ABC):
         self._prescribed = np.empty(0, dtype=np.intp)
         self._link_inertia = _link_inertia(model)
         self._prescribed_inertia = _PRESCRIBED_INERTIA * float(model.dof_M0.max())
-
-    @property
-    def landmarks(self) -> Any:
-        """The tracked points, as (size, landmarks, 3) in mm in the limb's frame."""
-        return self._landmarks
 
     @property
     @abstractmethod
@@ -189,7 +185,6 @@ class Engine(ABC):
             except ValueError:
                 shape = values[field].shape
                 raise ValueError(f"{field} has shape {np.shape(value)}. Give {shape}.") from None
-            _check_values(field, values[field])
         self.check(values)
         for field, new in values.items():
             # Whole columns, so that changing one muscle after another needs no new code for each.
@@ -206,7 +201,9 @@ class Engine(ABC):
         """
         targets = tuple(one_of("landmark or body", x, force_targets(self.model)) for x in forces)
         if targets not in self._pushes:
-            self._pushes[targets] = self._pushing(targets)
+            arrays = [self._for_each(np.zeros(3)) for _ in targets]
+            stage = self.device.compile(lambda: self._pushing(targets, arrays), self.dtype)
+            self._pushes[targets] = stage, arrays
         stage, arrays = self._pushes[targets]
         for array, (name, force) in zip(arrays, forces.items(), strict=True):
             if (given := self.device.array(force)).shape not in ((3,), array.shape):
@@ -227,18 +224,22 @@ class Engine(ABC):
         self.torque[:, self._prescribed] = 0.0
         self._prescribed = prescribed
 
-    def check(self, values: dict[str, np.ndarray]) -> None:  # noqa: B027
+    def check(self, values: dict[str, np.ndarray]) -> None:
         """Refuse values of fields that this engine cannot simulate."""
+        for field, x in values.items():
+            if not np.isfinite(x).all():
+                raise ValueError(f"{field} must be finite.")
+            if field in _NOT_NEGATIVE and (x < 0).any():
+                raise ValueError(f"{field} must not be negative.")
+            if field in _CURVES and (x[..., FORCE] < 0).any():
+                raise ValueError(
+                    f"The peak forces in {field} (column {FORCE}) must not be negative."
+                )
 
-    def _pushing(self, targets: Sequence[str]) -> tuple[Stage, list[Any]]:
-        skeleton = Skeleton(self.model, self.dtype)
-        arrays = [self._for_each(np.zeros(3)) for _ in targets]
-
-        def function() -> None:
-            forces = list(zip(targets, map(read, arrays), strict=True))
-            write(self.torque, skeleton.torques(read(self.qpos), forces).sum(axis=0))
-
-        return self.device.compile(function, self.dtype), arrays
+    def _pushing(self, targets: Sequence[str], arrays: list[Any]) -> None:
+        forces = list(zip(targets, map(read, arrays), strict=True))
+        torques = Skeleton(self.model, self.dtype).torques(read(self.qpos), forces)
+        write(self.torque, torques.sum(axis=0))
 
     def _for_each(self, values: Any) -> Any:
         """The same values for every member, and beyond the last, to fill a vector."""
@@ -272,21 +273,7 @@ def fingerprint(model: mujoco.MjModel) -> bytes:
 
 def _link_inertia(model: mujoco.MjModel) -> np.ndarray:
     """The mass matrix at `qpos0`, without armature."""
-    data = mujoco.MjData(model)
+    data, matrix = mujoco.MjData(model), np.empty((model.nv, model.nv))
     mujoco.mj_fwdPosition(model, data)
-    matrix = np.empty((model.nv, model.nv))
-    for row, unit in zip(matrix, np.eye(model.nv), strict=True):
-        mujoco.mj_mulM(model, data, row, unit)
+    mujoco.mj_fullM(model, data, matrix)
     return matrix - np.diag(model.dof_armature)
-
-
-def _check_values(field: str, values: np.ndarray) -> None:
-    if not np.isfinite(values).all():
-        raise ValueError(f"{field} must be finite.")
-    if (
-        field in ("dof_armature", "dof_damping", "jnt_stiffness", "geom_friction")
-        and (values < 0).any()
-    ):
-        raise ValueError(f"{field} must not be negative.")
-    if field in ("actuator_gainprm", "actuator_biasprm") and (values[..., FORCE] < 0).any():
-        raise ValueError(f"The peak forces in {field} (column {FORCE}) must not be negative.")

@@ -152,7 +152,7 @@ class SingleEngine(_MujocoEngine):
     def look(self, first: int = 0, end: int = 1) -> None:
         """Bring the results up to date with the data."""
         mujoco.mj_forward(self.model, self.data)
-        self._landmarks[0] = self._frame.locate(self.data.site_xpos)
+        self.landmarks[0] = self._frame.locate(self.data.site_xpos)
 
     def _step(self, first: int, end: int) -> None:
         self._advance(0, self.model, self.data)
@@ -248,7 +248,7 @@ class BatchEngine(_MujocoEngine):
             first.state[:] = batch.state
         for ours, theirs in self._results:
             ours[members] = theirs[members]
-        self._landmarks[members] = self._frame.locate(self._site_xpos[members])
+        self.landmarks[members] = self._frame.locate(self._site_xpos[members])
 
     def __del__(self) -> None:
         # Freeing an inherited batch would wait for good for threads that this process lacks.

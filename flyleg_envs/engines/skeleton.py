@@ -81,9 +81,8 @@ class Skeleton:
     def __init__(self, model: mujoco.MjModel, dtype: str) -> None:
         data, landmarks = mujoco.MjData(model), Landmarks.of(model)
         mujoco.mj_kinematics(model, data)
-        self._model, self._data, self.dtype = model, data, dtype
+        self.model, self._data, self.dtype = model, data, dtype
         self.landmark_sites: list[int] = landmarks.sites.tolist()
-        self.dof_count: int = model.nv
         self.gravity = _exact(model.opt.gravity @ landmarks.axes)
 
         links = np.append(model.dof_jntid + 1, 0)  # by degree of freedom, and 0 for -1
@@ -118,13 +117,13 @@ class Skeleton:
 
     def point(self, site: int, site_pos: Array) -> Array:
         """Where a site is on its link, given every site's position on its body."""
-        body, data = self._model.site_bodyid[site], self._data
+        body, data = self.model.site_bodyid[site], self._data
         on_link = self._seen_from(self.site_links[site], data.xpos[body], data.xmat[body])
         return on_link.locate(site_pos[site])
 
     def geom(self, geom: int) -> tuple[int, Frame]:
         """A geom's link, and its frame there."""
-        link, data = self._body_link[self._model.geom_bodyid[geom]], self._data
+        link, data = self._body_link[self.model.geom_bodyid[geom]], self._data
         return link, self._seen_from(link, data.geom_xpos[geom], data.geom_xmat[geom])
 
     def tangents(self, plane: int) -> np.ndarray:
@@ -143,7 +142,7 @@ class Skeleton:
             if joint.is_free:
                 frames.append(Frame(own[:3], rotation(own[3:7])))
                 continue
-            angle = own[0] - self._model.qpos0[joint.position].item()
+            angle = own[0] - self.model.qpos0[joint.position].item()
             sine, cosine = sine_cosine(angle, self.dtype)
             # Known slopes are cheaper than differentiating the polynomials.
             sine, cosine = sloped(sine, angle, cosine), sloped(cosine, angle, -sine)
@@ -162,7 +161,7 @@ class Skeleton:
     def landmarks(self, qpos: Array, site_pos: Array = None) -> Array:
         """Where the landmarks are at these angles, as (landmarks, 3)."""
         frames = self.link_frames(qpos)
-        site_pos = self._model.site_pos if site_pos is None else site_pos
+        site_pos = self.model.site_pos if site_pos is None else site_pos
         sites = [(self.site_links[x], self.point(x, site_pos)) for x in self.landmark_sites]
         return traced([frames[link].locate(point) for link, point in sites]).reshape(-1, 3)
 
@@ -171,7 +170,7 @@ class Skeleton:
 
         `links` are the `link_frames`. The point and the result are in the base's frame.
         """
-        rows = traced(np.zeros((self.dof_count, 3)))
+        rows = traced(np.zeros((self.model.nv, 3)))
         for joint in self.way_in(link):
             frame = links[joint.link]
             for dof, spin in zip(joint.dofs, joint.spins, strict=True):
@@ -190,7 +189,7 @@ class Skeleton:
         for target, force in forces:
             link, point = self._target(target)
             torques.append(self.jacobian(links, link, links[link].locate(point)) @ force)
-        return traced(torques).reshape(-1, self.dof_count)
+        return traced(torques).reshape(-1, self.model.nv)
 
     def moved(self, qpos: Array, change: Array) -> Array:
         """The position after each degree of freedom has moved by so much."""
@@ -205,7 +204,7 @@ class Skeleton:
 
     def inertia(self, link: int) -> tuple[Any, ...]:
         """A link's mass, its first moment of mass, and its rotational inertia about its origin."""
-        model, data, axes = self._model, self._data, self._axes[link]
+        model, data, axes = self.model, self._data, self._axes[link]
         mass, first, rotational = 0.0, np.zeros(3), np.zeros((3, 3))
         for body in np.flatnonzero(self._body_link == link):
             own, center = model.body_mass[body], (data.xipos[body] - self._origins[link]) @ axes
@@ -216,7 +215,7 @@ class Skeleton:
         return mass, traced(first), traced(rotational)
 
     def _target(self, target: int | str) -> tuple[int, Array]:
-        model, data = self._model, self._data
+        model, data = self.model, self._data
         names = Landmarks.of(model).names
         if isinstance(target, str) and target not in names:
             body = model.body(target).id

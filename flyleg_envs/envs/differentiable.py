@@ -116,7 +116,7 @@ class DifferentiableEnv(FlyLegVectorEnv):
         """The function's results as tensors, of which the real ones have gradients."""
         episodes, inputs = self._up_to_date(), inputs | self._parameters
         self._write(self._parameters)  # which an optimiser may have changed in place
-        with episodes.device.recording() as recording:  # type: ignore[attr-defined]
+        with episodes.device.recording() as recording:
             results = [_as_tensors(x) for x in function()]
         outputs = [_Output(results, 0, episodes.observation)]
         if "action" in inputs:

@@ -25,7 +25,6 @@ class Stateless:
 
     def __init__(self, episodes: Episodes) -> None:
         self.episodes, stages = episodes, episodes.outcome
-        self._device: Any = episodes.device  # a `Recorder`, for `gradients`
         shown = {"observation": episodes.observation} | episodes.reported
         saved = {name: x for name, x in episodes.saved.items() if x is not episodes.observation}
         memory = {name: x.reshape(len(x), -1).view(np.uint8) for name, x in saved.items()}
@@ -70,7 +69,7 @@ class Stateless:
 
     def gradients(self, found: Any, by_results: Results, by_reals: Arrays, *inputs: Any) -> None:
         """Those by a step's leg, memory (None), action and reals, on an engine with gradients."""
-        episodes, own, device = self.episodes, self.own, self._device
+        episodes, own, device = self.episodes, self.own, self.episodes.device
         self._load(*inputs)
         episodes.engine.run(episodes.loading)
         with device.recording() as stepping:
@@ -114,7 +113,7 @@ class Stateless:
         """Add those that are not None to the arrays' own. Returns whether all are finite."""
         real = {name: x for name, x in gradients.items() if x is not None}
         for name, gradient in real.items():
-            self._device.gradient(arrays[name])[:] += gradient
+            self.episodes.device.gradient(arrays[name])[:] += gradient
         return all(np.isfinite(x).all() for x in real.values())
 
 

@@ -6,10 +6,8 @@ from typing import Any
 import numpy as np
 
 from flyleg_envs.tracing.device import Physics, padded
-from flyleg_envs.tracing.graph import trace
 from flyleg_envs.tracing.memory import write
 from flyleg_envs.tracing.processor import Processor
-from flyleg_envs.tracing.recorder import Recorder
 
 
 class Batch:
@@ -17,7 +15,7 @@ class Batch:
 
     def __init__(self, size: int, gradients: bool = True, dtype: str = "float32") -> None:
         self.size, self._dtype = size, dtype
-        self._device: Any = Recorder(Processor(), size) if gradients else Processor()
+        self._device = Processor(gradients=gradients)
 
     def variable(self, *shape: int) -> np.ndarray:
         return self._device.zeros((padded(self.size), *shape), self._dtype)[: self.size]
@@ -41,11 +39,8 @@ class Batch:
                 write(self.terms, terms)
 
         self.terms = self.variable(*shape)
-        if same:
-            physics = Physics(same.key, [self.terms, *same.arrays])
-            self._stage = self._device.compile(program, self._dtype, physics)
-        else:
-            self._stage = self._device.build(trace(program), self._dtype, together=True)
+        physics = Physics(same.key, [self.terms, *same.arrays]) if same else Physics()
+        self._stage: Any = self._device.compile(program, self._dtype, physics)
 
     def forward(self, members: int | None = None) -> np.ndarray:
         """The terms of all members, or of the first so many. The next call overwrites them."""

@@ -24,7 +24,8 @@ class Gpu(Device):
 
     name = "cuda"
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, gradients: bool = False) -> None:
+        super().__init__(gradients=gradients)
         count, number = torch.cuda.device_count(), name.partition(":")[2]
         if not count or (number and number not in map(str, range(count))):
             raise RuntimeError(
@@ -33,7 +34,7 @@ class Gpu(Device):
             )
         self._device = torch.device("cuda", int(number or torch.cuda.current_device()))
 
-    def zeros(self, shape: tuple[int, ...], dtype: str) -> Any:
+    def _zeros(self, shape: tuple[int, ...], dtype: str) -> Any:
         # The members come last in memory, so that neighbouring threads read neighbouring numbers.
         array = torch.zeros(
             (*shape[1:], shape[0]), dtype=getattr(torch, dtype), device=self._device
@@ -53,7 +54,7 @@ class Gpu(Device):
     def to_numpy(self, values: Any) -> np.ndarray:
         return np.array(values.detach().cpu().numpy() if torch.is_tensor(values) else values)
 
-    def build(self, program: Program, dtype: str, together: bool) -> Stage:
+    def _build(self, program: Program, dtype: str, together: bool) -> Stage:
         source, arrays = to_cuda(program, dtype)
         tensors = [self.array(x) if isinstance(x, np.ndarray) else x for x in arrays]
         words = np.array([0, 0, *(x.data_ptr() for x in tensors), 0], dtype=np.uint64)
@@ -78,6 +79,9 @@ class Gpu(Device):
                 _checked(driver.cuLaunchKernel(kernel, *shape, 0, stream, arguments, 0))
 
         return launch
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (str(self._device), self.has_gradients)
 
 
 def to_cubin(source: str, architecture: str) -> tuple[bytes, str]:

@@ -13,7 +13,6 @@ import numpy as np
 
 Kind: TypeAlias = type[float] | type[int] | type[bool]  # whole numbers have 64 bits, and wrap
 
-NOT_AN_INDEX = "A traced value cannot be an index. Use flyleg_envs.lookup(table, row)."
 _HINT = (
     "Choose with np.where, index with flyleg_envs.lookup, join values with np.stack, and use only "
     "what the senses give in a goal."
@@ -38,7 +37,7 @@ _MEANINGS: dict[str, Callable[..., Any]] = {
     "mulhi": lambda x, y: (x % _WORD) * (y % _WORD) >> 64,
     "quot": lambda x, y: abs(x) // abs(y) * (1 if (x < 0) == (y < 0) else -1),
 }
-_EFFECTS = ("store", "stop")
+_COMMUTING = ("add", "mul", "and", "or")
 
 
 class TracingError(TypeError, ValueError):
@@ -147,13 +146,17 @@ def apply(op: str, kind: Kind, *args: Scalar) -> Scalar:
     """The result of an operation, as a constant or an earlier node where it can be one."""
     if op == "select":
         condition, if_true, if_false = args
-        if not isinstance(condition, Node) or _same(if_true, if_false):
+        if not isinstance(condition, Node) or if_true == if_false:
             return if_true if condition else if_false
     elif Node not in map(type, args):
         result = kind(_MEANINGS[op](*args))
         return (result + _WORD // 2) % _WORD - _WORD // 2 if kind is int else result
-    elif op in _RULES and (simpler := _RULES[op](kind, *args)) is not None:
+    elif _invites_rule(args[-1]) and (simpler := _simpler(op, kind, args)) is not None:
         return simpler
+    elif _invites_rule(args[0]):
+        swapped = args[::-1] if op in _COMMUTING else args
+        if (simpler := _simpler(op, kind, swapped)) is not None:
+            return simpler
     known, key = current()._known, (op, kind, *args)
     if (node := known.get(key)) is None:
         node = known[key] = record(op, args, kind)
@@ -171,72 +174,31 @@ def _users_line(error: Exception) -> str:
     return lines[-1] if lines else ""
 
 
-def _same(a: Scalar, b: Scalar) -> bool:
-    return a is b or (not isinstance(a, Node) and a == b)
+def _invites_rule(x: Scalar) -> bool:
+    """Most arguments fit no rule, which is quicker to see than to try them all."""
+    return x.op == "neg" if isinstance(x, Node) else x in (0, 1, -1)
 
 
-def _negated(x: Scalar) -> Scalar | None:
-    """Signs are moved outward, where most vanish into a subtraction."""
-    return x.args[0] if isinstance(x, Node) and x.op == "neg" else None
-
-
-def _add(kind: Kind, a: Scalar, b: Scalar) -> Scalar | None:
-    for x, y in (a, b), (b, a):
-        if y == 0:
+def _simpler(op: str, kind: Kind, args: tuple[Scalar, ...]) -> Scalar | None:
+    """Zeros and ones drop out. Signs are moved outward, where most vanish into a subtraction."""
+    match op, *args:
+        case ("mul", _, 0) | ("and", _, False) | ("or", _, True):
+            return args[1]
+        case ("add" | "sub", x, 0) | ("mul" | "div", x, 1) | ("and", x, True) | ("or", x, False):
             return x
-        if (positive := _negated(y)) is not None:
-            return apply("sub", kind, x, positive)
-    return None
-
-
-def _subtract(kind: Kind, a: Scalar, b: Scalar) -> Scalar | None:
-    if b == 0:
-        return a
-    if a == 0:
-        return apply("neg", kind, b)
-    if (positive := _negated(b)) is not None:
-        return apply("add", kind, a, positive)
-    if (positive := _negated(a)) is not None:
-        return apply("neg", kind, apply("add", kind, positive, b))
-    return None
-
-
-def _multiply(kind: Kind, a: Scalar, b: Scalar) -> Scalar | None:
-    for x, y in (a, b), (b, a):
-        if y == 0:
-            return y
-        if y == 1:
+        case ("div", 0 as x, _) | ("neg", Node("neg", [x])):
             return x
-        if y == -1:
+        case ("sub", 0, x) | ("mul", x, -1):
             return apply("neg", kind, x)
-        if (positive := _negated(y)) is not None:
-            return apply("neg", kind, apply("mul", kind, x, positive))
+        case "add", x, Node("neg", [y]):
+            return apply("sub", kind, x, y)
+        case "sub", x, Node("neg", [y]):
+            return apply("add", kind, x, y)
+        case "sub", Node("neg", [x]), y:
+            return apply("neg", kind, apply("add", kind, x, y))
+        case "mul", x, Node("neg", [y]):
+            return apply("neg", kind, apply("mul", kind, x, y))
     return None
-
-
-def _and(kind: Kind, a: Scalar, b: Scalar) -> Scalar | None:
-    for x, y in (a, b), (b, a):
-        if isinstance(y, bool):
-            return x if y else False
-    return None
-
-
-def _or(kind: Kind, a: Scalar, b: Scalar) -> Scalar | None:
-    for x, y in (a, b), (b, a):
-        if isinstance(y, bool):
-            return True if y else x
-    return None
-
-
-_RULES: dict[str, Callable[..., Scalar | None]] = {
-    "add": _add,
-    "sub": _subtract,
-    "mul": _multiply,
-    "neg": lambda kind, x: _negated(x),
-    "div": lambda kind, x, y: x if y == 1 or x == 0 else None,
-    "and": _and,
-    "or": _or,
-}
 
 
 def _needed(body: list[Node], wanted: set[Node]) -> list[Node]:
@@ -245,7 +207,7 @@ def _needed(body: list[Node], wanted: set[Node]) -> list[Node]:
     for node in reversed(body):
         if node.body is not None:
             node.body = _needed(node.body, wanted)
-        if node in wanted or node.body or node.op in _EFFECTS:
+        if node in wanted or node.body or node.op in ("store", "stop"):
             wanted.discard(node)
             wanted.update([x for x in node.args if type(x) is Node])
             kept.append(node)

@@ -7,7 +7,7 @@ The function's attributes, `#0`, depend on the platform, and are left for the co
 
 import itertools
 from collections import defaultdict
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -20,21 +20,17 @@ _WHOLE = {"shr": "lshr", "quot": "sdiv"}
 _COMPARISONS = {"lt": ("olt", "slt"), "le": ("ole", "sle"), "eq": ("oeq", "eq")}
 
 
-class Assembly(NamedTuple):
-    """The function takes the address of the constants, and then those of the arrays."""
+def to_assembly(program: Program, dtype: str, lanes: int) -> tuple[str, np.ndarray, list[Any]]:
+    """The text, and then the constants and the arrays, whose addresses it takes in that order.
 
-    text: str
-    constants: np.ndarray
-    arrays: list[np.ndarray]
-
-
-def to_assembly(program: Program, dtype: str, lanes: int) -> Assembly:
-    """With several lanes, arrays must have whole vectors of members, which share whole numbers."""
+    With several lanes, arrays must have whole vectors of members, which share whole numbers.
+    """
     writer = _Writer(_STORED[dtype], lanes)
     writer.write(program.body)
+    figures = [x.args[0] if isinstance(x, Node) else x for x in writer.constants]
     with np.errstate(over="ignore"):
-        constants = np.array([*writer.constants, 0.0]).astype(dtype)
-    return Assembly(writer.text(), constants, [x.array for x in writer.arguments])
+        constants = np.array([*figures, 0.0]).astype(dtype)
+    return writer.text(), constants, [x.array for x in writer.arguments]
 
 
 def _just_in_time(body: list[Node]) -> list[Node]:
@@ -90,14 +86,14 @@ def _runs(body: list[Node], longest: int) -> list[list[Node]]:
 class _Writer:
     def __init__(self, real: str, lanes: int) -> None:
         self.real, self.lanes = real, lanes
-        self.constants: list[float] = []
+        self.constants: dict[float | Node, int] = {}  # their slots. A `figure` shares none.
         self.arguments: list[Buffer] = []
+        self._elements = {float: real, int: "i64", bool: "i1"}
         self._entry = ["%constants = load ptr, ptr %addresses"]
         self._rows: list[str] = []  # where each array has this member
         self._lines: list[str] = []
         self._declarations: dict[str, None] = {}
         self._names: dict[Node | Buffer, str] = {}
-        self._slots: dict[float, int] = {}
         self._exits: list[str] = []
         self._count = itertools.count()
 
@@ -174,24 +170,17 @@ class _Writer:
         high = self._emit(f"lshr i128 {product}, 64")
         return self._emit(f"trunc i128 {high} to i64")
 
-    def _figure(self, node: Node) -> str:
-        self.constants.append(node.args[0])
-        return self._constant(len(self.constants) - 1)
-
     def _load(self, node: Node) -> str:
         buffer, offset = node.args
-        if buffer.array is None:
-            return self._emit(f"load {self._type(node.kind)}, ptr {self._scratch(buffer, offset)}")
-        if buffer.is_tape:
-            return self._emit(f"load {self._type(float)}, ptr {self._on_tape(buffer, offset)}")
+        if buffer.array is None or buffer.is_tape:
+            return self._emit(f"load {self._type(node.kind)}, ptr {self._slot(buffer, offset)}")
         stored = _STORED[buffer.dtype]
         one = self._emit(f"load {stored}, ptr {self._addresses(buffer, offset)[0]}")
-        return self._cast(self._spread(stored, one), stored, self._element(node.kind))
+        return self._cast(self._spread(stored, one), stored, self._elements[node.kind])
 
     def _store(self, node: Node) -> str:
         buffer, offset, x = node.args
-        place = self._scratch if buffer.array is None else self._on_tape
-        self._lines.append(f"store {self._typed(x)}, ptr {place(buffer, offset)}")
+        self._lines.append(f"store {self._typed(x)}, ptr {self._slot(buffer, offset)}")
         return ""
 
     def _load_rows(self, run: list[Node]) -> None:
@@ -203,12 +192,12 @@ class _Writer:
             loaded = self._emit(f"load {piece}, ptr {address}, align 1")
             rows.append(self._resize(loaded, stored, count, self.lanes))
         for node, column in zip(run, self._transpose(rows, stored), strict=False):
-            self._names[node] = self._cast(column, stored, self._element(node.kind))
+            self._names[node] = self._cast(column, stored, self._elements[node.kind])
 
     def _store_rows(self, run: list[Node]) -> None:
         buffer, offset, _ = run[0].args
         stored, count = _STORED[buffer.dtype], len(run)
-        columns = [self._cast(self._use(x.args[2]), self._element(x.kind), stored) for x in run]
+        columns = [self._cast(self._use(x.args[2]), self._elements[x.kind], stored) for x in run]
         rows = self._transpose(columns + ["poison"] * (self.lanes - count), stored)
         for row, address in zip(rows, self._addresses(buffer, offset), strict=True):
             piece = f"{self._vector(stored, count)} {self._resize(row, stored, self.lanes, count)}"
@@ -282,19 +271,15 @@ class _Writer:
         others = range(1, self.lanes)
         return [first, *(self._emit(f"{onward} {first}, i64 {k * buffer.stride}") for k in others)]
 
-    def _on_tape(self, buffer: Buffer, offset: Scalar) -> str:
-        """The rows of the members in one vector hold whole vectors, so need no gathering."""
-        row = self._addresses(buffer, 0)[0]
-        place = self._emit(f"getelementptr {self._type(float)}, ptr {row}, i64 {self._use(offset)}")
-        return f"{place}, align 4"
-
-    def _scratch(self, buffer: Buffer, offset: Scalar) -> str:
+    def _slot(self, buffer: Buffer, offset: Scalar) -> str:
+        """Scratch memory and the tape hold whole vectors, so need no gathering."""
         element = self._type(buffer.kind)
-        if buffer not in self._names:
+        if not buffer.is_tape and buffer not in self._names:
             self._names[buffer] = f"%scratch{next(self._count)}"
             self._entry.append(f"{self._names[buffer]} = alloca [{buffer.size} x {element}]")
-        start = self._names[buffer]
-        return self._emit(f"getelementptr {element}, ptr {start}, i64 {self._use(offset)}")
+        start = self._addresses(buffer, 0)[0] if buffer.is_tape else self._names[buffer]
+        slot = self._emit(f"getelementptr {element}, ptr {start}, i64 {self._use(offset)}")
+        return f"{slot}, align 4" if buffer.is_tape else slot
 
     def _use(self, x: Scalar) -> str:
         if isinstance(x, Node):
@@ -303,14 +288,10 @@ class _Writer:
             return f"splat (i1 {int(x)})" if self.lanes > 1 else str(int(x))
         if isinstance(x, int):
             return str(x)
-        if x == 0:
-            return "zeroinitializer"
-        if x not in self._slots:
-            self._slots[x] = len(self.constants)
-            self.constants.append(x)
-        return self._constant(self._slots[x])
+        return "zeroinitializer" if x == 0 else self._figure(x)
 
-    def _constant(self, slot: int) -> str:
+    def _figure(self, constant: float | Node) -> str:
+        slot = self.constants.setdefault(constant, len(self.constants))
         address = self._emit(f"getelementptr {self.real}, ptr %constants, i64 {slot}")
         one = self._emit(f"load {self.real}, ptr {address}, !invariant.load !0")
         return self._spread(self.real, one)
@@ -343,10 +324,7 @@ class _Writer:
         return f"{self._type(kind_of(x))} {self._use(x)}"
 
     def _type(self, kind: Kind) -> str:
-        return "i64" if kind is int else self._vector(self._element(kind))
-
-    def _element(self, kind: Kind) -> str:
-        return self.real if kind is float else "i64" if kind is int else "i1"
+        return "i64" if kind is int else self._vector(self._elements[kind])
 
     def _vector(self, element: str, count: int | None = None) -> str:
         count = count or self.lanes

@@ -1,12 +1,12 @@
 """How traced code reads and writes real arrays, keeps scratch values, repeats and branches."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import numpy as np
 
-from flyleg_envs.tracing.graph import Buffer, Kind, TracingError, block, current, record
+from flyleg_envs.tracing.graph import Buffer, TracingError, block, current, record
 from flyleg_envs.tracing.values import Value, scalar, traced, value, widest
 
 
@@ -56,8 +56,7 @@ class Scratch:
 
     def __init__(self, first: Any) -> None:
         first = traced(first)
-        kind: Kind = widest(0, *first.flat)
-        self._buffer = Buffer(kind.__name__, size=first.size)
+        self._buffer = Buffer(widest(0, *first.flat).__name__, size=first.size)
         self._offsets = np.arange(first.size).reshape(first.shape)
         self.set(first)
 
@@ -83,11 +82,9 @@ def stop_unless(condition: Any) -> None:
     record("stop", (scalar(condition, bool),), bool)
 
 
-@contextmanager
-def when(condition: Any) -> Iterator[None]:
+def when(condition: Any) -> AbstractContextManager[object]:
     """Do the block if this holds for some member that is stepped together."""
-    with block("when", scalar(condition, bool)):
-        yield
+    return block("when", scalar(condition, bool))
 
 
 def address(array: Any) -> int:

@@ -5,8 +5,9 @@ import math
 import os
 import sys
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import cache, partial
 from typing import Any
 
@@ -27,38 +28,18 @@ _traced: dict[Hashable, tuple[str, np.ndarray, list[int]]] = {}  # text, constan
 
 
 class Processor(Device):
-    """The device whose arrays are NumPy's."""
-
     name = "cpu"
 
-    def __init__(self, threads: int = 1) -> None:
-        self.threads = threads
-        self._pool: ThreadPoolExecutor | None = None
-        self._pool_pid = 0
-
-    def zeros(self, shape: tuple[int, ...], dtype: str) -> Any:
-        return np.zeros(shape, dtype)
-
-    def empty_like(self, array: Any) -> Any:
-        return np.empty_like(array)
-
-    def array(self, values: Any) -> Any:
-        return np.asarray(values)
-
-    def to_numpy(self, values: Any) -> np.ndarray:
-        return np.array(values)
-
-    def copy(self, array: Any) -> Any:
-        return array.copy()
-
-    def build(self, program: Program, dtype: str, together: bool) -> Stage:
-        return _bound(*to_assembly(program, dtype, _lanes(dtype) if together else 1))
+    def __init__(self, threads: int = 1, gradients: bool = False) -> None:
+        super().__init__(threads, gradients)
+        # By process, since a fork leaves the threads behind.
+        self._pools: dict[int, Executor] = defaultdict(lambda: ThreadPoolExecutor(threads - 1))
 
     def compile(
         self, function: Callable[[], object], dtype: str, physics: Physics | None = None
     ) -> Stage:
-        if physics is None:
-            return super().compile(function, dtype)
+        if physics is None or physics.key is None or self.has_gradients:
+            return super().compile(function, dtype, physics)
         if physics.key not in _traced:
             text, constants, arrays = to_assembly(trace(function), dtype, _lanes(dtype))
             identities = [id(array) for array in physics.arrays]
@@ -67,10 +48,15 @@ class Processor(Device):
         text, constants, places = _traced[physics.key]
         return _bound(text, constants, [physics.arrays[place] for place in places])
 
-    def run(self, stages: Sequence[Stage], size: int) -> None:
+    def _build(self, program: Program, dtype: str, together: bool) -> Stage:
+        return _bound(*to_assembly(program, dtype, _lanes(dtype) if together else 1))
+
+    def _run(self, stages: Sequence[Stage], size: int) -> None:
         threads = min(self.threads, size // _LEAST_SHARE)
         if threads <= 1 and size <= _MOST_SHARE:
-            return super().run(stages, size)
+            for stage in stages:
+                stage(0, size)
+            return
         share = min(padded(math.ceil(size / threads)), _MOST_SHARE)
         starts = iter(range(0, size, share))
 
@@ -79,21 +65,15 @@ class Processor(Device):
                 for stage in stages:
                     stage(first, min(first + share, size))
 
-        others = [self._workers().submit(work) for _ in range(threads - 1)]
+        others = [self._pools[os.getpid()].submit(work) for _ in range(threads - 1)]
         try:
             work()
         finally:
             for other in others:
                 other.result()
-        return None
-
-    def _workers(self) -> ThreadPoolExecutor:
-        if self._pool is None or self._pool_pid != os.getpid():  # a fork leaves the threads behind
-            self._pool, self._pool_pid = ThreadPoolExecutor(self.threads - 1), os.getpid()
-        return self._pool
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.threads,)
+        return type(self), (self.threads, self.has_gradients)
 
 
 @cache
@@ -135,12 +115,6 @@ def redirection(stages: Sequence[Any], arrays: list[np.ndarray]) -> Callable[[li
     return redirect
 
 
-def _machine() -> binding.TargetMachine:
-    name, features = _host()
-    target = binding.Target.from_default_triple()
-    return target.create_target_machine(name, features, opt=1, jit=True)  # 2 only compiles slower
-
-
 def to_object(source: str, machine: binding.TargetMachine) -> bytes:
     """The machine code of a program's assembly, for any platform."""
     # LLVM's scheduler compares every pair of loads and stores in a region. Smaller regions than
@@ -164,8 +138,10 @@ def to_object(source: str, machine: binding.TargetMachine) -> bytes:
 @cache
 def _load(source: str) -> tuple[Callable[..., None], binding.ExecutionEngine]:
     """The function, which releases the interpreter's lock, and the owner of its memory."""
-    machine = _machine()
-    compiler = f"{llvmlite.__version__} {machine.triple} {_host()} O1"
+    host = _host()  # which also registers its target
+    target = binding.Target.from_default_triple()
+    machine = target.create_target_machine(*host, opt=1, jit=True)  # 2 only compiles slower
+    compiler = f"{llvmlite.__version__} {machine.triple} {host} O1"
     code = compiled(source, compiler, partial(to_object, machine=machine))
     engine = binding.create_mcjit_compiler(binding.parse_assembly(""), machine)
     engine.add_object_file(binding.ObjectFileRef.from_data(code))

@@ -64,12 +64,11 @@ class Derivative:
         found = {x: twin(x) for x in buffers if x.array is not None and x.kind is float}
         self._twins = {buffer: own for buffer, own in found.items() if own is not None}
         self._active: set[Node] = set()  # those that depend on an array with a twin
-        while True:  # a loop can carry that dependence back to an earlier node
-            before = len(self._active), len(self._twins)
+        count = -1
+        while count < len(self._twins):  # a loop can carry that dependence back to an earlier load
+            count = len(self._twins)
             for node in nodes:
                 self._spread(node)
-            if (len(self._active), len(self._twins)) == before:
-                break
         self._slots: dict[Node, int] = {}
         self.tape_size = self._lay_out(program.body, 0, 1)
 
@@ -117,10 +116,8 @@ class Derivative:
             taped.append(node)
             if node in self._slots:
                 offset = Node("add", (counter, self._slots[node]), int)
-                taped.append(offset)
                 kept = _as_real(node)
-                if kept is not node:
-                    taped.append(kept)
+                taped += [offset] if kept is node else [offset, kept]
                 taped.append(Node("store", (tape, offset, kept), float))
             elif self._matters(node):
                 inner_counter = node if node.op == "repeat" else counter

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
-from flyleg_envs.tracing.graph import NOT_AN_INDEX, Kind, Node, Scalar, TracingError, apply, kind_of
+from flyleg_envs.tracing.graph import Kind, Node, Scalar, TracingError, apply, kind_of
 
 _HELD = frozenset((Node, float, int, bool))
 
@@ -19,7 +19,13 @@ def scalar(x: Any, kind: Kind | None = None) -> Scalar:
         held = x.item() if isinstance(x, np.generic) else x
         if not isinstance(held, float | int):
             raise TracingError(f"{x!r} is not a number. Give a number or an array of numbers.")
-    return held if kind is None or kind_of(held) is kind else _converted(held, kind)
+    if kind is None or kind_of(held) is kind:
+        return held
+    if kind is bool:
+        return scalar(value(held) != 0)
+    if kind_of(held) is bool:
+        return apply("select", kind, held, kind(1), kind(0))
+    return apply("convert", kind, held) if type(held) is Node else kind(held)
 
 
 def value(x: Scalar) -> Any:
@@ -28,7 +34,8 @@ def value(x: Scalar) -> Any:
 
 
 def widest(*values: Any) -> Kind:
-    return _widest(bool, [scalar(x) for x in values])
+    kinds = {kind_of(scalar(x)) for x in values}
+    return float if float in kinds else int if int in kinds else bool
 
 
 def operation(op: str, least: Kind, result: Kind | None = None) -> Callable[..., Any]:
@@ -44,6 +51,7 @@ def operation(op: str, least: Kind, result: Kind | None = None) -> Callable[...,
 # `sloped(y, x, slope)` is `y`, whose derivative by `x` is taken to be `slope`.
 sloped = operation("sloped", float)
 detached = operation("detached", float)  # the same number, through which no gradient passes
+_single = operation("single", float)
 
 
 def _select(condition: Any, a: Any, b: Any) -> Any:
@@ -53,24 +61,10 @@ def _select(condition: Any, a: Any, b: Any) -> Any:
 
 def _alike(least: Kind, values: tuple[Any, ...]) -> tuple[Kind, list[Scalar]]:
     args = list(map(scalar, values))
-    kinds = set(map(kind_of, args))
-    if kinds == {float}:  # nearly always
+    if set(map(kind_of, args)) == {float}:  # nearly always
         return float, args
-    kind = _widest(least, args)
-    return kind, [x if kind_of(x) is kind else _converted(x, kind) for x in args]
-
-
-def _widest(least: Kind, args: list[Scalar]) -> Kind:
-    kinds = {least, *map(kind_of, args)}
-    return float if float in kinds else int if int in kinds else bool
-
-
-def _converted(x: Scalar, kind: Kind) -> Scalar:
-    if kind is bool:
-        return scalar(value(x) != 0)
-    if kind_of(x) is bool:
-        return apply("select", kind, x, kind(1), kind(0))
-    return apply("convert", kind, x) if type(x) is Node else kind(x)  # type: ignore[arg-type]
+    kind = widest(least(), *args)
+    return kind, [scalar(x, kind) for x in args]
 
 
 def _power(x: Any, exponent: Any) -> Any:
@@ -159,7 +153,7 @@ class _Recorded:
     """NumPy hands its functions to these two methods."""
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
-        plain = [_objects(x) for x in inputs]
+        plain = [np.asarray(x, object) for x in inputs]
         (out,) = options.get("out", (None,))
         axes = {key: options[key] for key in ("axis", "keepdims", "initial") if key in options}
         if options.get("where", True) is not True or np.dtype(options.get("dtype")).kind == "i":
@@ -186,7 +180,7 @@ class _Recorded:
 
     def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
         if function is np.where and len(args) == 3:
-            return _as_traced(np.frompyfunc(_select, 3, 1)(*map(_objects, args)))
+            return _each(_select, *args)
         if function in _WHOLE_FUNCTIONS:
             return _WHOLE_FUNCTIONS[function](*args, **options)
         args = tuple(traced(x) if isinstance(x, Value) else x for x in args)
@@ -203,17 +197,16 @@ class Value(_Recorded):
     def __init__(self, node: Node) -> None:
         self.node = node
 
-    def astype(self, dtype: Any) -> Any:
-        return _convert(self, np.dtype(dtype))
-
     def __getattr__(self, name: str) -> Any:
-        """The methods that NumPy's scalars have, such as `clip` and `sum`."""
+        """The methods that NumPy's scalars have, such as `astype`, `clip` and `sum`."""
         if name.startswith("_") or name in ("node", "item"):
             raise AttributeError(name)
         return getattr(traced(self), name)
 
-    def __hash__(self) -> NoReturn:
-        raise TracingError(NOT_AN_INDEX)
+    def __index__(self) -> NoReturn:
+        raise TracingError("A traced value cannot be an index. Use flyleg_envs.lookup(table, row).")
+
+    __hash__ = __index__
 
     def __int__(self) -> NoReturn:
         raise TracingError("A traced value cannot become a Python number. Use .astype(int).")
@@ -231,9 +224,6 @@ class Value(_Recorded):
             "functions and not those of `math`, and join values with np.stack."
         )
 
-    def __index__(self) -> NoReturn:
-        raise TracingError(NOT_AN_INDEX)
-
     def __array__(self, dtype: Any = None, copy: Any = None) -> np.ndarray:
         if dtype is not None and np.dtype(dtype) != object:
             self.__float__()
@@ -249,8 +239,9 @@ class Traced(_Recorded, np.ndarray):
     """An array of values and plain numbers."""
 
     def astype(self, dtype: Any) -> Any:  # type: ignore[override]
-        each = np.frompyfunc(lambda x: _convert(x, np.dtype(dtype)), 1, 1)
-        return _as_traced(each(_objects(self)))
+        kind = {"f": float, "i": int, "u": int, "b": bool}.get(np.dtype(dtype).kind)
+        convert = _single if np.dtype(dtype) == np.float32 else lambda x: value(scalar(x, kind))
+        return _each(convert, self)
 
     def __getitem__(self, key: Any) -> Any:
         if not isinstance(key, Value):
@@ -269,20 +260,15 @@ def traced(x: Any) -> Any:
     return np.array(x, dtype=object).view(Traced)
 
 
-def _objects(x: Any) -> np.ndarray:
-    return np.asarray(x, dtype=object)
+def _each(function: Callable[..., Any], *arrays: Any) -> Any:
+    plain = [np.asarray(x, object) for x in arrays]
+    return _as_traced(np.frompyfunc(function, len(arrays), 1)(*plain))
 
 
 def _as_traced(x: Any) -> Any:
     if isinstance(x, list | tuple):
         return type(x)(map(_as_traced, x))
     return x.view(Traced) if isinstance(x, np.ndarray) and x.dtype == object else x
-
-
-def _convert(x: Any, dtype: np.dtype) -> Any:
-    if dtype == np.float32:
-        return operation("single", float)(x)
-    return value(scalar(x, {"f": float, "i": int, "u": int, "b": bool}.get(dtype.kind)))
 
 
 def _norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
@@ -301,14 +287,10 @@ def _interpolate(x: Any, xp: Any, fp: Any) -> Any:
     return fp[0] + shares @ np.diff(fp)
 
 
-def _nan_to_num(x: Any, nan: float = 0.0) -> Any:
-    return np.where(np.isnan(x), nan, x)
-
-
 _WHOLE_FUNCTIONS: dict[Any, Callable[..., Any]] = {
     np.linalg.norm: _norm,
     np.interp: _interpolate,
-    np.nan_to_num: _nan_to_num,
+    np.nan_to_num: lambda x, nan=0.0: np.where(np.isnan(x), nan, x),
 }
 
 

@@ -62,7 +62,8 @@ def on_the_processor(source):
 class Emulated(gpu.Gpu):
     """All of the GPU's path but the driver: its tensors are the host's, and g++ is its compiler."""
 
-    def __init__(self, name):
+    def __init__(self, name, gradients=False):
+        gpu.Device.__init__(self, gradients=gradients)
         self._device = torch.device("cpu")
 
     def _load(self, source):

@@ -62,7 +62,7 @@ def test_no_symbol_is_left_for_the_system_that_it_lacks(triple, processor, dtype
     binding.initialize_all_targets()
     binding.initialize_all_asmprinters()
     machine = binding.Target.from_triple(triple).create_target_machine(processor, jit=True)
-    text = to_assembly(every_operation(dtype), dtype, lanes).text
+    text, *_ = to_assembly(every_operation(dtype), dtype, lanes)
     found = undefined_symbols(to_object(text, machine))
     assert {"exp", "expf"} & found
     assert found - C_LIBRARY <= PLATFORMS[triple, processor]

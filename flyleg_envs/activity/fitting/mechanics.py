@@ -54,7 +54,7 @@ class Mechanics:
     def _evaluate(self) -> None:
         model, skeleton = self._model, Skeleton(self._model, "float64")
         fields = {name: read_shared(values) for name, values in self._fields.items()}
-        equations, given = Equations(model, skeleton, fields), read(self._inputs)
+        equations, given = Equations(skeleton, fields), read(self._inputs)
         force = read(self._loads)
         with repeat(len(self._nudges)) as trial:
             inputs = given + lookup(self._nudges, trial)
@@ -62,7 +62,8 @@ class Mechanics:
             qvel = (after - before) * (0.5 / CONTROL_DT)
             qacc = (after - 2 * qpos + before) * CONTROL_DT**-2
             load = skeleton.torques(qpos, [(self._landmarks.claw, force)])[0]
-            matrix, torque = equations.forces(State(qpos, qvel, act), load)
+            pose, _ = equations.muscles(State(qpos, qvel, act))
+            matrix, torque = equations.forces(pose, load)
             positions = skeleton.landmarks(qpos).ravel()
             write(self._batch.terms, np.concatenate([matrix @ qacc - torque, positions]), trial)
             stop_unless(read_shared(self._sloped)[0] > 0)

@@ -5,7 +5,7 @@ joints' matrix. Each of its rounds reduces every limb to its contacts and its hu
 of the tree that limbs share. The inner search, for the pyramids' edges, solves only that remainder.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -13,7 +13,9 @@ import numpy as np
 
 from flyleg_envs.engines.compiled.constraints import EDGES, Contact, Limits
 from flyleg_envs.engines.compiled.elimination import Row, System, back_substitute, sparse
+from flyleg_envs.engines.compiled.paths import Pose
 from flyleg_envs.engines.skeleton import Array
+from flyleg_envs.model.contacts import pairs, spheres
 from flyleg_envs.tracing.memory import Scratch, repeat, stop_unless
 from flyleg_envs.tracing.values import detached, traced
 
@@ -25,13 +27,6 @@ _BOLD_ROUNDS = 6
 _ROUNDING = {"float64": 1e-13, "float32": 1e-7}
 
 
-class Solution(NamedTuple):
-    acceleration: Array  # (dofs,)
-    pushes: Array  # (contacts, 3): each one's force, in units of its `directions`
-    limit_torque: Array  # (limits,)
-    unsettled: Any  # 1 if a search ran out of rounds, and otherwise 0
-
-
 class _Trial(NamedTuple):
     found: Array
     lack: Array  # of each row's wanted acceleration. If the row pushes, it has its force's sign.
@@ -39,42 +34,34 @@ class _Trial(NamedTuple):
 
 
 class Problem:
-    """`hub` has the degrees of freedom that carry several limbs, in the model's order."""
+    """`matrix @ acceleration` is `torque`, and what the pose's limits and contacts add to that."""
 
-    def __init__(
-        self,
-        matrix: Array,
-        torque: Array,
-        limits: Limits,
-        contacts: Sequence[Contact],
-        hub: Sequence[int],
-        dtype: str,
-    ) -> None:
-        self._limits, self._contacts, self._rounding = limits, contacts, _ROUNDING[dtype]
-        self._dofs, self._hub = range(len(torque)), list(hub) if contacts else []
-        self._axes = [[("axis", k, axis) for axis in range(3)] for k in range(len(contacts))]
-        self._forces = [axis for axes in self._axes for axis in axes]
-        self._edges = [[("edge", k, edge) for edge in range(4)] for k in range(len(contacts))]
+    def __init__(self, pose: Pose, bare: Array, matrix: Array, torque: Array) -> None:
+        self._skeleton = skeleton = pose.skeleton
+        self._limits = Limits(pose, bare, matrix)
+        self._contacts = [Contact(pose, x, bare, matrix) for x in pairs(skeleton.model)]
+        self._hub = skeleton.hub if self._contacts else []
+        self._forces = [name for contact in self._contacts for name in contact.forces]
         # The unknowns of a contact are its forces with their signs reversed, for symmetry's sake.
         self._system = System.of(matrix, torque)
-        for contact, axes in zip(contacts, self._axes, strict=True):
-            for axis, row in zip(axes, contact.jacobian, strict=True):
-                self._system.add(axis, axis, 0.0)
+        for contact in self._contacts:
+            for name, row in zip(contact.forces, contact.jacobian, strict=True):
+                self._system.add(name, name, 0.0)
                 for dof, entry in sparse(row).items():
-                    self._system.add(axis, dof, entry)
+                    self._system.add(name, dof, entry)
         self._unsettled = Scratch(0.0)
         self._failures = Scratch(0.0)  # this member's own, whatever those beside it need
-        # A limb's joints that have no limit are the same in every round.
-        self._open = sorted({*limits.dofs, *hub})
-        settled = (dof for dof in reversed(self._dofs) if dof not in self._open)
-        self._first_steps = [self._system.eliminate(dof) for dof in settled]
+        self._open = sorted({*self._limits.dofs, *skeleton.hub})
 
-    def solve(self, edges: Scratch, differentiable: bool) -> Solution:
-        """`edges` (contacts, 4) is a guess of those that push, which this makes right.
+    def solve(self, edges: Scratch, differentiable: bool) -> tuple[Array, Any]:
+        """The acceleration (dofs,), and 1 if a search ran out of rounds or otherwise 0.
 
-        A search has no derivative. If the result must have one, it is worked out once more.
+        `edges` (contacts, 4) is a guess of those that push, which this makes right. A search has no
+        derivative. If the result must have one, it is worked out once more.
         """
-        limits, system = self._limits, self._system
+        limits, system, dofs = self._limits, self._system, range(self._skeleton.model.nv)
+        # A limb's joints that have no limit are the same in every round.
+        steps = [system.eliminate(dof) for dof in reversed(dofs) if dof not in self._open]
         limited = [self._open.index(dof) for dof in limits.dofs]
         unopposed = traced([system.side[dof] for dof in limits.dofs])
         needed = traced([system.rows[dof][dof] for dof in limits.dofs]) * limits.wanted
@@ -93,41 +80,38 @@ class Problem:
         found = self._search(held, attempt, len(names))
         if differentiable:
             found = self._with_limits(held.get(), lambda x: self._with_edges(x, edges.get()).found)
-        known = back_substitute(self._first_steps, dict(zip(names, found, strict=True)))
-        return Solution(
-            acceleration=traced([known[dof] for dof in self._dofs]),
-            pushes=-found[len(self._open) :].reshape(-1, 3),
-            limit_torque=limits.firmness * held.get() * (limits.wanted - found[limited]),
-            unsettled=self._unsettled.get(),
-        )
+        known = back_substitute(steps, dict(zip(names, found, strict=True)))
+        self._pushes = -found[len(self._open) :].reshape(-1, 3)  # in units of their `directions`
+        self._limit_torque = limits.firmness * held.get() * (limits.wanted - found[limited])
+        return traced([known[dof] for dof in dofs]), self._unsettled.get()
 
-    def torque(self, solution: Solution) -> Array:
-        """What the limits and contacts add to the torque, as (dofs,)."""
-        torque = traced(np.zeros(len(self._dofs)))
-        torque[self._limits.dofs] = solution.limit_torque
-        for contact, push in zip(self._contacts, solution.pushes, strict=True):
+    def torque(self) -> Array:
+        """After `solve`, what the limits and contacts add to the torque, as (dofs,)."""
+        torque = traced(np.zeros(self._skeleton.model.nv))
+        torque[self._limits.dofs] = self._limit_torque
+        for contact, push in zip(self._contacts, self._pushes, strict=True):
             torque += push @ contact.jacobian
         return torque
 
-    def contact_force(self, solution: Solution, spheres: list[int]) -> Array:
-        """The force on each of these geoms, as (spheres, 3) in the base's frame."""
-        forces = traced(np.zeros((len(spheres), 3)))
-        for contact, push in zip(self._contacts, solution.pushes, strict=True):
-            forces[spheres.index(contact.sphere)] += push @ contact.directions
+    def contact_force(self) -> Array:
+        """After `solve`, the force on each sphere, as (spheres, 3) in the base's frame."""
+        geoms = spheres(self._skeleton.model)
+        forces = traced(np.zeros((len(geoms), 3)))
+        for contact, push in zip(self._contacts, self._pushes, strict=True):
+            forces[geoms.index(contact.sphere)] += push @ contact.directions
         return forces
 
     def _with_limits(self, pushing: Array, solve_rest: Callable[[System], Array]) -> Array:
         """The open joints' accelerations and then the contacts' unknowns, if these limits push."""
         system, limits = self._system.copy(), self._limits
-        for dof, firmness, wanted in zip(
-            limits.dofs, limits.firmness * pushing, limits.wanted, strict=True
-        ):
+        rows = zip(limits.dofs, limits.firmness * pushing, limits.wanted, strict=True)
+        for dof, firmness, wanted in rows:
             system.add(dof, dof, firmness)
             system.side[dof] += firmness * wanted
         steps = [system.eliminate(dof) for dof in reversed(self._open) if dof not in self._hub]
-        for contact, axes, edges in zip(self._contacts, self._axes, self._edges, strict=True):
-            system.substitute(axes, dict(zip(edges, EDGES, strict=True)))
-            for edge, wanted in zip(edges, contact.wanted, strict=True):
+        for contact in self._contacts:
+            system.substitute(contact.forces, dict(zip(contact.edges, EDGES, strict=True)))
+            for edge, wanted in zip(contact.edges, contact.wanted, strict=True):
                 system.add(edge, edge, -contact.softness)
                 system.side[edge] += wanted
         known = dict(zip([*self._hub, *self._forces], solve_rest(system), strict=True))
@@ -137,7 +121,7 @@ class Problem:
     def _with_edges(self, system: System, pushing: Array) -> _Trial:
         """The hub's accelerations and then the contacts' unknowns, if these edges push."""
         system = system.copy()
-        names = [edge for edges in self._edges for edge in edges]
+        names = [edge for contact in self._contacts for edge in contact.edges]
         touching = traced([x.touching for x in self._contacts]).reshape(-1, 1)
         sizes = traced([abs(system.side[x]) for x in names]).reshape(-1, 4).sum(1, keepdims=True)
         shares = np.where(touching, pushing, 0.0).ravel()
@@ -153,12 +137,13 @@ class Problem:
         """Mend a guess of 0s and 1s until none is wrong, and return what `attempt` then finds."""
         if not guess.get().size:
             return attempt(guess.get()).found
+        rounding = _ROUNDING[self._skeleton.dtype]
         kept, rounds, is_open = Scratch(np.zeros(size)), Scratch(0.0), Scratch(0.0)
         with repeat(MOST_ROUNDS):
             pushing, count = guess.get(), rounds.get()
             trial = attempt(pushing)
             # The allowance grows, in case rounding is all that keeps the search going.
-            allowed = self._rounding * (1 + self._failures.get() ** 2) * trial.terms
+            allowed = rounding * (1 + self._failures.get() ** 2) * trial.terms
             wrong = np.where(pushing > 0, -trial.lack, trial.lack) > allowed
             mended, any_wrong = [], np.False_
             for old, is_wrong in zip(pushing.flat, wrong.flat, strict=True):

@@ -35,11 +35,11 @@ def bias_torque(skeleton: Skeleton, frames: list[Frame], qvel: Array) -> Array:
 
 def mass_matrix(skeleton: Skeleton, frames: list[Frame]) -> Array:
     """Without armature, from the composite rigid body beyond each joint."""
-    matrix = traced(np.zeros((skeleton.dof_count, skeleton.dof_count)))
+    matrix = traced(np.zeros((skeleton.model.nv, skeleton.model.nv)))
     bodies = [skeleton.inertia(link) for link in range(len(frames) + 1)]
     for joint, frame in reversed(list(zip(skeleton.joints, frames, strict=True))):
         mass, first, inertia = bodies[joint.link]
-        inertia = symmetric(inertia)
+        inertia = np.where(np.tri(3, dtype=bool), inertia, inertia.T)  # half needs no work
         for dof, spin, slide in zip(joint.dofs, joint.spins, joint.slides(frame), strict=True):
             load = inertia @ spin + cross(first, slide), mass * slide + cross(spin, first)
             for inner in skeleton.way_in(joint.link):
@@ -55,8 +55,3 @@ def mass_matrix(skeleton: Skeleton, frames: list[Frame]) -> Array:
         parts = zip(bodies[joint.parent], (mass, first, inertia), strict=True)
         bodies[joint.parent] = tuple(inner + outer for inner, outer in parts)
     return matrix
-
-
-def symmetric(matrix: Array) -> Array:
-    """From the lower triangle alone, so that no work is spent on the upper one."""
-    return np.where(np.tri(len(matrix), dtype=bool), matrix, matrix.T)

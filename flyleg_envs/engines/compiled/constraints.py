@@ -1,15 +1,16 @@
 """MuJoCo's soft joint limits and contacts, as the rows of its constraint problem.
 
 A row pushes with `(wanted - acceleration) / softness` where that is positive, and never pulls.
+`bare` and `effective` are the mass matrix, alone and with the `discrete` step's terms.
 """
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import mujoco
 import numpy as np
 
-from flyleg_envs.engines.skeleton import Array, Frame, Skeleton
+from flyleg_envs.engines.compiled.paths import Pose
+from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.model.contacts import Pair, pairs
 from flyleg_envs.tracing.memory import Scratch, when
 from flyleg_envs.tracing.values import traced
@@ -19,100 +20,67 @@ EDGES = np.array([[1.0, 1, 0], [1, -1, 0], [1, 0, 1], [1, 0, -1]])
 _FIRMEST = mujoco.mjMAXIMP / (1 - mujoco.mjMAXIMP)
 
 
-class Limits(NamedTuple):
-    """Each array has a number for each of `dofs`."""
+class Limits:
+    """Each array has a number for each of `dofs`.
 
-    dofs: list[int]
-    side: Array  # 1 below the range, -1 above it, and 0 inside
-    firmness: Array  # 1 / softness
-    wanted: Array  # the joint's acceleration, with its own sign
+    `side` is 1 below the range, -1 above it, and 0 inside. `firmness` is 1 / softness. `wanted` is
+    the joint's acceleration, with its own sign.
+    """
 
-
-class Contact(NamedTuple):
-    sphere: int
-    touching: Any
-    directions: Array  # (3, 3): the normal, and the two tangents times the friction
-    jacobian: Array  # (3, dofs): the point's speed in each of `directions`
-    softness: Any  # of each edge
-    wanted: Array  # (4,): the point's acceleration along each edge
-
-
-class Inertia(NamedTuple):
-    """The diagonal of the mass matrix, alone and with the `discrete` step's terms."""
-
-    bare: Array
-    effective: Array
-
-
-def limit_depths(model: mujoco.MjModel, qpos: Array) -> tuple[Array, Array]:
-    """How far each limited joint is below its range, and how far above."""
-    limited = np.flatnonzero(model.jnt_limited)
-    angles, (low, high) = qpos[model.jnt_qposadr[limited]], model.jnt_range[limited].T
-    return low - angles, angles - high
+    def __init__(self, pose: Pose, bare: Array, effective: Array) -> None:
+        model = pose.skeleton.model
+        joints, (below, above) = np.flatnonzero(model.jnt_limited), _limit_depths(pose)
+        self.dofs, depth = model.jnt_dofadr[joints].tolist(), np.maximum(below, above)
+        self.side = side = np.where(depth > 0, np.where(below > 0, 1.0, -1.0), 0.0)
+        found = Scratch(np.zeros((len(joints), 2)))
+        with when(np.any(depth > 0)):  # tracing drops a block that is empty
+            for k, (joint, dof) in enumerate(zip(joints, self.dofs, strict=True)):
+                solref, solimp = model.jnt_solref[joint], model.jnt_solimp[joint]
+                firmness, spring, damper = _response(model, solref, solimp, depth[k])
+                firmness *= 1 / pose.fields["dof_invweight0"][dof]
+                if is_discrete(model):
+                    firmness *= effective[dof, dof] / bare[dof, dof]
+                found.set([firmness, side[k] * spring * depth[k] - damper * pose.qvel[dof]], k)
+        self.firmness, self.wanted = found.get().T
 
 
-def limits(
-    model: mujoco.MjModel,
-    fields: Mapping[str, Array],
-    qpos: Array,
-    qvel: Array,
-    inertia: Inertia,
-) -> Limits:
-    joints, (below, above) = np.flatnonzero(model.jnt_limited), limit_depths(model, qpos)
-    dofs, depth = model.jnt_dofadr[joints].tolist(), np.maximum(below, above)
-    side = np.where(depth > 0, np.where(below > 0, 1.0, -1.0), 0.0)
-    if not dofs:
-        return Limits(dofs, side, side, side)
-    found = Scratch(np.zeros((len(dofs), 2)))
-    with when(np.any(depth > 0)):
-        for k, (joint, dof) in enumerate(zip(joints, dofs, strict=True)):
-            firmness, spring, damper = _response(
-                model, model.jnt_solref[joint], model.jnt_solimp[joint], depth[k]
-            )
-            firmness *= 1 / fields["dof_invweight0"][dof]
-            if is_discrete(model):
-                firmness *= inertia.effective[dof] / inertia.bare[dof]
-            found.set([firmness, side[k] * spring * depth[k] - damper * qvel[dof]], k)
-    return Limits(dofs, side, *found.get().T)
+class Contact:
+    """`directions` (3, 3) are the normal, and the two tangents times the friction.
 
+    `jacobian` (3, dofs) gives the point's speed in each of those. `wanted` (4,) is its acceleration
+    along each edge, and they all have one `softness`.
+    """
 
-def sphere_depth(skeleton: Skeleton, model: mujoco.MjModel, links: list[Frame], pair: Pair) -> Any:
-    """How far the sphere is inside the plane, in mm."""
-    (_, plane), (link, sphere) = (skeleton.geom(x) for x in pair)
-    height = (links[link].locate(sphere.origin) - plane.origin) @ plane.axes[:, 2]
-    return model.geom_size[pair.sphere, 0] - height
-
-
-def contacts(
-    skeleton: Skeleton,
-    model: mujoco.MjModel,
-    fields: Mapping[str, Array],
-    links: list[Frame],
-    qvel: Array,
-    inertia: Inertia,
-) -> list[Contact]:
-    found = []
-    for pair in pairs(model):
+    def __init__(self, pose: Pose, pair: Pair, bare: Array, effective: Array) -> None:
+        skeleton, model = pose.skeleton, pose.skeleton.model
         link, sphere = skeleton.geom(pair.sphere)
-        depth = sphere_depth(skeleton, model, links, pair)
-        friction = pair.friction(model, fields["geom_friction"])
+        self.sphere, depth = pair.sphere, _sphere_depth(pose, pair)
+        self.forces = [(pair, "force", k) for k in range(3)]  # the names of its unknowns
+        self.edges = [(pair, "edge", k) for k in range(4)]
+        friction = pair.friction(model, pose.fields["geom_friction"])
         axes = traced(skeleton.tangents(pair.plane))
-        directions = axes * traced([1.0, friction, friction])[:, None]
+        self.directions = axes * traced([1.0, friction, friction])[:, None]
         reach = model.geom_size[pair.sphere, 0] - depth / 2  # to midway between the surfaces
-        point = links[link].locate(sphere.origin) - reach * axes[0]
-        jacobian = directions @ skeleton.jacobian(links, link, point).T
+        point = pose.links[link].locate(sphere.origin) - reach * axes[0]
+        self.jacobian = self.directions @ skeleton.jacobian(pose.links, link, point).T
 
         firmness, spring, damper = _response(model, *pair.softness(model), depth)
         mobility = model.body_invweight0[model.geom_bodyid[list(pair)], 0].sum()
-        softness = _of_pyramid(model, friction) * mobility / firmness
+        self.softness = _of_pyramid(model, friction) * mobility / firmness
         if is_discrete(model):
-            squares = (EDGES[0] @ jacobian) ** 2
+            squares = (EDGES[0] @ self.jacobian) ** 2
+            sums = (squares @ (1 / matrix.diagonal()) for matrix in (bare, effective))
             # No joint may move the point along this edge, as when a planar leg hangs straight.
-            bare, effective = (np.maximum(squares @ (1 / x), mujoco.mjMINVAL) for x in inertia)
-            softness *= effective / bare
-        wanted = spring * depth - EDGES @ (damper * (jacobian @ qvel))
-        found.append(Contact(pair.sphere, depth > 0, directions, jacobian, softness, wanted))
-    return found
+            before, after = (np.maximum(x, mujoco.mjMINVAL) for x in sums)
+            self.softness *= after / before
+        self.wanted = spring * depth - EDGES @ (damper * (self.jacobian @ pose.qvel))
+        self.touching = depth > 0
+
+
+def depths(pose: Pose) -> Array:
+    """How far each sphere is inside its plane, and each limited joint beyond its range."""
+    of_spheres = [_sphere_depth(pose, x) for x in pairs(pose.skeleton.model)]
+    return traced([*of_spheres, *np.maximum(*_limit_depths(pose))])
 
 
 def least_softness(model: mujoco.MjModel, geom_friction: np.ndarray) -> float:
@@ -128,6 +96,20 @@ def least_softness(model: mujoco.MjModel, geom_friction: np.ndarray) -> float:
 
 def is_discrete(model: mujoco.MjModel) -> bool:
     return model.opt.integrator == mujoco.mjtIntegrator.mjINT_DISCRETE
+
+
+def _limit_depths(pose: Pose) -> tuple[Array, Array]:
+    """How far each limited joint is below its range, and how far above."""
+    model = pose.skeleton.model
+    limited = np.flatnonzero(model.jnt_limited)
+    angles, (low, high) = pose.qpos[model.jnt_qposadr[limited]], model.jnt_range[limited].T
+    return low - angles, angles - high
+
+
+def _sphere_depth(pose: Pose, pair: Pair) -> Any:
+    (_, plane), (link, sphere) = map(pose.skeleton.geom, pair)
+    height = (pose.links[link].locate(sphere.origin) - plane.origin) @ plane.axes[:, 2]
+    return pose.skeleton.model.geom_size[pair.sphere, 0] - height
 
 
 def _of_pyramid(model: mujoco.MjModel, friction: Any) -> Any:

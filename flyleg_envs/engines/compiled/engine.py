@@ -9,12 +9,13 @@ import mujoco
 import numpy as np
 
 from flyleg_envs.engines.base import VARIABLE_FIELDS, Engine, fingerprint
-from flyleg_envs.engines.compiled.constraints import least_softness
+from flyleg_envs.engines.compiled.constraints import EDGES, least_softness
 from flyleg_envs.engines.compiled.elimination import inverse_diagonal
 from flyleg_envs.engines.compiled.equations import Equations, State
 from flyleg_envs.engines.compiled.support import curves_supported, unsupported_features
 from flyleg_envs.engines.skeleton import Skeleton
 from flyleg_envs.model.columns import FORCE
+from flyleg_envs.model.contacts import pairs
 from flyleg_envs.tracing.device import Device, Physics, Stage
 from flyleg_envs.tracing.memory import Scratch, figure, read, repeat, when, write
 from flyleg_envs.tracing.values import traced
@@ -36,8 +37,7 @@ class CompiledEngine(Engine):
             )
         super().__init__(model, size, device, dtype)
         self.check({})
-        self._traced_model = copy.copy(model)  # as it is now, however late it is compiled
-        self._skeleton = Skeleton(self._traced_model, dtype)
+        self._skeleton = Skeleton(copy.copy(model), dtype)  # as now, however late it is compiled
         self._inputs: dict[str, np.ndarray] = {}  # which entries of a field differ between members
         self._has_moved = self._for_each(np.False_)  # since its results were worked out
         self.forward()
@@ -64,6 +64,7 @@ class CompiledEngine(Engine):
             self._forget_code()
 
     def check(self, values: dict[str, np.ndarray]) -> None:
+        super().check(values)
         gain = values.get("actuator_gainprm", self.model.actuator_gainprm)
         bias = values.get("actuator_biasprm", self.model.actuator_biasprm)
         if not curves_supported(gain, bias):
@@ -87,31 +88,32 @@ class CompiledEngine(Engine):
 
     def _compile(self, function: Any) -> Stage:
         inputs = tuple((name, x.tobytes()) for name, x in self._inputs.items())
-        model = hashlib.sha256(fingerprint(self._traced_model)).digest()
+        model = hashlib.sha256(fingerprint(self._skeleton.model)).digest()
         key = function.__name__, model, self.dtype, inputs, self._prescribed.tobytes()
         state = self.qpos, self.qvel, self.act, self.ctrl, self.torque, self.diverged, self.chosen
         muscles = self.muscle_length, self.muscle_velocity, self.muscle_force
         results = self.landmarks, self.contact_force, self._has_moved, *muscles
-        varied = [self._varied[name] for name in self._inputs]
-        physics = Physics(key, [*state, *results, *varied])
+        physics = Physics(key, [*state, *results, *self._varied.values()])
         return self.device.compile(function, self.dtype, physics)
 
     def _advance(self) -> None:
-        model, equations = self._traced_model, self._equations()
+        model = self._skeleton.model
+        equations = Equations(self._skeleton, self._fields(), self.device.has_gradients)
         low, high = np.where(model.actuator_ctrllimited, model.actuator_ctrlrange.T, [[0], [1]])
         # This keeps a decay out of the slow subnormal numbers.
         least = 1e-18 if self.dtype == "float32" else 0.0
         excitation = np.clip(read(self.ctrl), low.clip(least, 1), high.clip(least, 1))
         applied, arrays = read(self.torque), (self.qpos, self.qvel, self.act)
         held, violence = [Scratch(read(array)) for array in arrays], Scratch(0.0)
-        edges, impulse = equations.first_guess(), Scratch(np.zeros(self.contact_force.shape[1:]))
+        edges = Scratch(np.ones((len(pairs(model)), len(EDGES))))  # whatever touches sticks
+        impulse = Scratch(np.zeros(self.contact_force.shape[1:]))
         with repeat(self.substeps):
             state = State(*(part.get() for part in held))
-            step = equations.substep(state, excitation, applied, edges, self.device.has_gradients)
-            for part, values in zip(held, step.state, strict=True):
+            state, qacc, force, unsettled = equations.substep(state, excitation, applied, edges)
+            for part, values in zip(held, state, strict=True):
                 part.set(values)
-            impulse.set(impulse.get() + step.contact_force)
-            excess = step.acceleration @ step.acceleration + step.unsettled * _HUGE**2
+            impulse.set(impulse.get() + force)
+            excess = qacc @ qacc + unsettled * _HUGE**2
             violence.set(violence.get() + excess)
         write(self.contact_force, impulse.get() * (1 / self.substeps))
         state = State(*(part.get() for part in held))
@@ -125,18 +127,19 @@ class CompiledEngine(Engine):
         """One program serves after a step and after a write, since it is slow to compile."""
         with when(read(self._has_moved) | read(self.chosen)):
             state = State(read(self.qpos), read(self.qvel), read(self.act))
-            landmarks, (length, velocity, tension) = self._equations().results(state)
+            fields = self._fields()
+            equations = Equations(self._skeleton, fields)
+            landmarks = self._skeleton.landmarks(state.qpos, fields["site_pos"])
+            _, (length, velocity, tension) = equations.muscles(state)
             write(self.landmarks, landmarks)
             write(self.muscle_length, length)
             write(self.muscle_velocity, velocity)
             write(self.muscle_force, -tension)
             write(self._has_moved, False)
 
-    def _equations(self) -> Equations:
-        model = self._traced_model
-        fields = {
-            name: traced(getattr(model, name)) for name in (*VARIABLE_FIELDS, "dof_invweight0")
-        }
+    def _fields(self) -> dict[str, Any]:
+        model = self._skeleton.model
+        fields = {x: traced(getattr(model, x)) for x in (*VARIABLE_FIELDS, "dof_invweight0")}
         # Not folded even where it is 0, so that every lesion of a model runs the same code.
         fields["actuator_gainprm"][:, FORCE] = [figure(x) for x in model.actuator_gainprm[:, FORCE]]
         for name, inputs in self._inputs.items():
@@ -145,4 +148,4 @@ class CompiledEngine(Engine):
             inertia = self._link_inertia + np.diag(fields["dof_armature"])
             fields["dof_invweight0"] = inverse_diagonal(inertia)
         fields["dof_armature"][self._prescribed] = self._prescribed_inertia
-        return Equations(model, self._skeleton, fields)
+        return fields

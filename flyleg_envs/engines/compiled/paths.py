@@ -1,6 +1,7 @@
 """The muscles' paths: their lengths and speeds, and the torques of their tensions."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -17,10 +18,9 @@ class Path:
     A fixed tendon has none. It grows by one of its `arms` for each radian of a joint.
     """
 
-    def __init__(
-        self, model: mujoco.MjModel, muscle: int, skeleton: Skeleton, fields: Mapping[str, Array]
-    ) -> None:
-        tendon, link = model.actuator_trnid[muscle, 0], skeleton.site_links
+    def __init__(self, skeleton: Skeleton, fields: Mapping[str, Array], muscle: int) -> None:
+        model, link = skeleton.model, skeleton.site_links
+        tendon = model.actuator_trnid[muscle, 0]
         wraps = model.tendon_adr[tendon] + np.arange(model.tendon_num[tendon])
         objects = model.wrap_objid[wraps].tolist()
         self.rigid_length: Any = 0.0
@@ -46,8 +46,9 @@ class _Crossing:
     All muscles that cross them share this work, and their pulls are summed into one load.
     """
 
-    def __init__(self, skeleton: Skeleton, frames: list[Frame], qvel: Array, *links: int) -> None:
-        own, other = map(skeleton.way_in, links)
+    def __init__(self, pose: "Pose", links: tuple[int, int]) -> None:
+        frames, qvel = pose.frames, pose.qvel
+        own, other = map(pose.skeleton.way_in, links)
         inward = [joint for joint in own if joint not in other]  # if they are on two branches
         outward = [joint for joint in reversed(other) if joint not in own]
         self.anchor = traced(np.zeros(3)) if inward else frames[outward[0].link - 1].origin
@@ -68,25 +69,31 @@ class _Crossing:
 
 
 class Pose:
-    """The paths at one instant. Measure each, give it its tension, and then take the torque."""
+    """One member at one instant. Measure each path, give it its tension, and take the torque."""
 
-    def __init__(self, skeleton: Skeleton, qpos: Array, qvel: Array) -> None:
+    def __init__(
+        self, skeleton: Skeleton, fields: Mapping[str, Array], qpos: Array, qvel: Array
+    ) -> None:
+        self.skeleton, self.fields, self.qpos, self.qvel = skeleton, fields, qpos, qvel
         self.frames = skeleton.joint_frames(qpos)
-        self._skeleton, self._angles, self._qvel = skeleton, qpos[skeleton.position_of_dof], qvel
         self._crossings: dict[tuple[int, int], _Crossing] = {}
         self._lines: dict[Path, list[tuple[_Crossing, Array, Array, Any]]] = {}
         self._of_fixed_tendons = traced(np.zeros(len(qvel)))
+
+    @cached_property
+    def links(self) -> list[Frame]:
+        return self.skeleton.link_frames(self.qpos)
 
     def measure(self, path: Path) -> tuple[Any, Any]:
         """Its length, and how fast that grows."""
         length, velocity = path.rigid_length, 0.0
         for dof, arm in path.arms.items():
-            length += arm * self._angles[dof]
-            velocity += arm * self._qvel[dof]
+            length += arm * self.qpos[self.skeleton.position_of_dof[dof]]
+            velocity += arm * self.qvel[dof]
         self._lines[path] = []
         for links, start, end in path.spans:
             if links not in self._crossings:
-                self._crossings[links] = _Crossing(self._skeleton, self.frames, self._qvel, *links)
+                self._crossings[links] = _Crossing(self, links)
             crossing = self._crossings[links]
             start = start - crossing.anchor
             line = crossing.outer.locate(end) - start

@@ -69,22 +69,20 @@ def unsupported_features(model: mujoco.MjModel, stepped: bool = True) -> list[st
         "fluid forces (density, viscosity)": option.density or option.viscosity,
         "disabled actuator groups": option.disableactuator,
     }
-    numerical = {
-        "a joint limit whose solimp power is not 2": (model.jnt_solimp[limited, 4] != 2).any(),
-        "a joint limit whose solref is not positive": (model.jnt_solref[limited] <= 0).any(),
-        f"the integrator {_name(mujoco.mjtIntegrator(option.integrator))}": (
-            option.integrator not in _INTEGRATORS
-        ),
-        f"the solver {_name(mujoco.mjtSolver(option.solver))}": (
-            option.solver != mujoco.mjtSolver.mjSOL_NEWTON
-        ),
-        "a solver stopped early (iterations, tolerance)": (
-            min(option.iterations, option.ls_iterations) < 20 or option.tolerance > 1e-8
-        ),
-        "noslip iterations": option.noslip_iterations,
-    }
     if stepped:
-        present |= numerical
+        integrator = mujoco.mjtIntegrator(option.integrator)
+        solver = mujoco.mjtSolver(option.solver)
+        iterations = min(option.iterations, option.ls_iterations)
+        present |= {
+            "a joint limit whose solimp power is not 2": (model.jnt_solimp[limited, 4] != 2).any(),
+            "a joint limit whose solref is not positive": (model.jnt_solref[limited] <= 0).any(),
+            f"the integrator {_name(integrator)}": option.integrator not in _INTEGRATORS,
+            f"the solver {_name(solver)}": solver != mujoco.mjtSolver.mjSOL_NEWTON,
+            "a solver stopped early (iterations, tolerance)": (
+                iterations < 20 or option.tolerance > 1e-8
+            ),
+            "noslip iterations": option.noslip_iterations,
+        }
     for feature, fields in _ABSENT.items():
         present[feature] = any(np.any(getattr(model, field)) for field in fields)
     for flags, bits in (
@@ -147,12 +145,11 @@ def _of_free_joints(model: mujoco.MjModel) -> dict[str, object]:
     on_sites = model.wrap_type == mujoco.mjtWrap.mjWRAP_SITE
     trees = tree[model.site_bodyid[model.wrap_objid[on_sites]]]
     tendons = np.repeat(np.arange(model.ntendon), model.tendon_num)[on_sites]
+    last_dofs = model.jnt_dofadr[free] + 5
     return {
         "a spring on a free joint": model.jnt_stiffness[free].any(),
         "a tendon across a free joint": ((np.diff(trees) != 0) & (np.diff(tendons) == 0)).any(),
-        "a free body with no hinges": not np.isin(
-            model.jnt_dofadr[free] + 5, model.dof_parentid
-        ).all(),
+        "a free body with no hinges": not np.isin(last_dofs, model.dof_parentid).all(),
     }
 
 
