@@ -1,16 +1,16 @@
-"""`flyleg biomech`, and its tools that make a whole model."""
+"""`flyleg biomech`, and its tools that make a model or its muscles."""
 
 from argparse import ArgumentTypeError, Namespace
 
 from flyleg_envs import biomech
-from flyleg_envs.cli.biomech import activity, motion, muscles, synergies
-from flyleg_envs.cli.biomech.options import MOTION, add_marker_options, add_model, add_window
-from flyleg_envs.cli.command import Commands, add_command, add_output, given, pair
+from flyleg_envs.cli.biomech import activity, motion
+from flyleg_envs.cli.command import Collect, Commands, add_command, add_output, given, pair, setting
 from flyleg_envs.cli.output import Report, outline
-from flyleg_envs.files import together, writable_file
+from flyleg_envs.files import together, writable_file, write_text
 from flyleg_envs.model import DEFAULT_MODEL
 from flyleg_envs.model.anatomy import save_anatomy
 
+_TABLE = "an anatomy table's name or file"
 _JOINTS = "of every joint, or of some as JOINT=NUMBER,JOINT=NUMBER"
 
 
@@ -29,7 +29,7 @@ def register(commands: Commands) -> None:
     summary = "Convert an OpenSim model to MJCF."
     parser = add_command(tools, "convert", summary, _convert, "biomech:convert")
     add = parser.add_argument
-    add_model(parser)
+    add("model", help=motion.MODEL)
     add_output(parser, "--out", "MODEL.xml", required=True)
     add_output(parser, "--table", "TABLE.toml", "also write the anatomy")
     add("--like", metavar="TABLE", help="the table for shapes and whatever else the model lacks")
@@ -39,21 +39,41 @@ def register(commands: Commands) -> None:
     add("--speed", type=float, help="the RMS joint speed to fit at, in rad/s")
     add("--seed", type=int, help="of the sampled poses")
 
-    parser = add_command(tools, "markers", "Write a motion's marker positions.", _markers)
-    add_model(parser)
-    parser.add_argument("motion", help=MOTION)
-    add_output(parser, "--out", "MARKERS.trc", required=True)
+    summary = "Fit each joint's muscles to recorded motions, by NSGA-II."
+    parser = add_command(tools, "calibrate", summary, _calibrate, "biomech:calibrate")
+    add = parser.add_argument
+    add("table", nargs="?", help=_TABLE)
+    add_output(parser, "--out", "FOLDER", "run it again to resume", required=True)
+    add("--name", help="of the new model")
+    add("--clips", nargs="+", metavar="CLIP", help="an objective each")
+    add("--unseen", nargs="+", metavar="CLIP", help="to report on, and not to search on")
+    add("--joints", nargs="+", metavar="SEGMENT", help="default: all, such as coxa or tibia")
+    add("--population", type=int)
+    add("--generations", type=int)
+    add("--seed", type=int)
+    add("--engine", choices=("auto", "compiled", "mujoco", "opensim"))
+    cores = "processes for a joint (default: one for each core, or of the job's)"
+    add("--workers", type=int, help=cores)
+    jobs = "a SLURM job for each joint, with submitit's parameters, such as slurm_partition=cpu"
+    add("--slurm", nargs="*", type=setting, action=Collect, metavar="NAME=VALUE", help=jobs)
 
-    parser = add_command(tools, "scale", "Scale a model to recorded markers.", _scale)
-    add_model(parser)
-    add_marker_options(parser)
-    add_window(parser)
-    add_output(parser, "--out", "SCALED.osim", required=True)
-    forces = "leave peak forces as they are"
-    parser.add_argument("--keep-forces", dest="scale_forces", action="store_false", help=forces)
+    summary = "Turn a muscle's mesh into an entry for the anatomy table."
+    parser = add_command(tools, "path", summary, _path, "biomech:muscle_path")
+    add = parser.add_argument
+    add("mesh", help="a closed .stl, .ply, .obj or .off, in the frame of the first segment")
+    add("--table", help=_TABLE)
+    add("--name", help="of the muscle (default: the file's)")
+    add("--units", choices=("m", "cm", "mm", "um"), help="of the mesh")
+    add("--segments", nargs=2, metavar=("ORIGIN", "INSERTION"), help="default: the nearest")
+    tendon = "where the tendon ends, if the mesh lacks it"
+    add("--insertion", nargs=3, type=float, metavar=("X", "Y", "Z"), help=tendon)
+    pose = "default: the table's"
+    add("--pose", nargs="+", type=_angle, action=Collect, metavar="JOINT=RAD", help=pose)
+    add("--tolerance", type=float, help="of the path, as a share of the length")
+    add_output(parser, "--out", "ENTRY.toml", "write the entry, and a figure beside it")
 
-    for module in (motion, muscles, synergies, activity):
-        module.register(tools)
+    motion.register(tools)
+    activity.register(tools)
 
 
 def _by_joint(text: str) -> float | dict[str, float]:
@@ -63,6 +83,14 @@ def _by_joint(text: str) -> float | dict[str, float]:
         return {joint.strip(): float(number) for joint, number in map(pair, text.split(","))}
     except ValueError:
         raise ArgumentTypeError(f"{text!r} is neither a number nor JOINT=NUMBER,...") from None
+
+
+def _angle(text: str) -> tuple[str, float]:
+    joint, angle = pair(text)
+    try:
+        return joint, float(angle)
+    except ValueError:
+        raise ArgumentTypeError(f"{angle!r} is not a number. Give JOINT=RAD.") from None
 
 
 def _build(options: Namespace) -> Report:
@@ -83,9 +111,34 @@ def _convert(options: Namespace) -> Report:
     return Report(conversion.report, outline(conversion.report, "muscles"), files)
 
 
-def _markers(options: Namespace) -> Report:
-    return Report(files=[biomech.write_markers(**given(options, biomech.write_markers))])
+def _calibrate(options: Namespace) -> Report:
+    from flyleg_envs.plots.calibration import calibration_figure
+    from flyleg_envs.plots.saving import save_figure
+
+    done = biomech.calibrate(**given(options, biomech.calibrate))
+    files = [*done.files, save_figure(calibration_figure(done), options.out / "fronts.png")]
+    notes = [] if done.report["confirmed"] else ["OpenSim does not confirm that this is better."]
+    if broken := [x for joint in done.report["joints"].values() for x in joint["broken_actions"]]:
+        notes.append(
+            f"No candidate has {', '.join(broken)} acting as declared. Search for longer, or move "
+            "the path in the table."
+        )
+    text = done.files[-1].read_text(encoding="utf-8")
+    return Report({**done.report, "notes": notes}, text, files, failed=bool(notes))
 
 
-def _scale(options: Namespace) -> Report:
-    return Report(biomech.scale(**given(options, biomech.scale)), files=[options.out])
+def _path(options: Namespace) -> Report:
+    out, files = options.out, []
+    if out and (out.suffix != ".toml" or out.exists() or out.with_suffix(".png").exists()):
+        raise ValueError(
+            f"--out is {out}. Give a .toml name that neither a table nor a figure has yet, and "
+            "append that file to your table."
+        )
+    path = biomech.muscle_path(**given(options, biomech.muscle_path))
+    entry = path.to_toml()
+    if out:
+        from flyleg_envs.plots.calibration import path_figure
+        from flyleg_envs.plots.saving import save_figure
+
+        files = [write_text(out, entry), save_figure(path_figure(path), out.with_suffix(".png"))]
+    return Report({**path.report, "entry": entry}, f"{entry}\n{outline(path.report)}", files)
