@@ -18,8 +18,8 @@ from .tools.analysis import inverse_dynamics as inverse_dynamics
 from .tools.cmc import computed_muscle_control as computed_muscle_control
 from .tools.forward import forward_dynamics as forward_dynamics
 from .tools.kinematics import inverse_kinematics as inverse_kinematics
-from .tools.marker_file import Markers as Markers
-from .tools.marker_writer import write_markers as write_markers
+from .tools.markers import Markers as Markers
+from .tools.markers import write_markers as write_markers
 from .tools.moco import direct_collocation as direct_collocation
 from .tools.scaling import scale as scale
 from .tools.sensitivity import sensitivity as sensitivity

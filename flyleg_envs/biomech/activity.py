@@ -58,7 +58,8 @@ class Activity(Series):
         result = static_optimization(model, motion, **options)
         levels, reserves = result.whole("activations"), result.summary()["reserve_torques"]
         share = reserves.get("percent_of_needed") if reserves else None
-        return cls._of(replace(levels, notes=result.notes, inputs=result.inputs), share)
+        levels = replace(levels, notes=result.notes, inputs=result.inputs)
+        return cls(**vars(levels), reserve_percent=share)
 
     @classmethod
     def of_collocation(cls, model: PathLike, motion: Motion, *, load: float | None = None) -> Self:
@@ -75,7 +76,7 @@ class Activity(Series):
         """The median activations of `activity.estimate_activity`, but for unrecorded muscles."""
         notes, share = tuple(estimate.report["warnings"]), estimate.report["reserve_percent"]
         levels = replace(estimate.series(estimate.band.median), notes=notes)
-        return cls._of(levels, share)
+        return cls(**vars(levels), reserve_percent=share)
 
     @classmethod
     def of_policy(cls, policy: Any, env_id: str | None = None, **arguments: Any) -> Self:
@@ -90,11 +91,7 @@ class Activity(Series):
     def of_file(cls, path: PathLike) -> Self:
         """Read a table of `time` and a column a muscle, as from `flyleg infer` or `simulate`."""
         table = read_series(path)
-        return cls._of(table.of(table.parts(*ACTIVATION), "muscle", path, *ACTIVATION))
-
-    @classmethod
-    def _of(cls, levels: Series, reserve_percent: float | None = None) -> Self:
-        return cls(**vars(levels), reserve_percent=reserve_percent)
+        return cls(**vars(table.of(table.parts(*ACTIVATION), "muscle", path, *ACTIVATION)))
 
 
 def suited_solver(model: PathLike) -> str:

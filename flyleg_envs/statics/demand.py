@@ -80,13 +80,14 @@ def moment_arms(engine: Engine, qpos: np.ndarray, joints: Sequence[int]) -> np.n
     return arms
 
 
-def replay(
-    engine: Engine, demand: Demand, activations: np.ndarray, joints: Sequence[int]
-) -> np.ndarray:
+def replay(engine: Engine, clip: Clip, joints: Sequence[int], muscles: Sequence[int]) -> np.ndarray:
     """The angles (members, frames, all joints) if each step is excited by its mean activations.
 
-    Only `joints` are free, and the others follow the motion. A member that diverged has NaN.
+    Only `muscles` are active, and only `joints` are free, while the others follow the clip. A
+    member that diverged has NaN.
     """
+    demand = Demand.of(engine.model, clip)
+    activations = frame_activations(engine, demand, joints, muscles)
     excitations = (activations[:, :-1] + activations[:, 1:]) / 2
     others = [joint for joint in range(engine.model.nv) if joint not in joints]
     engine.prescribe(others)

@@ -11,7 +11,6 @@ import numpy as np
 
 from flyleg_envs.model.limb import Limb
 from flyleg_envs.statics.box_qp import solve_boxes
-from flyleg_envs.values import Positive, as_declared
 
 RESERVE = 0.01
 
@@ -39,7 +38,7 @@ def reserve_unit(peak_force: np.ndarray, moment_arms: np.ndarray, share: float) 
     largest = np.abs(peak_force[..., None] * moment_arms).max(axis=(-2, -1), initial=0.0)
     if not largest.all():
         raise ValueError("No muscle pulls on a free joint in the default pose. Add or enable one.")
-    return as_declared("reserve", share, Positive) * largest
+    return share * largest
 
 
 @dataclass(frozen=True, eq=False)

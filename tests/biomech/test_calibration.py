@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import signal
 import subprocess
@@ -13,11 +14,10 @@ from scipy import stats
 
 import flyleg_envs
 from flyleg_envs.biomech import build, calibrate, forward_dynamics
-from flyleg_envs.biomech.calibration.errors import errors
 from flyleg_envs.biomech.calibration.genes import genomes
-from flyleg_envs.biomech.calibration.replays import engine_for, replay_on_engine
-from flyleg_envs.biomech.calibration.search import Population, Search, evolve, read_population
-from flyleg_envs.biomech.conversion.survey import survey_mujoco
+from flyleg_envs.biomech.calibration.replays import engine_for, errors
+from flyleg_envs.biomech.calibration.search import Population, Search
+from flyleg_envs.biomech.conversion.muscle_fit import survey_mujoco
 from flyleg_envs.biomech.osim.results import Table
 from flyleg_envs.biomech.osim.rig import Rig
 from flyleg_envs.cli import main
@@ -27,6 +27,7 @@ from flyleg_envs.model.anatomy import load_anatomy, save_anatomy
 from flyleg_envs.model.limb import load_limb
 from flyleg_envs.model.mjcf import to_mjcf
 from flyleg_envs.motion.clip_file import write_clip
+from flyleg_envs.statics.demand import replay
 from tests.slurm import needs_slurm, own_jobs, slurm, wait_until
 
 
@@ -48,7 +49,13 @@ def planted(brisk):
 
 
 def search_of(anatomy, clips, population=12, engine="auto", seed=0):
-    return Search(genomes(anatomy)["link"], clips, population, seed, engine)
+    return Search(
+        genomes(anatomy)["link"], clips, population, seed, engine, 1, Path("o/search_link.npz")
+    )
+
+
+def evolve(search, generations, path, workers=1):
+    return dataclasses.replace(search, generations=generations, path=path).evolve(workers, False)
 
 
 def test_the_search_recovers_the_motion_from_planted_errors(planted, motions):
@@ -94,7 +101,7 @@ def test_a_declared_action_is_restored_or_else_reported(brisk, motions):
 
 def test_opensim_runs_the_same_search(planted, motions):
     fast, slow = (
-        evolve(search_of(planted, motions, 8, engine), 1, Path(f"{engine}.npz"), 1, False)
+        evolve(search_of(planted, motions, 8, engine), 1, Path(f"{engine}.npz"))
         for engine in ("auto", "opensim")
     )
     assert np.array_equal(fast.genes, slow.genes) and fast.errors.max() > 0.1
@@ -104,29 +111,29 @@ def test_opensim_runs_the_same_search(planted, motions):
 
 def test_stopping_and_workers_make_no_difference_and_the_seed_does(planted, motions):
     search, state = search_of(planted, motions), np.random.get_state()[1].copy()  # noqa: NPY002
-    whole = evolve(search, 3, Path("whole.npz"), 1, False)
+    whole = evolve(search, 3, Path("whole.npz"))
     assert np.array_equal(state, np.random.get_state()[1])  # noqa: NPY002
-    evolve(search, 2, Path("parts.npz"), 1, False)
+    evolve(search, 2, Path("parts.npz"))
     with parallel_config("sequential"):  # the test of jobs compares with another process
-        assert np.array_equal(evolve(search, 3, Path("parts.npz"), 2, False).genes, whole.genes)
+        assert np.array_equal(evolve(search, 3, Path("parts.npz"), 2).genes, whole.genes)
     other = search_of(planted, motions, seed=1)
-    assert not np.array_equal(evolve(other, 3, Path("other.npz"), 1, False).genes, whole.genes)
+    assert not np.array_equal(evolve(other, 3, Path("other.npz")).genes, whole.genes)
     with pytest.raises(ValueError, match="another table, clips, population, seed"):
-        evolve(other, 3, Path("whole.npz"), 1, False)
+        evolve(other, 3, Path("whole.npz"))
     Path("whole.npz").write_bytes(Path("whole.npz").read_bytes()[:100])
     with pytest.raises(ValueError, match="Delete it"):
-        evolve(search, 3, Path("whole.npz"), 1, False)
+        evolve(search, 3, Path("whole.npz"))
 
 
 def test_errors_stored_by_an_older_objective_are_found_anew(planted, motions):
     search = search_of(planted, motions)
-    whole = evolve(search, 2, Path("whole.npz"), 1, False)
-    evolve(search, 1, Path("old.npz"), 1, False)
+    whole = evolve(search, 2, Path("whole.npz"))
+    evolve(search, 1, Path("old.npz"))
     with np.load("old.npz") as stored:
         stale = {"errors": 0 * stored["errors"], "start": 9 * stored["start"]}
         fields = {**stored, **stale, "stamp": search.stamp(1)}
     np.savez("old.npz", **fields)
-    resumed = evolve(search, 2, Path("old.npz"), 1, False)
+    resumed = evolve(search, 2, Path("old.npz"))
     assert np.array_equal(resumed.genes, whole.genes)
     np.testing.assert_allclose(resumed.start, whole.start)
 
@@ -149,8 +156,8 @@ def test_the_command_sends_each_joint_off_as_a_job(flyleg, planted, motions):
         and len(list(Path("o/jobs").glob("*.log"))) == 1
     )
     search = search_of(planted, tuple(map(flyleg_envs.load_clip, clips)), 24)
-    here = evolve(search, 6, Path("here.npz"), 1, False)
-    assert np.array_equal(read_population(search, Path("o/search_link.npz")).genes, here.genes)
+    here = evolve(search, 6, Path("here.npz"))
+    assert np.array_equal(search.saved().genes, here.genes)
     assert {Path(x).name for x in report["files"]} >= {"fronts.png", "report.md", "calibrated.osim"}
     assert "Choose from link" in flyleg(*words, "--joints", "knee", fails=True)
     assert "at least 4" in flyleg(*words, "--population", 3, fails=True)
@@ -287,7 +294,7 @@ def test_the_shipped_model_halves_the_replay_error(converted, name):
     clip, found = flyleg_envs.load_clip(name), []
     for anatomy in (converted.anatomy, load_anatomy("calibrated")):
         engine = make_engine(mujoco.MjModel.from_xml_string(to_mjcf(anatomy)), 1, "mujoco")
-        found.append(errors(replay_on_engine(engine, clip, range(7), range(15))[0], clip.qpos))
+        found.append(errors(replay(engine, clip, range(7), range(15))[0], clip.qpos))
     before, after = found
     assert (
         after.error.mean() < before.error.mean() / 2 and after.rmse.mean() < before.rmse.mean() / 2

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from scipy.spatial.transform import Rotation
 
 from flyleg_envs.biomech import build, convert
-from flyleg_envs.biomech.conversion.muscle_fit import MuscleSamples, fit_muscle
+from flyleg_envs.biomech.conversion.muscle_fit import Survey, fit_muscle
 from flyleg_envs.biomech.conversion.reader import read_anatomy
-from flyleg_envs.biomech.osim.bindings import Z_UP_TO_Y_UP, opensim, vec3
-from flyleg_envs.biomech.osim.builder import assemble
+from flyleg_envs.biomech.osim.bindings import opensim, vec3
+from flyleg_envs.biomech.osim.builder import Z_UP_TO_Y_UP, assemble
 from flyleg_envs.biomech.osim.rig import Rig
 from flyleg_envs.biomech.osim.trial import Trial
 from flyleg_envs.model.anatomy import Joint, OpenSimMuscle, Passive, load_anatomy, save_anatomy
@@ -150,9 +150,8 @@ def test_a_table_and_its_opensim_model_are_the_same_limb(seed, pendulum):
     data = mujoco.MjData(direct)
     data.qpos = rng.uniform(-1, 1, seed + 1)
     mujoco.mj_kinematics(direct, data)
-    rig.pose(data.qpos)
     assert [s.name for s in conversion.anatomy.segments] == ["wall", "link", "tip"]
-    assert rig.marker_positions()[-1] == pytest.approx(
+    assert rig.markers_in([data.qpos])[0, -1] == pytest.approx(
         Z_UP_TO_Y_UP @ data.site("landmark_tip").xpos
     )
 
@@ -170,7 +169,8 @@ def test_the_fit_recovers_a_planted_mujoco_muscle():
     guess = OpenSimMuscle(
         peak_force=10, optimal_fiber_length=1.0, tendon_slack_length=0.5, max_velocity=10
     )
-    fit = fit_muscle(MuscleSamples(length, speed, passive, total(0 * speed), total(speed)), guess)
+    samples = Survey(length, speed, passive, total(0 * speed), total(speed), np.empty(0))
+    fit = fit_muscle(samples, guess)
     # The optimal length trades against lmin, lmax and vmax, so the curves are what is compared.
     found = np.array([*fit.range, fit.force, 1, fit.lmin, fit.lmax, fit.vmax, fit.fpmax, fit.fvmax])
     for x, v in zip(rng.uniform(*ends, 50), rng.normal(0, 3, 50), strict=True):
@@ -244,6 +244,26 @@ def _gear(model):
     joint.updSpatialTransform().updTransformAxis(0).set_function(opensim.LinearFunction(2, 0))
 
 
+def _slide(model):
+    joint = opensim.CustomJoint.safeDownCast(model.getJointSet().get("link_joint"))
+    slide = joint.updSpatialTransform().updTransformAxis(3)
+    slide.append_coordinates("glide")
+    slide.set_function(opensim.LinearFunction(1, 0))
+
+
+def _screw(model):
+    joint = opensim.CustomJoint.safeDownCast(model.getJointSet().get("link_joint"))
+    slide = joint.updSpatialTransform().updTransformAxis(3)
+    slide.append_coordinates("swing")
+    slide.set_function(opensim.LinearFunction(0.1, 0))
+
+
+def _second_spring(model):
+    spring = opensim.SpringGeneralizedForce("swing")
+    spring.setName("another")
+    model.addForce(spring)
+
+
 def _branch(kind):
     def add(model):
         body = opensim.Body("other", 1, opensim.Vec3(0), opensim.Inertia(1))
@@ -272,6 +292,9 @@ def _elastic(model):
         (_wrap, "PathWrap.*of front"),
         (_motor, "CoordinateActuator motor"),
         (_gear, "CustomJoint link_joint"),
+        (_slide, "CustomJoint link_joint"),
+        (_screw, "CustomJoint link_joint"),
+        (_second_spring, "swing has a second spring, another"),
         (_branch("FreeJoint"), "leaves other free, but not every limb hangs from"),
         (_branch("SliderJoint"), "SliderJoint extra"),
         (_tie, "ConstantDistanceConstraint tie"),

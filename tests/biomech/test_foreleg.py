@@ -8,9 +8,10 @@ import pytest
 from msgspec.structs import replace
 
 from flyleg_envs import biomech
-from flyleg_envs.biomech.conversion.survey import errors, survey_mujoco, survey_opensim
+from flyleg_envs.biomech.conversion.converter import errors
+from flyleg_envs.biomech.conversion.muscle_fit import survey_mujoco, survey_opensim
 from flyleg_envs.biomech.osim.rig import Rig
-from flyleg_envs.biomech.tools.marker_file import Markers
+from flyleg_envs.biomech.tools.markers import Markers
 from flyleg_envs.control import optimize
 from flyleg_envs.files import asset
 from flyleg_envs.model.anatomy import OpenSimMuscle, load_anatomy

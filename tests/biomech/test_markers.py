@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from flyleg_envs.biomech import Markers, inverse_kinematics, scale, write_markers
 from flyleg_envs.biomech.osim.bindings import opensim
 from flyleg_envs.biomech.osim.rig import Rig
-from flyleg_envs.biomech.tools.marker_file import read_markers
+from flyleg_envs.biomech.tools.markers import read_markers
 from flyleg_envs.model.anatomy import load_anatomy
 from flyleg_envs.model.limb import load_limb
 from flyleg_envs.motion.clip import Clip

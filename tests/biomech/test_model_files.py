@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from flyleg_envs import biomech
 from flyleg_envs.biomech import Table, build, convert, forward_dynamics, static_optimization
-from flyleg_envs.biomech.conversion.survey import survey_opensim
+from flyleg_envs.biomech.conversion.muscle_fit import survey_opensim
 from flyleg_envs.biomech.osim.bindings import opensim
 from flyleg_envs.biomech.osim.builder import assemble
 from flyleg_envs.biomech.osim.rig import Rig

@@ -10,10 +10,10 @@ from scipy.spatial.transform import Rotation
 from flyleg_envs import biomech, check
 from flyleg_envs.biomech.conversion.completion import complete
 from flyleg_envs.biomech.conversion.reader import read_anatomy
-from flyleg_envs.biomech.osim.bindings import Z_UP_TO_Y_UP, opensim, vector
-from flyleg_envs.biomech.osim.builder import assemble
+from flyleg_envs.biomech.osim.bindings import opensim, vector
+from flyleg_envs.biomech.osim.builder import Z_UP_TO_Y_UP, assemble
 from flyleg_envs.biomech.osim.rig import Rig
-from flyleg_envs.biomech.tools.marker_file import Markers
+from flyleg_envs.biomech.tools.markers import Markers
 from flyleg_envs.model.anatomy import Contact, Floor
 from flyleg_envs.model.mjcf import to_mjcf
 from flyleg_envs.motion.clip import Clip

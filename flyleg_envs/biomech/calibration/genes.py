@@ -1,11 +1,19 @@
-"""What the search may vary at one joint, as genes from 0 to 1, and the anatomy that they give."""
+"""What the search may vary at one joint, as genes from 0 to 1, and the muscles that they give."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from msgspec.structs import replace
 
+from flyleg_envs.checks.statics import swept
+from flyleg_envs.checks.walking import WALKING
+from flyleg_envs.engines import Engine
 from flyleg_envs.model.anatomy import Anatomy, Muscle, OpenSimMuscle
+from flyleg_envs.motion.clip import Clip
+from flyleg_envs.motion.library import load_clips
+from flyleg_envs.motion.skeletons import PAPER_JOINTS
+from flyleg_envs.statics.demand import moment_arms
 
 # Factors on the starting values, which genes span evenly in their logarithms.
 FACTORS = {
@@ -19,6 +27,8 @@ AT_BOUND = 0.02  # of a gene's span
 
 _LOW, _HIGH = np.log(list(FACTORS.values())).T
 _DIGITS = 6
+_SWEEP, _EVERY = 37, 20
+_EXCUSED = 0.005  # of recorded poses, which is half of what `flyleg check` allows
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +59,36 @@ class Genome:
         labels = [f"{x.name}.{label}" for x in self._own for label in _labels(x)]
         ends = np.flatnonzero(np.minimum(genes, 1 - genes) <= AT_BOUND)
         return {labels[k]: "upper" if genes[k] > 0.5 else "lower" for k in ends}
+
+    def action_errors(self, engine: Engine, clips: Sequence[Clip]) -> dict[str, np.ndarray]:
+        """For each muscle with a declared action, each member's mean arm the wrong way, in µm.
+
+        It is 0 for a member whose muscle acts as declared: over the whole range of a single hinge,
+        or else in the poses of the clips, and for a fly's leg in those of the shipped walking too.
+        """
+        table = self.anatomy
+        declaring = {k: table.muscles[k] for k in self.muscles if table.muscles[k].action}
+        if not declaring:
+            return {}
+        names = [joint.name for joint in table.joints]
+        if len(self.joints) > 1:
+            walks = load_clips(WALKING) if set(names) == set(PAPER_JOINTS) else []
+            walked = [x.of_joints(names).qpos[::_EVERY] for x in walks]
+            poses = np.vstack([*(x.qpos for x in clips), *walked])
+            excused = _EXCUSED
+        else:
+            (hinge,) = self.joints
+            angles = np.linspace(*table.joints[hinge].range, _SWEEP)
+            poses = swept(clips[0].qpos[0], hinge, angles)
+            excused = 0.0
+        arms = np.stack([moment_arms(engine, qpos, range(len(names))) for qpos in poses], axis=1)
+        found = {}
+        for index, muscle in declaring.items():
+            signed = [sign * arms[..., index, names.index(x)] for x, sign in muscle.signs.items()]
+            wrong = np.maximum(-1000 * np.min(signed, axis=0), 0.0)
+            is_broken = (wrong > 0).mean(axis=1) > excused
+            found[muscle.name] = wrong.mean(axis=1) * is_broken
+        return found
 
     @property
     def _own(self) -> list[Muscle]:

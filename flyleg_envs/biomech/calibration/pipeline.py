@@ -8,23 +8,20 @@ from typing import Any, Literal
 
 from msgspec.structs import replace
 
-from flyleg_envs.biomech.calibration.confirmation import confirm
 from flyleg_envs.biomech.calibration.genes import genomes
-from flyleg_envs.biomech.calibration.search import (
-    Population,
-    PopulationSize,
-    Search,
-    Work,
-    evolve,
-    read_population,
+from flyleg_envs.biomech.calibration.search import Population, PopulationSize, Search
+from flyleg_envs.biomech.calibration.summary import (
+    CalibrationReport,
+    confirm,
+    describe,
+    to_markdown,
 )
-from flyleg_envs.biomech.calibration.summary import CalibrationReport, describe, to_markdown
 from flyleg_envs.biomech.conversion.converter import convert
 from flyleg_envs.biomech.osim.builder import build
 from flyleg_envs.engines import cores
 from flyleg_envs.files import PathLike
-from flyleg_envs.jobs import refuse_failures, run_jobs
-from flyleg_envs.model.anatomy import Anatomy, checked_name, load_anatomy
+from flyleg_envs.jobs import Job, refuse_failures, run_jobs
+from flyleg_envs.model.anatomy import Anatomy, Name, load_anatomy
 from flyleg_envs.model.model_folder import model_folder, write_model
 from flyleg_envs.model.names import choose
 from flyleg_envs.motion.clip import Clip
@@ -65,7 +62,7 @@ def calibrate(
     engine: Literal["auto", "compiled", "mujoco", "opensim"] = "auto",
     workers: Count | None = None,
     slurm: Mapping[str, Any] | None = None,
-    name: str = "calibrated",
+    name: Name = "calibrated",
     show_progress: bool = False,
 ) -> Calibration:
     """Tune an anatomy table's muscles so that they can replay recorded motions, by NSGA-II.
@@ -84,8 +81,7 @@ def calibrate(
       cores, by default one.
     """
     began = time.monotonic()
-    checked_name(name)
-    start = table if isinstance(table, Anatomy) else load_anatomy(table)
+    start = load_anatomy(table)
     motions = _named([*clips, *unseen], start)
     if len(clips) < 2:
         raise ValueError("The search weighs clips against each other. Give two or more.")
@@ -94,28 +90,28 @@ def calibrate(
     searched = list(motions)[: len(clips)]
     objectives = tuple(motions[clip] for clip in searched)
     with model_folder(out, name, table, clips, unseen) as folder:
-        work = {}
+        searches = {}
         for joint, genome in available.items():
-            search = Search(genome, objectives, population, seed, engine)
+            wanted = generations if joint in chosen else 1
             path = folder / f"search_{joint}.npz"
+            search = Search(genome, objectives, population, seed, engine, wanted, path)
             # A joint that the folder holds stays in the model, as far as it has come.
-            if read_population(search, path) or joint in chosen:
-                work[joint] = Work(search, generations if joint in chosen else 1, path)
+            if search.saved() or joint in chosen:
+                searches[joint] = search
         if slurm is not None:
-            jobs = {joint: x.job(folder / "jobs" / f"{joint}.log") for joint, x in work.items()}
-            refuse_failures(run_jobs(jobs, folder / "jobs", slurm, workers, show_progress))
+            logs = folder / "jobs"
+            jobs = {k: Job(x.evolve, x.share_done, logs / f"{k}.log") for k, x in searches.items()}
+            refuse_failures(run_jobs(jobs, logs, slurm, workers, show_progress))
         workers = workers or cores()
-        populations = {
-            joint: evolve(x.search, x.generations, x.path, workers, show_progress)
-            for joint, x in work.items()
-        }
+        populations = {joint: x.evolve(workers, show_progress) for joint, x in searches.items()}
 
         credit = f"{start.credit} Muscles calibrated by flyleg-envs.".strip()
         anatomy = replace(start, name=name, credit=credit)
         for joint, found in populations.items():
             anatomy = available[joint].express(found.genes[found.chosen()], onto=anatomy)
         conversion = convert(anatomy)
-        anatomy = conversion.onto(anatomy)
+        fits = zip(anatomy.muscles, conversion.anatomy.muscles, strict=True)
+        anatomy = replace(anatomy, muscles=tuple(replace(x, mujoco=fit.mujoco) for x, fit in fits))
 
         replays = confirm(before, anatomy, motions, workers, show_progress)
         in_opensim = (replays[clip]["OpenSim"] for clip in searched)
@@ -125,7 +121,7 @@ def calibrate(
             "population": population,
             "seed": seed,
             "engine": engine,
-            "joints": {joint: describe(work[joint].search, x) for joint, x in populations.items()},
+            "joints": {joint: describe(searches[joint], x) for joint, x in populations.items()},
             "replays": replays,
             "confirmed": all(x["after"]["error"] < x["before"]["error"] for x in in_opensim),
             "conversion": {key: x for key, x in conversion.report.items() if key != "muscles"},

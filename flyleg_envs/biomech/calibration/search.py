@@ -3,9 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from time import monotonic
 from typing import Annotated
@@ -21,15 +19,13 @@ from pymoo.operators.mutation.pm import PM
 from pymoo.util.nds.non_dominated_sorting import NonDominatedSorting
 from scipy.stats.qmc import LatinHypercube
 
-from flyleg_envs.biomech.calibration.actions import action_errors
-from flyleg_envs.biomech.calibration.errors import LOST, errors
 from flyleg_envs.biomech.calibration.genes import Genome
-from flyleg_envs.biomech.calibration.replays import engine_for, replay_in_opensim, replay_on_engine
+from flyleg_envs.biomech.calibration.replays import LOST, engine_for, errors, replay_in_opensim
 from flyleg_envs.files.provenance import is_foreign, record
 from flyleg_envs.files.stamped import read_stamped, write_stamped
-from flyleg_envs.jobs import Job
 from flyleg_envs.motion.clip import Clip
 from flyleg_envs.progress import progress
+from flyleg_envs.statics.demand import replay
 
 PopulationSize = Annotated[int, Meta(ge=4, description="a whole number of at least 4")]
 
@@ -42,47 +38,6 @@ _UNSET = (
     r"|, parent=None, free=False, contacts=\(\)|, moment_arms=None, default_length=None"
     r"|, muscle=None"
 )
-
-
-@dataclass(frozen=True, eq=False)
-class Search:
-    genome: Genome
-    clips: tuple[Clip, ...]  # an objective each
-    population: int
-    seed: int
-    engine: str
-
-    def stamp(self, version: int = FORMAT) -> str:
-        digest = hashlib.sha256(re.sub(_UNSET, "", repr(self.genome.anatomy)).encode())
-        settings = self.genome.name, self.population, self.seed, self.engine == "opensim"
-        digest.update(json.dumps(settings).encode())
-        for clip in self.clips:
-            digest.update(clip.qpos.round(9).tobytes())
-        return f"{version} {digest.hexdigest()}"
-
-    def evaluate(self, genes: np.ndarray) -> np.ndarray:
-        """Each candidate's error on each clip, as the mean over the joint's angles.
-
-        One that breaks a declared action is worse than any that does not, whatever it replays.
-        """
-        genome = self.genome
-        candidates, own = list(map(genome.express, genes)), list(genome.joints)
-        in_opensim = self.engine == "opensim"
-        engine = engine_for(candidates, genome.anatomy, "auto" if in_opensim else self.engine)
-        wrong = sum(action_errors(engine, genome, self.clips).values(), np.zeros(len(genes)))
-        found = []
-        for clip in self.clips:
-            if in_opensim:
-                angles = np.array([replay_in_opensim(x, clip, own) for x in candidates])
-            else:
-                angles = replay_on_engine(engine, clip, own, genome.muscles)
-            found.append(errors(angles[..., own], clip.qpos[:, own]).error.mean(axis=-1))
-        return np.column_stack([np.where(wrong > 0, LOST + wrong, x) for x in found])
-
-    def broken_actions(self, genes: np.ndarray) -> list[str]:
-        """The muscles of one candidate that do not act as declared."""
-        engine = engine_for([self.genome.express(genes)], self.genome.anatomy, "mujoco")
-        return [name for name, x in action_errors(engine, self.genome, self.clips).items() if x[0]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,78 +67,100 @@ class Population:
         return int(self.kept()[0])
 
 
-@dataclass(frozen=True)
-class Work:
-    """A search, the generations that it is to have, and its file."""
+@dataclass(frozen=True, eq=False)
+class Search:
+    """It goes on from the file at `path`, and where it stopped makes no difference."""
 
-    search: Search
+    genome: Genome
+    clips: tuple[Clip, ...]  # an objective each
+    population: int
+    seed: int
+    engine: str
     generations: int
     path: Path
 
-    def job(self, log: Path) -> Job:
-        work = partial(evolve, self.search, self.generations, self.path, show=True)
-        return Job(work, self.share_done, log)
+    def stamp(self, version: int = FORMAT) -> str:
+        digest = hashlib.sha256(re.sub(_UNSET, "", repr(self.genome.anatomy)).encode())
+        settings = self.genome.name, self.population, self.seed, self.engine == "opensim"
+        digest.update(json.dumps(settings).encode())
+        for clip in self.clips:
+            digest.update(clip.qpos.round(9).tobytes())
+        return f"{version} {digest.hexdigest()}"
+
+    def evaluate(self, genes: np.ndarray, workers: int) -> np.ndarray:
+        """Each candidate's error on each clip, as the mean over the joint's angles.
+
+        One that breaks a declared action is worse than any that does not, whatever it replays.
+        """
+        parts = np.array_split(genes, min(workers, len(genes)))
+        return np.vstack(Parallel(workers)(map(delayed(self._evaluate), parts)))
+
+    def _evaluate(self, genes: np.ndarray) -> np.ndarray:
+        genome = self.genome
+        candidates, own = list(map(genome.express, genes)), list(genome.joints)
+        in_opensim = self.engine == "opensim"
+        engine = engine_for(candidates, genome.anatomy, "auto" if in_opensim else self.engine)
+        wrong = sum(genome.action_errors(engine, self.clips).values(), np.zeros(len(genes)))
+        found = []
+        for clip in self.clips:
+            if in_opensim:
+                angles = np.array([replay_in_opensim(x, clip, own) for x in candidates])
+            else:
+                angles = replay(engine, clip, own, genome.muscles)
+            found.append(errors(angles[..., own], clip.qpos[:, own]).error.mean(axis=-1))
+        return np.column_stack([np.where(wrong > 0, LOST + wrong, x) for x in found])
+
+    def broken_actions(self, genes: np.ndarray) -> list[str]:
+        """The muscles of one candidate that do not act as declared."""
+        engine = engine_for([self.genome.express(genes)], self.genome.anatomy, "mujoco")
+        return [name for name, x in self.genome.action_errors(engine, self.clips).items() if x[0]]
+
+    def saved(self) -> Population | None:
+        stamps = [self.stamp(version) for version in range(1, FORMAT + 1)]
+        settings = "table, clips, population, seed or simulator"
+        return read_stamped(self.path, Population, stamps, settings)
 
     def share_done(self) -> float:
-        population = read_population(self.search, self.path)
-        return 0 if population is None else min(len(population.history) / self.generations, 1)
+        population = self.saved()
+        return min(len(population.history) / self.generations, 1) if population else 0
 
+    def evolve(self, workers: int, show: bool = True) -> Population:
+        population = self.saved()
+        if population and is_foreign(self.path):  # a job wrote it, and its stamp vouches for it
+            record(self.path, self.path)
+        with progress(f"Calibrating the {self.genome.name}", self.generations, show) as update:
+            while not population or len(population.history) < self.generations:
+                population = self._next(population, workers)
+                write_stamped(self.path, population)
+                best = np.round(population.history[-1], 3).tolist()
+                update(len(population.history), f"errors {best}")
+        return population
 
-def evolve(search: Search, generations: int, path: Path, workers: int, show: bool) -> Population:
-    """Go on from the file at `path`, if there is one. Where it stopped makes no difference."""
-    population = read_population(search, path)
-    done = 0 if population is None else len(population.history)
-    if population is not None and is_foreign(path):  # a job wrote it, and its stamp vouches for it
-        record(path, path)
-    label = f"Calibrating the {search.genome.name}"
-    with progress(label, generations, show) as update, Parallel(workers) as parallel:
+    def _next(self, old: Population | None, workers: int) -> Population:
+        began, start = monotonic(), self.genome.start()
+        generation = len(old.history) if old else 0
+        rng = np.random.default_rng([self.seed, self.genome.joints[0], generation])
+        if old is None:
+            others = LatinHypercube(len(start), seed=rng).random(self.population - 1)
+            genes = np.vstack([start, others])
+            found = self.evaluate(genes, workers)
+            new = Population(genes, found, start=found[0], history=found[:0], seconds=0.0)
+        else:
+            if old.stamp != self.stamp():  # parents and children must compete on one scale
+                found = self.evaluate(np.vstack([start, old.genes]), workers)
+                old = replace(old, start=found[0], errors=found[1:])
+            new = self._bred(old, int(rng.integers(2**31)), workers)
+        history = np.vstack([new.history, new.errors[new.chosen()]])
+        seconds = new.seconds + monotonic() - began
+        return replace(new, history=history, seconds=seconds, stamp=self.stamp())
 
-        def evaluate(genes: np.ndarray) -> np.ndarray:
-            parts = np.array_split(genes, min(workers, len(genes)))
-            return np.vstack(parallel(delayed(search.evaluate)(part) for part in parts))
-
-        for generation in range(done, generations):
-            population = _next(search, population, evaluate)
-            write_stamped(path, population)
-            update(generation + 1, f"errors {np.round(population.history[-1], 3).tolist()}")
-    assert population is not None
-    return population
-
-
-def read_population(search: Search, path: Path) -> Population | None:
-    stamps = [search.stamp(version) for version in range(1, FORMAT + 1)]
-    return read_stamped(path, Population, stamps, "table, clips, population, seed or simulator")
-
-
-def _nsga2(problem: Problem, first: np.ndarray, rng: np.random.Generator) -> NSGA2:
-    """To `ask` and `tell`. Its steps are wider than pymoo's, which suit hundreds of generations."""
-    operators = {"crossover": SBX(eta=2, prob=1.0), "mutation": PM(eta=10)}
-    algorithm = NSGA2(len(first), first, eliminate_duplicates=False, **operators)
-    return algorithm.setup(problem, seed=int(rng.integers(2**31)), termination=NoTermination())
-
-
-def _next(
-    search: Search, old: Population | None, evaluate: Callable[[np.ndarray], np.ndarray]
-) -> Population:
-    began = monotonic()
-    start, clips = search.genome.start(), len(search.clips)
-    generation = 0 if old is None else len(old.history)
-    rng = np.random.default_rng([search.seed, search.genome.joints[0], generation])
-    if old is None:
-        others = LatinHypercube(len(start), seed=rng).random(search.population - 1)
-        genes = np.vstack([start, others])
-        found = evaluate(genes)
-        new = Population(genes, found, start=found[0], history=np.empty((0, clips)), seconds=0.0)
-    else:
-        if old.stamp != search.stamp():  # parents and children must compete on one scale
-            found = evaluate(np.vstack([start, old.genes]))
-            old = replace(old, start=found[0], errors=found[1:])
-        algorithm = _nsga2(Problem(n_var=len(start), n_obj=clips, xl=0.0, xu=1.0), old.genes, rng)
+    def _bred(self, old: Population, seed: int, workers: int) -> Population:
+        """One generation of NSGA-II. Its steps are wider than pymoo's, which suit hundreds."""
+        operators = {"crossover": SBX(eta=2, prob=1.0), "mutation": PM(eta=10)}
+        algorithm = NSGA2(len(old.genes), old.genes, eliminate_duplicates=False, **operators)
+        problem = Problem(n_var=old.genes.shape[1], n_obj=len(old.start), xl=0.0, xu=1.0)
+        algorithm.setup(problem, seed=seed, termination=NoTermination())
         algorithm.tell(algorithm.ask().set("F", old.errors))
         children = algorithm.ask()
-        algorithm.tell(children.set("F", evaluate(children.get("X"))))
-        genes, found = algorithm.pop.get("X", "F")
-        new = replace(old, genes=genes, errors=found)
-    history = np.vstack([new.history, found[new.chosen()]])
-    seconds = new.seconds + monotonic() - began
-    return replace(new, history=history, seconds=seconds, stamp=search.stamp())
+        algorithm.tell(children.set("F", self.evaluate(children.get("X"), workers)))
+        return replace(old, genes=algorithm.pop.get("X"), errors=algorithm.pop.get("F"))

@@ -2,16 +2,20 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypedDict, cast
+from typing import Any, TypedDict, cast
 
 import mujoco
 import numpy as np
 from msgspec.structs import replace
 
 from flyleg_envs.biomech.conversion.completion import complete
-from flyleg_envs.biomech.conversion.muscle_fit import fit_muscle
+from flyleg_envs.biomech.conversion.muscle_fit import (
+    Survey,
+    fit_muscle,
+    survey_mujoco,
+    survey_opensim,
+)
 from flyleg_envs.biomech.conversion.reader import read_anatomy
-from flyleg_envs.biomech.conversion.survey import Survey, errors, survey_mujoco, survey_opensim
 from flyleg_envs.biomech.osim.curves import has_own_curves
 from flyleg_envs.biomech.osim.results import paths_among, rms
 from flyleg_envs.biomech.osim.rig import Rig, Source
@@ -19,6 +23,7 @@ from flyleg_envs.files import PathLike, together, writable_file, write_json, wri
 from flyleg_envs.model.anatomy import Anatomy, load_anatomy, suffix_of
 from flyleg_envs.model.limb import ByJoint, by_joint
 from flyleg_envs.model.mjcf import to_mjcf
+from flyleg_envs.model.units import factor_to
 from flyleg_envs.values import Positive, Whole, declared
 
 _POSES = 500  # to fit, and as many others to report on
@@ -58,11 +63,6 @@ class Conversion:
     opensim: Survey
     mujoco: Survey
     inputs: tuple[Path, ...] = field(default=(), repr=False)  # which `save` will not replace
-
-    def onto(self, table: Anatomy) -> Anatomy:
-        """The table that was converted, as it was but for its muscles' `mujoco` blocks."""
-        pairs = zip(table.muscles, self.anatomy.muscles, strict=True)
-        return replace(table, muscles=tuple(replace(x, mujoco=fit.mujoco) for x, fit in pairs))
 
     def save(self, out: PathLike) -> list[Path]:
         """Write the MJCF, and the report beside it as `NAME.report.json`."""
@@ -139,6 +139,27 @@ def convert(
     }
     inputs = paths_among([model, like])
     return Conversion(anatomy, cast(ConversionReport, report), wanted, got, inputs)
+
+
+def errors(wanted: Survey, got: Survey, rig: Rig) -> dict[str, Any]:
+    """The largest errors of geometry and the RMS errors of force, in all and muscle by muscle."""
+    um = 1e3 * factor_to("µm", rig.gravity)
+    worst = {
+        "length_error_um": um * np.abs(got.length - wanted.length).max(axis=0),
+        "moment_arm_error_um": um * np.abs(got.moment_arms - wanted.moment_arms).max(axis=(0, 2)),
+    }
+    typical = {}
+    for condition in "passive", "isometric", "moving":
+        error = (getattr(got, condition) - getattr(wanted, condition)) / rig.peak_force
+        typical[f"{condition}_force_error_percent"] = 100 * rms(error, axis=0)
+    return {
+        **{key: float(values.max()) for key, values in worst.items()},
+        **{key: float(rms(values)) for key, values in typical.items()},
+        "muscles": {
+            name: {key: float(values[index]) for key, values in (worst | typical).items()}
+            for index, name in enumerate(rig.muscles)
+        },
+    }
 
 
 def _usual_speed(rig: Rig, qpos: np.ndarray) -> float:

@@ -3,8 +3,8 @@
 from typing import Any
 
 from flyleg_envs.biomech.osim.bindings import opensim
-from flyleg_envs.biomech.osim.rig import Rig, is_identity, linear_length, pulls
-from flyleg_envs.biomech.osim.tree import coordinates_of, driven_axes
+from flyleg_envs.biomech.osim.rig import Rig, linear_length, pulls
+from flyleg_envs.biomech.osim.tree import coordinates_of, driven_axes, is_identity
 
 _HINGED = ("WeldJoint", "PinJoint", "UniversalJoint", "GimbalJoint")
 _RIGID_TENDON = ("Millard2012EquilibriumMuscle", "DeGrooteFregly2016Muscle")
@@ -53,10 +53,10 @@ def _muscle_fault(muscle: Any) -> str | None:
 
 
 def _simply_turns(joint: Any) -> bool:
+    """A `Rig` has already refused a coordinate that slides."""
     kind = joint.getConcreteClassName()
     free = [x.getName() for x in coordinates_of(joint) if not x.get_locked()]
     if kind != "CustomJoint":
         return kind in _HINGED or not free
-    driven = [x for x in driven_axes(joint) if x.coordinate in free]
-    turns = all(x.turns and is_identity(x.axis.getFunction()) for x in driven)
-    return turns and len(driven) == len(free)
+    driven = [axis for name, axis in driven_axes(joint) if name in free]
+    return len(driven) == len(free) and all(is_identity(x.getFunction()) for x in driven)

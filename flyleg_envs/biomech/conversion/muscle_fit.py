@@ -1,10 +1,14 @@
-"""Fit MuJoCo's muscle model to samples of another model's force."""
+"""Sample the muscles in either simulator, and fit MuJoCo's muscle model to OpenSim's."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
+import mujoco
 import numpy as np
 from scipy.optimize import least_squares
 
+from flyleg_envs.biomech.osim.rig import Rig
 from flyleg_envs.model.anatomy import MujocoMuscle, OpenSimMuscle
 
 # The unknowns, each of order one: peak force, optimal length and top speed as factors on OpenSim's,
@@ -19,18 +23,59 @@ _PULL_TO_START = 2e-3
 
 
 @dataclass(frozen=True, eq=False)
-class MuscleSamples:
-    """A muscle's path length and speed at some poses, and its tension in three conditions."""
+class Survey:
+    """Muscles' path lengths and speeds, and their tension in three conditions: (poses, muscles)."""
 
     length: np.ndarray
     speed: np.ndarray
     passive: np.ndarray  # at rest, with no activation
     isometric: np.ndarray  # at rest, fully active
     moving: np.ndarray  # at `speed`, fully active
+    moment_arms: np.ndarray  # (poses, muscles, joints)
+
+    def of_muscle(self, index: int) -> "Survey":
+        """With no axis of muscles."""
+        return Survey(*(samples[:, index] for samples in vars(self).values()))
 
 
-def fit_muscle(samples: MuscleSamples, muscle: OpenSimMuscle) -> MujocoMuscle:
-    """The parameters with the least squared error in the three conditions together."""
+def survey_opensim(rig: Rig, qpos: np.ndarray, qvel: np.ndarray) -> Survey:
+    rows = []
+    for angles, velocities in zip(qpos, qvel, strict=True):
+        rig.pose(angles)
+        passive, isometric, arms = rig.forces(0.0), rig.forces(1.0), rig.moment_arms()
+        rig.move(velocities)
+        rows.append((rig.lengths(), rig.speeds(), passive, isometric, rig.forces(1.0), arms))
+    return Survey(*map(np.array, zip(*rows, strict=True)))
+
+
+def survey_mujoco(
+    model: mujoco.MjModel, qpos: np.ndarray, qvel: np.ndarray, joints: Sequence[str] = ()
+) -> Survey:
+    """`joints` names the columns of the poses and moment arms, if they are not the model's."""
+    hinges = [model.joint(name).id for name in joints] or list(range(model.njnt))
+    places, dofs = model.jnt_qposadr[hinges], model.jnt_dofadr[hinges]
+    data, rows = mujoco.MjData(model), []
+
+    def tension(activation: float, velocities: Any) -> np.ndarray:
+        data.act[:], data.qvel[dofs] = activation, velocities
+        mujoco.mj_fwdVelocity(model, data)
+        mujoco.mj_fwdActuation(model, data)
+        return -data.actuator_force
+
+    for angles, velocities in zip(qpos, qvel, strict=True):
+        data.qpos[places] = angles
+        mujoco.mj_fwdPosition(model, data)
+        moment = np.zeros((model.nu, model.nv))
+        sparse = (data.moment_rownnz, data.moment_rowadr, data.moment_colind)
+        mujoco.mju_sparse2dense(moment, data.actuator_moment, *sparse)
+        forces = tension(0, 0), tension(1, 0), tension(1, velocities)
+        lengths = data.actuator_length.copy()
+        rows.append((lengths, data.actuator_velocity.copy(), *forces, -moment[:, dofs]))
+    return Survey(*map(np.array, zip(*rows, strict=True)))
+
+
+def fit_muscle(samples: Survey, muscle: OpenSimMuscle) -> MujocoMuscle:
+    """The parameters with the least squared error in one muscle's three conditions together."""
     optimal = muscle.optimal_fiber_length
     fiber = (samples.length - muscle.tendon_slack_length) / optimal
     speed = samples.speed / (optimal * muscle.max_velocity)

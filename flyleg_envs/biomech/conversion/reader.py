@@ -8,16 +8,10 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from flyleg_envs.biomech.conversion.convertible import refuse_unconvertible
-from flyleg_envs.biomech.osim.bindings import Z_UP_TO_Y_UP, opensim, parts, placement, plain_names
-from flyleg_envs.biomech.osim.builder import LANDMARK_GROUP
+from flyleg_envs.biomech.osim.bindings import opensim, parts, plain_names
+from flyleg_envs.biomech.osim.builder import LANDMARK_GROUP, Z_UP_TO_Y_UP
 from flyleg_envs.biomech.osim.rig import Rig, time_constants
-from flyleg_envs.biomech.osim.tree import (
-    body_above,
-    lineage,
-    parent_joints,
-    turning_order,
-    with_gimbals,
-)
+from flyleg_envs.biomech.osim.tree import body_above, placement, turning_order
 from flyleg_envs.model.anatomy import (
     FORMAT,
     Anatomy,
@@ -51,49 +45,45 @@ class _Link:
 def read_anatomy(rig: Rig) -> Anatomy:
     """The tree of bodies that move, with `opensim` blocks for its muscles."""
     refuse_unconvertible(rig)
+    rig.tree.refuse_reversed()
     rig.pose(rig.default)
     lengths, arms = rig.lengths(), rig.moment_arms()
     rig.pose(np.zeros(len(rig.joints)))
-    parents = parent_joints(rig.model)
-    tree = _tree(rig, parents)
-    base, links = tree[0], {link.body.getName(): link for link in tree}
+    links = _links(rig)
+    base = next(iter(links.values()))
 
-    def carrier(frame: Any) -> _Link:
-        """The link that a frame is rigidly fixed to."""
-        return next((links[b] for b in lineage(frame, parents) if b in links), base)
+    def carrier(frame: Any) -> _Link | None:
+        """The link that a frame is rigidly fixed to, unless that is the world."""
+        return next((links[x] for x in rig.tree.lineage(frame) if x in links), None)
 
-    passive, rests = _passive(rig)
     landmarks = _landmarks(rig)
-    solid = [body for body in parts(rig.model, "Body") if body.getName() not in rig.gimbals]
-    if rig.free_body:
-        moving = [body for body in solid if rig.free_body in lineage(body, parents)]
-    else:
-        moving = [body for body in solid if carrier(body) is not base]
+    solid = [body for name, body in rig.tree.bodies.items() if name not in rig.tree.gimbals]
     segments: list[Segment] = []
-    for link in tree:
+    for name, link in links.items():
         above = None if link is base else links[body_above(link.joints[0])]
         origin, axes = (above.origin, above.axes) if above else (np.zeros(3), Z_UP_TO_Y_UP)
-        bodies = [body for body in moving if carrier(body) is link] or [link.body]
+        moves = above or rig.free_body
+        bodies = [body for body in solid if carrier(body) is link] if moves else [link.body]
         segments.append(
             Segment(
                 name=link.name,
                 parent=above.name if above and above.name != segments[-1].name else None,
-                free=link.body.getName() == rig.free_body,
+                free=name == rig.free_body,
                 position=_tidy((link.origin - origin) @ axes),
                 quaternion=_quaternion(axes.T @ link.axes),
-                landmark=link.body.getName() in landmarks,
-                joints=_hinges(rig, link, rests),
+                landmark=name in landmarks,
+                joints=_hinges(rig, link),
                 **_mass_properties(rig, link, bodies),
             )
         )
 
     def place(point: Any) -> PathPoint:
-        if rig.free_body and rig.free_body not in lineage(point.getParentFrame(), parents):
+        link = carrier(point.getParentFrame()) or base
+        if rig.free_body and not carrier(point.getParentFrame()):
             raise ValueError(
                 f"The path point {point.getName()} is fixed in the world, and {rig.free_body} is "
                 "free. Move the point onto the model, or weld that body."
             )
-        link = carrier(point.getParentFrame())
         position = link.local(point.getLocationInGround(rig.state).to_numpy())
         return PathPoint(link.name, _tidy(position))
 
@@ -105,61 +95,52 @@ def read_anatomy(rig: Rig) -> Anatomy:
         else:
             crossed = {x: arm for x, arm in zip(rig.joints, _tidy(row), strict=True) if arm}
             crossed = crossed or {rig.joints[0]: 0.0}  # all its joints are locked
-            muscles.append(
-                _muscle(name, muscle, moment_arms=crossed, default_length=_rounded(length))
-            )
-    anatomy = Anatomy(
+            usual = _rounded(length)
+            muscles.append(_muscle(name, muscle, moment_arms=crossed, default_length=usual))
+    return Anatomy(
         format=FORMAT,
         name=plain_name(rig.model.getName()) or "converted",
         credit=rig.model.get_credits().encode(errors="replace").decode(),  # if not in UTF-8
-        gravity=_tidy(rig.model.getGravity().to_numpy() @ Z_UP_TO_Y_UP),
+        gravity=_tidy(rig.gravity @ Z_UP_TO_Y_UP),
         timestep=_TIMESTEP,
         passive=Passive(),
         segments=tuple(segments),
         muscles=tuple(muscles),
-    )
-    return anatomy.with_passive(passive)
+    ).with_passive({})  # which gathers what the joints share
 
 
-def _lines(rig: Rig, parents: dict[str, Any]) -> list[list[str]]:
-    """From the ground outwards, the longest line of bodies through each that must be a segment.
+def _links(rig: Rig) -> dict[str, _Link]:
+    """By their bodies' names: the base that all limbs hang from, and then each limb in turn.
 
-    Those are the bodies that turn, and those that have a marker as `build` names it.
+    The base is the free body, or else the last fixed one. A limb is the longest line of bodies
+    through one that turns, or through one that has a marker as `build` names it.
     """
-    turning = rig.turning_bodies()
-    lines = [lineage(body, parents)[::-1] for body in parts(rig.model, "Body")]
-    lines.sort(key=lambda names: (len(turning.intersection(names)), len(names), names))
-    marked = {x.getName() for x in rig.markers.values()}
-    kept = turning | {name for name in parents if f"m_{name}" in marked}
-    longest = {name: tuple(line) for line in lines for name in line}
-    return sorted(map(list, {longest[name] for name in kept}))
-
-
-def _tree(rig: Rig, parents: dict[str, Any]) -> list[_Link]:
-    """The free body or the last fixed one that all limbs hang from, and then each limb in turn."""
-    lines, turning = _lines(rig, parents), rig.turning_bodies()
-    fixed = takewhile(lambda name: name not in turning, lines[0])
-    shared = [name for name in fixed if all(name in line for line in lines)]
+    tree, marked = rig.tree, {x.getName() for x in rig.markers.values()}
+    lines = [tuple(tree.lineage(body)[::-1]) for body in tree.bodies.values()]
+    lines.sort(key=lambda names: (len(rig.turning.intersection(names)), len(names), names))
+    longest = {name: line for line in lines for name in line}
+    limbs = sorted({longest[x] for x in tree.parents if x in rig.turning or f"m_{x}" in marked})
+    fixed = takewhile(lambda name: name not in rig.turning, limbs[0])
+    shared = [name for name in fixed if all(name in limb for limb in limbs)]
     if rig.free_body and shared[:1] != [rig.free_body]:
         raise ValueError(
-            f"The joint {parents[rig.free_body].getName()} leaves {rig.free_body} free, but not "
-            "every limb hangs from that body. Only a model's base can be free, so weld it."
+            f"The joint {tree.parents[rig.free_body].getName()} leaves {rig.free_body} free, but "
+            "not every limb hangs from that body. Only a model's base can be free, so weld it."
         )
     depth = 1 if rig.free_body else len(shared)
-    names = dict.fromkeys(x for line in lines for x in line[depth:] if x not in rig.gimbals)
-    joints = [[parents[x] for x in with_gimbals(name, rig.gimbals, parents)] for name in names]
+    names = dict.fromkeys(x for limb in limbs for x in limb[depth:] if x not in tree.gimbals)
+    joints = list(map(tree.joints_of, names))
     frames = [joints[0][0].getParentFrame().findBaseFrame()]
     frames += [group[-1].getChildFrame() for group in joints]
     bodies = [frame.findBaseFrame() for frame in frames]
-    return [
-        _Link(name, body, group, *placement(frame, rig.state))
-        for name, body, group, frame in zip(
-            plain_names(bodies), bodies, [[], *joints], frames, strict=True
-        )
-    ]
+    links = zip(plain_names(bodies), bodies, [[], *joints], frames, strict=True)
+    return {
+        body.getName(): _Link(name, body, group, *placement(frame, rig.state))
+        for name, body, group, frame in links
+    }
 
 
-def _hinges(rig: Rig, link: _Link, rests: dict[str, float]) -> tuple[Joint, ...]:
+def _hinges(rig: Rig, link: _Link) -> tuple[Joint, ...]:
     order = [name for joint in link.joints for name in turning_order(joint)]
     hinges = []
     for name in (x for x in map(plain_name, order) if x in rig.joints):
@@ -172,11 +153,29 @@ def _hinges(rig: Rig, link: _Link, rests: dict[str, float]) -> tuple[Joint, ...]
                 axis=_tidy(spin @ link.axes),
                 range=_tidy(np.clip(rig.ranges[index], -1e6, 1e6)),
                 limited=rig.coordinates[index].get_clamped(),
-                rest=rests.get(name, 0.0),
                 default=float(rig.default[index]),
+                **_passive(rig, name),
             )
         )
     return tuple(hinges)
+
+
+def _passive(rig: Rig, joint: str) -> dict[str, Any]:
+    """What the joint's rotor and its spring give it."""
+    found = {}
+    if joint in rig.tree.rotors:
+        pin = rig.tree.rotors[joint].getJoint().getChildFrame()
+        body = opensim.Body.safeDownCast(pin.findBaseFrame())
+        axis = placement(pin, rig.state)[1][:, 2] @ placement(body, rig.state)[1]
+        found["armature"] = _rounded(axis @ _inertia(body) @ axis)
+    for spring in parts(rig.model, "SpringGeneralizedForce"):
+        if spring.get_appliesForce() and plain_name(spring.get_coordinate()) == joint:
+            if "rest" in found:
+                raise ValueError(f"{joint} has a second spring, {spring.getName()}. Merge the two.")
+            found["rest"] = spring.getRestLength()
+            found["damping"] = _rounded(spring.getViscosity())
+            found["stiffness"] = _rounded(spring.getStiffness())
+    return found
 
 
 def _mass_properties(rig: Rig, link: _Link, frames: list[Any]) -> dict[str, Any]:
@@ -213,29 +212,6 @@ def _mass_properties(rig: Rig, link: _Link, frames: list[Any]) -> dict[str, Any]
 def _inertia(body: Any) -> np.ndarray:
     xx, yy, zz, xy, xz, yz = (body.get_inertia().get(i) for i in range(6))
     return np.array([[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]])
-
-
-def _passive(rig: Rig) -> tuple[dict[str, Passive], dict[str, float]]:
-    """Each joint's passive properties, and each spring's rest angle."""
-    passive = dict.fromkeys(rig.joints, Passive())
-    rests: dict[str, float] = {}
-    for name, rotor in rig.rotors.items():
-        if name in passive:
-            pin = rotor.getJoint().getChildFrame()
-            body = opensim.Body.safeDownCast(pin.findBaseFrame())
-            _, pin_axes = placement(pin, rig.state)
-            _, body_axes = placement(body, rig.state)
-            axis = pin_axes[:, 2] @ body_axes
-            passive[name] = Passive(armature=_rounded(axis @ _inertia(body) @ axis))
-    for spring in parts(rig.model, "SpringGeneralizedForce"):
-        name = plain_name(spring.get_coordinate())
-        if spring.get_appliesForce() and name in passive:
-            if name in rests:
-                raise ValueError(f"{name} has a second spring, {spring.getName()}. Merge the two.")
-            damping, stiffness = map(_rounded, (spring.getViscosity(), spring.getStiffness()))
-            passive[name] = Passive(passive[name].armature, damping, stiffness)
-            rests[name] = spring.getRestLength()
-    return passive, rests
 
 
 def _landmarks(rig: Rig) -> set[str]:

@@ -19,9 +19,6 @@ from scipy.spatial.transform import Rotation
 from flyleg_envs.extras import require
 from flyleg_envs.tables.names import plain_name
 
-# OpenSim's ground has y up, where the anatomy table and MuJoCo have z up.
-Z_UP_TO_Y_UP = np.array([[1.0, 0.0, 0.0], [0.0, 0.0, 1.0], [0.0, -1.0, 0.0]])
-
 require("biomech")
 with patch.dict(os.environ):  # its import overwrites LD_LIBRARY_PATH
     opensim: Any = import_module("opensim")
@@ -71,14 +68,6 @@ def plain_names(components: Iterable) -> tuple[str, ...]:
             raise ValueError(f"{seen[name]} and {own} would both be named {name}. Rename one.")
         seen[name] = own
     return tuple(seen)
-
-
-def placement(frame: Any, state: Any) -> tuple[np.ndarray, np.ndarray]:
-    """A frame's origin (3,) and axes (3, 3) in the ground frame."""
-    transform = frame.getTransformInGround(state)
-    turn = transform.R()
-    axes = np.array([[turn.get(row, column) for column in range(3)] for row in range(3)])
-    return transform.p().to_numpy(), axes
 
 
 @contextmanager

@@ -5,23 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from flyleg_envs.biomech.osim.bindings import (
-    Z_UP_TO_Y_UP,
-    adopt,
-    euler,
-    explained,
-    opensim,
-    parts,
-    vec3,
-    vector,
-)
+from flyleg_envs.biomech.osim.bindings import adopt, euler, explained, opensim, parts, vec3, vector
 from flyleg_envs.biomech.osim.curves import hill_parameters, shape_curves
 from flyleg_envs.biomech.osim.model_file import writable_for_opensim, write_xml
 from flyleg_envs.files import PathLike
 from flyleg_envs.model.anatomy import Anatomy, Joint, Muscle, Passive, Segment, load_anatomy
 from flyleg_envs.model.frames import turn_of
 
-ROTOR_SUFFIX = "_rotor"
+# OpenSim's ground has y up, where the anatomy table and MuJoCo have z up.
+Z_UP_TO_Y_UP = np.array([[1.0, 0.0, 0.0], [0.0, 0.0, 1.0], [0.0, -1.0, 0.0]])
 GIMBAL_SUFFIX = "_gimbal"
 LANDMARK_GROUP = "landmarks"
 TRACE_MASS = 1e-13  # of rotors and gimbal rings: OpenSim drops the inertia of a body with no mass
@@ -165,7 +157,7 @@ def add_rotor(model: Any, joint: str, armature: float, angle: float) -> Any:
 
     This returns its body, which turns about z.
     """
-    name = joint + ROTOR_SUFFIX
+    name = f"{joint}_rotor"
     rotor = opensim.Body(name, TRACE_MASS, opensim.Vec3(0), opensim.Inertia(armature))
     adopt(model.addBody, rotor)
     pin = opensim.PinJoint(f"{name}_joint", model.getGround(), rotor)

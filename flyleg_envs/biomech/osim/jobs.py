@@ -18,8 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from flyleg_envs.biomech.osim.model_file import write_xml
-from flyleg_envs.biomech.osim.results import write_sto
+from flyleg_envs.biomech.osim.model_file import write_sto, write_xml
 from flyleg_envs.progress import progress
 from flyleg_envs.tables.series import Series
 

@@ -1,11 +1,14 @@
-"""Open a model, and write OpenSim's XML whole. OpenSim itself reports a failure of neither."""
+"""Open a model, and write OpenSim's files whole. OpenSim itself reports a failure of neither."""
 
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+import numpy as np
+
 from flyleg_envs.biomech.osim.bindings import explained, opensim
-from flyleg_envs.files import PathLike, atomic, find, writable_file
+from flyleg_envs.files import PathLike, atomic, find, writable_file, write_text
+from flyleg_envs.tables.series import Series
 
 
 def read_model(source: Any) -> Any:
@@ -40,3 +43,10 @@ def write_xml(component: Any, path: Path) -> Path:
         if not temporary.read_bytes().rstrip().endswith(b"</OpenSimDocument>"):
             raise OSError(f"OpenSim wrote only a part of {path}. Check that its disk has room.")
     return path
+
+
+def write_sto(table: Series, path: Path) -> Path:
+    unit = [f"unit={table.unit.replace('µ', 'u')}"] if table.unit else []
+    header = ["inDegrees=no", *unit, "DataType=double", "version=3", "endheader"]
+    rows = [("time", *table.columns), *np.column_stack([table.time, table.values]).tolist()]
+    return write_text(path, "\n".join([*header, *("\t".join(map(str, x)) for x in rows), ""]))

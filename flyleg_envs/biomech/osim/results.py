@@ -8,19 +8,13 @@ from typing import Any, NotRequired, TypedDict, cast
 
 import numpy as np
 
+from flyleg_envs.biomech.osim.model_file import write_sto
 from flyleg_envs.biomech.osim.rig import Rig
-from flyleg_envs.files import (
-    PathLike,
-    keeping,
-    keeping_earlier,
-    remove_stale,
-    together,
-    write_json,
-    write_text,
-)
+from flyleg_envs.files import PathLike, keeping, keeping_earlier, remove_stale, together, write_json
 from flyleg_envs.model.units import factor_to, own_unit
 from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.clip_file import write_clip
+from flyleg_envs.tables.names import plain_name
 from flyleg_envs.tables.series import Series
 
 TORQUE = "µN mm"
@@ -127,7 +121,8 @@ class Result:
             figures["rmse_deg"] = by_name(rig.joints, rms(error, axis=0)) if error.size else None
         frames = tuple(np.flatnonzero(failed).tolist())
         notes, inputs = tuple(rig.notes), paths_among(rig.inputs)
-        names, factor = rig.own_names(), factor_to(TORQUE, rig.gravity)
+        names = {plain_name(x.getName()): x.getName() for x in rig.coordinates} | rig.own_muscles
+        factor = factor_to(TORQUE, rig.gravity)
         return cls(tool, time, tables, frames, rig.locked, figures, notes, names, inputs, factor)
 
     def __getitem__(self, name: str) -> Table:
@@ -219,14 +214,6 @@ def paths_among(inputs: Iterable[object]) -> tuple[Path, ...]:
 
 def by_name(names: tuple[str, ...], values: np.ndarray) -> dict[str, float]:
     return dict(zip(names, values.tolist(), strict=True))
-
-
-def write_sto(table: Series, path: Path) -> Path:
-    """Written here, since OpenSim's own writer does not report a failure."""
-    unit = [f"unit={table.unit.replace('µ', 'u')}"] if table.unit else []
-    header = ["inDegrees=no", *unit, "DataType=double", "version=3", "endheader"]
-    rows = [("time", *table.columns), *np.column_stack([table.time, table.values]).tolist()]
-    return write_text(path, "\n".join([*header, *("\t".join(map(str, x)) for x in rows), ""]))
 
 
 def rms(values: np.ndarray, axis: int | None = None) -> Any:

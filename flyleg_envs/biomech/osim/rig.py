@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 
 from flyleg_envs.biomech.osim.bindings import adopt, explained, opensim, parts, plain_names, vector
-from flyleg_envs.biomech.osim.builder import GIMBAL_SUFFIX, TRACE_MASS, assemble
+from flyleg_envs.biomech.osim.builder import assemble
 from flyleg_envs.biomech.osim.model_file import read_model
-from flyleg_envs.biomech.osim.tree import body_below, free_joint, lineage, turning_order, weld
+from flyleg_envs.biomech.osim.tree import Tree, body_below, free_joint, turning_order, weld
 from flyleg_envs.files import PathLike
 from flyleg_envs.model.anatomy import Anatomy, load_anatomy, suffix_of
 from flyleg_envs.model.names import choose
 from flyleg_envs.statics.optimization import reserve_unit
-from flyleg_envs.tables.names import plain_name
 from flyleg_envs.tables.series import Series
 
 # A shipped model's name, the path of an .osim or of an anatomy table, or a table in memory.
@@ -53,27 +52,21 @@ class Rig:
         model = self.model
         with explained(f"OpenSim cannot use {model.getName()}"):
             self.state = state = model.initSystem()
-        constraints = parts(model, "Constraint")
-        self.rotors = dict(_rotor(model, x) for x in constraints if x.get_isEnforced())
-        rotors = {rotor.getName() for rotor in self.rotors.values()}
+        self.tree = tree = Tree(model)
+        rotors = {rotor.getName() for rotor in tree.rotors.values()}
         own = [c for c in model.getCoordinateSet() if c.getName() not in rotors]
-        parents = {body_below(joint): joint for joint in parts(model, "Joint")}
         own.sort(key=lambda c: turning_order(c.getJoint()).index(c.getName()))
-        own.sort(key=lambda c: lineage(c.getJoint().getChildFrame(), parents)[::-1])
+        own.sort(key=lambda c: tree.lineage(c.getJoint().getChildFrame())[::-1])
         self.coordinates = [c for c in own if not c.get_locked()]
         if not self.coordinates:
             raise ValueError(f"No joint of {model.getName()} is free to move. Unlock or add one.")
         self.joints = plain_names(self.coordinates)
         self.locked = plain_names(c for c in own if c.get_locked())
-        self.gimbals = {
-            body.getName()
-            for body in parts(model, "Body")
-            if body.getName().endswith(GIMBAL_SUFFIX) and body.getMass() <= TRACE_MASS
-        }
+        self.turning = {body_below(c.getJoint()) for c in self.coordinates}  # on a free hinge
         self.actuators = list(filter(pulls, parts(model, "Muscle")))
         self.muscles = plain_names(self.actuators)
         markers = sorted(parts(model, "Marker"), key=lambda x: x.getName())
-        markers.sort(key=lambda x: lineage(x.getParentFrame(), parents)[::-1])
+        markers.sort(key=lambda x: tree.lineage(x.getParentFrame())[::-1])
         self.markers = dict(zip(plain_names(markers), markers, strict=True))
         for coordinate in self.coordinates:
             joint = coordinate.getJoint()
@@ -90,20 +83,19 @@ class Rig:
         controls = [(m.getMinControl(), m.getMaxControl()) for m in self.actuators]
         self.control_range = np.reshape(controls, (-1, 2)).clip(0.0, 1.0)
         # OpenSim's own coordinates are `held + gearing @ qpos`.
-        self.gearing = np.column_stack([self._own_speeds(name) for name in self.joints])
+        self.gearing = np.zeros((state.getNU(), len(self.joints)))
+        for index, joint in enumerate(self.joints):
+            state.setU(vector(np.zeros(state.getNU())))
+            for coordinate in self._geared(joint):
+                coordinate.setSpeedValue(state, 1.0)
+            self.gearing[:, index] = state.getU().to_numpy()
         self._held = state.getQ().to_numpy() * (1 - self.gearing.sum(axis=1))
         self.pose(self.default)
 
     def _geared(self, joint: str) -> list[Any]:
         """A joint's coordinate, and its rotor's if it has one."""
         own = self.coordinates[self.joints.index(joint)]
-        return [own, self.rotors[joint]] if joint in self.rotors else [own]
-
-    def _own_speeds(self, joint: str) -> np.ndarray:
-        self.state.setU(vector(np.zeros(self.state.getNU())))
-        for coordinate in self._geared(joint):
-            coordinate.setSpeedValue(self.state, 1.0)
-        return self.state.getU().to_numpy()
+        return [own, self.tree.rotors[joint]] if joint in self.tree.rotors else [own]
 
     def keep_only_muscles(self) -> None:
         """Remove controllers, and every actuator but the muscles that pull.
@@ -147,16 +139,6 @@ class Rig:
             coordinate.setDefaultLocked(True)
         self.initialise()
 
-    def leave_open(self, joints: Sequence[str]) -> None:
-        """Mark the muscles of joints that only rest, as the motion has no record of them."""
-        if joints:
-            crossing = self.moment_arms()[:, np.isin(self.joints, joints)].any(axis=1)
-            self.undetermined = set(np.compress(crossing, self.muscles))
-            self.notes.append(
-                f"Where the motion has no claw, {', '.join(joints)} rests. So its torque is not "
-                "determined, and no activity is predicted for its muscles."
-            )
-
     def reserve_torque(self, share: float) -> float:
         """The reserve torque that costs as much as one fully active muscle."""
         self.pose(self.default)
@@ -177,14 +159,6 @@ class Rig:
         motor.setMinControl(-limit)
         motor.setMaxControl(limit)
         return adopt(self.model.addForce, motor)
-
-    def own_names(self) -> dict[str, str]:
-        """The model's own name for each joint and muscle."""
-        return {plain_name(x.getName()): x.getName() for x in self.coordinates} | self.own_muscles
-
-    def turning_bodies(self) -> set[str]:
-        """The names of the bodies that hang from a free hinge."""
-        return {body_below(coordinate.getJoint()) for coordinate in self.coordinates}
 
     def activation_states(self) -> list[str]:
         """The path of each muscle's activation among the model's states."""
@@ -246,18 +220,13 @@ class Rig:
         self.model.realizeVelocity(self.state)
         return np.array([muscle.getTendonForce(self.state) for muscle in self.actuators])
 
-    def marker_positions(self) -> np.ndarray:
-        """(markers, 3) in the ground frame."""
-        points = [m.getLocationInGround(self.state).to_numpy() for m in self.markers.values()]
-        return np.reshape(points, (-1, 3))
-
     def markers_in(self, poses: np.ndarray) -> np.ndarray:
-        """(poses, markers, 3). The model is left in the last pose."""
-        positions = []
+        """(poses, markers, 3) in the ground frame. The model is left in the last pose."""
+        points = []
         for qpos in poses:
             self.pose(qpos)
-            positions.append(self.marker_positions())
-        return np.array(positions)
+            points += [x.getLocationInGround(self.state).to_numpy() for x in self.markers.values()]
+        return np.reshape(points, (len(poses), -1, 3))
 
     def random_poses(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """(count, joints), uniform over the joint ranges, or over one turn where there are none."""
@@ -285,29 +254,3 @@ def time_constants(muscle: Any) -> list[float]:
     """Of activation and of deactivation, in s, if its kind of muscle has them."""
     names = filter(muscle.hasProperty, ("activation_time_constant", "deactivation_time_constant"))
     return [opensim.PropertyHelper.getValueDouble(muscle.getPropertyByName(x)) for x in names]
-
-
-def _rotor(model: Any, constraint: Any) -> tuple[str, Any]:
-    """The joint that a constraint gears a rotor to, and the rotor's coordinate."""
-    gear = opensim.CoordinateCouplerConstraint.safeDownCast(constraint)
-    if gear and gear.getIndependentCoordinateNames().getSize() == 1:
-        rotor = model.getCoordinateSet().get(gear.getDependentCoordinateName())
-        pin = rotor.getJoint()
-        body = opensim.Body.safeDownCast(pin.getChildFrame().findBaseFrame())
-        if (
-            is_identity(gear.getFunction())
-            and float(gear.getPropertyByName("scale_factor").toString()) == 1
-            and pin.getConcreteClassName() == "PinJoint"
-            and opensim.Ground.safeDownCast(pin.getParentFrame().findBaseFrame())
-            and not body.getMassCenter().to_numpy().any()
-        ):
-            return plain_name(gear.getIndependentCoordinateNames().get(0)), rotor
-    raise ValueError(
-        f"The {constraint.getConcreteClassName()} {constraint.getName()} is not supported. Remove "
-        "it: the only constraints allowed are those that gear a rotor to a joint."
-    )
-
-
-def is_identity(function: Any) -> bool:
-    line = opensim.LinearFunction.safeDownCast(function)
-    return bool(line) and (line.getSlope(), line.getIntercept()) == (1, 0)

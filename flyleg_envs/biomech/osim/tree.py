@@ -1,23 +1,48 @@
-"""Which body of an OpenSim model hangs from which."""
+"""Which body of an OpenSim model hangs from which, and by what kind of joint."""
 
-from collections.abc import Container
-from typing import Any, NamedTuple
+from typing import Any
 
-from flyleg_envs.biomech.osim.bindings import (
-    adopt,
-    euler,
-    explained,
-    opensim,
-    parts,
-    placement,
-    vec3,
-)
+import numpy as np
+
+from flyleg_envs.biomech.osim.bindings import adopt, euler, explained, opensim, parts, vec3
+from flyleg_envs.biomech.osim.builder import GIMBAL_SUFFIX, TRACE_MASS
+from flyleg_envs.tables.names import plain_name
 
 
-class DrivenAxis(NamedTuple):
-    coordinate: str
-    turns: bool  # or else slides
-    axis: Any
+class Tree:
+    """By name, a model's bodies, the joint that each hangs from, and the gimbals and rotors."""
+
+    def __init__(self, model: Any) -> None:
+        self.bodies = {body.getName(): body for body in parts(model, "Body")}
+        self._joints = parts(model, "Joint")
+        self.parents = {body_below(joint): joint for joint in self._joints}
+        rings = [name for name in self.bodies if name.endswith(GIMBAL_SUFFIX)]
+        self.gimbals = {name for name in rings if self.bodies[name].getMass() <= TRACE_MASS}
+        constraints = parts(model, "Constraint")
+        self.rotors = dict(_rotor(model, x) for x in constraints if x.get_isEnforced())
+
+    def refuse_reversed(self) -> None:
+        """For a tool that needs each body's whole lineage."""
+        if orphans := [name for name in self.bodies if name not in self.parents]:
+            joint = next(x for x in self._joints if body_above(x) == orphans[0])
+            raise ValueError(
+                f"{orphans[0]} is the child of no joint, so one such as {joint.getName()} is "
+                "reversed. Make each joint's parent the body that is nearer the ground."
+            )
+
+    def lineage(self, frame: Any) -> list[str]:
+        """The name of a frame's body, then those of the bodies above it, without the ground."""
+        names, name = [], frame.findBaseFrame().getName()
+        while name in self.parents and name not in names:
+            names.append(name)
+            name = body_above(self.parents[name])
+        return names
+
+    def joints_of(self, body: str) -> list[Any]:
+        """The joints of the gimbal rings that a body hangs from, outermost first, then its own."""
+        joint = self.parents[body]
+        above = body_above(joint)
+        return [*self.joints_of(above), joint] if above in self.gimbals else [joint]
 
 
 def body_above(joint: Any) -> str:
@@ -28,17 +53,12 @@ def body_below(joint: Any) -> str:
     return joint.getChildFrame().findBaseFrame().getName()
 
 
-def parent_joints(model: Any) -> dict[str, Any]:
-    """The joint that each body hangs from."""
-    parents = {body_below(joint): joint for joint in parts(model, "Joint")}
-    for body in parts(model, "Body"):
-        if body.getName() not in parents:
-            joint = next(x for x in parts(model, "Joint") if body_above(x) == body.getName())
-            raise ValueError(
-                f"{body.getName()} is the child of no joint, so one such as {joint.getName()} is "
-                "reversed. Make each joint's parent the body that is nearer the ground."
-            )
-    return parents
+def placement(frame: Any, state: Any) -> tuple[np.ndarray, np.ndarray]:
+    """A frame's origin (3,) and axes (3, 3) in the ground frame."""
+    transform = frame.getTransformInGround(state)
+    turn = transform.R()
+    axes = np.array([[turn.get(row, column) for column in range(3)] for row in range(3)])
+    return transform.p().to_numpy(), axes
 
 
 def free_joint(model: Any) -> Any:
@@ -66,36 +86,44 @@ def coordinates_of(joint: Any) -> list[Any]:
     return [joint.get_coordinates(i) for i in range(joint.numCoordinates())]
 
 
-def driven_axes(joint: Any) -> list[DrivenAxis]:
-    """An entry for each coordinate of each axis of a custom joint. Any other joint has none."""
+def driven_axes(joint: Any) -> list[tuple[str, Any]]:
+    """Each axis of a custom joint after the name of each of its coordinates. Others have none."""
     if not (custom := opensim.CustomJoint.safeDownCast(joint)):
         return []
-    driven = []
-    for index in range(6):
-        axis = custom.getSpatialTransform().getTransformAxis(index)
-        names = map(axis.get_coordinates, range(axis.getCoordinateNamesInArray().getSize()))
-        driven += [DrivenAxis(name, index < 3, axis) for name in names]
-    return driven
+    return [
+        (axis.get_coordinates(index), axis)
+        for axis in map(custom.getSpatialTransform().getTransformAxis, range(6))
+        for index in range(axis.getCoordinateNamesInArray().getSize())
+    ]
 
 
 def turning_order(joint: Any) -> list[str]:
     """The names of a joint's coordinates, each of which carries those after it."""
-    driven = [x.coordinate for x in driven_axes(joint)]
+    driven = [name for name, _ in driven_axes(joint)]
     return list(dict.fromkeys(driven + [x.getName() for x in coordinates_of(joint)]))
 
 
-def lineage(frame: Any, parents: dict[str, Any]) -> list[str]:
-    """The name of a frame's body, then those of the bodies above it, without the ground."""
-    names, name = [], frame.findBaseFrame().getName()
-    while name in parents and name not in names:
-        names.append(name)
-        name = body_above(parents[name])
-    return names
+def _rotor(model: Any, constraint: Any) -> tuple[str, Any]:
+    """The joint that a constraint gears a rotor to, and the rotor's coordinate."""
+    gear = opensim.CoordinateCouplerConstraint.safeDownCast(constraint)
+    if gear and gear.getIndependentCoordinateNames().getSize() == 1:
+        rotor = model.getCoordinateSet().get(gear.getDependentCoordinateName())
+        pin = rotor.getJoint()
+        body = opensim.Body.safeDownCast(pin.getChildFrame().findBaseFrame())
+        if (
+            is_identity(gear.getFunction())
+            and float(gear.getPropertyByName("scale_factor").toString()) == 1
+            and pin.getConcreteClassName() == "PinJoint"
+            and opensim.Ground.safeDownCast(pin.getParentFrame().findBaseFrame())
+            and not body.getMassCenter().to_numpy().any()
+        ):
+            return plain_name(gear.getIndependentCoordinateNames().get(0)), rotor
+    raise ValueError(
+        f"The {constraint.getConcreteClassName()} {constraint.getName()} is not supported. Remove "
+        "it: the only constraints allowed are those that gear a rotor to a joint."
+    )
 
 
-def with_gimbals(body: str, gimbals: Container[str], parents: dict[str, Any]) -> list[str]:
-    """The gimbal rings that a body hangs from, outermost first, and then the body."""
-    names = [body]
-    while (above := body_above(parents[names[0]])) in gimbals:
-        names.insert(0, above)
-    return names
+def is_identity(function: Any) -> bool:
+    line = opensim.LinearFunction.safeDownCast(function)
+    return bool(line) and (line.getSlope(), line.getIntercept()) == (1, 0)

@@ -8,7 +8,6 @@ from scipy.interpolate import BSpline
 
 from flyleg_envs.biomech.osim.bindings import opensim, vector
 from flyleg_envs.biomech.osim.rig import Rig, Source
-from flyleg_envs.biomech.osim.window import window
 from flyleg_envs.motion.library import Motion, load_clip
 from flyleg_envs.motion.skeletons import skeleton_of
 from flyleg_envs.progress import progress
@@ -58,7 +57,13 @@ class Trial:
                 f"The motion has no angles for {', '.join(missing)}. It has "
                 f"{', '.join(clip.joints)}. Add a column for each, or lock those joints."
             )
-        rig.leave_open([x for x in rig.joints if clip.joints[columns[x]] in clip.unrecorded])
+        if resting := [x for x in rig.joints if clip.joints[columns[x]] in clip.unrecorded]:
+            crossing = rig.moment_arms()[:, np.isin(rig.joints, resting)].any(axis=1)
+            rig.undetermined = set(np.compress(crossing, rig.muscles))
+            rig.notes.append(
+                f"Where the motion has no claw, {', '.join(resting)} rests. So its torque is not "
+                "determined, and no activity is predicted for its muscles."
+            )
         qpos = clip.qpos[:, [columns[name] for name in rig.joints]]
         curve = spline_through(clip.time, qpos)
         time = clip.time[frames]
@@ -135,3 +140,15 @@ class Trial:
         names = tuple(f"{path}/{kind}" for kind in kinds for path in paths)
         rows = [[model.getStateVariableValue(state, x) for x in names] for _ in self.poses()]
         return Series(self.time, names, np.array(rows))
+
+
+def window(time: np.ndarray, start: float | None, end: float | None, least: int = 2) -> np.ndarray:
+    """The frames from `start` to `end`, in s, of which there must be `least` or more."""
+    first, last = time[0] if start is None else start, time[-1] if end is None else end
+    frames = np.flatnonzero((time >= first - 1e-9) & (time <= last + 1e-9))
+    if len(frames) < least:
+        raise ValueError(
+            f"From {first:g} to {last:g} s there are {len(frames)} frames, and this needs {least}. "
+            f"Choose a start and an end from {time[0]:g} to {time[-1]:g} s."
+        )
+    return frames

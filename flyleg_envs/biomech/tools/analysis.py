@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from flyleg_envs.biomech.osim.bindings import placement
 from flyleg_envs.biomech.osim.results import TORQUE, Result, Table, by_name
 from flyleg_envs.biomech.osim.rig import Source
-from flyleg_envs.biomech.osim.tree import parent_joints, with_gimbals
+from flyleg_envs.biomech.osim.tree import body_below, placement
 from flyleg_envs.biomech.osim.trial import Trial
 from flyleg_envs.model.units import factor_to
 from flyleg_envs.motion.library import Motion
@@ -66,11 +65,12 @@ def analyze(
     actuators = rig.add_reserves(unit) + rig.actuators
     for actuator in actuators:
         actuator.overrideActuation(rig.state, True)
-    parents, turning = parent_joints(rig.model), rig.turning_bodies()
+    rig.tree.refuse_reversed()
     joints = {
         plain_name(body): joint
-        for body, joint in parents.items()
-        if body not in rig.gimbals and turning & set(with_gimbals(body, rig.gimbals, parents))
+        for body, joint in rig.tree.parents.items()
+        if body not in rig.tree.gimbals
+        and rig.turning & set(map(body_below, rig.tree.joints_of(body)))
     }
 
     time, lengths, fibers = trial.time, [], []

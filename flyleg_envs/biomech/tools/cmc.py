@@ -12,8 +12,7 @@ from flyleg_envs.biomech.osim.jobs import MODEL, MOTION, complaint, job
 from flyleg_envs.biomech.osim.model_file import write_xml
 from flyleg_envs.biomech.osim.results import Result
 from flyleg_envs.biomech.osim.rig import Rig, Source
-from flyleg_envs.biomech.osim.trial import Trial
-from flyleg_envs.biomech.osim.window import window
+from flyleg_envs.biomech.osim.trial import Trial, window
 from flyleg_envs.motion.library import Motion
 from flyleg_envs.statics.demand import spline_through
 from flyleg_envs.statics.optimization import RESERVE
@@ -111,7 +110,7 @@ def _steady(trial: Trial, inertia: float) -> None:
     rig, none = trial.rig, opensim.Constant(0.0)
     torques = inertia * spline_through(trial.time, trial.qpos)(trial.time, 2)
     for joint, coordinate, torque in zip(rig.joints, rig.coordinates, torques.T, strict=True):
-        if joint not in rig.rotors:
+        if joint not in rig.tree.rotors:
             name, angle = coordinate.getName(), coordinate.getDefaultValue()
             drive = opensim.PrescribedForce(
                 f"{name}_drive", add_rotor(rig.model, name, inertia, angle)

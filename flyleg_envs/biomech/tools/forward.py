@@ -8,8 +8,7 @@ import numpy as np
 from flyleg_envs.biomech.osim.bindings import adopt, opensim, reason, through
 from flyleg_envs.biomech.osim.results import TORQUE, Result
 from flyleg_envs.biomech.osim.rig import Rig, Source
-from flyleg_envs.biomech.osim.trial import Trial
-from flyleg_envs.biomech.osim.window import window
+from flyleg_envs.biomech.osim.trial import Trial, window
 from flyleg_envs.files import PathLike
 from flyleg_envs.model.names import choose
 from flyleg_envs.model.units import own_unit
@@ -173,7 +172,7 @@ def _integrate(rig: Rig, time: np.ndarray, accuracy: float, show_progress: bool)
     rows = np.full((len(time), len(rig.joints) + 2 * len(rig.muscles)), np.nan)
     manager = opensim.Manager(rig.model)
     least_step = min(np.diff(time).min(), 0.002) / _STEPS_A_FRAME
-    if not rig.rotors.keys() >= set(rig.joints):  # with no armature, a light limb is stiff
+    if not rig.tree.rotors.keys() >= set(rig.joints):  # with no armature, a light limb is stiff
         manager.setIntegratorMethod(manager.IntegratorMethod_CPodes)
         least_step *= 1e-5  # its first steps are far shorter than the rest
     manager.setIntegratorAccuracy(accuracy)

@@ -7,9 +7,7 @@ import numpy as np
 from flyleg_envs.biomech.osim.bindings import opensim, vec3
 from flyleg_envs.biomech.osim.results import Result, Table
 from flyleg_envs.biomech.osim.rig import Rig, Source
-from flyleg_envs.biomech.osim.tree import lineage, parent_joints
-from flyleg_envs.biomech.tools.marker_file import Markers
-from flyleg_envs.biomech.tools.markers import load_markers
+from flyleg_envs.biomech.tools.markers import Markers, load_markers
 from flyleg_envs.files import PathLike
 from flyleg_envs.motion.skeletons import TARSUS
 from flyleg_envs.progress import progress
@@ -57,12 +55,11 @@ def inverse_kinematics(
     fitted = np.isfinite(angles).all(axis=1)
     if not fitted.any():
         raise ValueError("No frame could be fitted. Give frames that show half of the markers.")
-    distances = np.full(seen.shape, np.nan)
     offsets = rig.markers_in(angles[fitted])[:, columns] - recorded.positions[fitted]
-    distances[fitted] = 1e3 * np.linalg.norm(offsets, axis=2)
+    distances = 1e3 * np.linalg.norm(offsets, axis=2)
     errors = np.full((len(angles), 2), np.nan)
-    errors[fitted, 0] = np.sqrt(np.nanmean(distances[fitted] ** 2, axis=1))
-    errors[fitted, 1] = np.nanmax(distances[fitted], axis=1)
+    errors[fitted, 0] = np.sqrt(np.nanmean(distances**2, axis=1))
+    errors[fitted, 1] = np.nanmax(distances, axis=1)
     table = Table(recorded.time, ("rms", "largest"), errors, "µm")
     failed = table["rms"] > tolerance
     if failed.mean() > 0.5:
@@ -81,10 +78,9 @@ def _check_seen(rig: Rig, recorded: Markers) -> None:
     """Refuse a joint that moves some of the model's markers, but none that was recorded."""
     pose = rig.random_poses(1, np.random.default_rng(0))
     turned = rig.markers_in(pose + 0.1 * np.eye(len(rig.joints))) - rig.markers_in(pose)
-    seen = np.compress(np.isfinite(recorded.positions).any(axis=(0, 2)), recorded.names)
     for joint, shifts in zip(rig.joints, np.abs(turned).max(axis=2), strict=True):
         moved = [name for name, shift in zip(rig.markers, shifts, strict=True) if shift > 1e-9]
-        if moved and set(seen).isdisjoint(moved) and not joint.endswith(TARSUS):
+        if moved and recorded.seen().keys().isdisjoint(moved) and not joint.endswith(TARSUS):
             raise ValueError(
                 f"No recorded marker moves with {joint}. Give {moved[0]}, with --map {moved[0]}="
                 "NAME if the file has another name for it, or lock that joint."
@@ -94,8 +90,7 @@ def _check_seen(rig: Rig, recorded: Markers) -> None:
 def _reach(rig: Rig, names: Sequence[str]) -> float:
     """The length of the longest limb, through those of its markers that are named."""
     points = rig.markers_in(rig.default[None])[0]
-    parents = parent_joints(rig.model)
-    lines = [lineage(x.getParentFrame(), parents) for x in rig.markers.values()]
+    lines = [rig.tree.lineage(x.getParentFrame()) for x in rig.markers.values()]
     given = [index for index, name in enumerate(rig.markers) if name in names]
     limbs = ([k for k in given if set(lines[k]) <= set(line)] for line in lines)
     return max(float(np.linalg.norm(np.diff(points[x], axis=0), axis=1).sum()) for x in limbs)

@@ -11,8 +11,7 @@ from flyleg_envs.biomech.osim.curves import has_own_curves, imitate
 from flyleg_envs.biomech.osim.jobs import MODEL, MOTION, job
 from flyleg_envs.biomech.osim.results import Result
 from flyleg_envs.biomech.osim.rig import Rig, Source
-from flyleg_envs.biomech.osim.trial import Trial
-from flyleg_envs.biomech.osim.window import window
+from flyleg_envs.biomech.osim.trial import Trial, window
 from flyleg_envs.motion.library import Motion
 from flyleg_envs.statics.optimization import RESERVE
 from flyleg_envs.values import Count, Positive, declared

@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from flyleg_envs.biomech.osim.bindings import explained, opensim, parts, placement, vec3, vector
+from flyleg_envs.biomech.osim.bindings import explained, opensim, parts, vec3, vector
 from flyleg_envs.biomech.osim.model_file import writable_for_opensim, write_xml
 from flyleg_envs.biomech.osim.results import Summary
 from flyleg_envs.biomech.osim.rig import Rig, Source, linear_length
-from flyleg_envs.biomech.osim.tree import body_below, lineage, parent_joints
-from flyleg_envs.biomech.tools.marker_file import Markers
-from flyleg_envs.biomech.tools.markers import load_markers, random_placements, size_ratio
+from flyleg_envs.biomech.osim.tree import body_below, placement
+from flyleg_envs.biomech.tools.markers import Markers, load_markers, random_placements, size_ratio
 from flyleg_envs.files import PathLike
 from flyleg_envs.tables.names import plain_name
 
@@ -61,15 +60,15 @@ def scale(
             "marker is which, or leave one out."
         )
     overall = size_ratio(spans)
-    measured = {body: span.measured / span.length for span in spans for body in span.bodies}
-    measured = {body: factor for body, factor in measured.items() if body not in rig.gimbals}
-    rotors = {body_below(r.getJoint()) for r in rig.rotors.values()}
+    ratios = {body: span.measured / span.length for span in spans for body in span.bodies}
+    hidden = rig.tree.gimbals | {body_below(rotor.getJoint()) for rotor in rig.tree.rotors.values()}
+    measured = {body: ratio for body, ratio in ratios.items() if body not in hidden}
     factors = opensim.ScaleSet()
-    for body in parts(rig.model, "Body"):
-        if body.getName() not in rotors | rig.gimbals:
+    for body in rig.tree.bodies:
+        if body not in hidden:
             factor = opensim.Scale()
-            factor.setSegmentName(body.getName())
-            factor.setScaleFactors(opensim.Vec3(measured.get(body.getName(), overall)))
+            factor.setSegmentName(body)
+            factor.setScaleFactors(opensim.Vec3(measured.get(body, overall)))
             factor.setApply(True)
             factors.cloneAndAppend(factor)
     rig.pose(rig.default)
@@ -114,14 +113,10 @@ def _move_onto(rig: Rig, recorded: Markers) -> np.ndarray:
     positions = random_placements(rig)
     still = np.ptp(positions, axis=0).max(axis=1) < 1e-9
     fixed = {n: at for n, at, stays in zip(rig.markers, positions[0], still, strict=True) if stays}
-    offsets = [
-        np.nanmedian(points, axis=0) - fixed[name]
-        for name, points in zip(recorded.names, recorded.positions.swapaxes(0, 1), strict=True)
-        if name in fixed and np.isfinite(points).any()
-    ]
-    parents = parent_joints(rig.model)
-    roots = {lineage(x.getJoint().getChildFrame(), parents)[-1] for x in rig.coordinates}
-    mounts = [opensim.PhysicalOffsetFrame.safeDownCast(parents[x].getParentFrame()) for x in roots]
+    offsets = [np.nanmedian(x, axis=0) - fixed[n] for n, x in recorded.seen().items() if n in fixed]
+    roots = {rig.tree.lineage(rig.tree.bodies[name])[-1] for name in rig.turning}
+    frames = (rig.tree.parents[root].getParentFrame() for root in roots)
+    mounts = list(map(opensim.PhysicalOffsetFrame.safeDownCast, frames))
     if not offsets or not all(mounts):
         return np.zeros(3)
     shift = np.mean(offsets, axis=0)

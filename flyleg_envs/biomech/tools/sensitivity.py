@@ -8,13 +8,7 @@ from typing import TypedDict
 import numpy as np
 
 from flyleg_envs.activity.synergies import checked_levels, factorise, match
-from flyleg_envs.activity.timing import (
-    TOLERANCE,
-    Cycles,
-    Tolerance,
-    peak_phases,
-    phase_shift,
-)
+from flyleg_envs.activity.timing import TOLERANCE, Cycles, Tolerance, peak_phases, phase_shift
 from flyleg_envs.biomech.osim.rig import Source
 from flyleg_envs.biomech.osim.trial import Trial
 from flyleg_envs.motion.clip import Clip
@@ -22,7 +16,7 @@ from flyleg_envs.motion.library import Motion
 from flyleg_envs.progress import progress
 from flyleg_envs.statics.optimization import RESERVE
 from flyleg_envs.tables.series import Series
-from flyleg_envs.values import Positive, as_declared
+from flyleg_envs.values import Positive, as_declared, declared
 
 FACTORS = (0.8, 1.2, 0.5, 2.0)
 LEAST_COSINE = 0.9
@@ -45,13 +39,14 @@ class Sensitivity(TypedDict):
     notes: list[str]
 
 
+@declared
 def sensitivity(
     model: Source,
     motion: Motion,
     *,
     factors: Sequence[float] = FACTORS,
     count: int = 3,
-    tolerance: float = TOLERANCE,
+    tolerance: Tolerance = TOLERANCE,
     cycle_joint: str | None = None,
     show_progress: bool = False,
 ) -> Sensitivity:
@@ -66,7 +61,6 @@ def sensitivity(
     `cosines` compares each of the `count` synergies with what it was, and `synergies_hold` numbers,
     from 1, those that stay at 0.9 or more.
     """
-    as_declared("tolerance", tolerance, Tolerance)
     factors = [as_declared("A factor", factor, Positive) for factor in factors]
     trial = Trial.of(model, motion)
     rig = trial.rig
