@@ -11,9 +11,8 @@ from flyleg_envs.checks.adapting import adapted
 from flyleg_envs.checks.declared import declared_signs
 from flyleg_envs.checks.findings import Checked, Finding
 from flyleg_envs.checks.muscles import joint_findings, muscle_findings, speed_findings
-from flyleg_envs.checks.posture import posture_findings
 from flyleg_envs.checks.silenced import silenced_findings, sinking_findings
-from flyleg_envs.checks.stability import stability_findings
+from flyleg_envs.checks.stability import posture_findings, stability_findings
 from flyleg_envs.checks.statics import Statics, swept
 from flyleg_envs.checks.tibia import PROBE, tibia_findings, twitch_findings
 from flyleg_envs.checks.walking import WALKING, stance_poses, walking_findings
@@ -89,16 +88,11 @@ def check_model(
             f"No action is declared, so none was tested, for {len(missing)} of {len(signs)} "
             f"muscles: {', '.join(missing)}. Declare them with --table."
         )
-    if not _is_shipped_fit(name, own):
+    is_shipped_fit = name.startswith(DEFAULT_MODEL) and name in asset_names("anatomy", ".toml")
+    if not is_shipped_fit or (own and own != load_anatomy(name)):  # an edited copy keeps the name
         found = [replace(x, basis=None) for x in found]
     findings = tuple(replace(x, unit=own_unit(x.unit, gravity)) for x in found)
     return Checked(name, findings, tuple(notes), limb, signs, sweeps)
-
-
-def _is_shipped_fit(name: str, own: Anatomy | None) -> bool:
-    """Whether it is one of the shipped fits. An edited copy keeps the name, but not the basis."""
-    is_fit = name.startswith(DEFAULT_MODEL) and name in asset_names("anatomy", ".toml")
-    return is_fit and (own is None or own == load_anatomy(name))
 
 
 def _is_fly(limb: Limb) -> bool:

@@ -28,38 +28,34 @@ def declared_signs(
     limb: Limb, own: Anatomy | None, table: Anatomy | PathLike | None, notes: list[str]
 ) -> np.ndarray:
     """(muscles, joints): 1 where a muscle must raise an angle, -1 where it must lower it."""
-    given = table is not None
-    if table is None:
-        table = own if own and any(x.action for x in own.muscles) else DEFAULT_MODEL
-    name, declared = _read(table, limb)
+    muscles, joints = ([plain_name(x) for x in names] for names in (limb.muscles, limb.joints))
+    usual = own if own and any(x.action for x in own.muscles) else DEFAULT_MODEL
+    name, declared = _read(usual if table is None else table, muscles, joints)
     actions = {
         (plain_name(muscle.name), plain_name(action[1:])): 1 if action[0] == "+" else -1
         for muscle in declared.muscles
         for action in muscle.action
     }
-    muscles, joints = _plain_names(limb)
     signs = np.array([[actions.get((m, j), 0) for j in joints] for m in muscles])
-    if given and not signs.any():
+    if table is not None and not signs.any():
         raise ValueError(
             f"The table {name} declares no action for this model's muscles and joints. "
             "Give one whose muscles have the same names, and each an `action`."
         )
-    if table is not own and signs.any():
+    if declared is not own and signs.any():
         notes.append(f"The actions are those of the table {name}, by muscle name.")
     return signs
 
 
-def _plain_names(limb: Limb) -> tuple[list[str], list[str]]:
-    return [plain_name(x) for x in limb.muscles], [plain_name(x) for x in limb.joints]
-
-
-def _read(table: Anatomy | PathLike, limb: Limb) -> tuple[str, Anatomy | _ActionTable]:
+def _read(
+    table: Anatomy | PathLike, muscles: list[str], joints: list[str]
+) -> tuple[str, Anatomy | _ActionTable]:
     if not isinstance(table, Anatomy):
         path = find(table, "table", "anatomy", ".toml")
         try:
             content = read_toml(path)
             if not content.keys() & {"segments", "base"}:
-                return path.name, _checked(msgspec.convert(content, _ActionTable), limb)
+                return path.name, _checked(msgspec.convert(content, _ActionTable), muscles, joints)
         except (msgspec.MsgspecError, ValueError) as error:
             raise ValueError(
                 f"{path} is not a valid table of actions: {str(error).rstrip('.')}. Each entry of "
@@ -69,9 +65,8 @@ def _read(table: Anatomy | PathLike, limb: Limb) -> tuple[str, Anatomy | _Action
     return table.name, table
 
 
-def _checked(table: _ActionTable, limb: Limb) -> _ActionTable:
+def _checked(table: _ActionTable, muscles: list[str], joints: list[str]) -> _ActionTable:
     """Such a table is written for one model, so a name that the model lacks is a mistake."""
-    muscles, joints = _plain_names(limb)
     names = [_known("muscle", x.name, muscles) for x in table.muscles]
     for name, muscle in zip(names, table.muscles, strict=True):
         if unsigned := [x for x in muscle.action if not x.startswith(("+", "-"))]:

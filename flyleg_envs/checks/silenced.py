@@ -32,8 +32,9 @@ _SETTLE, _COLLAPSE = 1.0, 0.4  # s
 _RELEASES = 9
 _GROUND = "flyleg_ground"
 
-_measured = partial(Finding, source=WANG)
-_held_out = partial(_measured, basis="held out", required=False)
+_set_from = partial(Finding, source=WANG, basis="set from")
+_spring = partial(_set_from, kind="joint", fly="0.11 to 0.97 in a foreleg")
+_held_out = partial(Finding, "leg", source=WANG, basis="held out", required=False)
 
 
 def silenced_findings(limb: Limb, stance: Statics) -> Iterator[Finding]:
@@ -41,19 +42,17 @@ def silenced_findings(limb: Limb, stance: Statics) -> Iterator[Finding]:
     yield from _stiffness(limb, rest)
     height = _claw(limb, _release(limb, rest, _COLLAPSE, load=TRIPOD_LOAD))[:, 2]
     check, rise = f"silenced, yields to {TRIPOD_LOAD} µN", height[-1] - height[0]
-    yield _measured("leg", check, rise, "mm", LOWEST_STANCE, basis="set from", fly="it falls")
+    yield _set_from("leg", check, rise, "mm", LOWEST_STANCE, fly="it falls")
 
     shift = np.degrees(np.max([np.abs(_tilted(limb, rest, x) - rest) for x in (-_TILT, _TILT)]))
-    yield _held_out(
-        "leg", f"silenced, moves at a tilt of {_TILT:g}°", shift, "°", most=10, fly="little"
-    )
+    yield _held_out(f"silenced, moves at a tilt of {_TILT:g}°", shift, "°", most=10, fly="little")
     weight, passive = (np.linalg.norm(x, axis=1) for x in (stance.load, stance.passive))
     with np.errstate(divide="ignore"):
         factor = float(np.median(STANDING_LOAD * weight / passive))
-    yield _held_out("leg", "weight over passive torque", factor, "times", 40, 100, fly="40 to 100")
+    yield _held_out("weight over passive torque", factor, "times", 40, 100, fly="40 to 100")
 
     time = _median(_times_to_rest_ms(limb, stance))
-    yield _held_out("leg", "silenced, comes to rest", time, "ms", 175, 700, fly="about 350")
+    yield _held_out("silenced, comes to rest", time, "ms", 175, 700, fly="about 350")
 
 
 def sinking_findings(path: PathLike, limb: Limb, stance: Statics) -> Iterator[Finding]:
@@ -67,7 +66,7 @@ def sinking_findings(path: PathLike, limb: Limb, stance: Statics) -> Iterator[Fi
     falls = [_sunk(model, limb, qpos, act, 0.0) for qpos, act in standing]
     begun, done = ([CONTROL_DT * first_reach(fall, x) for fall in falls] for x in _SINKING)
     detail = f"if it is not silenced, it stays up in {len(standing)} of {len(held)} poses"
-    sinks = partial(_held_out, "leg", detail=detail)
+    sinks = partial(_held_out, detail=detail)
     onset = _median(1e3 * np.nan_to_num(begun, nan=np.inf))
     yield sinks("silenced, starts to sink", onset, "ms", 40, 300, fly="40 to 300")
     speed = _median(np.nan_to_num(np.ptp(_SINKING) / np.subtract(done, begun)))
@@ -76,18 +75,9 @@ def sinking_findings(path: PathLike, limb: Limb, stance: Statics) -> Iterator[Fi
 
 def _stiffness(limb: Limb, rest: np.ndarray) -> Iterator[Finding]:
     """The springs are the model's own figures. What was measured includes the silent muscles."""
-    stiffness = partial(
-        _measured,
-        unit="µN mm/rad",
-        least=0.1,
-        most=1,
-        basis="set from",
-        kind="joint",
-        fly="0.11 to 0.97 in a foreleg",
-    )
+    limits = "µN mm/rad", 0.1, 1
     for joint, name in enumerate(limb.joints):
-        spring = limb.model.jnt_stiffness[joint]
-        yield stiffness(name, "spring", spring)
+        yield _spring(name, "spring", limb.model.jnt_stiffness[joint], *limits)
         ends, slope = rest[joint] + np.array([-_LINEAR, _LINEAR]), None
         if limb.model.jnt_limited[joint]:
             ends = ends.clip(*limb.model.jnt_range[joint])
@@ -95,7 +85,7 @@ def _stiffness(limb: Limb, rest: np.ndarray) -> Iterator[Finding]:
             angles = np.linspace(ends[0], ends[1], 21)
             torque = Statics.of(limb, swept(rest, joint, angles)).passive[:, joint]
             slope = -np.polyfit(angles, torque, 1)[0]
-        yield stiffness(name, "passive stiffness", slope, required=False)
+        yield _spring(name, "passive stiffness", slope, *limits, required=False)
 
 
 def _tilted(limb: Limb, rest: np.ndarray, degrees: float) -> np.ndarray:

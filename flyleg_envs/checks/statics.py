@@ -20,11 +20,12 @@ class Statics:
     springs: np.ndarray
     gravity: np.ndarray
     load: np.ndarray  # of 1 µN straight up on the claw
+    axes: np.ndarray  # (poses, joints, 3), in the limb's frame
 
     @classmethod
     def of(cls, limb: Limb, qpos: np.ndarray) -> "Statics":
         model, data, count = limb.model, mujoco.MjData(limb.model), len(qpos)
-        moments = np.empty((count, model.nu, model.nv))
+        moments, axes = np.empty((count, model.nu, model.nv)), np.empty((count, model.nv, 3))
         silent, full = np.empty((2, count, model.nu))
         springs, gravity, load = np.empty((3, count, model.nv))
         sparse = data.actuator_moment, data.moment_rownnz, data.moment_rowadr, data.moment_colind
@@ -39,8 +40,9 @@ class Statics:
                 tension[pose] = -data.actuator_force
             springs[pose], gravity[pose] = data.qfrc_spring, -data.qfrc_bias
             load[pose] = load_torque(limb, data)
+            axes[pose] = data.xaxis @ limb.landmarks.axes
         capacity = Capacity(-moments, silent, full - silent, *muscle_bounds(model))
-        return cls(qpos, capacity, springs, gravity, load)
+        return cls(qpos, capacity, springs, gravity, load, axes)
 
     @property
     def passive(self) -> np.ndarray:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import mujoco
 import numpy as np
@@ -15,18 +14,13 @@ from flyleg_envs.model.limb import CONTROL_DT, Limb
 from flyleg_envs.neurons.neuron_table import neurons_of
 
 PROBE, RIGHT_ANGLE = Probe(), np.pi / 2
-_ON_THE_PROBE: dict[str, Any] = {
-    "probe": PROBE,
-    "hold": "others",
-    "pose": {PROBE.joint: RIGHT_ANGLE},
-    "settle": 0.05,
-}
 _EXCITED = 0.3  # s
 _STEP_MS = 1e3 * CONTROL_DT
 FAST, INTERMEDIATE = "tibia_flexor_fast", "tibia_flexor_intermediate"
 SLOW = "accessory_tibia_flexor_slow"
 
 _finding = partial(Finding, "leg", source=AZEVEDO)
+_probe = partial(simulate, probe=PROBE, hold="others", pose={PROBE.joint: RIGHT_ANGLE}, settle=0.05)
 
 
 def tibia_findings(path: PathLike, limb: Limb, flexors: np.ndarray) -> Iterator[Finding]:
@@ -38,7 +32,7 @@ def tibia_findings(path: PathLike, limb: Limb, flexors: np.ndarray) -> Iterator[
     yield _finding("rise to half", half, "ms", 2, 10, "set from", fly="8.5, for a twitch")
 
     excite = dict(zip(limb.muscles, flexors.astype(float), strict=True))
-    pulled = simulate(path, excite, duration=_EXCITED, **_ON_THE_PROBE)
+    pulled = _probe(path, excite, duration=_EXCITED)
     yield pull("tibia force, on the probe", _added_force(pulled)[-1])
     speed = PROBE.distance_mm * pulled.qvel[:, limb.joints.index(PROBE.joint)].max()
     yield _finding("probe's top speed", speed, "mm/s", 4, 16, "held out", fly="8", required=False)
@@ -49,8 +43,7 @@ def twitch_findings(path: PathLike, limb: Limb) -> Iterator[Finding]:
 
     def force(neuron: str, spikes: int = 1) -> np.ndarray:
         """From the first spike of a burst on."""
-        burst = {neuron: period * np.arange(spikes)}
-        return _added_force(simulate(path, spikes=burst, **_ON_THE_PROBE))
+        return _added_force(_probe(path, spikes={neuron: period * np.arange(spikes)}))
 
     fast, intermediate = force(FAST), force(INTERMEDIATE)
     yield _finding("one fast spike", fast.max(), "µN", 7, 13, fly="about 10")

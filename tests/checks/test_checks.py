@@ -14,9 +14,8 @@ from msgspec.structs import replace
 import flyleg_envs
 from flyleg_envs.checks import check_model
 from flyleg_envs.checks.muscles import speed_findings
-from flyleg_envs.checks.posture import posture_findings
 from flyleg_envs.checks.silenced import silenced_findings, sinking_findings
-from flyleg_envs.checks.stability import stability_findings
+from flyleg_envs.checks.stability import posture_findings, stability_findings
 from flyleg_envs.checks.statics import Statics
 from flyleg_envs.checks.tibia import tibia_findings, twitch_findings
 from flyleg_envs.checks.walking import least_peak_activation, stance_poses, walking_findings
@@ -40,7 +39,7 @@ def all_runs():
 def _few_runs(request, monkeypatch):
     if "all_runs" not in request.fixturenames:
         monkeypatch.setattr("flyleg_envs.checks.stability._BANG_BANG_STEPS", 0)
-        monkeypatch.setattr("flyleg_envs.checks.posture._CASES", 10)
+        monkeypatch.setattr("flyleg_envs.checks.stability._CASES", 10)
 
 
 def muscle(name, side, action, **curves):
@@ -237,7 +236,7 @@ def test_a_weak_and_slow_flexor_spoils_the_twitch():
 def test_the_times_of_a_planted_twitch(monkeypatch):
     time = np.arange(0, 200, 2.0)
     twitch = time**2 * np.exp(-time / 10.5)
-    monkeypatch.setattr("flyleg_envs.checks.tibia.simulate", lambda *_, **__: None)
+    monkeypatch.setattr("flyleg_envs.checks.tibia._probe", lambda *_, **__: None)
     monkeypatch.setattr("flyleg_envs.checks.tibia._added_force", lambda _: twitch)
     found = values(twitch_findings("foreleg", load_limb("foreleg")))
     assert found["leg", "fast twitch peaks"] == pytest.approx(21, abs=0.1)

@@ -13,8 +13,7 @@ from scipy.optimize import linprog
 from flyleg_envs.checks import fit_foreleg
 from flyleg_envs.checks.fitting import ensemble, search
 from flyleg_envs.checks.fitting.demands import GROUND, TONE, face_normals
-from flyleg_envs.checks.fitting.fibres import muscles_of
-from flyleg_envs.checks.fitting.scans import Scans
+from flyleg_envs.checks.fitting.muscles import Scans
 from flyleg_envs.checks.statics import Statics
 from flyleg_envs.control import Probe, simulate
 from flyleg_envs.files import asset, write_text
@@ -44,7 +43,7 @@ def test_the_shipped_fits_differ_in_their_muscles_alone():
 
 
 def test_the_shipped_arms_are_the_scans_whatever_the_legs_own_muscles():
-    scans = Scans.on(limb_of(replace(LEG, muscles=LEG.muscles[:1], shapes=())))
+    scans = Scans(limb_of(replace(LEG, muscles=LEG.muscles[:1], shapes=())))
     np.testing.assert_allclose(scans.arms, arms_of(LEG), atol=1.1e-4)
     assert scans.names[:16] == load_limb("physiological").muscles
     # A muscle's pull has one size, however the axes are turned, but for what the joint bears.
@@ -85,7 +84,7 @@ def test_the_fits_torques_are_mujocos_and_its_gradients_are_their_slopes(referen
     unknowns = [rng.normal(0, 0.3, (4, 20)), np.full(movements.shape, 0.2)]
     found = movements(*unknowns)[0, -1]
 
-    model = limb_of(replace(LEG, muscles=muscles_of(unknowns[0], scans, JOINTS))).model
+    model = limb_of(replace(LEG, muscles=tuple(scans.muscles(unknowns[0])))).model
     data, unmet = mujoco.MjData(model), []
     for qpos, qvel, torque in zip(given.qpos[0], given.qvel[0], given.torque[0], strict=True):
         data.qpos[:], data.qvel[:], data.act[:] = qpos, qvel, 0.2

@@ -4,21 +4,20 @@ from itertools import combinations
 
 import numpy as np
 
-from flyleg_envs.checks.fitting.fibres import Fibres
 from flyleg_envs.checks.fitting.movements import Recordings
-from flyleg_envs.checks.fitting.scans import Scans
+from flyleg_envs.checks.fitting.muscles import Fibres, Scans
 from flyleg_envs.checks.statics import Statics, swept
 from flyleg_envs.checks.tibia import PROBE, RIGHT_ANGLE
 from flyleg_envs.model.limb import Limb
 from flyleg_envs.motion.stance import TRIPOD_LOAD
+from flyleg_envs.tasks.ground import GroundTask
 
 # What the bent probe reads, in µN. The sum is measured and its split assumed.
 PROBE_FORCES = {"tibia_flexor": 71.0, "accessory_tibia_flexor": 16.0}
 _MOST_ISOMETRIC = 117.0  # µN, on a probe that does not bend
 _SHORTEST, _LONGEST = 0.51, 1.0  # optimal lengths: 12% of the peak force, and no passive force
 _LONGEST_FLEXOR = 1.12  # or they would be too weak once they have bent the probe
-# Assumed: with this activation of every muscle, the leg stands in its default pose.
-TONE = 0.125
+TONE = GroundTask.tone  # Assumed: with every muscle so active, the leg stands in its default pose.
 GROUND = np.array([-0.34, -0.15, 1.25])  # µN on the claw, a foreleg's share in a standing fly
 # In µN mm/rad, that the muscles then give each joint, and the leg's softest direction.
 LEAST_STIFFNESS, SOFTEST = np.array([8.0, 4.0, 2.0, 8.0, 4.0, 5.0, 4.5]), 2.0
@@ -30,7 +29,7 @@ _STEP = 1e-5  # of a gene or an angle, for differences
 class Demands:
     def __init__(self, limb: Limb, scans: Scans, given: Recordings) -> None:
         default = limb.model.key("default").qpos
-        self._scans, self._arms = scans, scans.arms
+        self._scans = scans
         self._springs = np.diag(limb.model.jnt_stiffness)
         nudges = _STEP * np.eye(len(default))
         claws = limb.forward_kinematics(np.vstack([default, default + nudges]))
@@ -38,29 +37,29 @@ class Demands:
         self._standing = Statics.of(limb, default[None]).needed(0.0) - rises @ GROUND
 
         ends = [swept(default, *joint) for joint in enumerate(limb.model.jnt_range)]
-        stretches = (default - np.vstack([*given.qpos, *ends])) @ self._arms.T
+        stretches = (default - np.vstack([*given.qpos, *ends])) @ scans.arms.T
         self._extremes = stretches.min(axis=0), stretches.max(axis=0)
 
         tibia, reading = limb.joints.index(PROBE.joint), sum(PROBE_FORCES.values())
         bent = RIGHT_ANGLE + reading / PROBE.spring / PROBE.distance_mm
-        self._on_the_probe = np.outer(default[tibia] - [RIGHT_ANGLE, bent], self._arms[:, tibia])
+        self._on_the_probe = np.outer(default[tibia] - [RIGHT_ANGLE, bent], scans.arms[:, tibia])
         self._flexors = [scans.names.index(name) for name in PROBE_FORCES]
-        self._leverage = self._arms[self._flexors, tibia] / PROBE.distance_mm
+        self._leverage = scans.arms[self._flexors, tibia] / PROBE.distance_mm
         spring = self._springs[tibia, tibia] * (bent - RIGHT_ANGLE) / PROBE.distance_mm
         self._pulls = np.multiply(list(PROBE_FORCES.values()), 1 + spring / reading)
         self._longest = np.where(np.isin(scans.names, [*PROBE_FORCES]), _LONGEST_FLEXOR, _LONGEST)
 
         # The torques that muscles can give fill a zonotope, whose faces do not turn with the pose.
-        normals = face_normals(self._arms)
+        normals = face_normals(scans.arms)
         needed = given.stance.needed(TRIPOD_LOAD) @ normals.T
         even = np.linspace(0, len(needed) - 1, _STANCE_POSES).astype(int)
         poses = np.union1d(even, needed.argmax(axis=0))
-        self._needed, self._along = needed[poses], np.maximum(self._arms @ normals.T, 0)
-        self._in_stance = (default - given.stance.qpos[poses]) @ self._arms.T
+        self._needed, self._along = needed[poses], np.maximum(scans.arms @ normals.T, 0)
+        self._in_stance = (default - given.stance.qpos[poses]) @ scans.arms.T
 
     def _loss(self, genes: np.ndarray) -> np.ndarray:
         """The weighted sum of the shortfalls, for genes (4, candidates, muscles)."""
-        arms, sizes = self._arms, np.linalg.norm(self._arms, axis=1)
+        arms, sizes = self._scans.arms, self._scans.sizes
         fibres = Fibres.of(genes)
         muscles = fibres.curves(sizes, self._scans.volumes)
         optimal, force = fibres.size(sizes, self._scans.volumes)

@@ -4,14 +4,17 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import count
 from pathlib import Path
+from typing import TypedDict
 
+import numpy as np
 from msgspec.json import encode
 from msgspec.structs import replace
 
+from flyleg_envs import markdown
 from flyleg_envs.checks.battery import check_model
-from flyleg_envs.checks.fitting.fibres import muscles_of
-from flyleg_envs.checks.fitting.search import FORMAT, NAME, Fit, Job, problem
-from flyleg_envs.checks.fitting.summary import ForelegReport, describe, to_markdown
+from flyleg_envs.checks.fitting.movements import KINDS, TRAINING
+from flyleg_envs.checks.fitting.muscles import Fibres, Scans
+from flyleg_envs.checks.fitting.search import NAME, Fit, Job, problem
 from flyleg_envs.engines import cores
 from flyleg_envs.files import PathLike
 from flyleg_envs.files.provenance import digest, keep_if_foreign
@@ -20,7 +23,29 @@ from flyleg_envs.model.model_folder import Builder, model_folder, write_model
 from flyleg_envs.progress import each
 from flyleg_envs.values import Count, Whole, declared
 
-_TRAINING = ("clean-train", "clean-groom-train")
+FORMAT = 1
+_COLUMNS = {
+    "torque": "Peak torque, µN mm",
+    "tension": "Specific tension, mN/mm²",
+    "strain": "Lengths a radian",
+    "length": "Default length",
+    "top_speed": "Top speed, lengths/s",
+}
+
+
+class FitReport(TypedDict):
+    table: str | None  # that it became, if it was kept
+    muscles: dict[str, dict[str, float]]  # each with its peak torque and the fields of `Fibres`
+    unmet_torque: dict[str, float]  # the mean in µN mm, in each kind of movement
+    failed_checks: list[str]
+    seconds: float  # on one core
+
+
+class ForelegReport(TypedDict):
+    format: int
+    seed: int
+    iterations: int
+    fits: list[FitReport]  # the leg's own is the first
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,28 +87,27 @@ def fit_foreleg(
     """
     run = partial(each, workers=workers or cores(), show=show_progress)
     skeleton = load_anatomy(NAME)
-    stamp = digest(encode((skeleton.segments, skeleton.passive, skeleton.gravity)))
+    taken = digest(encode((skeleton.segments, skeleton.passive, skeleton.gravity)))
     with model_folder(out, NAME) as folder:
-        jobs = [Job(folder / "fits", seed, k, iterations, stamp) for k in range(others + 1)]
-        for job in jobs:  # before any work, so that a wrong folder wastes none
-            job.read()
+        jobs = []
+        for k in range(others + 1):
+            stamp = f"{FORMAT} {k} {seed} {iterations} {taken}"
+            jobs.append(Job(folder / "fits" / f"{k}.npz", stamp, seed, k, iterations))
+            jobs[k].read()  # before any work, so that a wrong folder wastes none
         scans, *_ = problem()  # the clips are downloaded once, and not by each worker
         fits: list[Fit] = run("Fitting", Job.run, jobs)
-        joints = [joint.name for joint in skeleton.joints]
-        tables = [replace(skeleton, muscles=muscles_of(x.genes, scans, joints)) for x in fits]
+        tables = [replace(skeleton, muscles=tuple(scans.muscles(x.genes))) for x in fits]
+        failures = run("Checking", _failures, tables)
         kept: list[Anatomy] = []
-        described = []
-        for table, fit, failed in zip(
-            tables, fits, run("Checking", _failures, tables), strict=True
-        ):
-            name = f"{NAME}_{len(kept)}" if kept else NAME
-            is_kept = name == NAME or not failed
-            described.append(describe(scans, name if is_kept else None, fit, failed))
-            if is_kept:
+        report = ForelegReport(format=FORMAT, seed=seed, iterations=iterations, fits=[])
+        for table, fit, failed in zip(tables, fits, failures, strict=True):
+            name = None
+            if not kept or not failed:
+                name = f"{NAME}_{len(kept)}" if kept else NAME
                 kept.append(replace(table, name=name))
+            report["fits"].append(_describe(scans, name, fit, failed))
         leg, *rest = kept
-        report = ForelegReport(format=FORMAT, seed=seed, iterations=iterations, fits=described)
-        files = write_model(folder, leg, report, to_markdown(report), build, rest)
+        files = write_model(folder, leg, report, _page(report), build, rest)
         _retire_other_fits(folder, len(rest))
     return FittedLeg(leg, rest, report, files)
 
@@ -98,4 +122,39 @@ def _retire_other_fits(folder: Path, kept: int) -> None:
 
 
 def _failures(table: Anatomy) -> list[str]:
-    return [f"{x.subject}: {x.check}" for x in check_model(table, _TRAINING).failures]
+    return [f"{x.subject}: {x.check}" for x in check_model(table, TRAINING).failures]
+
+
+def _describe(scans: Scans, kept_as: str | None, fit: Fit, failures: list[str]) -> FitReport:
+    fibres = Fibres.of(fit.genes)
+    figures = np.column_stack([scans.sizes * fibres.size(scans.sizes, scans.volumes)[1], *fibres])
+    rows = [dict(zip(_COLUMNS, row, strict=True)) for row in figures.tolist()]
+    return FitReport(
+        table=kept_as,
+        muscles=dict(zip(scans.names, rows, strict=True)),
+        unmet_torque=dict(zip(KINDS, fit.unmet.tolist(), strict=True)),
+        failed_checks=failures,
+        seconds=round(fit.seconds, 1),
+    )
+
+
+def _page(report: ForelegReport) -> str:
+    fits, muscles = report["fits"], []
+    for name, own in fits[0]["muscles"].items():
+        torques = [fit["muscles"][name]["torque"] for fit in fits if fit["table"]]
+        spread = f"{min(torques):.1f} to {max(torques):.1f}"
+        muscles.append((name, *(f"{float(f'{x:.3g}'):g}" for x in own.values()), spread))
+    rows = [
+        (
+            fit["table"] or "Not kept",
+            *(f"{x:.3f}" for x in fit["unmet_torque"].values()),
+            "; ".join(fit["failed_checks"]) or "None",
+        )
+        for fit in fits
+    ]
+    header = "Muscle", *_COLUMNS.values(), "Peak torque in the kept fits"
+    return (
+        f"# The fit of the foreleg\n\n{markdown.table(header, muscles)}\n"
+        "The mean torque that the muscles do not give in the training clips, in µN mm:\n\n"
+        f"{markdown.table(('Fit', *KINDS, 'Failed checks'), rows)}"
+    )

@@ -4,13 +4,10 @@ Keypoints determine every angle, so the torques and the muscles' lengths are kno
 Only the excitations are unknown, and they are fitted together with the muscles.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from flyleg_envs.checks.fitting.fibres import SUBSTEPS, Fibres
-from flyleg_envs.checks.fitting.scans import Scans
+from flyleg_envs.checks.fitting.muscles import SUBSTEPS, Fibres, Scans
 from flyleg_envs.checks.statics import Statics
 from flyleg_envs.engines.skeleton import Array
 from flyleg_envs.model.limb import CONTROL_DT, Limb
@@ -22,37 +19,30 @@ from flyleg_envs.tracing.batch import Batch
 from flyleg_envs.tracing.memory import Scratch, read, repeat
 from flyleg_envs.tracing.values import traced
 
+TRAINING = ("clean-train", "clean-groom-train")
 KINDS = ("walking", "walking under load", "grooming")
 MOST_EXCITATION = 0.6  # which leaves a controller room to correct its errors
 _UNMET = 0.2  # µN mm. The loss is quadratic in a smaller error, and linear in a larger one.
 _TOUCHDOWN = 0.006  # s, the standard deviation of the blur with which a load comes and goes
 
 
-@dataclass(frozen=True, eq=False)
 class Recordings:
-    """The training clips. The first three arrays are (movements, frames, joints)."""
+    """The training clips. `qpos`, `qvel` and the muscles' `torque` are (movements, frames, joints).
 
-    qpos: np.ndarray
-    qvel: np.ndarray
-    torque: np.ndarray  # that the muscles must give
-    kinds: np.ndarray  # of each movement, as an index of `KINDS`
-    stance: Statics
+    `kinds` has each movement's index in `KINDS`, and `stance` the poses of walking's stance.
+    """
 
-    @classmethod
-    def on(cls, limb: Limb) -> "Recordings":
-        walking, grooming = (
-            [Reference.of(clip, limb) for clip in load_clips(split)]
-            for split in ("clean-train", "clean-groom-train")
-        )
+    def __init__(self, limb: Limb) -> None:
+        walking, grooming = ([Reference.of(x, limb) for x in load_clips(name)] for name in TRAINING)
         demands = [Demand.of(limb.model, clip) for clip in (*walking, *walking, *grooming)]
-        kinds = np.repeat(range(len(KINDS)), [len(walking), len(walking), len(grooming)])
-        qpos, qvel, torque = np.stack([(x.qpos, x.qvel, x.torque) for x in demands], axis=1)
+        self.kinds = np.repeat(range(len(KINDS)), [len(walking), len(walking), len(grooming)])
+        arrays = [(x.qpos, x.qvel, x.torque) for x in demands]
+        self.qpos, self.qvel, self.torque = np.stack(arrays, axis=1)
         stands = np.array([find_stance(x.landmarks[:, limb.landmarks.claw]) for x in walking])
         loads = gaussian_filter1d(TRIPOD_LOAD * stands, _TOUCHDOWN / CONTROL_DT, mode="nearest")
         levers = np.array([Statics.of(limb, clip.qpos).load for clip in walking])
-        torque[kinds == KINDS.index("walking under load")] -= loads[..., None] * levers
-        stance = Statics.of(limb, qpos[kinds == KINDS.index("walking")][stands])
-        return cls(qpos, qvel, torque, kinds, stance)
+        self.torque[self.kinds == KINDS.index("walking under load")] -= loads[..., None] * levers
+        self.stance = Statics.of(limb, self.qpos[self.kinds == KINDS.index("walking")][stands])
 
 
 class Movements:
@@ -82,8 +72,8 @@ class Movements:
 
     def _losses(self) -> Array:
         arms, frames = self._scans.arms, self.shape[1]
-        parts = zip(read(self._genes).T, arms, self._scans.volumes, strict=True)
-        muscles = [Fibres.of(x).curves(np.linalg.norm(arm), volume) for x, arm, volume in parts]
+        parts = zip(read(self._genes).T, self._scans.sizes, self._scans.volumes, strict=True)
+        muscles = [Fibres.of(x).curves(size, volume) for x, size, volume in parts]
         held, totals = Scratch(read(self._excitations, 0)), Scratch(np.zeros(3))
         with repeat(frames) as frame:
             act = held.get()

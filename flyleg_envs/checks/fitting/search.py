@@ -8,14 +8,12 @@ from time import monotonic
 import numpy as np
 
 from flyleg_envs.checks.fitting.demands import Demands
-from flyleg_envs.checks.fitting.fibres import HIGH, LOW
 from flyleg_envs.checks.fitting.movements import KINDS, MOST_EXCITATION, Movements, Recordings
-from flyleg_envs.checks.fitting.scans import Scans
+from flyleg_envs.checks.fitting.muscles import HIGH, LOW, Scans
 from flyleg_envs.files.stamped import read_stamped, write_stamped
 from flyleg_envs.model.limb import load_limb
 
 NAME = "foreleg"
-FORMAT = 1
 _WEIGHTS = np.array([1.0, 3.0, 0.0])  # of the three terms of `Movements`
 _CHARGE = 0.02  # for a gene of 1
 _WARM_UP = 20  # iterations
@@ -31,27 +29,19 @@ class Fit:
 
 @dataclass(frozen=True)
 class Job:
-    """One fit of a build. A file in `folder` keeps it once it is finished."""
+    """One fit of a build. The file `path` keeps it once it is finished."""
 
-    folder: Path
+    path: Path
+    stamp: str  # of all that the fit depends on
     seed: int
     number: int  # 0 is regularised towards the priors, and any other towards a draw from them
     iterations: int
-    skeleton: str  # a digest of all that it takes from the shipped table
-
-    @property
-    def path(self) -> Path:
-        return self.folder / f"{self.number}.npz"
-
-    @property
-    def stamp(self) -> str:
-        return f"{FORMAT} {self.number} {self.seed} {self.iterations} {self.skeleton}"
 
     def read(self) -> Fit | None:
         return read_stamped(self.path, Fit, [self.stamp], "skeleton, seed or number of iterations")
 
     def run(self) -> Fit:
-        """The fit that the folder has, or else a new one, which is saved."""
+        """The fit that the file has, or else a new one, which is saved."""
         if (found := self.read()) is None:
             found = _descend(self)
             write_stamped(self.path, found)
@@ -62,7 +52,7 @@ class Job:
 def problem() -> tuple[Scans, Recordings, Demands, Movements]:
     """Once in each process."""
     limb = load_limb(NAME)
-    scans, given = Scans.on(limb), Recordings.on(limb)
+    scans, given = Scans(limb), Recordings(limb)
     default = limb.model.key("default").qpos
     return scans, given, Demands(limb, scans, given), Movements(scans, given, default)
 
