@@ -35,7 +35,7 @@ class Archived:
         return {x.name: getattr(self, x.name) for x in fields(self)}
 
     def save(self, path: PathLike) -> None:
-        content = {"kind": self.kind} | self.content()
+        content = {"kind": self.kind, **self.content()}
         header = {name: x for name, x in content.items() if not isinstance(x, np.ndarray)}
         _write(path, header, {k: x for k, x in content.items() if k not in header and len(x)})
 
@@ -46,7 +46,7 @@ class Archived:
             raise KeyError(min(missing))
         access = bool(header.get("model_access"))  # which a user's agent may have given as 1
         origin = msgspec.convert(header | {"model_access": access}, Archived)
-        own = {x.name: arrays[x.name] for x in fields(cls) if x.name in arrays}
+        own: Any = {x.name: arrays[x.name] for x in fields(cls) if x.name in arrays}
         return cls(**own | rest | vars(origin))
 
 

@@ -125,10 +125,10 @@ class Rollout:
     def replay(self, model_access: bool = False) -> Replay:
         """The actions that were chosen, as a policy that repeats them on the same id."""
         others = {name: x for name, x in self.arguments.items() if name != "extra_obs"}
-        origin = made_on(self.env_id, others) | {"extra_obs": getattr(self.task, "extra_obs", ())}
-        return Replay(
-            self.actions[:, :: self.setup.frame_skip], model_access=model_access, **origin
-        )
+        origin = made_on(self.env_id, others)
+        chosen = self.actions[:, :: self.setup.frame_skip]
+        observed = getattr(self.task, "extra_obs", ())
+        return Replay(chosen, extra_obs=observed, model_access=model_access, **origin)
 
     def episode_scores(self) -> np.ndarray:
         """The mean reward of each episode."""

@@ -146,7 +146,8 @@ def _front_cases(sizes: Sequence[int], threads: Sequence[int], gpu: str | None) 
 
 def _jax_timing(env_id: str, size: int, threads: int, seconds: float) -> Timing:
     case = Timing("make_jax", "compiled", size, threads, "single")
-    env, envs = (make(env_id, size, **case.choice) for make in (make_jax, gymnasium.make_vec))
+    env = make_jax(env_id, size, **case.choice)
+    envs = gymnasium.make_vec(env_id, size, **case.choice)
     import jax  # which `make_jax` has found
 
     envs.reset(seed=0)
