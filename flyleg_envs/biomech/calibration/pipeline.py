@@ -110,8 +110,7 @@ def calibrate(
         for joint, found in populations.items():
             anatomy = available[joint].express(found.genes[found.chosen()], onto=anatomy)
         conversion = convert(anatomy)
-        fits = zip(anatomy.muscles, conversion.anatomy.muscles, strict=True)
-        anatomy = replace(anatomy, muscles=tuple(replace(x, mujoco=fit.mujoco) for x, fit in fits))
+        anatomy = conversion.onto(anatomy)
 
         replays = confirm(before, anatomy, motions, workers, show_progress)
         in_opensim = (replays[clip]["OpenSim"] for clip in searched)

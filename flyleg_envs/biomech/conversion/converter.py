@@ -64,6 +64,11 @@ class Conversion:
     mujoco: Survey
     inputs: tuple[Path, ...] = field(default=(), repr=False)  # which `save` will not replace
 
+    def onto(self, table: Anatomy) -> Anatomy:
+        """The table that was converted, as it was but for its muscles' `mujoco` blocks."""
+        pairs = zip(table.muscles, self.anatomy.muscles, strict=True)
+        return replace(table, muscles=tuple(replace(x, mujoco=fit.mujoco) for x, fit in pairs))
+
     def save(self, out: PathLike) -> list[Path]:
         """Write the MJCF, and the report beside it as `NAME.report.json`."""
         if Path(out).suffix != ".xml":
