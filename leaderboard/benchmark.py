@@ -70,9 +70,10 @@ def score_benchmark(
         rows = seed_rows(aggregate) + mean_rows(aggregate)
         write_csv(csv, [dict.fromkeys([*rows[0], *rows[-1]]) | row for row in rows])
     if figure:
-        from flyleg_envs.plots.benchmark import save_benchmark_figure
+        from flyleg_envs.plots.saving import save_figure
+        from flyleg_envs.plots.scores import benchmark_figure
 
-        save_benchmark_figure(aggregate, figure, title)
+        save_figure(benchmark_figure(aggregate, title), figure, dpi=300)  # as journals ask
     return aggregate
 
 

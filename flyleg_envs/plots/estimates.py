@@ -1,6 +1,6 @@
 """Figures of predicted activity with its bands: of one bout, and over the cycles of many."""
 
-import textwrap
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,139 +15,118 @@ from matplotlib.patches import Patch
 from flyleg_envs.activity.averages import CycleAverages, Group, Neuron
 from flyleg_envs.activity.estimate import Estimate
 from flyleg_envs.activity.timing import PHASES
-from flyleg_envs.activity.verdicts import FEWEST, PERCENTILES, Band, Verdict
-from flyleg_envs.plots.episodes import add_caveat
+from flyleg_envs.activity.verdicts import FEWEST, PERCENTILES, Band
+from flyleg_envs.plots import page
 
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _SIZES = ScalarMappable(Normalize(0, 1.3), "plasma")  # which leaves out its palest
-_GROUND = "#e6e6e6"
 _BAND = "{}–{}% of repeats".format(*PERCENTILES)
+_PHASE = "phase (share of the cycle)"
 _LEAST_TOP = 0.05  # so that a quiet muscle looks quiet
-_COLUMNS = 4
 _MOST_NAMED = 4  # recordings, in a figure's caption
 
 
+@page.styled
 def estimate_figure(estimate: Estimate) -> Figure:
-    """A panel for each muscle and ground force, and two for how closely the legs follow.
-
-    A fly has a column for each leg.
-    """
-    report, time, colour = estimate.report, estimate.time, _COLOURS[0]
-    columns, shown = len(estimate.legs) or 2, list(_panels(estimate))
-    rows = -(-len(shown) // columns) + 1
-    title = textwrap.fill(f"Predicted activation: {estimate.title}", 130)
-    above, below = 0.4 + 0.2 * len(title.splitlines()), 0.85  # inches
-    height = above + 1.15 * rows + below
-    figure = Figure(figsize=(max(13, 4.8 * columns), height))
+    """A panel for each muscle and ground force, and two for how closely the legs follow."""
+    report, time, shown = estimate.report, estimate.time, dict(_bands(estimate))
+    titles, half = [*shown, "torque that the muscles lack"], math.ceil(len(shown) / 2)
+    titles.insert(half, "landmark error, and the noise (dotted)")  # so that each ends a column
+    title = f"Predicted activation: {estimate.title}"
+    above, below = 0.5 + 0.2 * math.ceil(len(title) / 90), 1.1  # inches
+    height = above + 1.1 * (half + 1) + below
+    figure = page.new(height, title, estimate.muscles)
     # Set by hand, since an automatic layout takes as long as the prediction.
-    figure.subplots_adjust(0.055, below / height, 0.985, 1 - above / height, 0.13, 0.32)
-    figure.suptitle(title, y=1 - 0.08 / height, parse_math=False)
-    grid = figure.subplots(rows, columns, squeeze=False)
-    panels = grid[:-1].T.ravel()
-    for axes, (name, band, index, verdict, stance) in zip(panels, shown, strict=False):
-        _trace(axes, time, band, index, verdict, colour, 1.2)
-        _mark(axes, time, stance, 0, 1, color=_GROUND, zorder=0)
-        axes.set_title(name, loc="left", size=9, y=1, pad=2, parse_math=False)
-        axes.set_title(verdict["verdict"], loc="right", size=9, y=1, pad=2)
+    figure.set_layout_engine(None)
+    figure.subplots_adjust(0.08, below / height, 0.98, 1 - above / height, 0.22, 0.75)
+    for text, inches in zip(figure.texts, (height - 0.1, 0.05), strict=False):
+        text.set_y(inches / height)
+    *grid, reserve = page.panels(figure, titles, 2, "time in the bout (s)", order="F")
+    error = grid.pop(half)
+    for axes, (band, index, verdict, stance) in zip(grid, shown.values(), strict=True):
+        _trace(axes, time, band, index, verdict, page.BLUE)
+        page.shade(axes, time, stance, color=page.PALE)
         limits = min(axes.dataLim.y0, 0), max(1.05 * axes.dataLim.y1, _LEAST_TOP)
-        axes.set(xlim=(0, time[-1]), ylim=limits, xticks=[])
-    for axes in (*panels[len(shown) :], *grid[-1, 2:]):
-        axes.set_visible(False)
-    error, reserve = grid[-1, :2]
+        axes.set(ylabel="activation" if verdict else "force (µN)", xlim=(0, time[-1]), ylim=limits)
     error.plot(time, estimate.error_um, color="black", lw=1)
     error.axhline(report["noise_um"], color="black", ls=":", lw=1)
-    error.set_title("landmark error (µm), and the noise", loc="left", size=9, pad=2)
     reserve.plot(time, np.linalg.norm(estimate.reserves, axis=1), color="black", lw=1)
-    reserve.set_title("torque that the muscles lack (µN mm)", loc="left", size=9, pad=2)
-    for axes in error, reserve:
-        axes.set(xlabel="time in the bout (s)", xlim=(0, time[-1]), ylim=(0, None))
-        axes.spines[["top", "right"]].set_visible(False)
-    keys = [Line2D([], [], color=colour, label="median" if report["repeats"] else "one prediction")]
-    bands = [Patch(color=colour, alpha=0.25, lw=0, label=_BAND)] * bool(report["repeats"])
-    ground = [Patch(color=_GROUND, label="stance (white is swing)")] * bool(estimate.stance.any())
-    figure.legend(handles=[*keys, *bands, *ground], loc="lower center", ncols=3, frameon=False)
-    add_caveat(figure, estimate.muscles)
+    for axes, unit in (error, "µm"), (reserve, "µN mm"):
+        axes.set(ylabel=unit, xlim=(0, time[-1]), ylim=(0, None))
+    keys: Any = {"median" if report["repeats"] else "one prediction": Line2D([], [], c=page.BLUE)}
+    if report["repeats"]:
+        keys[_BAND] = Patch(color=page.BLUE, alpha=0.25, lw=0)
+    if estimate.stance.any():
+        keys["stance (white is swing)"] = Patch(color=page.PALE)
+    page.add_legend(figure, keys, borderaxespad=2)
     return figure
 
 
-def _panels(estimate: Estimate) -> Iterator[tuple[str, Band, int, Any, np.ndarray]]:
-    """Each one's name, band, column in that band, verdict and stance."""
+def _bands(estimate: Estimate) -> Iterator[tuple[str, tuple[Band, int, Any, np.ndarray]]]:
+    """Each panel's title, with its band, column in that band, any verdict, and the stance."""
     band, muscles = estimate.band, list(estimate.report["muscles"].items())
     stances = estimate.stance.reshape(len(estimate.time), -1).T
     for leg, own in enumerate(np.split(np.arange(len(muscles)), len(stances))):
-        yield from ((muscles[k][0], band, k, muscles[k][1], stances[leg]) for k in own)
+        for k in own:
+            name, verdict = muscles[k]
+            yield f"{name}: {verdict['verdict']}", (band, k, verdict, stances[leg])
         if estimate.ground is not None and estimate.ground.any():
             forces = Band.of(estimate.ground[:, :, leg])._replace(median=estimate.ground[0, :, leg])
             for k, way in enumerate(("forward", "to the left", "up")):
-                name = " ".join([*estimate.legs[leg : leg + 1], f"ground force {way} (µN)"])
-                yield name, forces, k, {"verdict": "", "mean": 0}, stances[leg]
+                name = " ".join([*estimate.legs[leg : leg + 1], f"ground force {way}"])
+                yield name, (forces, k, None, stances[leg])
 
 
+@page.styled
 def cycles_figure(averages: CycleAverages) -> Figure:
     """A panel for each muscle, with a trace for each group. Thin lines are single flies."""
     muscles, groups = averages.muscles, averages.groups
-    rows = -(-len(muscles) // _COLUMNS)
-    figure = Figure(figsize=(13, 1.2 + 0.35 * len(groups) + 2.1 * rows), layout="constrained")
-    figure.suptitle(f"Predicted activation over a cycle, model {averages.model}", parse_math=False)
-    add_caveat(figure, muscles)
-    panels = figure.subplots(rows, _COLUMNS, sharex=True, squeeze=False).ravel()
-    keys = []
+    height = 1.3 + 0.35 * len(groups) + 1.5 * math.ceil(len(muscles) / 3)
+    figure = page.new(height, f"Predicted activation over a cycle, model {averages.model}", muscles)
+    (part,) = page.stacked(figure, 1)  # so that the legend stays clear of the figure's note
+    grid, keys = page.panels(part, muscles, 3, _PHASE, "activation (0–1)", sharex=True), {}
     for number, (name, group) in enumerate(groups.items()):
-        colour = _COLOURS[number % len(_COLOURS)]
-        judged = group.verdicts(muscles).values()
-        band = group.band
-        flies = group.by_fly.swapaxes(0, 1)
-        standing = group.stance.mean(axis=0) > 0.5
-        for index, (axes, verdict) in enumerate(zip(panels, judged, strict=False)):
+        color = page.colors(len(groups))[number]
+        band, judged = group.band, group.verdicts(muscles).values()
+        standing, top = group.stance.mean(axis=0) > 0.5, 1 - 0.05 * number
+        for index, (axes, verdict) in enumerate(zip(grid, judged, strict=True)):
             if len(group.flies) > 1 and muscles[index] not in group.unrecorded:
-                axes.plot(PHASES, flies[..., index], color=colour, lw=0.4, alpha=0.7)
-            _trace(axes, PHASES, band, index, verdict, colour, 1.8, number)
-            _mark(axes, PHASES, standing, 0.975 - 0.035 * number, 1 - 0.035 * number, color=colour)
-        keys.append(Line2D([], [], color=colour, lw=1.8, label=_caption(name, group)))
-    for axes, name in zip(panels, muscles, strict=False):
-        axes.set_title(name, size=9, parse_math=False)
-        top = max((1.05 + 0.04 * len(groups)) * axes.dataLim.y1, _LEAST_TOP)
+                axes.plot(PHASES, group.by_fly[..., index].T, color=color, lw=0.4, alpha=0.7)
+            _trace(axes, PHASES, band, index, verdict, color, number)
+            page.shade(axes, PHASES, standing, top - 0.03, top, color=color)
+        keys[_caption(name, group)] = Line2D([], [], color=color)
+    for axes in grid:
+        top = max((1.05 + 0.06 * len(groups)) * axes.dataLim.y1, _LEAST_TOP)
         axes.set(xlim=(0, 1), ylim=(0, top))
-    for axes in panels[len(muscles) :]:
-        axes.set_visible(False)
-    for axes in panels[max(len(muscles) - _COLUMNS, 0) : len(muscles)]:
-        axes.set_xlabel("share of the cycle")
-        axes.tick_params(labelbottom=True)
-    figure.supylabel("activation", size=10)
-    legend = figure.legend(
-        handles=keys, loc="outside lower center", frameon=False, title=_key(averages), fontsize=9
+    notes = (
+        f"Band: {_BAND}." if averages.repeats else "One prediction, with no band.",
+        "Dashed: not determined." if averages.repeats >= FEWEST else "No muscle has a verdict.",
+        "Thin: one fly." * any(len(x.flies) > 1 for x in groups.values()),
+        "Bar: stance, and swing elsewhere." * any(x.stance.any() for x in groups.values()),
     )
-    for text in legend.get_texts():
-        text.set_parse_math(False)
+    page.add_legend(part, keys, title=" ".join(filter(None, notes)))
     return figure
 
 
+@page.styled
 def neurons_figure(averages: CycleAverages) -> Figure:
     """For each group, a panel for each pool, with its neurons' rates coloured by size."""
-    pools = dict.fromkeys(x.recruited_with for x in averages.neurons)
-    rows, groups = -(-len(pools) // _COLUMNS), averages.groups
-    figure = Figure(figsize=(13, (1.6 + 1.8 * rows) * len(groups)))
-    parts = figure.subfigures(len(groups), squeeze=False)[:, 0]
-    for part, (name, group) in zip(parts, groups.items(), strict=True):
-        title = f"Predicted firing rates, model {averages.model}. Grey: stance."
+    pools, groups = list(dict.fromkeys(x.recruited_with for x in averages.neurons)), averages.groups
+    key = "Grey: stance. Dashed: its muscle is not determined."
+    heights = [1.5 + 1.4 * math.ceil(len(pools) / 3)] * len(groups)
+    figure = page.new(sum(heights), f"Predicted firing rates, model {averages.model}. {key}")
+    for part, (name, group) in zip(page.stacked(figure, *heights), groups.items(), strict=True):
+        part.suptitle(_caption(name, group), size=10)
         judged = group.verdicts(averages.muscles).items()
         doubted = {muscle for muscle, x in judged if x["verdict"] == "not determined"}
-        title += " Dashed: its muscle is not determined." * bool(doubted)
-        part.suptitle(f"{title}\n{_caption(name, group)}", size=10, y=0.99, parse_math=False)
-        layout = {"left": 0.055, "right": 0.92, "bottom": 0.06, "top": 0.9, "hspace": 0.35}
-        panels = part.subplots(rows, _COLUMNS, sharey=True, gridspec_kw=layout).ravel()
+        grid = page.panels(part, pools, 3, _PHASE, "rate (Hz)", sharex=True, sharey=True)
         rates = list(zip(averages.neurons, group.rates.mean(axis=0).T, strict=True))
-        for axes, pool in zip(panels, pools, strict=False):
+        for axes, pool in zip(grid, pools, strict=True):
             own = sorted((x for x in rates if x[0].recruited_with == pool), key=lambda x: x[0].size)
             _draw_pool(axes, own, doubted)
-            _mark(axes, PHASES, group.stance.mean(axis=0) > 0.5, 0, 1, color=_GROUND, zorder=0)
-        for axes in panels[len(pools) :]:
-            axes.set_visible(False)
-        panels[0].set_ylim(bottom=0)
-        part.supxlabel("share of the cycle", size=10)
-        part.supylabel("rate (Hz)", x=0.005, size=10)
-        bar = part.add_axes((0.94, 0.3, 0.012, 0.4))
-        part.colorbar(_SIZES, bar, label="size, as a share of a fast unit's").ax.set_ylim(0, 1)
+            page.shade(axes, PHASES, group.stance.mean(axis=0) > 0.5, color=page.PALE)
+        grid[0].set(xlim=(0, 1), ylim=(0, None))
+        place: Any = {"ax": grid, "location": "bottom", "fraction": 0.012, "pad": 0.01}
+        part.colorbar(_SIZES, label="size, as a share of a fast unit's", **place).ax.set_xlim(0, 1)
     return figure
 
 
@@ -160,21 +139,8 @@ def _draw_pool(axes: Axes, rates: list[tuple[Neuron, np.ndarray]], doubted: set[
         style: Any = {"lw": 1} if word.isdigit() else {"lw": 2.2, "label": word, "zorder": 3}
         axes.plot(PHASES, rate, line, color=_SIZES.to_rgba(np.array(neuron.size)), **style)
     if axes.get_legend_handles_labels()[0]:
-        axes.legend(frameon=False, fontsize=7, loc="upper left")
-    title = " and ".join(pools) + ": no claw" * bool(np.isnan(rate).any())
-    axes.set_title(title, size=9, parse_math=False)
-    axes.set_xlim(0, 1)
-
-
-def _key(averages: CycleAverages) -> str:
-    groups = averages.groups.values()
-    parts = (
-        f"Band: {_BAND}." if averages.repeats else "One prediction, with no band.",
-        "Dashed: not determined." if averages.repeats >= FEWEST else "No muscle has a verdict.",
-        any(len(x.flies) > 1 for x in groups) and "Thin: one fly.",
-        any(x.stance.any() for x in groups) and "Bar: stance, and swing elsewhere.",
-    )
-    return " ".join(part for part in parts if part)
+        axes.legend(loc="upper left")
+    axes.set_title(" and ".join(pools) + ": no claw" * bool(np.isnan(rate).any()))
 
 
 def _caption(name: str, group: Group) -> str:
@@ -188,31 +154,18 @@ def _caption(name: str, group: Group) -> str:
     cycles = f"{count} of {1000 * group.seconds:.0f} ms from {start}"
     parts = flies, cycles, sides and f"{sides} foreleg", f"load {loads}"
     facts, sources = ", ".join(filter(None, parts)), ", ".join(files[:_MOST_NAMED] + more)
-    return textwrap.fill(f"Group {name}: {facts}. From {sources}", 170, break_on_hyphens=False)
+    return page.wrapped(f"Group {name}: {facts}. From {sources}", 125)
 
 
 def _trace(
-    axes: Axes,
-    x: np.ndarray,
-    band: Band,
-    muscle: int,
-    verdict: Verdict,
-    colour: str,
-    width: float,
-    row: int = 0,
+    axes: Axes, x: np.ndarray, band: Band, index: int, verdict: Any, color: Any, row: int = 0
 ) -> None:
-    if verdict["mean"] is None:
+    """One column of a band. A muscle has a `verdict`, and a force has none."""
+    if verdict and verdict["mean"] is None:
         place: Any = {"ha": "center", "transform": axes.transAxes}
-        axes.text(0.5, 0.5 - row / 10, "not determined: no claw", color=colour, size=9, **place)
+        axes.text(0.5, 0.6 - row / 7, "not determined: no claw", color=color, **place)
         return
-    median, low, high = (edge[:, muscle] for edge in band)
-    style = "--" if verdict["verdict"] == "not determined" else "-"
-    axes.fill_between(x, low, high, color=colour, alpha=0.25, lw=0)
-    axes.plot(x, median, color=colour, ls=style, lw=width)
-
-
-def _mark(axes: Axes, x: np.ndarray, on: np.ndarray, low: float, high: float, **style: Any) -> None:
-    """Fill the times that are `on`, between two shares of the panel's height."""
-    across = axes.get_xaxis_transform()
-    axes.fill_between(x, low, high, where=on, lw=0, transform=across, **style)
-    axes.spines[["top", "right"]].set_visible(False)
+    median, low, high = (edge[:, index] for edge in band)
+    is_doubted = verdict and verdict["verdict"] == "not determined"
+    axes.fill_between(x, low, high, color=color, alpha=0.25, lw=0)
+    axes.plot(x, median, "--" if is_doubted else "-", color=color)

@@ -6,12 +6,12 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
-from matplotlib.ticker import LogLocator, NullFormatter
 from scipy.spatial.transform import Rotation
 
 from flyleg_envs.model.limb import CONTROL_DT, Limb
-from flyleg_envs.motion.steps import BOUNCE, Steps, bouts, find_steps, mean_phase
-from flyleg_envs.plots.episodes import LEG, REFERENCE, add_caveat
+from flyleg_envs.motion.steps import BOUNCE, Steps, find_steps, mean_phase, runs
+from flyleg_envs.plots import page
+from flyleg_envs.plots.page import GREEN, ORANGE
 from flyleg_envs.scoring.rollout import Rollout
 
 # Measured in flies, as the texts of Mendes et al. 2013 (eLife 00231, "Step parameters") and of
@@ -27,23 +27,22 @@ _PHASES = {  # the mean over all speeds, and each pair of legs with the leading 
 _BIN, _LEAST_IN_BIN = 2.5, 5  # mm/s, and steps
 
 
+@page.styled
 def gait_figure(rollout: Rollout, title: str) -> Figure:
     """The first episode over time, and the steps of all episodes against their speed."""
     limb, (leg, _) = rollout.setup.limb, rollout.steps()
-    claws = leg.landmarks[:, [limb.landmarks.index(x) for x in limb.claws]]
-    touching = leg.contact_force[:, [limb.contacts.index(x) for x in limb.claws], 2] > 0
-    steps = find_steps(claws, touching, leg.qpos, np.nonzero(rollout.played)[0])
-    figure = Figure(figsize=(14, 13), layout="constrained")
-    figure.suptitle(title, parse_math=False, weight="bold")
-    add_caveat(figure, limb.muscles)
-    upper, lower = figure.subfigures(2, 1, squeeze=False)[:, 0]
+    claws, force = of_claws(limb, leg.landmarks, leg.contact_force)
+    steps = find_steps(claws, force[..., 2] > 0, leg.qpos, np.nonzero(rollout.played)[0])
+    figure = page.new(12, title, limb.muscles)
+    upper, lower = page.stacked(figure, 1, 1)
     _draw_episode(upper, rollout)
     _draw_steps(lower, limb, steps)
     lower.suptitle(
         f"{len(steps.leg):,} steps of {len(rollout.played)} episodes. A leg takes "
         f"{steps.rate.min():.1f} to {steps.rate.max():.1f} steps a second, or up to "
-        f"{steps.touchdown_rate.max():.1f} with bounces of {1000 * BOUNCE:g} ms or less. "
-        f"{steps.ground_share:.0%} of the claws' travel is on the ground."
+        f"{steps.touchdown_rate.max():.1f} with bounces of {1000 * BOUNCE:g} ms or less.\n"
+        f"{steps.ground_share:.0%} of the claws' travel is on the ground.",
+        size=10,
     )
     return figure
 
@@ -54,6 +53,12 @@ def headings(qpos: np.ndarray) -> np.ndarray:
     return np.unwrap(np.arctan2(y, x))
 
 
+def of_claws(limb: Limb, landmarks: np.ndarray, force: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The claws' places and forces (frames, claws, 3), among all landmarks and contacts."""
+    places = landmarks[:, [limb.landmarks.index(x) for x in limb.claws]]
+    return places, force[:, [limb.contacts.index(x) for x in limb.claws]]
+
+
 def claw_colors(limb: Limb) -> np.ndarray:
     return colormaps["tab10"](np.take([0, 9, 4, 3, 1, 6], range(len(limb.claws)), mode="wrap"))
 
@@ -62,22 +67,21 @@ def draw_stance(axes: Axes, limb: Limb, time_ms: np.ndarray, touching: np.ndarra
     """A row for each claw, with a bar while it touches the floor. No bounce is left out."""
     frame_ms = 1000 * CONTROL_DT
     for row, color in enumerate(claw_colors(limb)):
-        bars = [(time_ms[a] - frame_ms, (b - a) * frame_ms) for a, b in bouts(touching[:, row])]
+        bars = [(time_ms[a] - frame_ms, (b - a) * frame_ms) for a, b in runs(touching[:, row])]
         axes.broken_barh(bars, (row - 0.4, 0.8), color=color, linewidth=0)
-    axes.set_yticks(range(len(limb.claws)), limb.claws, parse_math=False)
+    page.name_rows(axes, limb.claws)
     axes.set_xlim(time_ms[0] - frame_ms, time_ms[-1])
-    axes.invert_yaxis()
 
 
 def _draw_episode(part: SubFigure, rollout: Rollout) -> None:
     limb, (leg, episode) = rollout.setup.limb, rollout.steps(0)
     time_ms, heading = 1000 * CONTROL_DT * np.arange(1, len(leg.qpos) + 1), headings(leg.qpos)
     ahead = np.c_[np.cos(heading), np.sin(heading)]
-    force = leg.contact_force[:, [limb.contacts.index(x) for x in limb.claws]]
-    speed, stance, upward, forward = part.subplots(4, sharex=True, height_ratios=(2, 3, 3, 3))
-    speed.plot(time_ms, np.vecdot(leg.qvel[:, :2], ahead), color=LEG)
+    _, force = of_claws(limb, leg.landmarks, leg.contact_force)
+    speed, stance, upward, forward = part.subplots(4, sharex=True)
+    speed.plot(time_ms, np.vecdot(leg.qvel[:, :2], ahead), color=ORANGE)
     if hasattr(episode, "speed"):
-        speed.legend(speed.plot(time_ms, episode.speed, "k:"), ["commanded"], frameon=False)
+        speed.plot(time_ms, episode.speed, "k:", label="commanded speed")
     speed.set(ylabel="forward speed\n(mm/s)", title="The first episode")
     draw_stance(stance, limb, time_ms, force[..., 2] > 0)
     stance.set_ylabel("on the ground")
@@ -88,7 +92,7 @@ def _draw_episode(part: SubFigure, rollout: Rollout) -> None:
     upward.axhline(weight, color="0.2", linestyle="--", linewidth=1, label="the body's weight")
     upward.set_ylabel("ground force,\nupward (µN)")
     forward.set(ylabel="ground force,\nforward (µN)", xlabel="time (ms)")
-    part.legend(loc="outside lower center", ncols=7, frameon=False)
+    page.add_legend(part)
 
 
 def _draw_steps(part: SubFigure, limb: Limb, steps: Steps) -> None:
@@ -101,7 +105,7 @@ def _draw_steps(part: SubFigure, limb: Limb, steps: Steps) -> None:
     frequency.plot(_AT_SPEEDS, [_TOP_FREQUENCY] * 2, "k--", label="flies (Mendes 2013)")
     speeds = np.linspace(5, 30)
     flies = _STANCE_MS * speeds**_STANCE_POWER
-    stance.plot(speeds, flies, "--", color=REFERENCE, label="flies (DeAngelis 2019)")
+    stance.plot(speeds, flies, "--", color=GREEN, label="flies (DeAngelis 2019)")
     index = {name.removesuffix("_claw"): k for k, name in enumerate(limb.claws)}
     for axes, (name, (published, pairs)) in zip(lower, _PHASES.items(), strict=True):
         phases = np.full(len(steps.leg), np.nan)
@@ -109,16 +113,14 @@ def _draw_steps(part: SubFigure, limb: Limb, steps: Steps) -> None:
             own = steps.leg == index[first]
             phases[own] = steps.phase[own, index[second]]
         _draw_against(axes, steps.speed, phases, f"{name} (cycles)", mean_phase)
-        axes.plot([0, 30], [published] * 2, "--", color=REFERENCE)
+        axes.plot([0, 30], [published] * 2, "--", color=GREEN)
         axes.set(ylim=(-0.02, 1.02), xlabel="speed (mm/s)")
     for axes in frequency, stance, swing:  # so that chatter and pauses fit beside the steps
         axes.update_datalim([(0, 10), (0, 20)])  # a standing animal has no steps to scale it by
         axes.set_yscale("log")
-        axes.yaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), minor_formatter=NullFormatter())
-        axes.yaxis.set_major_formatter("{x:g}")
-    keys = {line.get_label(): line for axes in upper for line in axes.lines}
-    legend = part.legend(keys.values(), keys, loc="outside lower center", ncols=4, frameon=False)
-    legend.get_lines()[0].set(alpha=1)
+        page.plain_log(axes.yaxis, 1, 2, 5)
+    page.add_legend(part)
+    part.legends[0].get_lines()[0].set(alpha=1)
 
 
 def _draw_against(
@@ -133,5 +135,5 @@ def _draw_against(
     faint = np.clip(300 / (len(speed) + 1), 0.05, 0.5)
     axes.plot(speed, values, ".", color="0.4", markersize=3, alpha=faint, label="a step")
     middles = [middle(values[bins == x]) for x in full]
-    axes.plot(_BIN * (full + 0.5), middles, "o", color=LEG, label="median, or mean phase")
+    axes.plot(_BIN * (full + 0.5), middles, "o", color=ORANGE, label="median, or mean phase")
     axes.set_ylabel(label)

@@ -12,10 +12,10 @@ from matplotlib.figure import Figure
 from flyleg_envs.files import PathLike, atomic
 
 
-def save_figure(figure: Figure, path: PathLike) -> Path:
+def save_figure(figure: Figure, path: PathLike, dpi: int = 120) -> Path:
     # Journals ask for embedded TrueType fonts, and for text that can be edited.
     with atomic(path) as temporary, rc_context({"pdf.fonttype": 42, "svg.fonttype": "none"}):
-        figure.savefig(temporary, dpi=110)
+        figure.savefig(temporary, dpi=dpi)
     return Path(path).expanduser()
 
 

@@ -24,6 +24,7 @@ from flyleg_envs.model import anatomy as a
 from flyleg_envs.model.limb import load_limb
 from flyleg_envs.model.mjcf import to_mjcf
 from flyleg_envs.plots.checks import check_figure
+from flyleg_envs.plots.page import COLORS
 from tests import released
 
 FORCE, ARM, LENGTH = 100.0, 0.2, 2.0
@@ -360,7 +361,7 @@ def test_the_figure_shows_both_of_two_muscles_with_one_path():
     canvas.draw()
     left, bottom, right, top = figure.axes[0].bbox.extents.astype(int)
     pixels = np.asarray(canvas.buffer_rgba())[::-1][bottom:top, left:right, :3] / 255
-    for color in "tab:blue", "tab:orange":
+    for color in COLORS[:2]:
         assert (np.abs(pixels - to_rgb(color)).max(axis=-1) < 0.02).sum() > 50
     labels = figure.axes[-1].child_axes[0].get_yticklabels()
     assert all(x.get_text().endswith("passes") for x in labels)  # with no basis

@@ -53,7 +53,7 @@ def test_the_view_follows_a_turning_walk_and_not_its_sway(monkeypatch):
     qpos[:, 1] += 0.1 * np.sin(2 * np.pi * 12 * time)
     qpos[:, 3:7] = Rotation.from_rotvec(np.outer(heading, (0, 0, 1))).as_quat(scalar_first=True)
     force = np.zeros((500, len(FLY.contacts), 3))
-    pictures = WalkingPictures(force, FLY, qpos, np.zeros((500, 120)), [Scene()] * 500, 10)
+    pictures = WalkingPictures(FLY, qpos, np.zeros((500, 120)), [Scene()] * 500, 10, 0, force)
     assert "assumed" in pictures._figure.get_supxlabel()
     views = [pictures._view(step) for step in range(0, 500, 5)]
     for view, pose in zip(views, qpos[::5], strict=True):
@@ -67,7 +67,7 @@ def test_a_planted_claw_leaves_one_print_where_it_stands(monkeypatch):
     monkeypatch.setenv("MUJOCO_GL", "off")
     force, qpos = np.zeros((9, len(FLY.contacts), 3)), np.tile(POSE, (9, 1))
     force[2:, FLY.contacts.index("rm_claw"), 2] = 1
-    pictures = WalkingPictures(force, FLY, qpos, np.zeros((9, 120)), [Scene()] * 9, 10)
+    pictures = WalkingPictures(FLY, qpos, np.zeros((9, 120)), [Scene()] * 9, 10, 0, force)
     claw = FLY.forward_kinematics(qpos)[0, FLY.landmarks.index("rm_claw")]
     np.testing.assert_allclose(pictures._prints_at(8)[:, :3], [claw * (1, 1, 0)], atol=0.021)
     assert not len(pictures._prints_at(2))

@@ -8,7 +8,7 @@ import flyleg_envs
 from flyleg_envs import Start, Task, evaluate
 from flyleg_envs.biomech import Activity
 from flyleg_envs.engines import make_engine
-from flyleg_envs.plots.episodes import episodes_figure
+from flyleg_envs.plots.policy import episodes_figure
 from flyleg_envs.scoring import rollout
 from flyleg_envs.scoring.protocol import play, scored_setup
 from flyleg_envs.scoring.rollout import Player

@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 from flyleg_envs.envs.registry import VARIANTS
-from flyleg_envs.plots.ablation import ablation_figure, growth_figure
+from flyleg_envs.plots.scores import ablation_figure, growth_figure
 from flyleg_envs.training.sweeps.comparison import compare, contrast, growth
 from flyleg_envs.training.sweeps.curves import read_curves
 from flyleg_envs.training.sweeps.legs import benefits, grid_legs

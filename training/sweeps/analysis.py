@@ -8,8 +8,8 @@ import numpy as np
 from flyleg_envs.envs.registry import CLIPS
 from flyleg_envs.files import remove_stale, together, write_text
 from flyleg_envs.markdown import escape, table
-from flyleg_envs.plots.ablation import ablation_figure, growth_figure
 from flyleg_envs.plots.saving import save_figure
+from flyleg_envs.plots.scores import ablation_figure, growth_figure
 from flyleg_envs.training.sweeps.comparison import (
     Variants,
     compare,

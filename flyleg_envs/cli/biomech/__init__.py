@@ -112,7 +112,7 @@ def _convert(options: Namespace) -> Report:
 
 
 def _calibrate(options: Namespace) -> Report:
-    from flyleg_envs.plots.calibration import calibration_figure
+    from flyleg_envs.plots.biomech import calibration_figure
     from flyleg_envs.plots.saving import save_figure
 
     done = biomech.calibrate(**given(options, biomech.calibrate))
@@ -137,7 +137,7 @@ def _path(options: Namespace) -> Report:
     path = biomech.muscle_path(**given(options, biomech.muscle_path))
     entry = path.to_toml()
     if out:
-        from flyleg_envs.plots.calibration import path_figure
+        from flyleg_envs.plots.biomech import path_figure
         from flyleg_envs.plots.saving import save_figure
 
         files = [write_text(out, entry), save_figure(path_figure(path), out.with_suffix(".png"))]

@@ -62,7 +62,7 @@ def _add_cycles(parser: Parser) -> None:
 
 
 def _synergies(options: Namespace) -> Report:
-    from flyleg_envs.plots.activity import synergy_figure
+    from flyleg_envs.plots.biomech import synergy_figure
 
     settings, activities = given(options, biomech.find_synergies), _activities(options)
     found = {name: biomech.find_synergies(x, **settings) for name, x in activities.items()}
@@ -138,7 +138,7 @@ def _predicted(options: Namespace, motion: str) -> Iterator[tuple[str, "biomech.
 
 
 def _sensitivity(options: Namespace) -> Report:
-    from flyleg_envs.plots.activity import sensitivity_figure
+    from flyleg_envs.plots.biomech import sensitivity_figure
 
     result = biomech.sensitivity(**given(options, biomech.sensitivity))
     files = _save_study(options.out, "sensitivity", result, lambda: sensitivity_figure(result))
@@ -151,7 +151,7 @@ def _sensitivity(options: Namespace) -> Report:
 
 def _compare(options: Namespace) -> Report:
     from flyleg_envs.biomech.activity import Activity, suited_solver
-    from flyleg_envs.plots.activity import timing_figure
+    from flyleg_envs.plots.biomech import timing_figure
 
     if options.predicted:
         options.predicted = Activity.of_file(options.predicted)

@@ -2,9 +2,8 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,6 @@ from flyleg_envs.files import PathLike
 from flyleg_envs.model.limb import CONTROL_DT, Limb
 from flyleg_envs.plots.saving import save_video
 from flyleg_envs.plots.video.fixed import FixedPictures
-from flyleg_envs.plots.video.picture import Pictures
 from flyleg_envs.plots.video.walking import WalkingPictures
 from flyleg_envs.progress import progress
 from flyleg_envs.scoring.rollout import Rollout
@@ -23,13 +21,6 @@ from flyleg_envs.values import Positive, Whole, declared
 
 FPS = 25  # one control step a picture, so 20 times slower than life
 _MOST_PICTURES, _MOST_OF_A_WALK = 1000, 250  # a whole animal on a floor is slower to draw
-
-
-def write_video(rollout: Rollout, path: PathLike) -> Path:
-    """Film a rollout's first episode."""
-    leg, _ = rollout.steps(0)
-    limb, scenes = rollout.setup.limb, rollout.scenes(0)
-    return film(limb, leg.qpos, leg.act, scenes, path, CONTROL_DT, leg.contact_force)
 
 
 def film(
@@ -45,13 +36,11 @@ def film(
 
     With the `contact_force` of each step, a free body with claws is followed as it walks.
     """
-    kind: Callable[..., Pictures] = FixedPictures
-    most = _MOST_PICTURES
-    if limb.is_free and limb.claws and contact_force is not None:
-        kind, most = partial(WalkingPictures, contact_force), _MOST_OF_A_WALK
-    stride = math.ceil(len(qpos) / most)
+    walks = limb.is_free and limb.claws and contact_force is not None
+    stride = math.ceil(len(qpos) / (_MOST_OF_A_WALK if walks else _MOST_PICTURES))
     slow = 1 / (FPS * stride * CONTROL_DT)
-    pictures = kind(limb, qpos, act, scenes or [Scene()] * len(qpos), slow, start)
+    kind = WalkingPictures if walks else FixedPictures
+    pictures = kind(limb, qpos, act, scenes or [Scene()] * len(qpos), slow, start, contact_force)
 
     def drawn() -> Iterator[np.ndarray]:
         with progress("Filming", len(qpos)) as update:

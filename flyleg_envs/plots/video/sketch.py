@@ -5,8 +5,10 @@ from typing import Self
 
 import mujoco
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
 
-from flyleg_envs.envs.rendering import View, muscle_geoms
+from flyleg_envs.envs.rendering import View, muscle_colors, muscle_geoms
 from flyleg_envs.model.limb import CAMERA, Limb
 
 BONE = (0.8, 0.55, 0.2)
@@ -88,3 +90,11 @@ def midpoint(line: np.ndarray) -> np.ndarray:
     """The point half way along a line."""
     travelled = np.r_[0, np.cumsum(np.linalg.norm(np.diff(line, axis=0), axis=1))]
     return np.array([np.interp(travelled[-1] / 2, travelled, values) for values in line.T])
+
+
+def activation_bar(axes: Axes) -> None:
+    """Fill a low panel with the key to the muscles' colours."""
+    levels = np.linspace(0, 1, 200)
+    axes.imshow([levels], ListedColormap(muscle_colors(levels)), aspect="auto", extent=(0, 1, 0, 1))
+    axes.set(xticks=(0, 0.2, 0.5, 1), yticks=(), frame_on=False)
+    axes.set_ylabel("muscle activation", rotation=0, ha="right", va="center")
