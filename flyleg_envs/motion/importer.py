@@ -21,20 +21,19 @@ from flyleg_envs.motion.gait import body_path, keeps_pace, poses_of
 from flyleg_envs.motion.readers.formats import open_recording
 from flyleg_envs.motion.readers.recording import Recording
 from flyleg_envs.motion.retarget import doubts
-from flyleg_envs.motion.retarget.gaps import Filled, Gaps
-from flyleg_envs.motion.retarget.joint_angles import limb_of_angles, read_angles, tarsi_of
-from flyleg_envs.motion.retarget.keypoints import FORELEGS
-from flyleg_envs.motion.retarget.leg_fit import Linkage, joint_ranges
+from flyleg_envs.motion.retarget.conventions import limb_of_angles
+from flyleg_envs.motion.retarget.gaps import Bout, Gaps
+from flyleg_envs.motion.retarget.joint_angles import read_angles
+from flyleg_envs.motion.retarget.leg_fit import joint_ranges
 from flyleg_envs.motion.retarget.leg_segments import read_segments
 from flyleg_envs.motion.retarget.options import Options, Order, Side
 from flyleg_envs.motion.retarget.poses import fit_poses, given_poses
-from flyleg_envs.motion.skeletons import FLY_JOINTS, LEGS
+from flyleg_envs.motion.skeletons import FLY_JOINTS, tarsi_of
 from flyleg_envs.progress import progress
 from flyleg_envs.values import declared
 
 _AT_LIMIT = 1e-6  # rad
 _SETTLING = 0.02  # s, in which a tarsus comes to rest before its claw is lost
-_CONTEXT = 20  # frames on each side of a bout, which shape the spline inside it
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +126,7 @@ class Importer:
         if not isinstance(path, Recording):
             path = open_recording(Path(path).expanduser(), show_progress)
         self._recording = path
-        self._judged: dict[str, tuple[Gaps, Limb | None]] = {}
+        self._judged: dict[str, Gaps] = {}
 
     def bouts(self, **given: Any) -> list[Imported]:
         """As `import_bouts`."""
@@ -135,105 +134,82 @@ class Importer:
 
     def cut(self, options: Options, split: bool = True) -> list[Imported]:
         """Unless it may `split` the recording, a gap that cannot be filled is refused."""
-        gaps, own = self._judge(options)
-        bouts, notes = gaps.bouts(options.frames, split)
-        done, imported = 0, []
-        with progress(
-            "Importing", sum(len(x.frames) for x in bouts), self._show_progress
-        ) as update:
-            for bout in bouts:
-                imported.append(
-                    self._convert(bout, own, options, lambda x, at=done: update(at + x))
-                )
-                imported[-1].report["warnings"][:0] = notes
-                done += len(bout.frames)
+        bouts = self._judge(options).bouts(options.frames, split)
+        imported = []
+        done = np.cumsum([0, *(len(bout.frames) for bout in bouts)])
+        with progress("Importing", done[-1], self._show_progress) as update:
+            for bout, before in zip(bouts, done, strict=False):
+                bout.warnings += doubts.of_tracking(bout, options.frames)
+                limb = bout.measured.limb if self._keeps_angles else self._limb
+                imported.append(_convert(bout, limb, lambda x, at=before: update(at + x)))
         return imported
 
-    def _judge(self, options: Options) -> tuple[Gaps, Limb | None]:
-        """The recording's gaps, and the limb whose angles it has, or None for keypoints."""
+    def _judge(self, options: Options) -> Gaps:
+        """Read and mend the recording, once for all the frames of a trial."""
         if self._limb.is_free and options.leg != "left":
             raise ValueError("A fly takes all six legs. Leave out --leg.")
         key = repr(replace(options, frames=None))
-        if key not in self._judged or not self._judged[key][0].measured.rows.has(options.frames):
-            if own := limb_of_angles(self._recording, self._limb, options):
-                measured = read_angles(self._recording, own, options)
-            elif options.order:
-                raise ValueError(f"{self._recording.path} holds keypoints. Leave out --order.")
-            else:
-                measured = read_segments(self._recording, self._legs(options), options)
-            self._judged[key] = Gaps(measured, options.max_gap, options.lowpass), own
+        if key not in self._judged or not self._judged[key].measured.rows.has(options.frames):
+            own = limb_of_angles(self._recording, self._limb, options)
+            read = read_angles if own else read_segments
+            self._judged[key] = Gaps(read(self._recording, own or self._limb, options))
         return self._judged[key]
 
-    def _legs(self, options: Options) -> dict[str, Linkage]:
-        if self._limb.is_free:
-            return {leg.upper(): Linkage.of(self._limb, f"{leg}_") for leg in LEGS}
-        return {FORELEGS[options.leg]: Linkage.of(self._limb)}
 
-    def _convert(
-        self, bout: Filled, own: Limb | None, options: Options, update: Callable[..., None]
-    ) -> Imported:
-        """Fit and resample one bout."""
-        limb = own if own and self._keeps_angles else self._limb
-        measured, joints, ranges = bout.measured, limb.joints, joint_ranges(limb)
-        rows, facts, frames = measured.rows, measured.facts, bout.frames
-        warnings = [*doubts.of_tracking(bout, options.frames), *doubts.of_gaps(bout)]
-        wide = np.arange(frames[0] - _CONTEXT, frames[-1] + _CONTEXT + 1)
-        wide = wide[(wide >= 0) & (wide < len(bout.smoothed))]
-        clock, time = (wide - frames[0]) / rows.fps, np.arange(len(frames)) / rows.fps
-        if own:
-            poses = given_poses(bout, own, wide, options.degrees is not None)
-        else:
-            poses = fit_poses(bout, self._legs(options), joints, wide, update)
-        angles, facts = poses.angles, facts | poses.facts
-        warnings += [*measured.warnings, *poses.warnings]
-        if own and own is not limb:
-            angles = Clip(clock, angles, own.joints).refitted(limb).qpos
-        tarsi, inner = tarsi_of(limb), frames - wide[0]
-        lost = poses.lost & tarsi
-        qpos = _resting(angles, clock, lost, clock, limb)[inner]
-        warnings += doubts.of_claws(bout, np.array(joints)[tarsi], lost[inner][:, tarsi])
-        warnings += doubts.of_rate(bout, qpos, joints, options.fps is not None)
+def _convert(bout: Bout, limb: Limb, update: Callable[..., None]) -> Imported:
+    """Fit and resample one bout."""
+    measured, rows, frames = bout.measured, bout.measured.rows, bout.frames
+    clock, time = (bout.wide - frames[0]) / rows.fps, np.arange(len(frames)) / rows.fps
+    angles, lost, error_um = fit_poses(bout, update) if measured.legs else given_poses(bout)
+    if measured.limb is not limb:
+        angles = Clip(clock, angles, measured.limb.joints).refitted(limb).qpos
+    joints, tarsi, ranges = limb.joints, tarsi_of(limb.joints), joint_ranges(limb)
+    lost &= tarsi
+    qpos = _resting(angles, clock, lost, clock, limb)[bout.inner]
+    bout.warnings += doubts.of_claws(bout, np.array(joints)[tarsi], lost[bout.inner][:, tarsi])
+    bout.warnings += doubts.of_rate(bout, qpos, joints)
 
-        start, end = bout.span
-        part = {"left": "left foreleg, ", "right": "right foreleg, "}.get(facts.get("leg", ""), "")
-        origin = f"Imported from {rows.path.name}: {part}frames {start}:{end} at {rows.fps:g} Hz."
-        source = f"{self._recording.notes}\n{origin}".strip()
-        if bout.path:
-            angles = np.hstack((poses_of(bout.path.smoothed[wide]), angles))
-        even = Clip(clock, angles, joints).resampled(span=(0, time[-1]))
-        # A spline overshoots where a fitted angle meets its limit.
-        angles = even.angles if own is limb else np.clip(even.angles, *ranges.T)
-        angles = _resting(angles, even.time, lost, clock, limb)
-        if limb.is_free:
-            path, how = body_path(limb, angles), "from the claws in stance"
-            if bout.path and not bout.path.lost[frames].any() and keeps_pace(even.path, path):
-                path, how = body_path(limb, angles, even.path), "measured"
-            angles, facts = np.hstack((path, angles)), facts | {"path": how}
-        clip = Clip(even.time.round(12), angles, joints, source)
+    if travel := bout.stretch.path:
+        angles = np.hstack((poses_of(travel.smoothed[bout.wide]), angles))
+    even = Clip(clock, angles, joints).resampled(span=(0, time[-1]))
+    # A spline overshoots where a fitted angle meets its limit.
+    is_fitted = measured.legs or measured.limb is not limb
+    angles = np.clip(even.angles, *ranges.T) if is_fitted else even.angles
+    angles = _resting(angles, even.time, lost, clock, limb)
+    if limb.is_free:
+        path, bout.facts["path"] = body_path(limb, angles), "from the claws in stance"
+        if travel and not travel.lost[frames].any() and keeps_pace(even.path, path):
+            path, bout.facts["path"] = body_path(limb, angles, even.path), "measured"
+        angles = np.hstack((path, angles))
+    file = rows.recording
+    start, end = bout.span
+    part = {"left": "left foreleg, ", "right": "right foreleg, "}.get(bout.facts.get("leg", ""), "")
+    origin = f"Imported from {file.path.name}: {part}frames {start}:{end} at {rows.fps:g} Hz."
+    clip = Clip(even.time.round(12), angles, joints, f"{file.notes}\n{origin}".strip())
 
-        filled = np.isnan(bout.even[frames]).any(axis=(1, 2))
-        outliers = np.isin(frames, bout.places[measured.outliers[bout.rows]])
-        at_limit = (qpos <= ranges[:, 0] + _AT_LIMIT) | (qpos >= ranges[:, 1] - _AT_LIMIT)
-        counts = dict(zip(joints, at_limit.sum(axis=0).tolist(), strict=True))
-        report = {
-            "file": str(rows.path),
-            "format": self._recording.format,
-            "fps": float(rows.fps),
-            "frames": [start, end],
-            "start_s": float(rows.clock[bout.rows.start]),
-            "file_start_s": float(rows.clock[0]),
-            **facts,
-            "outlier_frames": int(outliers.sum()),
-            "filled_frames": int(filled.sum()),
-            "lowpass_hz": float(bout.cutoff),
-            "frames_at_limit": int(at_limit.any(axis=1).sum()),
-            "joints_at_limit": {joint: count for joint, count in counts.items() if count},
-            "unrecorded": list(clip.unrecorded),
-            "clip_frames": len(clip),
-            "duration_s": float(clip.time[-1]),
-            "warnings": warnings,
-        }
-        return Imported(clip, report, time, filled, at_limit, poses.error_um, ranges, outliers)
+    filled = np.isnan(bout.stretch.even[frames]).any(axis=(1, 2))
+    outliers = np.isin(frames, bout.places[measured.outliers[bout.rows]])
+    at_limit = (qpos <= ranges[:, 0] + _AT_LIMIT) | (qpos >= ranges[:, 1] - _AT_LIMIT)
+    counts = zip(joints, at_limit.sum(axis=0).tolist(), strict=True)
+    report = {
+        "file": str(file.path),
+        "format": file.format,
+        "fps": float(rows.fps),
+        "frames": [start, end],
+        "start_s": float(rows.clock[bout.rows.start]),
+        "file_start_s": float(rows.clock[0]),
+        **bout.facts,
+        "outlier_frames": int(outliers.sum()),
+        "filled_frames": int(filled.sum()),
+        "lowpass_hz": float(bout.stretch.cutoff),
+        "frames_at_limit": int(at_limit.any(axis=1).sum()),
+        "joints_at_limit": {joint: count for joint, count in counts if count},
+        "unrecorded": list(clip.unrecorded),
+        "clip_frames": len(clip),
+        "duration_s": float(clip.time[-1]),
+        "warnings": bout.warnings,
+    }
+    return Imported(clip, report, time, filled, at_limit, error_um, ranges, outliers)
 
 
 def _resting(

@@ -41,6 +41,11 @@ def has_joints(
     return len(names) >= len(joints) == len(match_columns(names, joints, place, *quantities))
 
 
+def tarsi_of(joints: tuple[str, ...]) -> np.ndarray:
+    """Which of a model's joints are a fly's tarsi, which a recording may lack or lose."""
+    return np.array([joints in (FORELEG_JOINTS, FLY_JOINTS) and x.endswith(TARSUS) for x in joints])
+
+
 def unnamed_skeleton(qpos: np.ndarray) -> tuple[str, ...]:
     """The paper's, for angles (frames, 7) without names, unless only the other can take them.
 

@@ -5,7 +5,7 @@ from scipy.ndimage import gaussian_filter1d, grey_opening, maximum_filter, media
 from scipy.special import expit
 
 from flyleg_envs.model.limb import CONTROL_DT
-from flyleg_envs.motion.steps import bouts
+from flyleg_envs.motion.steps import runs
 
 BODY_WEIGHT = 10.0  # µN (Azevedo et al. 2020, eLife 56754)
 TRIPOD_LOAD = 3.3  # µN, straight up on the claw of each of three legs that share it
@@ -61,7 +61,7 @@ def chance_of_footing(claw: np.ndarray, noise: float, seen: np.ndarray | bool = 
     steps = np.interp(brevity, _BRIEF, (0, 1))
     lowest = maximum_filter(depth, round(2 * _STEP / CONTROL_DT))
     creeps = _CREEP * CONTROL_DT * (seen | (depth < _STANDING))
-    for own in (slice(*x) for x in bouts(is_down > 0.5)):  # it stays down until it is lifted
+    for own in (slice(*x) for x in runs(is_down > 0.5)):  # it stays down until it is lifted
         stroke = np.ptp(claw[own, 0]) > max(_STROKE, creeps[own].sum(), 2 * np.ptp(depth[own]))
         if depth[own].max() < lowest[own].max() - _CLEAR:  # it has stopped in mid-swing
             steps[own] = 0

@@ -66,8 +66,8 @@ def find_steps(
     )
 
 
-def bouts(holds: np.ndarray) -> np.ndarray:
-    """(bouts, 2): the first frame of each run in which `holds` is true, and the frame after it."""
+def runs(holds: np.ndarray) -> np.ndarray:
+    """(runs, 2): the first frame of each run in which `holds` is true, and the frame after it."""
     return np.flatnonzero(np.diff(holds, prepend=False, append=False)).reshape(-1, 2)
 
 
@@ -79,5 +79,5 @@ def mean_phase(phases: np.ndarray) -> float:
 
 
 def _swings(touching: np.ndarray) -> np.ndarray:
-    aloft = bouts(~touching)
+    aloft = runs(~touching)
     return aloft[aloft[:, 1] - aloft[:, 0] > round(BOUNCE / CONTROL_DT)]

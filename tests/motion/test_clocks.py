@@ -10,6 +10,7 @@ import pytest
 from flyleg_envs.motion.library import load_clip
 from flyleg_envs.motion.readers.formats import open_recording
 from flyleg_envs.motion.retarget.keypoints import list_keypoints
+from flyleg_envs.motion.retarget.options import Options
 from flyleg_envs.motion.retarget.timeline import read_rows
 from tests.motion import labs
 
@@ -22,7 +23,7 @@ WIDE = pd.DataFrame(KNEE, columns=["knee_x", "knee_y", "knee_z"])
 
 def times(path, fps=500):
     recording = open_recording(path)
-    rows = read_rows(recording, list_keypoints(recording)["knee"].columns, fps, None)
+    rows = read_rows(recording, list_keypoints(recording)["knee"].columns, Options(fps))
     assert rows.values == pytest.approx(KNEE)
     return pytest.approx(rows.time, abs=1e-9)
 

@@ -14,7 +14,7 @@ from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.importer import import_recording
 from flyleg_envs.motion.library import load_clip
 from flyleg_envs.motion.readers.formats import open_recording
-from flyleg_envs.motion.readers.recording import LEG_POINTS
+from flyleg_envs.motion.retarget.keypoints import LEG_POINTS
 from flyleg_envs.motion.skeletons import PAPER_JOINTS
 from flyleg_envs.tables import limits
 from tests.motion import labs

@@ -8,7 +8,7 @@ from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.importer import Importer, import_recording
 from flyleg_envs.motion.library import load_clip, load_clips
 from flyleg_envs.motion.retarget import leg_fit
-from flyleg_envs.motion.retarget.leg_axes import _SQUARE_AXES
+from flyleg_envs.motion.retarget.alignment import _SQUARE_AXES
 from flyleg_envs.motion.retarget.outliers import frozen
 from tests.motion import labs
 

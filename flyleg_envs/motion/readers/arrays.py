@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from flyleg_envs.motion.readers.recording import AXES, CLAW, LEG_POINTS, Recording
+from flyleg_envs.motion.readers.recording import AXES, POINTS, Recording
 from flyleg_envs.tables import cells, checks, limits
 
-# Which of a leg's points are LEG_POINTS and its claw. SeqIKPy's has one for each link.
+# Which of a leg's points are POINTS. SeqIKPy's has one for each link.
 _LEG_LAYOUTS = {4: (0, 1, 2, 3), 5: (0, 1, 2, 3, 4), 9: (0, 4, 6, 7, 8)}
 _RATE_KEYS = ("fps", "datafps", "framerate")
 
@@ -32,7 +32,7 @@ def _named_points(content: Mapping[str, object]) -> Iterator[tuple[str, object]]
         elif not isinstance(values, np.ndarray) or values.ndim != 3:
             yield name, np.array(values) if isinstance(values, int | float) else values
         elif leg and values.shape[1] in _LEG_LAYOUTS:
-            for point, i in zip((*LEG_POINTS, CLAW), _LEG_LAYOUTS[values.shape[1]], strict=False):
+            for point, i in zip(POINTS, _LEG_LAYOUTS[values.shape[1]], strict=False):
                 yield f"{leg}_{point}", values[:, i]
         else:
             for i in range(values.shape[1]):

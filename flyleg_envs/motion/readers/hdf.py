@@ -43,17 +43,13 @@ def read_hdf(path: Path) -> Recording:
             f"{path} cannot be read ({error}). Save it again, with zlib or no "
             "compression, or as CSV."
         ) from None
-    names = flat_names([_levels(label) for label, _ in columns])
+    levels = [list(map(str, x)) if isinstance(x, tuple) else [str(x)] for x, _ in columns]
+    # Of three or more levels, the first names the network that scored the video.
+    names = flat_names([x[1:] if len(x) > 2 else x for x in levels])
     arrays = {name: values for name, (_, values) in zip(names, columns, strict=True)}
     if index is not None:
         arrays.setdefault("frame" if index.dtype.kind in "iu" else "time", index)
     return from_arrays(path, "DeepLabCut H5", arrays)
-
-
-def _levels(label: object) -> list[str]:
-    """Of three or more levels, the first names the network that scored the video."""
-    levels = list(map(str, label)) if isinstance(label, tuple) else [str(label)]
-    return levels[1:] if len(levels) > 2 else levels
 
 
 def _sleap(path: Path, file: h5py.File) -> Recording:

@@ -10,8 +10,7 @@ from flyleg_envs.tables import cells, checks, names
 AXES = "xyz"
 SCORES = ("score", "likelihood", "confidence")
 DEEPFLY3D = "DeepFly3D"
-LEG_POINTS = ("thorax_coxa", "coxa_trochanter", "femur_tibia", "tibia_tarsus")
-CLAW = "claw"
+POINTS = ("thorax_coxa", "coxa_trochanter", "femur_tibia", "tibia_tarsus", "claw")  # of a leg
 _TIME = r".*(time|clock|elapsed).*|p?ts|secs?|ms"  # the key of a column's name
 _FRAME = r"(.*frame|sample)(s|id|idx|index|n|no|nr|num|number|count|counter)?"
 

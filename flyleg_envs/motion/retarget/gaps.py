@@ -1,17 +1,19 @@
 """Fill the gaps that can be filled, and split a recording into bouts at the others."""
 
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.interpolate import CubicSpline
 from scipy.ndimage import binary_fill_holes, binary_opening
 
-from flyleg_envs.model.limb import CONTROL_DT
+from flyleg_envs.model.limb import CONTROL_DT, Limb
 from flyleg_envs.motion.clip import LONGEST_GAP
-from flyleg_envs.motion.retarget.outliers import runs
+from flyleg_envs.motion.retarget.leg_fit import Linkage
+from flyleg_envs.motion.retarget.options import Span
 from flyleg_envs.motion.retarget.smoothing import choose_cutoff, smooth
-from flyleg_envs.motion.retarget.timeline import Measured, Span
+from flyleg_envs.motion.retarget.timeline import Rows
+from flyleg_envs.motion.steps import runs
 
 _GUESS = 0.03  # mm or rad: a filled gap that may be further off is a guess
 _CLAW_GUESS = 0.2  # rad, likewise for a tarsus, which is tracked far worse
@@ -19,57 +21,116 @@ _BRIEF = 0.015  # s. A longer gap is a guess too, if there are too few frames ar
 _BRIEF_CLAW = 0.02  # s. Its gap is filled if no longer, since noise would pass for an error.
 _AROUND = 0.3  # s, on each side of a gap, in which the leg is taken to move as it does there
 _SHORTEST_BOUT = 0.1  # s, about one step or stroke
+_CONTEXT = 20  # frames on each side of a bout, which shape the spline inside it
+
+
+@dataclass(frozen=True)
+class Measured:
+    """The legs' segments or the joints' angles in each row, with NaN in place of outliers."""
+
+    rows: Rows
+    limb: Limb  # whose angles they are, or are to become
+    values: np.ndarray  # (rows, tracks, width), in mm on the model's scale or in rad
+    labels: list[str]
+    outliers: np.ndarray  # (rows,): whether anything was taken out
+    jumps: np.ndarray  # (rows,): whether something leaps after it, and stays there
+    repeats: np.ndarray  # (rows,): whether the pose stands still for it, in mid-motion
+    # Neither of these two can make a gap. Each is (rows, tracks, width), and NaN where unknown.
+    claws: np.ndarray  # each leg's tarsus, as a unit vector or an angle
+    path: np.ndarray | None  # the thorax's position in mm, then its three axes
+    facts: dict[str, Any]  # for the report
+    warnings: list[str]
+    legs: dict[str, Linkage] = field(default_factory=dict)  # what is fitted to the segments
+    lever: float = 1.0  # what a fault of `values` is multiplied by, before it is judged
 
 
 class Gap(NamedTuple):
-    """A stretch of one track between two rows that it has."""
+    """What one track lacks between two rows that it has."""
 
     before: int
     after: int
     track: int
 
 
-class Beside(NamedTuple):
+class Stretch:
+    """The rows between two long gaps, on an even clock of frames, with the other gaps filled."""
+
+    def __init__(self, measured: Measured, rows: slice) -> None:
+        values, time, fps = measured.values[rows], measured.rows.time[rows], measured.rows.fps
+        ticks = (time - time[0]) * fps
+        self.first = rows.start
+        self.even = even = _evenly(values, ticks)  # (frames, tracks, width), NaN where missing
+        self.nearest = ticks.round().astype(int).clip(max=len(even) - 1)  # each row's frame
+        if (cutoff := measured.rows.options.lowpass) is None:
+            cutoff = choose_cutoff(even, fps)
+            if fps > 1.001 / CONTROL_DT:  # what is too fast for the clip would come back as noise
+                cutoff = min(cutoff or np.inf, 0.5 / CONTROL_DT)
+        self.cutoff = cutoff
+        self.smoothed = smooth(even, fps, cutoff)
+        self.claws = Beside(_evenly(measured.claws[rows], ticks), fps, cutoff)
+        path = measured.path
+        self.path = None if path is None else Beside(_evenly(path[rows], ticks), fps, cutoff)
+        self.guesses: list[Gap] = []
+        for track, missing in enumerate(np.isnan(even[..., 0]).T):
+            own = np.flatnonzero(np.isfinite(values[:, track, 0]))
+            holes = runs(missing)
+            for hole, row in zip(holes, ticks[own].searchsorted(holes[:, 0]), strict=True):
+                error = measured.lever * _filling_error(self.smoothed[:, track], missing, hole, fps)
+                if error > _GUESS or (np.isnan(error) and np.ptp(hole) > _BRIEF * fps):
+                    before, after = rows.start + own[[row - 1, row]]
+                    self.guesses.append(Gap(before, after, track))
+
+
+class Beside:
     """Tracks that are filled and filtered with a stretch, and never split it."""
 
-    even: np.ndarray
-    smoothed: np.ndarray
-    lost: np.ndarray  # (frames, tracks): whether it is in a gap that cannot be filled
+    def __init__(self, even: np.ndarray, fps: float, cutoff: float) -> None:
+        missing, frames = np.isnan(even[..., 0]), np.arange(len(even))
+        self.even = even
+        self.lost = np.ones_like(missing)  # (frames, tracks): in a gap that cannot be filled
+        bridged = np.zeros_like(even)
+        shortest = int(LONGEST_GAP * fps) + 2  # frames lost, so that `Clip.unrecorded` sees them
+        for track in np.flatnonzero(~missing.all(axis=0)):
+            own, values = missing[:, track], even[:, track]
+            self.lost[:, track] = too_long(own, fps)
+            # In a long gap or at an end the smoother would swing wide, so it gets a straight line.
+            line = np.column_stack([np.interp(frames, frames[~own], x) for x in values[~own].T])
+            line[own & ~self.lost[:, track] & binary_fill_holes(~own)] = np.nan
+            bridged[:, track] = line
+            for start, end in runs(np.isnan(line[:, 0])):
+                is_brief = end - start <= _BRIEF_CLAW * fps + 1e-3
+                if not is_brief and _filling_error(values, own, (start, end), fps) > _CLAW_GUESS:
+                    self.lost[start : start + shortest, track] = True
+        self.smoothed = smooth(bridged, fps, cutoff)
 
 
-@dataclass(frozen=True)
-class Filled:
-    """Some `rows` of a stretch between long gaps, and that whole stretch on an even clock."""
+class Bout:
+    """The rows of a stretch that become one clip, and what the report is to say of them."""
 
-    measured: Measured
-    rows: slice
-    nearest: np.ndarray  # for each row of the stretch, the frame that is nearest
-    first: int  # the stretch's first row
-    even: np.ndarray  # (frames, tracks, width), NaN where missing
-    smoothed: np.ndarray  # the same, filled and filtered
-    cutoff: float
-    guesses: list[Gap]  # in the stretch
-    claws: Beside
-    path: Beside | None
+    def __init__(self, measured: Measured, stretch: Stretch, rows: np.ndarray) -> None:
+        self.measured = measured
+        self.stretch = stretch
+        self.rows = slice(rows[0], rows[-1] + 1)
+        self.span = int(measured.rows.frames[rows[0]]), int(measured.rows.frames[rows[-1]]) + 1
+        self.duration = np.ptp(measured.rows.time[self.rows])
+        self.places = stretch.nearest[rows[0] - stretch.first : rows[-1] + 1 - stretch.first]
+        start, end = self.places[0], self.places[-1] + 1
+        self.frames = np.arange(start, end)
+        self.wide = np.arange(max(start - _CONTEXT, 0), min(end + _CONTEXT, len(stretch.even)))
+        self.inner = self.frames - self.wide[0]  # where the frames lie in the wide ones
+        self.facts = dict(measured.facts)
+        self.warnings: list[str] = []
 
-    @property
-    def places(self) -> np.ndarray:
-        return self.nearest[self.rows.start - self.first : self.rows.stop - self.first]
-
-    @property
-    def frames(self) -> np.ndarray:
-        return np.arange(self.places[0], self.places[-1] + 1)
-
-    @property
-    def span(self) -> Span:
-        first, last = self.measured.rows.frames[self.rows][[0, -1]].tolist()
-        return first, last + 1
+    def numbers_of(self, marked: np.ndarray) -> np.ndarray:
+        """The places in the file of the rows that are nearest to the `marked` frames."""
+        return self.measured.rows.frames[self.rows][marked[self.places - self.places[0]]]
 
 
 class Gaps:
-    """A recording's gaps. Without a `max_gap` in s, one whose filling is a guess stays open."""
+    """A recording's gaps. Without a `max_gap`, one whose filling is a guess stays open."""
 
-    def __init__(self, measured: Measured, max_gap: float | None, lowpass: float | None) -> None:
+    def __init__(self, measured: Measured) -> None:
+        max_gap = measured.rows.options.max_gap
         self.measured = measured
         self._seen = np.isfinite(measured.values).all(axis=2)
         self._full = np.flatnonzero(self._seen.all(axis=1))
@@ -79,15 +140,15 @@ class Gaps:
             long = np.flatnonzero(np.diff(measured.rows.time[own]) > longest)
             self._long += [Gap(own[i], own[i + 1], track) for i in long]
         self._open = list(self._long)
-        self._pieces: list[tuple[Filled, np.ndarray]] = []
-        for stretch in _split(self._full, self._long):
-            filled = _fill(measured, slice(stretch[0], stretch[-1] + 1), lowpass)
-            guesses = filled.guesses if max_gap is None else []
-            self._pieces += [(filled, piece) for piece in _split(stretch, guesses)]
+        self._pieces: list[tuple[Stretch, np.ndarray]] = []
+        for full in _split(self._full, self._long):
+            stretch = Stretch(measured, slice(full[0], full[-1] + 1))
+            guesses = stretch.guesses if max_gap is None else []
+            self._pieces += [(stretch, piece) for piece in _split(full, guesses)]
             self._open += guesses
 
-    def bouts(self, frames: Span | None, split: bool) -> tuple[list[Filled], list[str]]:
-        """The bouts among these frames of the file, and a note if gaps split them."""
+    def bouts(self, frames: Span | None, split: bool) -> list[Bout]:
+        """Among these frames of the file. Unless it may `split` them, an open gap is refused."""
         rows, labels = self.measured.rows, self.measured.labels
         asked = rows.within(frames)
         full = self._full[asked[self._full]]
@@ -97,20 +158,22 @@ class Gaps:
                 f"{', '.join(labels)}. {labels[self._seen[asked].sum(axis=0).argmin()]} is missing "
                 "most. Choose other --frames, or another --map or --min-score."
             )
-        cuts = [(filled, own[asked[own]]) for filled, own in self._pieces]
-        pieces = [replace(x, rows=slice(own[0], own[-1] + 1)) for x, own in cuts if len(own) > 1]
-        if not (gaps := inside(self._open, slice(full[0], full[-1] + 1))):
-            return pieces, []
-        bouts = [x for x in pieces if np.ptp(rows.time[x.rows]) >= _SHORTEST_BOUT - 1e-9]
-        if not (split and bouts):
-            raise ValueError(self._refusal(min(gaps), bouts))
-        share = sum(np.ptp(rows.time[x.rows]) for x in bouts) / np.ptp(rows.time[asked])
-        return bouts, [
-            f"Gaps that are too long to fill split the recording. Bouts of {_SHORTEST_BOUT:g} s or "
-            f"more are kept: {len(bouts)}, with {share:.0%} of its time."
-        ]
+        cuts = [(stretch, own[asked[own]]) for stretch, own in self._pieces]
+        bouts = [Bout(self.measured, stretch, own) for stretch, own in cuts if len(own) > 1]
+        if gaps := inside(self._open, slice(full[0], full[-1] + 1)):
+            bouts = [bout for bout in bouts if bout.duration >= _SHORTEST_BOUT - 1e-9]
+            if not (split and bouts):
+                raise ValueError(self._refusal(min(gaps), bouts))
+            share = sum(bout.duration for bout in bouts) / np.ptp(rows.time[asked])
+            for bout in bouts:
+                bout.warnings.append(
+                    "Gaps that are too long to fill split the recording. Bouts of "
+                    f"{_SHORTEST_BOUT:g} s or more are kept: {len(bouts)}, with {share:.0%} of its "
+                    "time."
+                )
+        return bouts
 
-    def _refusal(self, gap: Gap, bouts: list[Filled]) -> str:
+    def _refusal(self, gap: Gap, bouts: list[Bout]) -> str:
         rows, outliers = self.measured.rows, self.measured.outliers
         fault = "wrongly tracked" if outliers[gap.before + 1 : gap.after].any() else "missing"
         seconds = rows.time[gap.after] - rows.time[gap.before] - 1 / rows.fps
@@ -138,55 +201,9 @@ def _split(full: np.ndarray, gaps: list[Gap]) -> list[np.ndarray]:
     return [part for part in parts if len(part) > 1]
 
 
-def _fill(measured: Measured, stretch: slice, cutoff: float | None) -> Filled:
-    values, time, fps = measured.values[stretch], measured.rows.time[stretch], measured.rows.fps
-    ticks = (time - time[0]) * fps
-    even = _evenly(values, ticks)
-    if cutoff is None:
-        cutoff = choose_cutoff(even, fps)
-        if fps > 1.001 / CONTROL_DT:  # what is too fast for the clip would come back as noise
-            cutoff = min(cutoff or np.inf, 0.5 / CONTROL_DT)
-    smoothed, guesses = smooth(even, fps, cutoff), []
-    for track, missing in enumerate(np.isnan(even[..., 0]).T):
-        own = np.flatnonzero(np.isfinite(values[:, track, 0]))
-        holes = runs(missing)
-        for (start, end), row in zip(holes, np.searchsorted(ticks[own], holes[:, 0]), strict=True):
-            error = _filling_error(smoothed[:, track], missing, start, end, round(_AROUND * fps))
-            error *= measured.lever
-            if error > _GUESS or (np.isnan(error) and end - start > _BRIEF * fps):
-                guesses.append(Gap(stretch.start + own[row - 1], stretch.start + own[row], track))
-    places = ticks.round().astype(int).clip(max=len(even) - 1)
-
-    claws = _beside(_evenly(measured.claws[stretch], ticks), fps, cutoff)
-    path = None
-    if measured.path is not None:
-        path = _beside(_evenly(measured.path[stretch], ticks), fps, cutoff)
-    return Filled(
-        measured, stretch, places, stretch.start, even, smoothed, cutoff, guesses, claws, path
-    )
-
-
 def too_long(missing: np.ndarray, fps: float) -> np.ndarray:
     """Those of the `missing` frames that are in a gap that is too long to fill."""
     return binary_opening(missing, np.ones(int(LONGEST_GAP * fps + 1e-3) + 1))
-
-
-def _beside(even: np.ndarray, fps: float, cutoff: float) -> Beside:
-    missing, frames = np.isnan(even[..., 0]), np.arange(len(even))
-    bridged, lost = np.zeros_like(even), np.ones_like(missing)
-    reach, shortest = round(_AROUND * fps), int(LONGEST_GAP * fps) + 2
-    for track in np.flatnonzero(~missing.all(axis=0)):
-        own, values = missing[:, track], even[:, track]
-        lost[:, track] = too_long(own, fps)
-        # In a long gap or at an end the smoother would swing wide, so it is given a straight line.
-        line = np.column_stack([np.interp(frames, frames[~own], x) for x in values[~own].T])
-        line[own & ~lost[:, track] & binary_fill_holes(~own)] = np.nan
-        bridged[:, track] = line
-        for start, end in runs(np.isnan(line[:, 0])):
-            is_brief = end - start <= _BRIEF_CLAW * fps + 1e-3
-            if not is_brief and _filling_error(values, own, start, end, reach) > _CLAW_GUESS:
-                lost[start : start + shortest, track] = True  # so that `Clip.unrecorded` sees it
-    return Beside(even, smooth(bridged, fps, cutoff), lost)
 
 
 def _evenly(values: np.ndarray, ticks: np.ndarray) -> np.ndarray:
@@ -206,11 +223,11 @@ def _evenly(values: np.ndarray, ticks: np.ndarray) -> np.ndarray:
     return laid
 
 
-def _filling_error(
-    track: np.ndarray, missing: np.ndarray, start: int, end: int, reach: int
-) -> float:
+def _filling_error(track: np.ndarray, missing: np.ndarray, gap: Span, fps: float) -> float:
     """How far off the middle of a gap this long would be in the measured frames around it."""
     # The smoother bridges a gap with the polynomial through three frames on each side, or fewer.
+    start, end = gap
+    reach = round(_AROUND * fps)
     first, middle = max(start - reach, 0), (start + end) // 2
     seen = first + np.flatnonzero(~missing[first : end + reach])
     known = np.concatenate((seen[seen < start][-3:], seen[seen >= end][:3])) - middle

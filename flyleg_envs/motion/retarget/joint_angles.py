@@ -1,36 +1,20 @@
 """From a recording's columns to a model's joint angles in rad, without wraps or outliers."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from flyleg_envs.model.limb import Limb, load_limb
+from flyleg_envs.model.limb import Limb
 from flyleg_envs.motion.clip import BODY, unwrap
-from flyleg_envs.motion.clip_file import ANGLE
 from flyleg_envs.motion.readers.recording import Recording
-from flyleg_envs.motion.retarget.conventions import (
-    OUR_ORDER,
-    check_order,
-    convention_of,
-    rolled_last,
-)
-from flyleg_envs.motion.retarget.keypoints import FORELEGS, list_keypoints
+from flyleg_envs.motion.retarget.conventions import OUR_ORDER, find_angles, rolled_last
+from flyleg_envs.motion.retarget.gaps import Measured
 from flyleg_envs.motion.retarget.leg_fit import joint_ranges
 from flyleg_envs.motion.retarget.options import Options
 from flyleg_envs.motion.retarget.outliers import find_outliers, frozen, lasting, repeated, zeroed
-from flyleg_envs.motion.retarget.timeline import Measured, Rows, column_medians, read_rows
-from flyleg_envs.motion.skeletons import (
-    FLY_JOINTS,
-    FORELEG_JOINTS,
-    LEGS,
-    SKELETONS,
-    TARSUS,
-    has_joints,
-)
+from flyleg_envs.motion.retarget.timeline import Rows, column_medians, read_rows
+from flyleg_envs.motion.skeletons import LEGS, tarsi_of
 from flyleg_envs.tables import cells
-from flyleg_envs.tables.names import match_columns, match_mapped
+from flyleg_envs.tables.names import match_columns
 
 _MARGIN = 1.0  # rad. Angles are recognised by a median that is no farther outside the range.
 # mm. Other programs' angles are fitted to noisy keypoints frame by frame, so a fault of theirs is
@@ -41,37 +25,10 @@ _REMEDY = "Pass --degrees or --radians."
 _UNITS = {True: "degrees", False: "radians"}
 
 
-def limb_of_angles(recording: Recording, limb: Limb, options: Options) -> Limb | None:
-    """The limb whose angles the recording has: this one, or one of the other skeleton.
-
-    It is None for a recording of keypoints, unless that has all the angles under our names too.
-    """
-
-    def lacks(joints: tuple[str, ...]) -> int:
-        own = match_columns(recording.columns, joints, recording.path, *ANGLE)
-        return len(joints) - len(own | match_columns(list(options.names), joints, "--map"))
-
-    joints = min([limb.joints, *(SKELETONS if limb.joints in SKELETONS else ())], key=lacks)
-    if lacks(joints) and list_keypoints(recording) and not has_joints(recording.columns, BODY):
-        return None
-    if lacks(joints) and joints in SKELETONS and convention_of(recording):
-        joints = FORELEG_JOINTS
-    return limb if joints == limb.joints else load_limb(SKELETONS[joints])
-
-
-def tarsi_of(limb: Limb) -> np.ndarray:
-    """Which of its joints are a fly's tarsi, which a recording may lack or lose."""
-    is_fly = limb.joints in (FORELEG_JOINTS, FLY_JOINTS)
-    return np.array([is_fly and joint.endswith(TARSUS) for joint in limb.joints])
-
-
 def read_angles(recording: Recording, limb: Limb, options: Options) -> Measured:
-    """The angles (rows, joints, 1): by our names, FlyMimic's, OpenSim's or a `Convention`'s.
-
-    The tarsi are apart, as its `claws`.
-    """
-    found, signs, how = _find_angles(recording, limb, options)
-    has, tarsi = np.isin(limb.joints, list(found)), tarsi_of(limb)
+    """The angles (rows, joints, 1). The tarsi are apart, as its `claws`."""
+    found, signs, how = find_angles(recording, limb, options)
+    has, tarsi = np.isin(limb.joints, list(found)), tarsi_of(limb.joints)
     if missing := np.array(limb.joints)[~has & ~tarsi].tolist():
         remedy = f"name an angle as in --map {missing[0]}=COLUMN."
         if limb.is_free and found:
@@ -93,13 +50,14 @@ def read_angles(recording: Recording, limb: Limb, options: Options) -> Measured:
     columns, ranges = [found[x] for x in limb.joints if x in found], joint_ranges(limb)
     names = [recording.columns[column] for column in columns]
     body = match_columns(recording.columns, BODY, recording.path) if limb.is_free else {}
-    rows = read_rows(recording, [*columns, *body.values()], options.fps, options.frames)
+    rows = read_rows(recording, [*columns, *body.values()], options)
     path = _path(rows.values[:, len(columns) :]) if len(body) == len(BODY) else None
-    rows = replace(rows, values=rows.values[:, : len(columns)] * signs[has])
+    given = rows.values[:, : len(columns)] * signs[has]
     radians = np.full((len(rows.time), len(has)), np.nan)
-    radians[:, has], unit = _in_radians(recording, rows, names, ranges[has], options.degrees)
+    radians[:, has], unit = _in_radians(rows, given, names, ranges[has])
     if options.order not in (None, OUR_ORDER):
         radians = rolled_last(radians)
+
     # A single joint may rest on its limit, but a whole pose that repeats is a frame that was lost.
     stuck = frozen(radians[:, None, ~tarsi]) & (len(names) > 1)
     # On the circle, a number such as -5000 could land anywhere.
@@ -118,8 +76,9 @@ def read_angles(recording: Recording, limb: Limb, options: Options) -> Measured:
     for angles, limits in zip(radians.T, ranges, strict=True):
         if (seen := np.isfinite(angles)).any():
             angles[seen] = unwrap(angles[seen], *limits)
+
     labels = np.array([recording.columns[found[x]] if x in found else x for x in limb.joints])
-    upper, warnings = radians[:, ~tarsi], []
+    warnings = []
     for x in np.flatnonzero(tarsi):
         beyond = np.abs(radians[:, [x]] - ranges[x].mean()) - np.ptp(ranges[x]) / 2
         radians[beyond[:, 0] > _MARGIN, x] = np.nan
@@ -128,58 +87,21 @@ def read_angles(recording: Recording, limb: Limb, options: Options) -> Measured:
             fault = "is mostly outside its range" if is_outside else "jumps and stays there"
             warnings.append(f"{labels[x]} {fault}, so it is left out.")
             radians[:, x] = np.nan
+    upper = radians[:, ~tarsi]
     return Measured(
         rows,
-        upper[..., None],
-        labels[~tarsi].tolist(),
-        outliers.any(axis=1) | rows.marked,
-        np.asarray(jumps[:, ~tarsi].any(axis=1)),
-        repeated(upper[:, None]) & (len(names) > 1),
-        {"unit": unit, **how},
-        radians[:, tarsi, None],
-        path,
-        warnings,
-        lever,
+        limb,
+        values=upper[..., None],
+        labels=labels[~tarsi].tolist(),
+        outliers=outliers.any(axis=1) | rows.marked,
+        jumps=np.asarray(jumps[:, ~tarsi].any(axis=1)),
+        repeats=repeated(upper[:, None]) & (len(names) > 1),
+        claws=radians[:, tarsi, None],
+        path=path,
+        facts={"unit": unit, **how},
+        warnings=warnings,
+        lever=lever,
     )
-
-
-def _find_angles(
-    recording: Recording, limb: Limb, options: Options
-) -> tuple[dict[str, int], np.ndarray, dict[str, str]]:
-    """Each joint's column, the signs that make its angles ours, and facts for the report."""
-    joints, path, is_fly = limb.joints, recording.path, limb.joints == FLY_JOINTS
-    mapped = match_mapped(options.names, joints, recording.columns, "column", path)
-    found = match_columns(recording.columns, joints, path, *ANGLE) | mapped
-    signs, may_be_foreign = np.ones(len(joints)), is_fly or joints == FORELEG_JOINTS
-    is_own = np.isin(joints, list(found))[~tarsi_of(limb)].all()
-    convention = convention_of(recording) if may_be_foreign and not is_own else None
-    if options.order and not convention:
-        raise ValueError(
-            f"--order is for NeuroMechFly's and SeqIKPy's angles, and {path} has others."
-        )
-    if convention:
-        legs = {f"{x}_": x.upper() for x in LEGS} if is_fly else {"": FORELEGS[options.leg]}
-        theirs = {prefix: convention.find(recording, leg) for prefix, leg in legs.items()}
-        found = {x + joint: i for x in legs for joint, i in theirs[x].items()} | mapped
-        if not options.order:
-            check_order(recording, convention, next(iter(theirs.values())))
-        order = options.order or f"{OUR_ORDER} (assumed)"
-        how = {"convention": convention.name, "order": order}
-        signs = np.concatenate([convention.signs(leg) for leg in legs.values()])
-        return found, signs, how | {"leg": "all" if is_fly else options.leg}
-    if options.leg == "right":
-        right = match_columns(recording.columns, [f"rf_{x}" for x in joints], path, *ANGLE)
-        if found and not right:
-            raise ValueError(
-                f"{path} holds the model's own joint angles, and options such as --leg right are "
-                "for keypoints and for the angles of both legs. Leave it out."
-            )
-        return (
-            {name.removeprefix("rf_"): column for name, column in right.items()} | mapped,
-            signs,
-            {"leg": "right"},
-        )
-    return found, signs, {}
 
 
 def _path(poses: np.ndarray) -> np.ndarray:
@@ -192,11 +114,7 @@ def _path(poses: np.ndarray) -> np.ndarray:
 
 
 def _in_radians(
-    recording: Recording,
-    rows: Rows,
-    names: Sequence[str],
-    ranges: np.ndarray,
-    degrees: bool | None,
+    rows: Rows, angles: np.ndarray, names: list[str], ranges: np.ndarray
 ) -> tuple[np.ndarray, str]:
     """The angles in rad, and their unit in the file.
 
@@ -204,18 +122,15 @@ def _in_radians(
     ranges and agrees with the file's header.
     """
     factors = np.array([cells.RADIANS.get(cells.unit(name) or "", np.nan) for name in names])
+    degrees = rows.options.degrees
     unstated = np.isnan(factors) | (degrees is not None)
     if degrees is None and unstated.any():
-        degrees = _recognise(
-            recording, np.where(unstated, rows.values, np.nan), rows, names, ranges
-        )
+        degrees = _are_degrees(rows, np.where(unstated, angles, np.nan), names, ranges)
     factors[unstated] = np.radians(1) if degrees else 1
-    return rows.values * factors, " and ".join(sorted({_UNITS[f != 1] for f in factors}))
+    return angles * factors, " and ".join(sorted({_UNITS[f != 1] for f in factors}))
 
 
-def _recognise(
-    recording: Recording, angles: np.ndarray, rows: Rows, names: Sequence[str], ranges: np.ndarray
-) -> bool:
+def _are_degrees(rows: Rows, angles: np.ndarray, names: list[str], ranges: np.ndarray) -> bool:
     def outside(degrees: bool) -> np.ndarray:
         radians = np.radians(angles) if degrees else angles
         apart = np.abs(radians - ranges.mean(axis=1))
@@ -223,6 +138,7 @@ def _recognise(
         apart = np.where(np.abs(radians) < 6.3, np.minimum(apart, np.abs(apart - 2 * np.pi)), apart)
         return column_medians(apart, empty=0) - np.ptp(ranges, axis=1) / 2
 
+    recording = rows.recording
     worst = {degrees: max(outside(degrees).max(), 0) for degrees in _UNITS}
     allowed = min(_MARGIN, min(worst.values()) + _MARGIN / 2)
     likely = [degrees for degrees in _UNITS if worst[degrees] <= allowed]
@@ -233,7 +149,9 @@ def _recognise(
     if len(likely) == 2 and recording.is_clip:
         return False
     if len(likely) == 2:
-        raise ValueError(f"{rows.path}: the angles could be in degrees or in radians. {_REMEDY}")
+        raise ValueError(
+            f"{recording.path}: the angles could be in degrees or in radians. {_REMEDY}"
+        )
     read_as = bool(recording.degrees)
     joint = int(outside(read_as).argmax())
     row = int(np.nanargmin(np.abs(angles[:, joint] - np.nanmedian(angles[:, joint]))))

@@ -5,23 +5,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
-from flyleg_envs.motion.readers.recording import (
-    AXES,
-    CLAW,
-    DEEPFLY3D,
-    LEG_POINTS,
-    SCORES,
-    Recording,
-)
+from flyleg_envs.motion.readers.recording import AXES, DEEPFLY3D, POINTS, SCORES, Recording
+from flyleg_envs.motion.retarget.options import Options
 from flyleg_envs.tables import cells
 from flyleg_envs.tables.names import match_mapped
 
+LEG_POINTS = POINTS[:-1]  # those that a leg needs
 FORELEGS = {"left": "LF", "right": "RF"}
+OPPOSITE = {"left": "right", "right": "left"}
 FIRST_JOINTS = {leg: f"{leg}_{LEG_POINTS[0]}" for leg in ("LF", "RF", "LM", "RM", "LH", "RH")}
 BODY_POINTS = (*FIRST_JOINTS.values(), "neck")
 
-_POINTS = (*LEG_POINTS, CLAW)
-# For each of _POINTS, best first. A segment's name stands for the joint at its upper end.
+# For each of POINTS, best first. A segment's name stands for the joint at its upper end.
 _JOINT_NAMES = (
     ("thoraxcoxa", "bodycoxa", "thc", "coxa"),
     ("coxatrochanter", "coxatrochanterfemur", "coxafemur", "ctr", "trochanter", "femur"),
@@ -43,14 +38,6 @@ class Keypoint:
     name: str  # as the file has it
     columns: tuple[int, ...]  # of x, y and z
     score: int | None  # the column of the tracker's confidence
-
-
-@dataclass(frozen=True)
-class Chosen:
-    legs: list[list[Keypoint]]  # the LEG_POINTS of each leg that was asked for
-    claws: list[Keypoint | None]  # of each
-    twins: list[Keypoint]  # the LEG_POINTS of the foreleg opposite the first, or none
-    body: dict[str, Keypoint]  # what the fly has of BODY_POINTS
 
 
 def list_keypoints(recording: Recording) -> dict[str, Keypoint]:
@@ -75,38 +62,35 @@ def list_keypoints(recording: Recording) -> dict[str, Keypoint]:
 
 
 def choose_keypoints(
-    recording: Recording, legs: Sequence[str], names: Mapping[str, str], first_side: str | None
-) -> Chosen:
-    """For one of the FORELEGS, or for all six legs."""
-    if recording.format == DEEPFLY3D and first_side is None:
+    recording: Recording, legs: Sequence[str], options: Options
+) -> dict[str, Keypoint]:
+    """Those that the fly has, by names such as LF_claw and neck. Its `legs` must be whole."""
+    if recording.format == DEEPFLY3D and options.first_side is None:
         raise ValueError(
             f"{recording.path} is DeepFly3D's, which does not say which side of the fly its "
             "first 19 points are. Pass --first-side right (the usual camera order) or left."
         )
-    if recording.format == DEEPFLY3D and first_side == "left":  # its reader assumes the right
+    if recording.format == DEEPFLY3D and options.first_side == "left":  # it was read as the right
         swapped = (_OTHER_SIDE.get(name[:1], name[:1]) + name[1:] for name in recording.columns)
         recording = replace(recording, columns=tuple(swapped))
     listed = list_keypoints(recording)
-    own, have, is_one = legs[0], {point.name: point for point in listed.values()}, len(legs) == 1
-    ours = _POINTS if is_one else [f"{leg}_{point}" for leg in legs for point in _POINTS[1:]]
-    given = match_mapped(names, (*ours, *BODY_POINTS), list(have), "keypoint", recording.path)
-    mapped = {
-        f"{own}_{name}" if name in _POINTS else name: list(have.values())[index]
+    own, have, is_one = legs[0], [point.name for point in listed.values()], len(legs) == 1
+    ours = POINTS if is_one else [f"{leg}_{point}" for leg in legs for point in POINTS[1:]]
+    given = match_mapped(options.names, (*ours, *BODY_POINTS), have, "keypoint", recording.path)
+    found = {
+        f"{own}_{name}" if name in POINTS else name: list(listed.values())[index]
         for name, index in given.items()
     }
-    fly = _individual(listed, mapped.get(FIRST_JOINTS[own]))
-
-    def find(leg: str, joint: int) -> Keypoint | None:
+    fly = _individual(listed, found.get(FIRST_JOINTS[own]))
+    if neck := listed.get(f"{fly}neck"):
+        found.setdefault("neck", neck)
+    for leg, (joint, point) in product(FIRST_JOINTS, enumerate(POINTS)):
         keys = (*_usual_keys(leg, joint), *(_JOINT_NAMES[joint] if leg == own else ()))
-        usual = next((listed[fly + key] for key in keys if fly + key in listed), None)
-        return mapped.get(f"{leg}_{_POINTS[joint]}", usual)
+        if usual := next((listed[fly + key] for key in keys if fly + key in listed), None):
+            found.setdefault(f"{leg}_{point}", usual)
 
-    side, other = ("left", "right") if own == FORELEGS["left"] else ("right", "left")
-    joints = range(len(LEG_POINTS))
-    *points, twins = ([x for i in joints if (x := find(y, i))] for y in (*legs, FORELEGS[other]))
-    twins = twins if len(twins) == len(LEG_POINTS) else []
-    listing = f"The file has {', '.join(list(have)[:40])}. Say which is which, as in --map"
-    if lacking := [(x, LEG_POINTS[i]) for x in legs for i in joints if not find(x, i)]:
+    listing = f"The file has {', '.join(have[:40])}. Say which is which, as in --map"
+    if lacking := [x for x in product(legs, LEG_POINTS) if "_".join(x) not in found]:
         if not is_one:
             raise ValueError(
                 f"{recording.path}: a fly needs six legs, and keypoints of "
@@ -114,20 +98,25 @@ def choose_keypoints(
                 "or import a foreleg alone."
             )
         missing = [point for _, point in lacking]
+        other = OPPOSITE[options.leg]
+        remedy = f", or pass --leg {other}" if leg_points(found, FORELEGS[other]) else ""
         raise ValueError(
-            f"{recording.path}: found no keypoint for the {side} foreleg's {', '.join(missing)}. "
-            f"{listing} {missing[0]}=NAME" + (f", or pass --leg {other}." if twins else ".")
+            f"{recording.path}: found no keypoint for the {options.leg} foreleg's "
+            f"{', '.join(missing)}. {listing} {missing[0]}=NAME{remedy}."
         )
-    body = {name: find(each, 0) for each, name in FIRST_JOINTS.items()}
-    body["neck"] = mapped.get("neck", listed.get(f"{fly}neck"))
-    for leg, each, joint in product(legs, FIRST_JOINTS, range(len(_POINTS))):
-        if leg != each and (point := find(leg, joint)) and point == find(each, joint):
+    for leg, each, point in product(legs, FIRST_JOINTS, POINTS):
+        if leg != each and (x := found.get(f"{leg}_{point}")) and x == found.get(f"{each}_{point}"):
             raise ValueError(
-                f"{recording.path}: by its name, {point.name} is on the leg {each}, and --map "
+                f"{recording.path}: by its name, {x.name} is on the leg {each}, and --map "
                 f"puts it on {leg}. Map that leg's own points, or pass the right --leg."
             )
-    claws = [find(leg, _POINTS.index(CLAW)) for leg in legs]
-    return Chosen(points, claws, twins, {name: point for name, point in body.items() if point})
+    return found
+
+
+def leg_points(found: Mapping[str, Keypoint], leg: str) -> list[Keypoint]:
+    """That leg's LEG_POINTS, or none unless it has them all."""
+    names = [f"{leg}_{point}" for point in LEG_POINTS]
+    return [found[name] for name in names] if found.keys() >= set(names) else []
 
 
 def _individual(listed: Mapping[str, Keypoint], mapped: Keypoint | None) -> str:

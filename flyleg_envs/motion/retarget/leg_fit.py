@@ -80,24 +80,23 @@ class Tarsus:
 
 @dataclass(frozen=True, eq=False)
 class Linkage:
-    """A model's leg with every angle zero, in mm from the thorax–coxa joint.
+    """A model's leg with every angle zero, in mm from the thorax–coxa joint."""
 
-    Its arrays are of the joints above the tarsus, which are six or seven.
-    """
-
+    points: np.ndarray  # (3, 3): the coxa–trochanter, femur–tibia and tibia–tarsus joints
+    root: np.ndarray  # (3,): the thorax–coxa joint, from the origin of the landmarks
+    tarsus: Tarsus | None
+    # The rest are of the joints above the tarsus, which are six or seven.
     axes: np.ndarray  # (joints, 3)
     anchors: np.ndarray  # (joints, 3)
-    points: np.ndarray  # (3, 3): the coxa–trochanter, femur–tibia and tibia–tarsus joints
     ranges: np.ndarray  # (joints, 2), rad
     rest: np.ndarray  # (joints,), where u is 0
     stiffness: np.ndarray  # (joints,), |u|² for 1 rad from there
-    root: np.ndarray  # (3,): the thorax–coxa joint, from the origin of the landmarks
-    tarsus: Tarsus | None
 
     @classmethod
     def of(cls, limb: Limb, prefix: str = "") -> "Linkage":
         """The leg whose names start with `prefix`."""
-        own = [i for i, name in enumerate(limb.joints) if name.startswith(prefix)]
+        # Counted from the end, since a free body's entries come first in the model's arrays.
+        own = [i for i in range(-len(limb.joints), 0) if limb.joints[i].startswith(prefix)]
         joints = tuple(limb.joints[i].removeprefix(prefix) for i in own)
         ends = [prefix + name for name in _ENDS.get(joints, ())]
         if not ends or not set(ends) <= set(limb.landmarks.names):
@@ -109,34 +108,21 @@ class Linkage:
         model, data = limb.model, mujoco.MjData(limb.model)
         data.qpos[:] = 0
         mujoco.mj_kinematics(model, data)
-        axes, anchors, ranges, rest, stiffness = (
-            x[limb.hinges][own]
-            for x in (
-                data.xaxis,
-                data.xanchor,
-                joint_ranges(limb),
-                model.qpos_spring,
-                model.jnt_stiffness,
-            )
-        )
-        frame, root = limb.landmarks.axes, anchors[0]
-        axes, anchors = axes @ frame, (anchors - root) @ frame
+        frame, root = limb.landmarks.axes, data.xanchor[own[0]]
+        axes, anchors = data.xaxis[own] @ frame, (data.xanchor[own] - root) @ frame
+        ranges, rest = joint_ranges(limb)[own], model.qpos_spring[own]
         sites = [limb.landmarks.sites[limb.landmarks.index(name)] for name in ends]
         end, *claw = ((data.site_xpos[site] - root) @ frame for site in sites)
         points = np.array([anchors[len(COXA)], anchors[joints.index("tibia_pitch")], end])
         tarsus = Tarsus(axes[-1], claw[0] - end, ranges[-1], rest[-1]) if claw else None
         is_relaxed = mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_NUMERIC, RELAXED_IMPORTS) >= 0
-        if is_relaxed and stiffness.all():
+        if is_relaxed and (stiffness := model.jnt_stiffness[own]).all():
             stiffness = stiffness / stiffness.max()
         else:
             rest, stiffness = ranges.mean(axis=1), (2 / np.ptp(ranges, axis=1)) ** 2
         upper = [name != TARSUS for name in joints]
-        axes, anchors, ranges, rest, stiffness = (
-            x[upper] for x in (axes, anchors, ranges, rest, stiffness)
-        )
-        return cls(
-            axes, anchors, points, ranges, rest, stiffness, root - limb.landmarks.origin, tarsus
-        )
+        arrays = (x[upper] for x in (axes, anchors, ranges, rest, stiffness))
+        return cls(points, root - limb.landmarks.origin, tarsus, *arrays)
 
     @property
     def lengths(self) -> np.ndarray:
@@ -193,7 +179,7 @@ def fit_angles(
     leg: Linkage,
     targets: np.ndarray,
     fps: float,
-    update: Callable[[int], None] = lambda done: None,
+    update: Callable[..., None] = lambda done: None,
     frames: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The angles above the tarsus for `targets` (frames, 3, 3), and the positions they reach.

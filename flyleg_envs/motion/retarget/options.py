@@ -9,11 +9,12 @@ from numpy.typing import ArrayLike
 
 from flyleg_envs.values import NonNegative, Positive
 
+Span = tuple[int, int]  # rows of a file, counted from 0, with the end left out
 Side = Literal["left", "right"]
 Order = Literal["yaw,pitch,roll", "roll,yaw,pitch"]
 
 
-def frame_span(text: str) -> tuple[int, int]:
+def frame_span(text: str) -> Span:
     try:
         start, end = map(int, text.replace("–", ":").replace("-", ":").split(":"))
     except ValueError:
@@ -27,7 +28,7 @@ class Options:
 
     fps: Positive | None = None
     leg: Side = "left"
-    frames: tuple[int, int] | None = None
+    frames: Span | None = None
     names: Mapping[str, str] = field(default_factory=dict)
     axes: str | ArrayLike | None = None
     degrees: bool | None = None

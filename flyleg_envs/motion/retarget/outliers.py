@@ -11,6 +11,7 @@ from scipy.ndimage import maximum_filter1d, median_filter
 
 from flyleg_envs.motion.retarget.smoothing import smooth
 from flyleg_envs.motion.retarget.timeline import column_medians
+from flyleg_envs.motion.steps import runs
 
 _SMALLEST = 0.03  # mm or rad. An error that is smaller passes as noise.
 _STRETCH, _STRETCH_SPREADS = 0.35, 8.0  # of a segment's length, and of that length's usual spread
@@ -131,11 +132,6 @@ def lasting(tips: np.ndarray, jumps: np.ndarray, fps: float) -> list[int]:
         return bool(np.linalg.norm(after - before) > _STAYS)
 
     return list(filter(stays, np.flatnonzero(jumps).tolist()))
-
-
-def runs(mask: np.ndarray) -> np.ndarray:
-    """The (start, end) of each run of true values, the end left out."""
-    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
 
 
 def _stretched(track: np.ndarray) -> np.ndarray:

@@ -3,15 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from flyleg_envs.motion.readers.recording import Recording, find_clocks
+from flyleg_envs.motion.retarget.options import Options, Span
 from flyleg_envs.tables import cells, checks, limits, names
-
-Span = tuple[int, int]  # rows of a file, counted from 0, with the end left out
 
 _JITTER = 0.35  # of a frame: times this close to an even clock were rounded from it
 
@@ -20,7 +17,8 @@ _JITTER = 0.35  # of a frame: times this close to an even clock were rounded fro
 class Rows:
     """Some columns of a recording. If its clock starts again, only one trial's rows."""
 
-    path: Path
+    recording: Recording
+    options: Options  # as they were read with. Other frames of the trial may be cut later.
     values: np.ndarray  # (rows, columns), NaN where missing
     time: np.ndarray  # s, from the first of these rows
     clock: np.ndarray  # s, as the file counts
@@ -37,24 +35,6 @@ class Rows:
         return (self.frames >= start) & (self.frames < end)
 
 
-@dataclass(frozen=True)
-class Measured:
-    """The leg's segments or the joints' angles in each row, with NaN in place of outliers."""
-
-    rows: Rows
-    values: np.ndarray  # (rows, tracks, width), in mm on the model's scale or in rad
-    labels: list[str]
-    outliers: np.ndarray  # (rows,): whether anything was taken out
-    jumps: np.ndarray  # (rows,): whether something leaps after it, and stays there
-    repeats: np.ndarray  # (rows,): whether the pose stands still for it, in mid-motion
-    facts: dict[str, Any]  # for the report
-    # Neither of these two can make a gap. Each is (rows, tracks, width), and NaN where unknown.
-    claws: np.ndarray  # each leg's tarsus, as a unit vector or an angle
-    path: np.ndarray | None  # the thorax's position in mm, then its three axes
-    warnings: list[str]
-    lever: float = 1.0  # what a fault of `values` is multiplied by, before it is judged
-
-
 def whole_rows(tracks: np.ndarray) -> np.ndarray:
     """Which rows of (rows, tracks, width) have no missing value."""
     return np.asarray(np.isfinite(tracks).all(axis=(1, 2)))
@@ -65,15 +45,13 @@ def column_medians(values: np.ndarray, empty: float) -> np.ndarray:
     return np.ma.median(np.ma.masked_invalid(values), axis=0).filled(empty)
 
 
-def read_rows(
-    recording: Recording, columns: Sequence[int], fps: float | None, frames: Span | None
-) -> Rows:
-    """All the rows through which the clock rises, which must include `frames`."""
-    path = recording.path
+def read_rows(recording: Recording, columns: Sequence[int], options: Options) -> Rows:
+    """All the rows through which the clock rises, which must include the frames asked for."""
+    path, fps = recording.path, options.fps
     if fps is None and recording.fps is not None and not 0 < recording.fps < np.inf:
         raise ValueError(f"{path} gives its frame rate as {recording.fps:g}. Pass --fps.")
     values, place = recording.read(columns)
-    start, stop = frames or (0, len(values))
+    start, stop = options.frames or (0, len(values))
     if not 0 <= start <= stop - 2 or stop > len(values):
         raise ValueError(
             f"{path} has {len(values)} frames, and {start}:{stop} does not name two or more of "
@@ -126,7 +104,8 @@ def read_rows(
         rate = rate or own_rate
         clock = stamps if abs(rate / own_rate - 1) < 0.05 else stamps * own_rate / rate
     limits.check_length(path, ticks[-1], ticks[-1] / rate)
-    return Rows(path, values[kept], ticks / rate, clock, rate, kept, marks[kept].any(axis=1), where)
+    marked = marks[kept].any(axis=1)
+    return Rows(recording, options, values[kept], ticks / rate, clock, rate, kept, marked, where)
 
 
 def _clocks(
