@@ -64,11 +64,12 @@ _BOUTS = {
     "groom-legs": _Bout("Rubbing of the forelegs", 4080, 4210, "train"),
 }
 _STRETCH = round(FRAMES * CONTROL_DT * RECORDING_FPS)  # recorded frames in a clean clip
-_CLEAN_GROOMING = {
-    f"clean-groom-{first * 1000 // RECORDING_FPS}-{leg}": (bout, first, leg)
+# Each clip of the recording: its bout, the frames that it is made of, and its leg.
+_RECORDED = {name: (x, slice(x.start, x.end), "left") for name, x in _BOUTS.items()} | {
+    f"clean-groom-{at * 1000 // RECORDING_FPS}-{leg}": (bout, slice(at, at + _STRETCH + 1), leg)
     for bout in _BOUTS.values()
-    for first in range(bout.start, bout.end - _STRETCH + 1, _STRETCH)
-    for leg in ("left", "right")
+    for at in range(bout.start, bout.end - _STRETCH + 1, _STRETCH)
+    for leg in _SIDES
 }
 
 
@@ -94,13 +95,9 @@ def load_clip(clip: Motion, model: PathLike | Limb | None = None) -> Clip:
         return load_clip(clip).refitted(model if isinstance(model, Limb) else load_limb(model))
     if isinstance(clip, Clip):
         return clip
-    if isinstance(clip, str) and clip in _BOUTS:
-        bout = _BOUTS[clip]
-        return _paired(
-            partial(_import, RECORDING, bout, (bout.start, bout.end), "left"), PAPER_MODEL
-        )
-    if isinstance(clip, str) and clip in _CLEAN_GROOMING:
-        return _paired(partial(_clean_grooming, clip), SKELETONS[PAPER_JOINTS])
+    if isinstance(clip, str) and clip in _RECORDED:
+        fitted_to = PAPER_MODEL if clip in _BOUTS else SKELETONS[PAPER_JOINTS]
+        return _paired(partial(_import, RECORDING, clip), fitted_to)
     path = _find(clip)
     if not path.is_relative_to(asset()):
         return _load_own(path)
@@ -109,9 +106,7 @@ def load_clip(clip: Motion, model: PathLike | Limb | None = None) -> Clip:
     return _load_shipped(path)
 
 
-def load_clips(
-    clips: PathLike | Clip | Sequence[PathLike | Clip], limb: Limb | None = None
-) -> list[Clip]:
+def load_clips(clips: Motion | Sequence[Motion], limb: Limb | None = None) -> list[Clip]:
     """As `load_clip`, for one clip, a split of the library, or a list of either.
 
     For a fly, a clean split of walking gives its clips of six legs.
@@ -128,7 +123,7 @@ def load_clips(
 def is_named(clip: PathLike) -> bool:
     """Whether `load_clip` takes this as a name, and not as a path."""
     shipped = (name for split in SPLITS + CLEAN_SPLITS for name in asset_names(split, ".csv"))
-    return clip in (*clip_names(), *_CLEAN_GROOMING, *shipped)
+    return clip in (*clip_names(), *_RECORDED, *shipped)
 
 
 def split_names(split: str, limb: Limb | None = None) -> list[str]:
@@ -145,7 +140,7 @@ def split_names(split: str, limb: Limb | None = None) -> list[str]:
         ]
     if split in GROOMING_SPLITS:
         part = split.removeprefix("clean-groom-")
-        return [name for name, (bout, *_) in _CLEAN_GROOMING.items() if bout.part == part]
+        return [x for x, (bout, *_) in _RECORDED.items() if bout.part == part and x not in _BOUTS]
     return asset_names(split, ".csv") + (["walk", "groom"] if split == "library-train" else [])
 
 
@@ -180,12 +175,6 @@ def _clean_walking(path: Path, model: str) -> Clip:
     return replace(clip, qpos=angles, joints=FORELEG_JOINTS)
 
 
-def _clean_grooming(name: str, model: str) -> Clip:
-    bout, first, leg = _CLEAN_GROOMING[name]
-    longer = _import(RECORDING, bout, (first, first + _STRETCH + 1), leg, model)
-    return replace(longer, time=longer.time[:FRAMES], qpos=longer.qpos[:FRAMES])
-
-
 def _load_own(path: Path) -> Clip:
     clip = read_clip(path)
     clip = clip.unwrapped(load_limb(SKELETONS[skeleton_of(clip.joints) or PAPER_JOINTS]))
@@ -205,19 +194,22 @@ def _load_shipped(path: Path) -> Clip:
 
 
 @cache
-def _import(file: RemoteFile, bout: _Bout, frames: tuple[int, int], leg: str, model: str) -> Clip:
+def _import(file: RemoteFile, name: str, model: str) -> Clip:
     from flyleg_envs.motion.importer import Importer
     from flyleg_envs.motion.readers.formats import open_recording
 
-    # A named clip is made of its own frames alone, so that its numbers never change.
+    bout, frames, leg = _RECORDED[name]
     whole = open_recording(fetch(file))
 
     def read(columns: Sequence[int]) -> tuple[np.ndarray, Where]:
+        """A named clip is made of its own frames alone, so that its numbers never change."""
         values, where = whole.read(columns)
         kept = np.full_like(values, np.nan)
-        kept[slice(*frames)] = values[slice(*frames)]
+        kept[frames] = values[frames]
         return kept, where
 
     (imported,) = Importer(replace(whole, read=read), model).bouts(fps=RECORDING_FPS, leg=leg)
-    source = f"{bout.behaviour} (model-labelled).\n{_CREDIT}\n{imported.clip.source}"
-    return replace(imported.clip, source=source)
+    clip = imported.clip
+    length = None if name in _BOUTS else FRAMES
+    source = f"{bout.behaviour} (model-labelled).\n{_CREDIT}\n{clip.source}"
+    return Clip(clip.time[:length], clip.qpos[:length], clip.joints, source)

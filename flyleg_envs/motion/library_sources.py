@@ -23,18 +23,20 @@ from flyleg_envs.motion.gait import from_origin
 from flyleg_envs.motion.importer import import_recording
 from flyleg_envs.motion.library import FRAMES, load_clip
 from flyleg_envs.motion.readers.plain_pickle import load_plain
+from flyleg_envs.motion.retarget.conventions import FLYGYM_1, SEQIKPY
 from flyleg_envs.motion.retarget.leg_fit import Linkage
 from flyleg_envs.motion.skeletons import FLY_MODEL, LEGS, PAPER_JOINTS, PAPER_MODEL, SKELETONS
 
-_CUTOFF = 50.0  # Hz. Filming at 100 Hz shows nothing above it.
-# The importer's options for each library's clips of the paper's skeleton.
-_LIBRARIES: dict[str, dict[str, Any]] = {
-    "library": {"model": PAPER_MODEL},
-    "clean": {"model": SKELETONS[PAPER_JOINTS], "lowpass": _CUTOFF},
-}
+# The importer's options. Filming at 100 Hz shows nothing above 50 Hz.
+_CLEAN: dict[str, Any] = {"model": SKELETONS[PAPER_JOINTS], "lowpass": 50.0}
+_IMPORTS: list[tuple[str, dict[str, Any]]] = [  # each recording's, and the library that it goes to
+    *(("library", {"model": PAPER_MODEL, "leg": leg}) for leg in ("left", "right")),
+    *(("clean", _CLEAN | {"leg": leg}) for leg in ("left", "right")),
+    ("clean", _CLEAN | {"model": FLY_MODEL}),
+]
 # Where each clip starts in its recording, in ms. More than 100 ms lie between two splits. The
 # tethered fly stands for its first 2.5 s. `walk` resembles its steps from 8.6 s on, so those train.
-STARTS = {
+_STARTS = {
     "tethered": {
         "test": range(2700, 4700, 500),
         "validation": range(4830, 5330, 500),
@@ -56,52 +58,34 @@ _SPOTLIGHT = "flygym-2.1.1", "flygym_demo/spotlight_data/assets/spotlight_behavi
 _TARSUS = 0.7  # mm. Only its direction is used.
 _ANGLE_RATE = 2000  # Hz
 _POINTS = {"Coxa": "ThC", "Femur": "CTr", "Tibia": "FTi", "Tarsus1": "TiTa"}  # segments' origins
-_ANGLE_NAMES = {
-    "Coxa_yaw": "ThC_yaw",
-    "Coxa": "ThC_pitch",
-    "Coxa_roll": "ThC_roll",
-    "Femur": "CTr_pitch",
-    "Femur_roll": "CTr_roll",
-    "Tibia": "FTi_pitch",
-    "Tarsus1": "TiTa_pitch",
-}
+_ANGLE_NAMES = dict(zip(FLYGYM_1, SEQIKPY, strict=True))
 
 
 def make_library(wheels: Path) -> Iterator[tuple[str, Clip]]:
     """Each clip, with its path under `assets/`."""
     with TemporaryDirectory() as scratch:
-        files = {name: Path(scratch, f"{name}.npz") for name in STARTS}
+        files = {name: Path(scratch, f"{name}.npz") for name in _STARTS}
         files["spotlight"].write_bytes(_read(wheels, *_SPOTLIGHT))
         np.savez(files["tethered"], allow_pickle=False, **_tethered_keypoints(wheels))
-        for library, name, leg in product(_LIBRARIES, files, ("left", "right")):
-            options = {
-                "leg": leg,
-                "axes": _AXES[name],
-                "show_progress": True,
-                **_LIBRARIES[library],
-            }
-            imported = import_recording(files[name], **options)
-            prefix = "" if library == "library" else f"{library}-"
-            for split, start, clip in _cut(imported.clip, name, f"The {leg} foreleg"):
-                yield f"{library}-{split}/{prefix}{name}-{start}-{leg}.csv", clip
-            print(library, name, leg, f"{imported.report['mean_error_um']:.1f} µm")
+        for (name, file), (library, options) in product(files.items(), _IMPORTS):
+            imported = import_recording(file, axes=_AXES[name], show_progress=True, **options)
+            yield from _cut(imported.clip, library, name, options.get("leg"))
+            print(library, name, "{leg} {mean_error_um:.1f} µm".format(**imported.report))
         yield "clips/clean-walk.csv", _clean_walk(Path(scratch, "walk.npz"))
-        for name, file in files.items():
-            imported = import_recording(file, model=FLY_MODEL, axes=_AXES[name], lowpass=_CUTOFF)
-            for split, start, clip in _cut(imported.clip, name, "All six legs"):
-                yield f"clean-{split}/clean-{name}-{start}.csv", clip
 
 
-def _cut(whole: Clip, name: str, part: str) -> Iterator[tuple[str, int, Clip]]:
-    """Each clip of a recording, after its split and its start."""
-    for split, starts in STARTS[name].items():
+def _cut(whole: Clip, library: str, name: str, leg: str | None) -> Iterator[tuple[str, Clip]]:
+    """Each clip of a recording, after its path."""
+    part, ending = (f"The {leg} foreleg", f"-{leg}") if leg else ("All six legs", "")
+    for split, starts in _STARTS[name].items():
         for start in starts:
             rows = round(start / 1000 / CONTROL_DT) + np.arange(FRAMES)
             qpos = whole.angles[rows].round(5)
             if whole.path.size:  # with fewer digits, since it has seven times the columns
                 qpos = np.hstack((from_origin(whole.path[rows]).round(5), qpos.round(4)))
+            file = f"{library}-{name}-{start}{ending}.csv".removeprefix("library-")
             source = f"{_CREDITS[name]}\n{part}, from {start} ms."
-            yield split, start, Clip(whole.time[:FRAMES], qpos, whole.joints, source)
+            yield f"{library}-{split}/{file}", Clip(whole.time[:FRAMES], qpos, whole.joints, source)
 
 
 def _clean_walk(file: Path) -> Clip:
@@ -111,8 +95,7 @@ def _clean_walk(file: Path) -> Clip:
     points = np.insert(joints, 0, 0.0, axis=1).swapaxes(0, 1)  # the first joint is the origin
     named = {f"LF_{name}": track for name, track in zip(_POINTS.values(), points, strict=True)}
     np.savez(file, allow_pickle=False, **named)
-    options = {"fps": 1 / CONTROL_DT, "axes": "forward,left,up", **_LIBRARIES["clean"]}
-    clip = import_recording(file, **options).clip
+    clip = import_recording(file, fps=1 / CONTROL_DT, axes="forward,left,up", **_CLEAN).clip
     return Clip(clip.time, clip.qpos.round(5), source=f"{walk.source}\nFiltered and fitted again.")
 
 
