@@ -25,8 +25,8 @@ SPECIFIC_TENSION = 28_000.0  # µN/mm², that is, 28 mN/mm²
 
 Vector = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]
-Name = Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
-_NAME_RULE = "A name is made of ASCII letters, digits and _, and does not start with a digit"
+_NAME = "a name of ASCII letters, digits and _ that does not start with a digit"
+Name = Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$", description=_NAME)]
 Action = Annotated[str, msgspec.Meta(pattern=r"^[+-]\w+$")]
 _ACTION_RULE = "An action is + or - and then a joint's name, such as +tibia_pitch"
 
@@ -357,13 +357,6 @@ def _check_arms(muscle: Muscle, joints: Mapping[str, Joint]) -> None:
         )
 
 
-def checked_name(name: str) -> str:
-    try:
-        return msgspec.convert(name, Name)
-    except msgspec.ValidationError:
-        raise ValueError(f"The name is {name!r}. {_NAME_RULE}.") from None
-
-
 def suffix_of(model: PathLike | Anatomy) -> str:
     """The kind of file that a model is, such as `.osim`. A table in memory counts as `.toml`."""
     return ".toml" if isinstance(model, Anatomy) else Path(model).suffix.lower()
@@ -375,14 +368,12 @@ def load_anatomy(table: PathLike | Anatomy = DEFAULT_MODEL) -> Anatomy:
         return table
     path = find(table, "anatomy table", "anatomy", ".toml")
     try:
-        content = _content(path)
-        if "base" in content:
-            content = _on_its_base(content, path)
+        content = _on_its_base(path)
         if "leg" in content or "pairs" in content:
             content = _with_legs(content, path)
         return msgspec.convert(content, Anatomy)
     except (msgspec.MsgspecError, ValueError) as error:
-        rule = _ACTION_RULE if ".action[" in str(error) else _NAME_RULE
+        rule = _ACTION_RULE if ".action[" in str(error) else f"Give {_NAME}"
         problem = re.sub(r"Expected `str` matching regex '.*'", rule, str(error)).rstrip(".")
         raise ValueError(f"{path} is not a valid anatomy table: {problem}.") from None
 
@@ -397,8 +388,7 @@ def _named_table(name: object, role: str, path: Path) -> Path:
 
 def _with_legs(content: dict[str, Any], path: Path) -> dict[str, Any]:
     source = _named_table(content.pop("leg", None), "leg", path)
-    leg = _content(source)
-    leg = _on_its_base(leg, source) if "base" in leg else leg
+    leg = _on_its_base(source)
     if "leg" in leg or not msgspec.convert(leg, Anatomy).is_fixed_chain:
         raise ValueError(f"its leg {source.stem} must be one chain of segments on a fixed base")
     pairs = msgspec.convert(content.pop("pairs", []), list[Pair])
@@ -407,8 +397,10 @@ def _with_legs(content: dict[str, Any], path: Path) -> dict[str, Any]:
     return with_pairs(content, leg, pairs, Anatomy)
 
 
-def _on_its_base(content: dict[str, Any], path: Path) -> dict[str, Any]:
-    name = content.pop("base")
+def _on_its_base(path: Path) -> dict[str, Any]:
+    content = _content(path)
+    if (name := content.pop("base", None)) is None:
+        return content
     base = _content(_named_table(name, "base", path))
     if "base" in base:
         raise ValueError(f"its base {name} has a base itself. Name that one, {base['base']}")

@@ -13,9 +13,9 @@ from flyleg_envs.model.anatomy import (
     MILLIMETRES,
     Anatomy,
     Muscle,
+    Name,
     OpenSimMuscle,
     PathPoint,
-    checked_name,
     load_anatomy,
     to_toml,
 )
@@ -23,7 +23,7 @@ from flyleg_envs.model.centre_line import CentreLine, centre_line, read_mesh
 from flyleg_envs.model.frames import Frame, segment_ends, segment_frames
 from flyleg_envs.model.names import choose
 from flyleg_envs.tables.names import plain_name
-from flyleg_envs.values import Positive, declared, one_of
+from flyleg_envs.values import Positive, as_declared, declared, one_of
 
 TOLERANCE = 0.01  # of the length: how far the path may lie from the centre line
 _STRAY = 0.1  # of the length: how much nearer to another segment than to its own an end may lie
@@ -76,7 +76,7 @@ def muscle_path(
     point where that ends, in the mesh's frame and unit.
     """
     anatomy = load_anatomy(table)
-    name = checked_name(plain_name(Path(mesh).stem) if name is None else name)
+    name = as_declared("The name", plain_name(Path(mesh).stem) if name is None else name, Name)
     one_of("unit", units, MILLIMETRES)
     frames = segment_frames(anatomy, pose or {})
     bones = _bones(anatomy, frames)
@@ -88,10 +88,11 @@ def muscle_path(
     if insertion is not None:
         points, tendon = _with_tendon(points, insertion, MILLIMETRES[units])
     points, owners = _attach(points, anatomy, bones, segments, _STRAY * line.length)
-    path = tuple(
-        _path_point(point, anatomy.segments[owner].name, frames[owner])
-        for point, owner in zip(points, owners, strict=True)
-    )
+    path = []
+    for point, owner in zip(points, owners, strict=True):
+        origin, axes = frames[owner]
+        x, y, z = map(_short, (point - origin) @ axes)
+        path.append(PathPoint(anatomy.segments[owner].name, (x, y, z)))
     others, section = anatomy.muscles, float(surface.volume) / line.length
     speeds = [x.opensim.max_velocity for x in others if x.opensim]
     speeds = speeds or [x.mujoco.vmax for x in others if x.mujoco] or [10.0]
@@ -117,7 +118,7 @@ def muscle_path(
     }
     if any(other.name == name for other in others):
         report["notes"].append(f"The table has a {name}. Replace that entry, or give another name.")
-    muscle = Muscle(name, path, _short(rise), _short(fall), opensim=hill)
+    muscle = Muscle(name, tuple(path), _short(rise), _short(fall), opensim=hill)
     return MusclePath(muscle, points, line, np.array(surface.vertices), bones, report)
 
 
@@ -142,12 +143,6 @@ def _with_tendon(
     if from_last < from_first:
         return np.vstack([points, end]), from_last
     return np.vstack([points[::-1], end]), from_first
-
-
-def _path_point(point: np.ndarray, segment: str, frame: Frame) -> PathPoint:
-    origin, axes = frame
-    x, y, z = map(_short, (point - origin) @ axes)
-    return PathPoint(segment, (x, y, z))
 
 
 def _bones(anatomy: Anatomy, frames: list[Frame]) -> np.ndarray:

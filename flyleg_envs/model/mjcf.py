@@ -61,12 +61,12 @@ def to_mjcf(anatomy: Anatomy) -> str:
     reach = round(limb_length(anatomy), 3)
     _add_scene(root, reach)
     defaults = _add(root, "default")
-    limits: dict[str, object] = (
-        {"solreflimit": (anatomy.limit_time, 1)} if anatomy.limit_time else {}
-    )
+    limits: dict[str, object] = {}
     if anatomy.integrator == "discrete":  # a soft limit would not hold a limb with no armature
         hard = _touch(Surface())
-        limits = {"solreflimit": hard["solref"], "solimplimit": hard["solimp"], **limits}
+        limits = {"solreflimit": hard["solref"], "solimplimit": hard["solimp"]}
+    if anatomy.limit_time:
+        limits["solreflimit"] = anatomy.limit_time, 1
     _add(defaults, "joint", **asdict(anatomy.passive), **limits)
     _add(defaults, "geom", contype="0", conaffinity="0")
     _add(defaults, "site", size=round(reach / 250, 6), group="3")
@@ -77,24 +77,16 @@ def to_mjcf(anatomy: Anatomy) -> str:
         _add_floor(root, world, anatomy.floor, reach)
     first, parents = anatomy.segments[0], anatomy.parents
     dressed = {shape.segment for shape in anatomy.shapes}
-    bodies = {first.name: _add_segment(world, first, first.name in dressed)}
-    for segment in anatomy.segments[1:]:
-        parent = bodies[parents[segment.name]]
+    bodies: dict[str, Element] = {}
+    for segment in anatomy.segments:
+        parent = world if segment is first else bodies[parents[segment.name]]
         bodies[segment.name] = _add_segment(parent, segment, segment.name in dressed)
-    _add(bodies[first.name], "site", name=ORIGIN_SITE, pos=anatomy.segments[1].position)
-    shapes = anatomy.shapes or bone_shapes(anatomy)
-    view = _view(anatomy, shapes, reach)
-    _add(bodies[first.name], "camera", name=CAMERA, **view, fovy=_FIELD_OF_VIEW)
+    trunk, shapes = bodies[first.name], anatomy.shapes or bone_shapes(anatomy)
+    _add(trunk, "site", name=ORIGIN_SITE, pos=anatomy.segments[1].position)
+    _add(trunk, "camera", name=CAMERA, **_view(anatomy, shapes, reach), fovy=_FIELD_OF_VIEW)
     if anatomy.floor:  # a light that goes along with the body, for a shadow under it
         rays = {"pos": (0, 0, 2 * reach), "dir": (0, 0, -1), "diffuse": (0.33,) * 3}
-        _add(
-            bodies[first.name],
-            "light",
-            type="directional",
-            mode="track",
-            **rays,
-            specular=(0, 0, 0),
-        )
+        _add(trunk, "light", type="directional", mode="track", **rays, specular=(0, 0, 0))
     for shape in shapes:
         _add_shape(bodies[shape.segment], shape)
 
@@ -158,9 +150,8 @@ def _view(anatomy: Anatomy, shapes: Sequence[Shape], reach: float) -> dict[str, 
     balls += [(x.name, c.position, c.radius) for x in anatomy.segments for c in x.contacts]
     for shape in shapes:
         for side in (1, -1) if shape.mirrored else (1,):
-            balls += [
-                (shape.segment, (x, side * y, z), max(shape.size)) for x, y, z in shape.points
-            ]
+            size = max(shape.size)
+            balls += [(shape.segment, (x, side * y, z), size) for x, y, z in shape.points]
     points = np.array([frames[name][0] + frames[name][1] @ at for name, at, _ in balls])
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
     radius = (np.linalg.norm(points - middle, axis=1) + [size for *_, size in balls]).max()
@@ -212,10 +203,8 @@ def _add_shape(body: Element, shape: Shape) -> None:
         if shape.muscle:
             look |= {"name": shape.muscle + MUSCLE_SUFFIX, "group": MUSCLE_GROUP}
         if shape.type == "ellipsoid":
-            euler = np.multiply(shape.euler, (side, 1, side))
-            _add(
-                body, "geom", type="ellipsoid", pos=points[0], euler=euler, size=shape.size, **look
-            )
+            place = {"pos": points[0], "euler": np.multiply(shape.euler, (side, 1, side))}
+            _add(body, "geom", type="ellipsoid", **place, size=shape.size, **look)
         else:
             kind = "capsule" if shape.type == "capsules" else "ellipsoid"
             for ends, radius in zip(pairwise(points), cycle(shape.size)):

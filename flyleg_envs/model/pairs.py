@@ -56,12 +56,10 @@ def _changed(leg: Table, pair: Pair, record: type) -> Table:
     for joint in joints.values():
         joint |= {"default": 0.0, "rest": 0.0} | leg["passive"] | joint | pair.passive
     bends = {name: x["default"] - x["rest"] for name, x in joints.items()}
-    for kind, parts, changes in (
-        ("segment", segments, pair.segments),
-        ("joint", joints, pair.joints),
-    ):
-        for name, change in changes.items():
-            parts[one_of(kind, name, parts)] |= deepcopy(change)
+    for name, change in pair.segments.items():
+        segments[one_of("segment", name, segments)] |= deepcopy(change)
+    for name, change in pair.joints.items():
+        joints[one_of("joint", name, joints)] |= deepcopy(change)
     msgspec.convert(leg, record)
     for muscle in leg["muscles"]:
         muscle["mujoco"]["force"] *= pair.strength
