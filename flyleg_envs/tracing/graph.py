@@ -181,7 +181,8 @@ def _invites_rule(x: Scalar) -> bool:
 
 def _simpler(op: str, kind: Kind, args: tuple[Scalar, ...]) -> Scalar | None:
     """Zeros and ones drop out. Signs are moved outward, where most vanish into a subtraction."""
-    match op, *args:
+    operation: tuple[Any, ...] = (op, *args)
+    match operation:
         case ("mul", _, 0) | ("and", _, False) | ("or", _, True):
             return args[1]
         case ("add" | "sub", x, 0) | ("mul" | "div", x, 1) | ("and", x, True) | ("or", x, False):

@@ -25,7 +25,7 @@ def scalar(x: Any, kind: Kind | None = None) -> Scalar:
         return scalar(value(held) != 0)
     if kind_of(held) is bool:
         return apply("select", kind, held, kind(1), kind(0))
-    return apply("convert", kind, held) if type(held) is Node else kind(held)
+    return apply("convert", kind, held) if isinstance(held, Node) else kind(held)
 
 
 def value(x: Scalar) -> Any:
