@@ -192,6 +192,15 @@ def test_what_has_no_gradients_is_refused():
         envs.reset(options={"frame": torch.zeros(2, requires_grad=True)})
 
 
+def test_a_parameter_that_is_drawn_with_no_spread_may_be_varied():
+    envs = make_differentiable(WALK, 2, perturbations=[p.Randomize(0.0, "damping")])
+    damping = torch.full((7,), 0.05, requires_grad=True)
+    envs.vary(dof_damping=damping)
+    envs.reset(seed=0)
+    envs.step(torch.full((2, 15), 0.3))[1].sum().backward()
+    assert damping.grad.all()
+
+
 def two_rewards(**arguments):
     envs = make_differentiable(WALK, 1, **arguments)
 
