@@ -1,7 +1,7 @@
 """The paper's claims, in our words, each with our result and the rule that gives its verdict."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -9,7 +9,6 @@ import numpy as np
 from flyleg_envs.activity.synergies import Synergies, compare_synergies
 from flyleg_envs.checks.findings import ACTION, Checked
 from flyleg_envs.checks.muscles import LEAST_AS_DECLARED
-from flyleg_envs.markdown import table
 from flyleg_envs.tables.series import Series
 from flyleg_envs.training.sweeps.comparison import ALPHA
 
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
 Verdict = Literal["agrees", "in part", "differs", "not judged"]
 
 _BARE, _BOTH = "Armature", "ArmatureDampingStiffness"
+_STAGES = {"early": "the first fifth of training", "late": "the last fifth"}
 
 
 @dataclass(frozen=True)
@@ -100,6 +100,8 @@ def of_synergies(walking: Synergies, grooming: Synergies, other_walking: Synergi
             "after shuffling."
         )
     variances = [found.variance["uncentred"] for found in both.values()]
+    across, within = (compare_synergies(walking, x)["cosines"] for x in (grooming, other_walking))
+    listed = [", ".join(f"{x:.2f}" for x in cosines) for cosines in (across, within)]
     walked, groomed = (_trochanter_correlation(found.activity) for found in both.values())
     return [
         Claim(
@@ -108,7 +110,12 @@ def of_synergies(walking: Synergies, grooming: Synergies, other_walking: Synergi
             "Both, in each behaviour",
             verdict(*(x[0] > 0.8 for x in variances), *(x[2] > 0.9 for x in variances)),
         ),
-        _of_different_synergies(walking, grooming, other_walking),
+        Claim(
+            "Walking and grooming use different synergies.",
+            f"The best pairs have cosines of {listed[0]}. With other walking they are {listed[1]}.",
+            "One is under 0.9, and none is with other walking",
+            verdict(True, min(within) >= 0.9) if min(across) < 0.9 else "differs",
+        ),
         Claim(
             "The trochanter's flexors and extensors alternate in walking, and overlap in grooming.",
             f"Their summed activations correlate at {walked:+.2f} in walking, and at "
@@ -117,17 +124,6 @@ def of_synergies(walking: Synergies, grooming: Synergies, other_walking: Synergi
             verdict(walked < 0, groomed > 0),
         ),
     ]
-
-
-def _of_different_synergies(walking: Synergies, grooming: Synergies, control: Synergies) -> Claim:
-    across, within = (compare_synergies(walking, x)["cosines"] for x in (grooming, control))
-    listed = [", ".join(f"{x:.2f}" for x in cosines) for cosines in (across, within)]
-    return Claim(
-        "Walking and grooming use different synergies.",
-        f"The best pairs have cosines of {listed[0]}. With other walking they are {listed[1]}.",
-        "One is under 0.9, and none is with other walking",
-        verdict(True, min(within) >= 0.9) if min(across) < 0.9 else "differs",
-    )
 
 
 def _trochanter_correlation(activity: Series) -> float:
@@ -142,7 +138,7 @@ def of_ablation(compared: Mapping[str, Any], minutes: float) -> list[Claim]:
     """`compared` is what the ablation gives for one task, and `minutes` the mean of its runs."""
     own = compared["variants"][_BOTH]
     late, idle = own["late"], own["no_excitation"]
-    every = f"It is {{}} than each other leg, at a corrected p under {ALPHA}"
+    worst = _of_ranking("Armature alone ends worst.", compared, "late", _BARE, -1)
     return [
         Claim(
             "PPO learns to walk the leg through its muscles.",
@@ -155,44 +151,23 @@ def of_ablation(compared: Mapping[str, Any], minutes: float) -> list[Claim]:
             f"{minutes:.1f} minutes on one core for {own['steps'][-1] / 1e6:.2g} million, with our "
             "tuned PPO.",
         ),
-        _of_early_learning(compared, every.format("higher")),
-        Claim(
-            "Damping with stiffness ends best.",
-            f"Over the last fifth: {_means(compared, 'late')}.",
-            every.format("higher"),
-            _stands_out(compared["tests"]["late"], _BOTH, +1),
-        ),
-        Claim(
-            "Armature alone ends worst.",
-            "The same scores.",
-            every.format("lower"),
-            _stands_out(compared["tests"]["late"], _BARE, -1),
-        ),
+        _of_ranking("Damping with stiffness learns fastest.", compared, "early", _BOTH, +1),
+        _of_ranking("Damping with stiffness ends best.", compared, "late", _BOTH, +1),
+        replace(worst, here="The same scores."),
     ]
 
 
-def _of_early_learning(compared: Mapping[str, Any], rule: str) -> Claim:
-    paper = "Damping with stiffness learns fastest."
-    if "early" not in compared["tests"]:
-        return Claim(paper, "No run was scored in the first fifth of training.", rule)
-    ours = f"Over the first fifth of training: {_means(compared, 'early')}."
-    return Claim(paper, ours, rule, _stands_out(compared["tests"]["early"], _BOTH, +1))
-
-
-def _means(compared: Mapping[str, Any], measure: str) -> str:
-    return ", ".join(f"{leg} {x[measure]['mean']:.3f}" for leg, x in compared["variants"].items())
-
-
-def _stands_out(tests: list[Mapping[str, Any]], leg: str, side: int) -> Verdict:
-    """A leg that clearly passes it on that side refutes the claim, whatever the others do."""
+def _of_ranking(paper: str, compared: Mapping[str, Any], stage: str, leg: str, side: int) -> Claim:
+    """A leg that clearly passes `leg` on that side refutes the claim, whatever the others do."""
+    way = "higher" if side > 0 else "lower"
+    rule = f"It is {way} than each other leg, at a corrected p under {ALPHA}"
+    if stage not in compared["tests"]:
+        return Claim(paper, f"No run was scored in {_STAGES[stage]}.", rule)
     clear = []
-    for test in tests:
+    for test in compared["tests"][stage]:
         if leg in (test["first"], test["second"]):
             lead = side * test["effect"] * (1 if test["first"] == leg else -1)
             clear.append(np.sign(lead) if test["p_holm"] < ALPHA else 0)
-    return "differs" if min(clear) < 0 else verdict(*(x > 0 for x in clear))
-
-
-def to_table(claims: list[Claim]) -> str:
-    rows = ((x.paper, x.here, x.rule or "–", x.verdict) for x in claims)
-    return table(("The paper", "Here", "It agrees if", "Verdict"), rows)
+    found: Verdict = "differs" if min(clear) < 0 else verdict(*(x > 0 for x in clear))
+    means = ", ".join(f"{k} {x[stage]['mean']:.3f}" for k, x in compared["variants"].items())
+    return Claim(paper, f"Over {_STAGES[stage]}: {means}.", rule, found)

@@ -10,6 +10,7 @@ import numpy as np
 import flyleg_envs
 from flyleg_envs import biomech
 from flyleg_envs.files import PathLike, output_folder, write_text
+from flyleg_envs.markdown import table
 from flyleg_envs.motion.clip import Clip
 from flyleg_envs.motion.clip_file import write_clip
 from flyleg_envs.motion.download import fetch
@@ -17,7 +18,7 @@ from flyleg_envs.motion.importer import import_recording
 from flyleg_envs.motion.library import RECORDING, RECORDING_FPS, load_clip
 from flyleg_envs.paper import claims
 from flyleg_envs.paper.claims import Claim
-from flyleg_envs.plots.activity import synergy_figure
+from flyleg_envs.plots.biomech import synergy_figure
 from flyleg_envs.plots.recording import plot_import
 from flyleg_envs.plots.saving import save_figure
 from flyleg_envs.training.folder import RunFolder
@@ -34,7 +35,7 @@ arXiv:2509.06426, in our words. The rules are ours. "In part" means that some of
 that no other leg clearly wins.
 {warning}
 {table}
-- Walking is the paper's clip. It released no grooming, so that is frames {first}:{last} of
+- Walking is the paper's clip. It released no grooming, so that is frames {frames[0]}:{frames[1]} of
   SeqIKPy's recording, whose behaviour is model-labelled.
 - Calibration starts from the paper's muscles, and includes the passive joint properties. Its
   parameters are fitted, so following the fitted clips does not validate them.
@@ -110,10 +111,16 @@ def _reproduce(folder: Path, quick: bool) -> Reproduction:
     _say(5, "running the ablation")
     found += _ablate(budget, folder / "ablation")
 
-    facts: dict[str, Any] = {"flag": " --quick" * quick, "warning": _QUICK * quick}
-    facts |= {"version": flyleg_envs.__version__, "table": claims.to_table(found)}
-    facts["reserves"] = ", ".join(f"{x.reserve_percent:.0f}% in {k}" for k, x in activities.items())
-    page = _PAGE.format(first=_GROOMING[0], last=_GROOMING[1], seeds=budget.seeds, **facts)
+    rows = ((x.paper, x.here, x.rule or "–", x.verdict) for x in found)
+    page = _PAGE.format(
+        flag=" --quick" * quick,
+        version=flyleg_envs.__version__,
+        warning=_QUICK * quick,
+        table=table(("The paper", "Here", "It agrees if", "Verdict"), rows),
+        frames=_GROOMING,
+        reserves=", ".join(f"{x.reserve_percent:.0f}% in {k}" for k, x in activities.items()),
+        seeds=budget.seeds,
+    )
     return Reproduction(found, write_text(folder / "claims.md", page))
 
 
