@@ -173,7 +173,7 @@ def _ground(
         if source.stance:
             own = [read_stance(source.stance, clock, origin, f"{leg} stance") for leg in LEGS]
             chance = np.column_stack(own).astype(float)
-        body = Body.of(limb, motion, chance, share)
+        body = Body.of(limb, motion, claws, chance, share)
         check_support(claws, body.stance)
         return body, share
     claw = reference.landmarks[:, limb.landmarks.claw]

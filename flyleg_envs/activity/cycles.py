@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Sequence
+from operator import methodcaller
 
 import numpy as np
 
@@ -93,8 +94,9 @@ def _rates(estimates: Sequence[Estimate], show: bool) -> tuple[list[Neuron], lis
     with mjcf_file(estimates[0].report["model"]) as model:
         stage = MotorNeurons(load_limb(model))
         legs, sizes = prefixes(stage.limb), dict(zip(stage.names, stage.sizes, strict=True))
+        plain = methodcaller("removeprefix", legs[0])
         neurons = [
-            Neuron(*(x.removeprefix(legs[0]) for x in (name, pool, lead)), float(sizes[name]))
+            Neuron(plain(name), plain(pool), plain(lead), float(sizes[name]))
             for (pool, own), lead in zip(stage.pools.items(), stage.inputs, strict=True)
             for name in sorted(own, key=lambda x: sizes[x])
             if name.startswith(legs[0])

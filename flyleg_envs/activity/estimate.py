@@ -3,7 +3,7 @@
 import json
 import zipfile
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from itertools import compress, product
 from pathlib import Path
 from typing import Any
@@ -144,7 +144,7 @@ class Estimate:
                 own = zip(names, values.T, strict=True)
                 columns |= {f"{name} {suffix}": x for name, x in own if name not in self.unrecorded}
         columns |= {"landmark error (µm)": self.error_um, **dict(self._contact_columns())}
-        arrays: Any = {name: x for name, x in vars(self).items() if isinstance(x, np.ndarray)}
+        arrays: Any = {name: x for name in _ARRAYS if (x := getattr(self, name)) is not None}
         with output_folder(folder):
             files = writable_files(folder, **RESULT)
             with together():
@@ -179,11 +179,14 @@ class Estimate:
             if report["format"] not in (1, FORMAT):
                 raise ValueError(f"it has format {report['format']}, which needs a later release")
             with np.load(folder / REPEATS) as arrays:
-                return cls(report, **arrays)
+                return cls(report, **{name: arrays[name] for name in _ARRAYS if name in arrays})
         except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
             raise ValueError(
                 f"{folder} holds no readable result ({error}). Make it with `flyleg infer`."
             ) from None
+
+
+_ARRAYS = [field.name for field in fields(Estimate)[1:]]
 
 
 def title(report: Mapping[str, Any]) -> str:

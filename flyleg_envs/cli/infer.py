@@ -62,7 +62,8 @@ def _infer(options: Namespace) -> Report:
         options.out = Path(f"{Path(options.bouts or options.recordings[0]).stem}-collocation")
     with output_folder(options.out):
         estimates = estimate_bouts(**given(options, estimate_bouts, import_recording))
-        files = each("Drawing", lambda x: _write_extras(*x, options), [*estimates.items()], 1, True)
+        folders = list(estimates)
+        files = each("Drawing", lambda x: _write_extras(estimates[x], x, options), folders, 1, True)
     if len(estimates) == 1 and not options.bouts:
         report = next(iter(estimates.values())).report
         text = f"{table(_muscle_rows(report['muscles']))}\n\n{table(_fit_rows(report))}"
@@ -77,7 +78,7 @@ def _infer(options: Namespace) -> Report:
     return Report({"bouts": bouts, "warnings": warnings}, table(rows), {"folder": options.out})
 
 
-def _write_extras(folder: Path, estimate: "Estimate", options: Namespace) -> dict[str, Path]:
+def _write_extras(estimate: "Estimate", folder: Path, options: Namespace) -> dict[str, Path]:
     """Write the figure and any rates, and return all that a user would open."""
     from flyleg_envs.activity.estimate import RATES, REPORT, TABLE
     from flyleg_envs.plots.estimates import estimate_figure

@@ -14,7 +14,7 @@ from flyleg_envs.activity.fitting.collocation import Collocation
 from flyleg_envs.activity.fitting.repeats import PROOF, Assumptions
 from flyleg_envs.model.contacts import pairs
 from flyleg_envs.model.limb import CONTROL_DT, Limb
-from flyleg_envs.motion.clip import Reference
+from flyleg_envs.motion.clip import Clip
 
 # The force on a foreleg in stance, in µN forward, outward and up, is this times (1, x, y), with its
 # claw at x and y mm from the coxa. It is a linear fit to what `Body` finds in the training clips.
@@ -81,7 +81,9 @@ class Body(_Ground):
     friction: float
 
     @classmethod
-    def of(cls, fly: Limb, motion: Reference, chance: np.ndarray, share: float) -> "Body":
+    def of(
+        cls, fly: Limb, motion: Clip, claws: np.ndarray, chance: np.ndarray, share: float
+    ) -> "Body":
         model, data, frames = fly.model, mujoco.MjData(fly.model), len(motion)
         centres, momenta = np.empty((frames, 3)), np.empty((frames, 2, 3))
         mass = model.body_subtreemass[0]
@@ -96,7 +98,6 @@ class Body(_Ground):
         needed[:, 0] -= mass * model.opt.gravity
         turn = Rotation.from_quat(motion.qpos[:, 3:7], scalar_first=True)
         heading = Rotation.from_euler("z", turn.as_euler("ZYX")[:, :1]).as_matrix()
-        claws = motion.landmarks[:, [fly.landmarks.index(x) for x in fly.claws]]
         return cls(
             chance,
             axes=heading.mT @ turn.as_matrix(),
