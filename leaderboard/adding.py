@@ -135,13 +135,14 @@ def add(
         )
     inputs = data_inputs(scored_id, changes) | task_inputs(scored_id)
     _refuse_stale_rivals(board, scored_id, changes, inputs)
-    content = {key: first[key] for key in Entry.__struct_fields__ if key in first} | {"seeds": []}
+    content = {key: first[key] for key in Entry.__struct_fields__ if key in first}
     content |= {"format": 2, "model_sha256": model_hash(scored_id, changes), "inputs": inputs}
 
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".", dir=folder.parent) as scratch:
         draft = Path(scratch, name)
         policies = {}
+        content["seeds"] = []
         for x in facts:
             path = draft / file_name(x["seed"], evidence)
             if path.exists():

@@ -101,6 +101,8 @@ def test_entries_are_ranked_within_one_id_and_observation():
             "score is",
         ),
         (lambda x: x["seeds"][0]["result"].update(joint_rmse_deg=1), "joint_rmse_deg is"),
+        (lambda x: x["seeds"][0]["result"].update(luck=1), "its figures should be"),
+        (lambda x: x["seeds"][0].update(episodes=[0.1, 0.2]), "not have the scores that"),
         (lambda x: x["seeds"].append(x["seeds"][0]), "given twice"),
         (lambda x: x["seeds"][0].update(seed=4), "no file"),
         (lambda x: x.update(extra_obs=[]), "the entry says"),

@@ -80,6 +80,14 @@ def test_an_ablation_from_before_there_was_a_precision_goes_on_in_double(flyleg)
     assert "has other settings: precision is double" in said
 
 
+def test_a_leg_that_is_no_longer_asked_for_still_fixes_the_settings(flyleg):
+    plant_finished_runs([*TINY, TWO])
+    said = flyleg("ablate", *TINY, "variants=[ArmatureStiffness]", "steps=600", fails=True)
+    assert "Armature/seed0/config.yaml has other settings: steps is 512" in said
+    said = json.loads(flyleg("ablate", *TINY, "variants=[Armature]", "--json"))
+    assert list(said["clips"]["walk"]["variants"]) == ["Armature"]
+
+
 def test_the_optimal_score_is_given_where_it_applies(flyleg, monkeypatch):
     quick = partial(optimize, iterations=8, engine="mujoco")
     monkeypatch.setattr("flyleg_envs.training.sweeps.ablation.optimize", quick)
