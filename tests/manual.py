@@ -111,12 +111,12 @@ def commands(*words):
 def options(command, beyond=None):
     """A command's options, without those that it has in common with the command `beyond`."""
     parsers = subcommands(make_parser())
-    known = {x.help for x in parsers[beyond]._actions} if beyond else set()
+    known = {x.dest for x in parsers[beyond]._actions} - {"model", "out"} if beyond else set()
+    parsers[command].format_help()  # which adds the defaults
     rows = []
     for action in parsers[command]._actions:
-        is_listed = action.dest not in ("help", "json") and action.help not in known
-        if action.option_strings and is_listed:
-            value = action.metavar or "/".join(action.choices or ())
+        if action.option_strings and action.dest not in {"help", "json", *known}:
+            value = action.metavar or " or ".join(action.choices or ())
             usage = f"{action.option_strings[-1]} {value}".strip()
             rows.append((f"`{usage}`", sentence(action.help)))
     return table(("Option", "Meaning"), rows)

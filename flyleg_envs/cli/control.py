@@ -51,37 +51,41 @@ def _add_simulate(commands: Commands) -> None:
     summary = "Drive named muscles or motor neurons, with no training."
     parser = add_command(commands, "simulate", summary, _simulate, "control:simulate")
     add = parser.add_argument
-    add("--model", help="a name or an MJCF")
+    add("--model", help="a shipped model's name, or an MJCF")
     drives: dict[str, Any] = {"type": _drive, "nargs": "+", "action": "extend", "default": []}
-    add("--constant", metavar="MUSCLE=LEVEL", help="a level from 0 to 1", **drives)
-    add("--pulse", metavar="MUSCLE=LEVEL,START,WIDTH[,PERIOD]", help="times are in s", **drives)
-    add("--table", metavar="FILE", help="a CSV or .sto with time and a column a muscle")
+    add("--constant", metavar="MUSCLE=LEVEL", help="a steady excitation, from 0 to 1", **drives)
+    add("--pulse", metavar="MUSCLE=LEVEL,START,WIDTH[,PERIOD]", help="pulses, timed in s", **drives)
+    add(
+        "--table", metavar="FILE", help="a table of excitations: time, and a column for each muscle"
+    )
     spikes, rates = (parser.add_mutually_exclusive_group().add_argument for _ in range(2))
-    spikes("--spike", metavar="NEURON=TIME[,TIME...]", help="times are in s", **drives)
-    spikes("--spike-table", dest="spikes", metavar="FILE", help="neuron and time, a row a spike")
-    steady = "steady or in pulses"
+    spikes("--spike", metavar="NEURON=TIME[,TIME...]", help="spike times, in s", **drives)
+    spikes("--spike-table", dest="spikes", metavar="FILE", help="a table of spike times")
+    steady = "a firing rate, steady or in pulses"
     rates("--rate", metavar="NEURON=HZ[,START,WIDTH[,PERIOD]]", help=steady, **drives)
-    rates("--rate-table", dest="rates", metavar="FILE", help="time, and a column of Hz a neuron")
+    rates("--rate-table", dest="rates", metavar="FILE", help="a table of firing rates in Hz")
     add("--neurons", metavar="FILE", help="a table of motor neurons (default: the model's)")
-    add("--network", metavar="FILE", help="a table of pre, post, synapses and sign, in the loop")
+    add("--network", metavar="FILE", help="a network to run in the loop, as a table of edges")
     add("--cells", metavar="FILE", help="a table that gives the network's cells our names")
-    add("--gain", type=float, help="the network's, for each synapse (default: 0.01)")
-    longest = "default: the table's, or 0.2 beyond any last spike"
+    add("--gain", type=float, help="the weight of one of its synapses (default: 0.01)")
+    longest = "the time to simulate (default: the table's, or 0.2 beyond any last spike)"
     add("--duration", type=float, metavar="S", help=longest)
-    add("--settle", type=float, metavar="S", help="to hang at rest first")
+    add("--settle", type=float, metavar="S", help="the time for which it first rests")
     pairs: dict[str, Any] = {"type": setting, "action": Collect}
-    add("--pose", nargs="+", metavar="JOINT=RAD", help="the angles at time 0", **pairs)
+    add("--pose", nargs="+", metavar="JOINT=RAD", help="angles held until time 0", **pairs)
     held = "joints that never move, `all`, or `others` for all but a probed or moved one"
     add("--hold", nargs="+", action="extend", metavar="JOINT", help=held)
-    probe = "a force probe, and any of its joint, distance_mm, stiffness_n_per_m, mass_mg and "
-    add("--probe", nargs="*", metavar="NAME=VALUE", help=probe + "drag_kg_per_s", **pairs)
+    probe = (
+        "attach a force probe; it may have another joint, distance_mm, stiffness_n_per_m, mass_mg "
+    )
+    add("--probe", nargs="*", metavar="NAME=VALUE", help=probe + "or drag_kg_per_s", **pairs)
     motions = parser.add_mutually_exclusive_group().add_argument
-    motions("--ramp", type=_drive, metavar="JOINT=RAD,START,RISE[,HOLD]", help="imposed; in s")
-    motions("--sine", type=_drive, metavar="JOINT=RAD,HZ", help="imposed on the joint")
-    add("--seed", type=int, help="for random perturbations")
-    properties = "perturbations, armature, damping, stiffness, strength or tausmooth"
+    motions("--ramp", type=_drive, metavar="JOINT=RAD,START,RISE[,HOLD]", help="impose a ramp")
+    motions("--sine", type=_drive, metavar="JOINT=RAD,HZ", help="impose a sine wave")
+    add("--seed", type=int, help="the seed of random perturbations")
+    properties = "set perturbations, armature, damping, stiffness, strength or tausmooth"
     add_arguments_option(parser, properties)
-    add_output(parser, "--out", "FOLDER", "for the table, the figure and the video")
+    add_output(parser, "--out", "FOLDER", "where to write a table, a figure and a video")
 
 
 def _add_lesion(commands: Commands) -> None:
@@ -196,7 +200,8 @@ def _lesion(options: argparse.Namespace) -> Report:
         with together():
             save_lesions(lesions, files["table"])
             save_figure(lesion_figure(lesions), files["figure"])
-    rows = [("silenced", "score", "worst joint"), ("none", f"{lesions['score']:.3f}", "")]
+    worst = "worst joint" if lesions["rmse_deg"] else ""
+    rows = [("silenced", "score", worst), ("none", f"{lesions['score']:.3f}", "")]
     for name, figures in (lesions["muscles"] | lesions["neurons"]).items():
         added = figures["added_rmse_deg"]
         joint = max(added, key=added.__getitem__, default=None)

@@ -25,9 +25,9 @@ def register(commands: Commands) -> None:
         "SeqIKPy, Spotlight or JARVIS, or in NWB, .trc or CSV; or joint angles from SeqIKPy or "
         "NeuroMechFly, or in .mot, .sto or CSV",
     )
-    add_output(parser, "--out", "CLIP.csv", "clip to write, or one for each bout", required=True)
+    add_output(parser, "--out", "CLIP.csv", "the clip, or the bouts' prefix", required=True)
     add_output(parser, "--figure", "FILE", "also draw it: PNG, PDF or SVG")
-    parser.add_argument("--model", help=f"name or MJCF, or fly (default: {DEFAULT_MODEL})")
+    parser.add_argument("--model", help=f"the model whose angles to fit (default: {DEFAULT_MODEL})")
     add_recording_options(parser)
 
 
@@ -35,8 +35,8 @@ def add_recording_options(parser: argparse.ArgumentParser, *more_legs: str) -> N
     """The options of any command that reads a recording."""
     group = parser.add_argument_group("the recording")
     add = group.add_argument
-    add("--fps", type=float, metavar="N", help="frame rate, if the file has none or a wrong one")
-    add("--leg", choices=("left", "right", *more_legs), help="which foreleg")
+    add("--fps", type=float, metavar="N", help="the frame rate, which overrides the file's")
+    add("--leg", choices=("left", "right", *more_legs), help="the foreleg to take")
     add("--frames", type=_span, metavar="START:END", help="rows to take, from 0, END left out")
     add(
         "--map",
@@ -54,16 +54,20 @@ def add_recording_options(parser: argparse.ArgumentParser, *more_legs: str) -> N
     )
     unit = group.add_mutually_exclusive_group().add_argument
     unit("--degrees", action="store_const", const=True, help="the angles are in degrees")
-    unit("--radians", action="store_const", const=False, dest="degrees", help="or in radians")
-    add("--lowpass", type=float, metavar="HZ", help="cutoff; 0 for none (default: by the noise)")
+    unit("--radians", action="store_const", const=False, dest="degrees", help="they are in radians")
+    add(
+        "--lowpass",
+        type=float,
+        metavar="HZ",
+        help="the filter's cutoff; 0 for none (default: by the noise)",
+    )
     add("--max-gap", type=float, metavar="S", help="fill gaps up to this long, even by a guess")
-    add("--min-score", type=float, metavar="P", help="take less certain keypoints as missing")
+    add("--min-score", type=float, metavar="P", help="drop keypoints with a lower confidence")
     add("--first-side", choices=("left", "right"), help="the side of DeepFly3D's first 19 points")
     add(
         "--order",
         choices=("yaw,pitch,roll", "roll,yaw,pitch"),
-        metavar="A,B,C",
-        help="of the coxa's rotations in SeqIKPy's or NeuroMechFly's angles, as in roll,yaw,pitch",
+        help="the order of the coxa's rotations in SeqIKPy's or NeuroMechFly's angles",
     )
 
 

@@ -22,19 +22,24 @@ def register(commands: Commands) -> None:
     add = parser.add_argument
     files = "files that `flyleg import` reads, or clips' names"
     add("recordings", nargs="*", metavar="RECORDING", help=files)
-    add("--model", help="a name, an anatomy table or an MJCF; fly for six legs")
-    add_output(parser, "--out", "FOLDER", "for the results (default: RECORDING-collocation)")
-    add("--format", choices=FIGURE_FORMATS, default="png", help="of the figures")
-    add("--repeats", type=int, metavar="N", help="for the bands and the verdicts; 0 for none")
-    share = "of the weight, borne in stance; 0 for none (default: a walking leg's, or a fly's all)"
+    add("--model", help="a shipped leg, an anatomy table or an MJCF; fly for six legs")
+    add_output(parser, "--out", "FOLDER", "where to write (default: RECORDING-collocation)")
+    add("--format", choices=FIGURE_FORMATS, default="png", help="the figures' format")
+    add(
+        "--repeats",
+        type=int,
+        metavar="N",
+        help="predictions that make the bands; 0 for none",
+    )
+    share = "the share of body weight borne in stance; 0 for none (default: 0.29; six legs, 1)"
     add("--load", type=float, nargs="?", metavar="SHARE", help=share)
-    add("--stance", metavar="FILE", help="time, and stance as 1 or 0 (default: by the claw)")
-    add("--noise", type=float, metavar="UM", help="of the keypoints (default: measured, or 10)")
+    add("--stance", metavar="FILE", help="a table of time and stance (default: inferred)")
+    add("--noise", type=float, metavar="UM", help="the keypoints' error (default: estimated)")
     add_measured_options(parser, "--measured")
     add("--rates", action="store_true", help="also write motor neurons' firing rates")
     add("--bouts", metavar="FILE", help="a CSV with recording, fly, group, leg, frames and so on")
-    add("--fly", metavar="NAME", help="for `flyleg cycles` (default: each recording is another)")
-    add("--group", metavar="NAME", help="for `flyleg cycles`, such as walking")
+    add("--fly", metavar="NAME", help="the animal (default: each recording is another)")
+    add("--group", metavar="NAME", help="the group for `flyleg cycles`, such as walking")
     add("--workers", type=int, metavar="N", help="processes (default: one for each core)")
     jobs = "use SLURM, with jobs=N and submitit's parameters, such as slurm_partition=cpu"
     add("--slurm", nargs="*", type=setting, action=Collect, metavar="NAME=VALUE", help=jobs)
@@ -48,7 +53,7 @@ def register(commands: Commands) -> None:
     add("--by", metavar="stance|JOINT", help=starts)
     add("--paired", action="store_true", help="a fly's name in two groups is one animal")
     add_output(parser, "--out", "FOLDER", "for the tables and the figures", required=True)
-    add("--format", choices=FIGURE_FORMATS, default="png", help="of the figures")
+    add("--format", choices=FIGURE_FORMATS, default="png", help="the figures' format")
 
 
 def _infer(options: Namespace) -> Report:

@@ -92,7 +92,7 @@ def _add_window(parser: Parser) -> None:
 def add_measured_options(parser: Parser, name: str) -> None:
     add = parser.add_argument
     add(name, metavar="ACTIVITY", help="EMG or calcium: a table of time and a column a muscle")
-    add("--delay", type=float, metavar="S", help="by which that signal lags activation")
+    add("--delay", type=float, metavar="S", help="the lag of that signal behind activation")
 
 
 def _add_markers(parser: Parser) -> None:
