@@ -82,9 +82,8 @@ def calibration_figure(calibration: "Calibration") -> Figure:
     populations, clips = calibration.populations, calibration.report["clips"]
     figure = page.new(7 * math.ceil(len(populations) / 3))
     above, below = page.stacked(figure, 4, 3)
-    fronts = page.panels(
-        above, list(populations), 3, *(f"relative error on {x}" for x in clips[:2])
-    )
+    first, second = (f"relative error on {clip}" for clip in clips[:2])
+    fronts = page.panels(above, list(populations), 3, first, second)
     falls = page.panels(below, list(populations), 3, "generation", "the chosen one's error")
     for population, upper, lower in zip(populations.values(), fronts, falls, strict=True):
         errors, kept = population.errors[:, :2], population.kept()
@@ -175,7 +174,7 @@ def timing_figure(result: Mapping[str, Any]) -> Figure:
     title = f"The mean cycle, from a maximum of {result['cycle_joint']}"
     figure = page.new(1.3 + 2 * math.ceil(len(muscles) / 3), title)
     titles = [f"{name}\n{'agrees' if x['agrees'] else 'differs'}" for name, x in muscles.items()]
-    grid = page.panels(figure, titles, 3, "phase (cycles)", "level")
+    grid = page.panels(figure, titles, 3, "phase (cycles)", "activity (0–1)")
     for index, (axes, figures) in enumerate(zip(grid, muscles.values(), strict=True)):
         for kind, color in ("predicted", BLUE), ("measured", ORANGE):
             levels = result["cycle_averages"][kind][index]

@@ -30,9 +30,9 @@ def simulation_figure(simulation: Simulation) -> Figure:
     targets = {x: y for x, y in simulation.targets.items() if x not in simulation.resting}
     traces = _traces(simulation, targets)
     trains = {x: 1000 * simulation.spikes[x] for x in targets if len(simulation.spikes[x])}
-    rows = [max(len(names), 7) for names, _ in traces.values()]
+    rows = [max(len(names), 9) for names, _ in traces.values()]
     rows += [np.clip(len(trains), 5, _MOST_LABELS) + 1] * bool(trains)
-    heights = 3.8, 0.6 + page.LINE * (sum(rows) + len(rows))
+    heights = 4, 0.6 + page.LINE * (sum(rows) + len(rows))
     figure = page.new(sum(heights), muscles=simulation.limb.muscles)
     upper, lower = page.stacked(figure, *heights)
     clock = ScalarMappable(Normalize(0, 1000 * simulation.time[-1]), "viridis")
@@ -47,7 +47,7 @@ def simulation_figure(simulation: Simulation) -> Figure:
             for k, line in enumerate(lines):
                 line.set_color(page.colors(len(muscles))[muscles.index(own[k])])
                 line.set(ls=_DASHES[own[:k].count(own[k]) % len(_DASHES)], drawstyle="steps-post")
-        axes.set_ylabel(page.wrapped(label, 16))
+        axes.set_ylabel(label)
         if names:
             axes.legend(lines, names, loc="center left", bbox_to_anchor=(1, 0.5))
     if trains:
@@ -97,7 +97,8 @@ def _draw_path(figure: SubFigure, simulation: Simulation, clock: ScalarMappable)
     for name, color in zip(limb.claws, page.colors(len(limb.claws)), strict=True):
         stood = simulation.landmarks[simulation.ground[name][:, 2] > 0, limb.landmarks.index(name)]
         axes.plot(*stood[:, :2].T, ".", color=color, markersize=3)
-    axes.scatter(*simulation.qpos[:, :2].T, 6, clock.to_rgba(1000 * simulation.time))
+    x, y = simulation.qpos[:, :2].T
+    axes.scatter(x, y, s=6, c=clock.to_rgba(1000 * simulation.time))
     axes.set(xlabel="x (mm)", ylabel="y (mm)", title="The body and its footprints, from above")
     axes.set_aspect("equal", "datalim")
 
@@ -114,7 +115,7 @@ def _draw_poses(figure: SubFigure, simulation: Simulation, clock: ScalarMappable
             color = clock.to_rgba(1000 * simulation.time[step])
             axes.plot(*lines[step][:, [across, 2]].T, "o-", color=color, markersize=3)
         axes.set(xlabel=f"{'xy'[across]} (mm)", aspect="equal", adjustable="datalim")
-    views[0].legend()
+    page.add_legend(figure)
 
 
 def _draw_raster(axes: Axes, trains: Mapping[str, np.ndarray], targets: Mapping[str, str]) -> None:

@@ -73,7 +73,7 @@ def _seen(limb: Limb, qpos: np.ndarray, view: np.ndarray) -> Sketch:
 
 def _draw_whole(axes: Axes, limb: Limb, sketch: Sketch) -> None:
     """With its muscles in the colours of the videos."""
-    points, act = sketch.bones, np.array(["tibia_flex" in x.lower() for x in limb.muscles], float)
+    points, act = sketch.bones, np.array(["tibia_flexor" in x for x in limb.muscles], float)
     axes.add_patch(Ellipse((0.3, 0.25), 1.5, 0.85, color=BONE, alpha=0.15, linewidth=0))
     axes.text(0.45, 0.5, "thorax (fixed)", ha="center")
     axes.plot(*points.T, color=BONE, linewidth=18, alpha=0.5, solid_capstyle="round")

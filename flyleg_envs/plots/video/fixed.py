@@ -39,8 +39,9 @@ class FixedPictures(Pictures):
 
         self._order = sorted(range(len(self.limb.muscles)), key=place)
         self._close = self._panel(_CLOSE, self._close_view)
-        self._close.set_title("The muscles, close up", pad=7)
-        page.scale_bar(self._close, self._close_view.width, "upper left")
+        self._close.set_title("The muscles, close up", loc="right", pad=7)
+        bar = page.scale_bar(self._close, self._close_view.width)
+        bar.set_bbox_to_anchor((0, 1), self._close.transAxes)  # above, where no muscle crosses it
         traces = self._draw_traces()
         self._names, self._leads = traces.get_yticklabels(), {}
         to_view = self._close.transData.inverted()
@@ -75,8 +76,8 @@ class FixedPictures(Pictures):
         bones = view.flat(sketch.bones).T
         yield from axes.plot(*bones, color=BONE, alpha=0.25, lw=20, solid_capstyle="round")
         muscles = LineCollection([view.flat(x) for x in paths.values()], lw=2.4, capstyle="round")
-        muscles.set_color(muscle_colors(self.act[step])[list(paths)])
-        muscles.set_path_effects([withStroke(linewidth=4, foreground="white")])
+        outline = withStroke(linewidth=4, foreground="white")
+        muscles.set(color=muscle_colors(self.act[step])[list(paths)], path_effects=[outline])
         yield axes.add_collection(muscles, autolim=False)
         leaders = [[view.flat(midpoint(x)), *self._leads[muscle]] for muscle, x in paths.items()]
         lines = LineCollection(leaders, colors="0.6", lw=0.6, clip_on=False)
