@@ -31,7 +31,7 @@ DOCUMENTED = {
     "vector": FlyLegVectorEnv,
     "tracking": Tracking,
 }
-GENERATED = re.compile(r"<!-- (.+?) -->\n\n(?:\|.*\n)*")
+GENERATED = re.compile(r"<!-- (.+?) -->\n\n(?:\|.*\n)*\n?")
 
 
 def table(header, rows):
@@ -145,7 +145,7 @@ def muscles():
 def with_tables(text):
     def generate(found):
         name, *words = found[1].split()
-        return f"<!-- {found[1]} -->\n\n{globals()[name](*words)}"
+        return f"<!-- {found[1]} -->\n\n{globals()[name](*words)}\n"
 
     return GENERATED.sub(generate, text)
 

@@ -1,5 +1,5 @@
 # @package _global_
-# Learns from the gradient of the reward through the physics. docs/gradients.md has the reasons.
+# Learns from the gradient of the reward through the physics. docs/gradients.md explains it.
 checkpoints: 6  # each takes as long as many updates
 algo:
   name: gradient
