@@ -70,6 +70,12 @@ def small(*overrides):
     return Sb3Learner(compose_run([*SMALL, *overrides]))
 
 
+def test_the_actors_inputs_go_to_the_device_of_its_weights_and_are_not_saved():
+    networks = small("++algo.critic_sees_clip=true").agent.policy.mlp_extractor.to("meta")
+    assert [x.device.type for x in networks.buffers()] == ["meta"]
+    assert networks.state_dict().keys() == dict(networks.named_parameters()).keys()
+
+
 def test_the_curve_gets_the_reward_itself_and_not_its_power():
     def first_rewards(power):
         seen = []

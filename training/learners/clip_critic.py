@@ -27,7 +27,7 @@ class _Networks(nn.Module):
         super().__init__()
         sizes, unit, seen = policy.net_arch, policy.activation_fn, policy.actor_inputs
         actor, critic = (sizes["pi"], sizes["vf"]) if isinstance(sizes, dict) else (sizes, sizes)
-        self._seen = torch.tensor(seen)
+        self._seen = nn.Buffer(torch.tensor(seen), persistent=False)  # to move with the weights
         self.policy_net = nn.Sequential(*create_mlp(len(seen), -1, actor, unit))
         self.value_net = nn.Sequential(*create_mlp(policy.features_dim, -1, critic, unit))
         self.latent_dim_pi, self.latent_dim_vf = actor[-1], critic[-1]
