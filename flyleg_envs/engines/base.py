@@ -141,6 +141,7 @@ class Engine(ABC):
 
     def set_state(self, state: Mapping[str, np.ndarray]) -> None:
         """Go back to a state from `get_state`. Call `forward` next, to update the results."""
+        state = {"contact_force": np.zeros(3), **state}  # which release 0.2.0 did not keep
         for name in _STATE:
             getattr(self, name)[:] = self.device.array(state[name])
 

@@ -62,6 +62,16 @@ def test_no_state_outlives_an_episode_and_all_of_it_is_saved(front, tag, feature
 
 
 @pytest.mark.parametrize("front", FRONTS)
+def test_a_state_from_before_contact_forces_were_kept_goes_on(front):
+    env = FRONTS[front]().unwrapped
+    env.reset(seed=0)
+    state, later = env.get_state(), steps(env, ACTIONS[:2])
+    del state.physics["contact_force"]
+    env.set_state(state)
+    np.testing.assert_array_equal(steps(env, ACTIONS[:2]), later)
+
+
+@pytest.mark.parametrize("front", FRONTS)
 @pytest.mark.parametrize("perturbations", [[], [p.Randomize(0.3)]])
 def test_an_edit_of_the_model_counts_in_every_later_episode(front, perturbations):
     env = FRONTS[front](perturbations=perturbations)
