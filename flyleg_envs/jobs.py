@@ -144,7 +144,7 @@ class _Local:
 
     def start(self, jobs: Sequence[Job], at_once: int, cores: int) -> None:
         self._waiting += jobs
-        shared = iter(self._waiting), cores
+        shared = iter(self._waiting), cores  # one for all threads, which ends when `stop` clears it
         for _ in jobs[:at_once]:
             self._threads.append(threading.Thread(target=self._hand_out, args=shared, daemon=True))
             self._threads[-1].start()

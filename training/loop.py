@@ -1,7 +1,4 @@
-"""The training loop: its budget, its checkpoints, and what it needs of an algorithm.
-
-Stable-Baselines3's own `load` unpickles, and so can run code. `torch.load` here cannot.
-"""
+"""The training loop: its budget, its checkpoints, and what it needs of an algorithm."""
 
 import math
 import time
@@ -159,6 +156,7 @@ def load_state(path: Path, learner: Learner) -> dict[str, Any]:
         with zipfile.ZipFile(path) as archive:  # PyTorch does not look at the checksums
             if archive.testzip():
                 raise ValueError("a checksum is wrong")
+        # Stable-Baselines3's own `load` unpickles, and so can run code. This cannot.
         state = torch.load(path, map_location="cpu", weights_only=True)
         if state["format"] != _FORMAT:
             raise ValueError(f"its format is {state['format']}, so it needs a later flyleg-envs")

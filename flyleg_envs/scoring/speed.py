@@ -57,12 +57,9 @@ class Timing:
     @property
     def choice(self) -> dict[str, Any]:
         """The arguments that choose its engine."""
-        on_gpu = {} if self.engine in ENGINES else {"engine": "compiled", "device": self.engine}
-        return {
-            "engine": self.engine,
-            "threads": self.threads,
-            "precision": self.precision,
-        } | on_gpu
+        choice = {"engine": self.engine, "threads": self.threads, "precision": self.precision}
+        on_gpu = {"engine": "compiled", "device": self.engine}
+        return choice if self.engine in ENGINES else choice | on_gpu
 
 
 @declared

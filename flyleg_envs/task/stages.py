@@ -24,8 +24,7 @@ _DTYPES = {float: "float", int: "int64", bool: "bool"}
 
 
 class Stages:
-    """It allocates the members' arrays as tracing finds their shapes, so trace `start`,
-    `first_look` and `arrive` in that order, before the others.
+    """Tracing allocates the members' arrays, so trace `start`, `first_look` and `arrive` first.
 
     With `autoreset`, a step leaves out the members that are `over`, and makes them the engine's
     `chosen`, which are those that `start` and `first_look` work on.
