@@ -42,7 +42,7 @@ def plot_result(result: "Result", out: PathLike | None = None) -> Figure:
         table, (quantity, behind) = result[name], _SECTIONS[name]
         scale, unit = (180 / np.pi, "°") if table.unit == "rad" else (1, table.unit or "0–1")
         part.suptitle(name.replace("_", " ").capitalize(), x=0.005, ha="left", weight="bold")
-        grid = page.panels(part, table.columns, 3, "time (s)", f"{quantity} ({unit})")
+        grid = page.panels(part, table.columns, 3, "time (s)", f"{quantity}\n({unit})")
         for axes, column in zip(grid, table.columns, strict=True):
             for shown, color in (behind, ORANGE), (name, BLUE):
                 if shown in result.tables:
@@ -128,12 +128,12 @@ def synergy_figure(found: Mapping[str, "Synergies"]) -> Figure:
     for upper, lower, (name, synergies) in zip(parts[::2], parts[1::2], found.items(), strict=True):
         count, activity = len(synergies.weights), synergies.activity
         upper.suptitle(name, x=0.005, ha="left", weight="bold")
-        titles = [f"Synergy {k + 1}" for k in range(count)]
-        grid = page.panels(upper, titles, count, "weight (0–1)", sharey=True)
+        upper.supxlabel("weight (0–1) in each synergy", size=10)
+        grid = page.panels(upper, [str(k + 1) for k in range(count)], count, sharey=True)
         courses, variance = lower.subplots(1, 2, width_ratios=(3, 2))
         for k, color in enumerate(page.colors(count)):
             grid[k].barh(range(len(activity.columns)), synergies.weights[k], color=color)
-            courses.plot(activity.time, synergies.courses[:, k], color=color, label=titles[k])
+            courses.plot(activity.time, synergies.courses[:, k], c=color, label=f"synergy {k + 1}")
         page.name_rows(grid[0], activity.columns)
         courses.set(title="Time courses", xlabel="time (s)", ylabel="level, as in the activity")
         for key, shares in synergies.variance.items():
@@ -173,7 +173,7 @@ def timing_figure(result: Mapping[str, Any]) -> Figure:
     muscles = result["muscles"]
     title = f"The mean cycle, from a maximum of {result['cycle_joint']}"
     figure = page.new(1.3 + 2 * math.ceil(len(muscles) / 3), title)
-    titles = [f"{name}\n{'agrees' if x['agrees'] else 'differs'}" for name, x in muscles.items()]
+    titles = [f"{name}: {'agrees' if x['agrees'] else 'differs'}" for name, x in muscles.items()]
     grid = page.panels(figure, titles, 3, "phase (cycles)", "activity (0–1)")
     for index, (axes, figures) in enumerate(zip(grid, muscles.values(), strict=True)):
         for kind, color in ("predicted", BLUE), ("measured", ORANGE):

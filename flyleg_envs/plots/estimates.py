@@ -21,6 +21,7 @@ from flyleg_envs.plots import page
 _SIZES = ScalarMappable(Normalize(0, 1.3), "plasma")  # which leaves out its palest
 _BAND = "{}–{}% of repeats".format(*PERCENTILES)
 _PHASE = "phase (share of the cycle)"
+_UNJUDGED = "No muscle has a verdict."
 _LEAST_TOP = 0.05  # so that a quiet muscle looks quiet
 _MOST_NAMED = 4  # recordings, in a figure's caption
 
@@ -42,9 +43,10 @@ def estimate_figure(estimate: Estimate) -> Figure:
         text.set_y(inches / height)
     *grid, reserve = page.panels(figure, titles, 2, "time in the bout (s)", order="F")
     error = grid.pop(half)
-    for axes, (band, index, verdict, stance) in zip(grid, shown.values(), strict=True):
+    for axes, (name, (band, index, verdict, stance)) in zip(grid, shown.items(), strict=True):
+        axes.title.set_text(name)  # on one line, or "not" could be parted from "determined"
         _trace(axes, time, band, index, verdict, page.BLUE)
-        page.shade(axes, time, stance, color=page.PALE)
+        page.shade(axes, time, stance, color=page.PALE, lw=0)
         limits = min(axes.dataLim.y0, 0), max(1.05 * axes.dataLim.y1, _LEAST_TOP)
         axes.set(ylabel="activation" if verdict else "force (µN)", xlim=(0, time[-1]), ylim=limits)
     error.plot(time, estimate.error_um, color="black", lw=1)
@@ -81,25 +83,26 @@ def cycles_figure(averages: CycleAverages) -> Figure:
     """A panel for each muscle, with a trace for each group. Thin lines are single flies."""
     muscles, groups = averages.muscles, averages.groups
     height = 1.3 + 0.35 * len(groups) + 1.5 * math.ceil(len(muscles) / 3)
-    figure = page.new(height, f"Predicted activation over a cycle, model {averages.model}", muscles)
+    figure = _new(averages, height, "activation over a cycle")
     (part,) = page.stacked(figure, 1)  # so that the legend stays clear of the figure's note
     grid, keys = page.panels(part, muscles, 3, _PHASE, "activation (0–1)", sharex=True), {}
+    gap = min(0.05, 0.25 / len(groups))  # between the bars of stance, as a share of a panel
     for number, (name, group) in enumerate(groups.items()):
         color = page.colors(len(groups))[number]
         band, judged = group.band, group.verdicts(muscles).values()
-        standing, top = group.stance.mean(axis=0) > 0.5, 1 - 0.05 * number
+        standing, top = group.stance.mean(axis=0) > 0.5, 1 - gap * number
         for index, (axes, verdict) in enumerate(zip(grid, judged, strict=True)):
             if len(group.flies) > 1 and muscles[index] not in group.unrecorded:
                 axes.plot(PHASES, group.by_fly[..., index].T, color=color, lw=0.4, alpha=0.7)
             _trace(axes, PHASES, band, index, verdict, color, number)
-            page.shade(axes, PHASES, standing, top - 0.03, top, color=color)
+            page.shade(axes, PHASES, standing, top - 0.6 * gap, top, color=color)
         keys[_caption(name, group)] = Line2D([], [], color=color)
     for axes in grid:
-        top = max((1.05 + 0.06 * len(groups)) * axes.dataLim.y1, _LEAST_TOP)
+        top = max((1.05 + 1.2 * gap * len(groups)) * axes.dataLim.y1, _LEAST_TOP)
         axes.set(xlim=(0, 1), ylim=(0, top))
     notes = (
         f"Band: {_BAND}." if averages.repeats else "One prediction, with no band.",
-        "Dashed: not determined." if averages.repeats >= FEWEST else "No muscle has a verdict.",
+        "Dashed: not determined." if averages.repeats >= FEWEST else _UNJUDGED,
         "Thin: one fly." * any(len(x.flies) > 1 for x in groups.values()),
         "Bar: stance, and swing elsewhere." * any(x.stance.any() for x in groups.values()),
     )
@@ -111,9 +114,9 @@ def cycles_figure(averages: CycleAverages) -> Figure:
 def neurons_figure(averages: CycleAverages) -> Figure:
     """For each group, a panel for each pool, with its neurons' rates coloured by size."""
     pools, groups = list(dict.fromkeys(x.recruited_with for x in averages.neurons)), averages.groups
-    key = "Grey: stance. Dashed: its muscle is not determined."
+    key = "Dashed: its muscle is not determined." if averages.repeats >= FEWEST else _UNJUDGED
     heights = [1.5 + 1.4 * math.ceil(len(pools) / 3)] * len(groups)
-    figure = page.new(sum(heights), f"Predicted firing rates, model {averages.model}. {key}")
+    figure = _new(averages, sum(heights), "firing rates", f". Grey: stance. {key}")
     for part, (name, group) in zip(page.stacked(figure, *heights), groups.items(), strict=True):
         part.suptitle(_caption(name, group), size=10)
         judged = group.verdicts(averages.muscles).items()
@@ -125,9 +128,14 @@ def neurons_figure(averages: CycleAverages) -> Figure:
             _draw_pool(axes, own, doubted)
             page.shade(axes, PHASES, group.stance.mean(axis=0) > 0.5, color=page.PALE)
         grid[0].set(xlim=(0, 1), ylim=(0, None))
-        place: Any = {"ax": grid, "location": "bottom", "fraction": 0.012, "pad": 0.01}
+        place: Any = {"ax": grid, "location": "bottom", "fraction": 0.13 / heights[0], "pad": 0.01}
         part.colorbar(_SIZES, label="size, as a share of a fast unit's", **place).ax.set_xlim(0, 1)
     return figure
+
+
+def _new(averages: CycleAverages, height: float, shown: str, key: str = "") -> Figure:
+    muscles = [x.prefixed(name) for x in averages.groups.values() for name in averages.muscles]
+    return page.new(height, f"Predicted {shown}, model {averages.model}{key}", muscles)
 
 
 def _draw_pool(axes: Axes, rates: list[tuple[Neuron, np.ndarray]], doubted: set[str]) -> None:
@@ -140,7 +148,7 @@ def _draw_pool(axes: Axes, rates: list[tuple[Neuron, np.ndarray]], doubted: set[
         axes.plot(PHASES, rate, line, color=_SIZES.to_rgba(np.array(neuron.size)), **style)
     if axes.get_legend_handles_labels()[0]:
         axes.legend(loc="upper left")
-    axes.set_title(" and ".join(pools) + ": no claw" * bool(np.isnan(rate).any()))
+    axes.set_title(page.wrapped(" and ".join(pools) + ": no claw" * bool(np.isnan(rate).any()), 40))
 
 
 def _caption(name: str, group: Group) -> str:
@@ -163,7 +171,7 @@ def _trace(
     """One column of a band. A muscle has a `verdict`, and a force has none."""
     if verdict and verdict["mean"] is None:
         place: Any = {"ha": "center", "transform": axes.transAxes}
-        axes.text(0.5, 0.6 - row / 7, "not determined: no claw", color=color, **place)
+        axes.text(0.5, 0.6 - row % 5 / 7, "not determined: no claw", color=color, **place)
         return
     median, low, high = (edge[:, index] for edge in band)
     is_doubted = verdict and verdict["verdict"] == "not determined"

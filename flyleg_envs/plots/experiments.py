@@ -154,5 +154,6 @@ def lesion_figure(lesions: Mapping[str, Any]) -> Figure:
     bars.barh(range(len(muscles)), [x["score_lost"] for x in muscles.values()], color=page.ORANGE)
     bars.set_xlabel(f"score lost,\nof {lesions['score']:.3f}")
     bars.tick_params("x", labelrotation=90)
+    bars.xaxis.set_major_formatter("{x:g}")  # since a common factor would lie under the label
     page.name_rows(grid, list(muscles))
     return figure

@@ -26,6 +26,7 @@ _LETTERS = 14  # about as many as fit in an inch of a legend
 styled = rc_context(
     {
         "text.parse_math": False,
+        "axes.formatter.use_mathtext": False,  # or a matplotlibrc could put raw TeX on the ticks
         "axes.titlesize": 10,
         "axes.spines.top": False,
         "axes.spines.right": False,
@@ -72,7 +73,7 @@ def panels(
     for axes in spare:
         axes.remove()
     for axes, title in zip(used, titles, strict=True):
-        axes.set_title(title, y=1)
+        axes.set_title(wrapped(title, 120 // shape[1]), y=1)
     for axes in grid[:, 0]:
         axes.set_ylabel(ylabel)
     for column in grid.T:
@@ -113,7 +114,8 @@ def shade(
     edges = np.r_[x[0], (x[1:] + x[:-1]) / 2, x[-1]]
     spans = [(start, end - start) for start, end in edges[runs(on)]]
     across = axes.get_xaxis_transform()
-    axes.broken_barh(spans, (low, high - low), transform=across, lw=0.5, zorder=0.5, **style)
+    style.setdefault("lw", 0.5)  # so that one frame among thousands still shows
+    axes.broken_barh(spans, (low, high - low), transform=across, zorder=0.5, **style)
 
 
 def plain_log(axis: Axis, *multiples: float) -> None:

@@ -21,7 +21,7 @@ def benchmark_figure(aggregate: Aggregate, title: str) -> Figure:
     """A row for each task with a dot for each training seed, and one for each suite."""
     figure = Figure((5.5, 1.7 + 0.3 * len(aggregate.parts)), layout="constrained")
     axes = figure.subplots()
-    mean = f"mean, with its 95% interval over {aggregate.covers}"
+    mean = page.wrapped(f"mean, with its 95% interval over {aggregate.covers}", 70)
     for row, (name, part) in enumerate(aggregate.parts.items()):
         axes.fill_between(part.interval, row - 0.2, row + 0.2, color=ORANGE, alpha=0.4, lw=0)
         axes.plot(part.score, row, "|", color=ORANGE, ms=14, mew=1.5, label=mean)
@@ -32,7 +32,8 @@ def benchmark_figure(aggregate: Aggregate, title: str) -> Figure:
     for anchor in 0, 1:
         axes.axvline(anchor, color="gray", linestyle=":", lw=1, zorder=0)
     page.name_rows(axes, list(aggregate.parts))
-    axes.set(title=title, xlabel="Normalised score (0: no excitation, 1: reference)")
+    axes.set_title(page.wrapped(title, 50))
+    axes.set_xlabel("Normalised score (0: no excitation, 1: reference)")
     page.add_legend(figure)
     return figure
 
@@ -62,8 +63,8 @@ def ablation_figure(results: Mapping[str, Any]) -> Figure:
             for level, dashes in (variant["no_excitation"], ":"), (variant["optimal"], "--"):
                 if level is not None:
                     axes.axhline(level, color=ink, linestyle=dashes, linewidth=1.2)
-        seeds = sorted({x["seeds"] for x in result["variants"].values()})
-        axes.set(title=f"{title}, {' or '.join(map(str, seeds))} seeds", xmargin=0)
+        seeds = map(str, sorted({x["seeds"] for x in result["variants"].values()}))
+        axes.set(title=page.wrapped(f"{title}, {' or '.join(seeds)} seeds", 36), xmargin=0)
     if min(min(x["curve"]["low"]) for x in variants) >= 0:
         grid[0].set_ylim(bottom=0)
     page.add_legend(figure, keys)
@@ -75,9 +76,7 @@ def growth_figure(growths: Mapping[str, Any]) -> Figure:
     """Two rows for each task and a column for each measure of `sweeps.comparison.growth`."""
     results = [found for by_measure in growths.values() for found in by_measure.values()]
     names = list(dict.fromkeys(name for found in results for name in found["benefits"]))
-    inks = page.colors(1 + len(names))[
-        1:
-    ]  # which gives damping and stiffness their variants' colours
+    inks = page.colors(1 + len(names))[1:]  # so damping and stiffness have their variants' colours
     key = "Means with 95% intervals over seeds. The numbers are corrected p values."
     figure = page.new(0.5 + 6.2 * len(growths), key)
     columns = max(map(len, growths.values()))
@@ -89,7 +88,7 @@ def growth_figure(growths: Mapping[str, Any]) -> Figure:
         for above, below, (measure, found) in zip(
             upper, lower, growths[clip].items(), strict=False
         ):
-            above.set_title(f"{clip}: {measure.replace('_', ' ')}")
+            above.set_title(page.wrapped(f"{clip}: {measure.replace('_', ' ')}", _LETTERS))
             for name, benefit in found["benefits"].items():
                 number = names.index(name)
                 shift = (number - (len(names) - 1) / 2) / (len(names) + 1)
