@@ -19,7 +19,7 @@ _REPLACED = f"{EARLIER}/*-{'[0-9a-f]' * 8}"  # and not all of a folder that a us
 
 
 def gather(results: Sequence[PathLike | Estimate]) -> tuple[list[Estimate], list[str]]:
-    """Each bout once for its group, and notes on those that were given twice."""
+    """Each bout once for its group, and notes on any that are repeated or out of date."""
     given: list[Estimate] = []
     for result in results:
         given += [result] if isinstance(result, Estimate) else _opened(Path(result).expanduser())
@@ -36,6 +36,11 @@ def gather(results: Sequence[PathLike | Estimate]) -> tuple[list[Estimate], list
             earlier.append(estimate)
             kept.append(estimate)
     check_spelling("group", [x.report["group"] for x in kept])
+    if 0 < (old := sum("model_ids" not in x.report for x in kept)) < len(kept):
+        notes.append(
+            f"{old} of {len(kept)} bouts are from release 0.2.0, whose predictions differ, so they "
+            "cannot be compared with the rest. Give `flyleg infer` again for them."
+        )
     return kept, notes
 
 
@@ -88,7 +93,8 @@ def _bout_folders(folder: Path, seen: set[Path]) -> Iterator[Path]:
         if path.name == UNFINISHED and path.is_dir():
             raise ValueError(
                 f"{path} is from a `flyleg infer` that has not ended, so bouts may be missing or "
-                "out of date. Let it end, give it again, or delete that folder."
+                "out of date. Let it end, or give it again. If that folder stays, it is left from "
+                "other options or another release: delete it."
             )
         if path.is_dir() and not path.match(_REPLACED):
             yield from _bout_folders(path, seen)

@@ -122,7 +122,7 @@ def test_results_that_would_be_counted_wrongly_are_refused():
         with pytest.raises(ValueError, match=cause):
             average_cycles(["o", other])
     Path("o/unfinished").mkdir()
-    with pytest.raises(ValueError, match="has not ended"):
+    with pytest.raises(ValueError, match=r"has not ended.*another release: delete it"):
         average_cycles("o")
     second.report["frames"] = [first.report["frames"][1], 800]
     both = average_cycles([first, second])
@@ -131,6 +131,13 @@ def test_results_that_would_be_counted_wrongly_are_refused():
     second.report.update(frames=first.report["frames"], key="with a load")
     with pytest.raises(ValueError, match="one bout twice, with other options"):
         average_cycles([first, second])
+
+
+def test_results_of_two_releases_are_not_compared_without_a_note():
+    old, new = planted("x", "a", 0.1), planted("y", "b", 0.2)
+    new.report["model_ids"] = ["its content"]
+    assert "1 of 2 bouts are from release 0.2.0" in average_cycles([old, new]).notes[0]
+    assert not any("0.2.0" in note for note in average_cycles([new]).notes)
 
 
 def test_links_are_followed_once_and_a_broken_one_is_refused():
