@@ -14,7 +14,7 @@ from flyleg_envs.motion.steps import find_steps, mean_phase
 from flyleg_envs.plots.gait import headings
 from tests.processes import FLYLEG, python, run
 from tests.task.own_tasks import REACH
-from tests.test_docs import CHECKOUT, blocks, commands
+from tests.test_docs import CHECKOUT, blocks, check_without_running, commands
 
 SCRIPT = [FLYLEG[0], "-P", *FLYLEG[1:]]  # as the installed command, which ignores its folder
 
@@ -33,6 +33,8 @@ def follow(name, *more, changes=()):
     if saved := re.search(r"Save this as `(.+?)`", page.read_text(encoding="utf-8")):
         Path(saved[1]).write_text(scripts.pop(0), encoding="utf-8")
     said = [python("\n".join([*scripts, *more])).stdout] if scripts else []
+    for words in (x for language, block in found if language == "console" for x in commands(block)):
+        check_without_running(words)
     lines = [words for language, block in found if language == "sh" for words in commands(block)]
     return said + [run([*SCRIPT, *words]).stdout for words in lines]
 
@@ -47,7 +49,7 @@ def test_the_fly_trains_and_a_weakened_muscle_slows_it():
     changes = [
         ("out=runs/walk", "out=runs/walk steps=12288 checkpoints=1 report=false"),
         ('load_policy("runs/walk"', 'load_policy("ppo"'),
-        ("lesion runs/walk", "lesion ppo --env FlyWalk-v0"),
+        ("lesion runs/walk", "lesion ppo"),
     ]
     ends = "print(*(x.get_xdata()[-1] for x in axes.lines))"
     whole, half, quarter, none = map(float, follow("walk", ends, changes=changes)[0].split())

@@ -71,6 +71,7 @@ class Loop:
     def run(self) -> None:
         """Train to the end of the budget. A signal saves, and raises `KeyboardInterrupt`."""
         with progress("Training", 1.0) as self._show, deferred_signals() as self._signals:
+            self._show(0.0, "starting, which may first compile")
             if not self.curve:
                 self._checkpoint(0.0)
             if self.curve[-1]["done"] < 1:

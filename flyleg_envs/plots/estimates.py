@@ -56,6 +56,7 @@ def estimate_figure(estimate: Estimate) -> Figure:
         axes.set(ylabel=unit, xlim=(0, time[-1]), ylim=(0, None))
     keys: Any = {"median" if report["repeats"] else "one prediction": Line2D([], [], c=page.BLUE)}
     if report["repeats"]:
+        keys["median, if not determined"] = Line2D([], [], c=page.BLUE, ls="--")
         keys[_BAND] = Patch(color=page.BLUE, alpha=0.25, lw=0)
     if estimate.stance.any():
         keys["stance (white is swing)"] = Patch(color=page.PALE)

@@ -151,9 +151,9 @@ def lesion_figure(lesions: Mapping[str, Any]) -> Figure:
             ink = "white" if abs(x) > 0.6 * most else "black"
             grid.text(column, row, f"{x:+.1f}", ha="center", va="center", color=ink)
         grid.set_xticks(range(len(joints)), joints, rotation=90, size=9)
+        bars.tick_params("x", labelrotation=90)  # beside the grid they have little room
     bars.barh(range(len(muscles)), [x["score_lost"] for x in muscles.values()], color=page.ORANGE)
-    bars.set_xlabel(f"score lost,\nof {lesions['score']:.3f}")
-    bars.tick_params("x", labelrotation=90)
+    bars.set_xlabel(f"score lost\n(intact: {lesions['score']:.3f})")
     bars.xaxis.set_major_formatter("{x:g}")  # since a common factor would lie under the label
     page.name_rows(grid, list(muscles))
     return figure

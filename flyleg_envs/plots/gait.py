@@ -29,7 +29,7 @@ _BIN, _LEAST_IN_BIN = 2.5, 5  # mm/s, and steps
 
 @page.styled
 def gait_figure(rollout: Rollout, title: str) -> Figure:
-    """The first episode over time, and the steps of all episodes against their speed."""
+    """The filmed episode over time, and the steps of all episodes against their speed."""
     limb, (leg, _) = rollout.setup.limb, rollout.steps()
     claws, force = of_claws(limb, leg.landmarks, leg.contact_force)
     steps = find_steps(claws, force[..., 2] > 0, leg.qpos, np.nonzero(rollout.played)[0])
@@ -74,7 +74,7 @@ def draw_stance(axes: Axes, limb: Limb, time_ms: np.ndarray, touching: np.ndarra
 
 
 def _draw_episode(part: SubFigure, rollout: Rollout) -> None:
-    limb, (leg, episode) = rollout.setup.limb, rollout.steps(0)
+    limb, (leg, episode) = rollout.setup.limb, rollout.steps(rollout.shown)
     time_ms, heading = 1000 * CONTROL_DT * np.arange(1, len(leg.qpos) + 1), headings(leg.qpos)
     ahead = np.c_[np.cos(heading), np.sin(heading)]
     _, force = of_claws(limb, leg.landmarks, leg.contact_force)
@@ -82,7 +82,7 @@ def _draw_episode(part: SubFigure, rollout: Rollout) -> None:
     speed.plot(time_ms, np.vecdot(leg.qvel[:, :2], ahead), color=ORANGE)
     if hasattr(episode, "speed"):
         speed.plot(time_ms, episode.speed, "k:", label="commanded speed")
-    speed.set(ylabel="forward speed\n(mm/s)", title="The first episode")
+    speed.set(ylabel="forward speed\n(mm/s)", title="The filmed episode")
     draw_stance(stance, limb, time_ms, force[..., 2] > 0)
     stance.set_ylabel("on the ground")
     for name, color, own in zip(limb.claws, claw_colors(limb), force.swapaxes(0, 1), strict=True):

@@ -107,6 +107,15 @@ class Rollout:
     def _lengths(self) -> np.ndarray:
         return _scored_steps(self.setup, self.played.sum(axis=1))
 
+    @property
+    def shown(self) -> int:
+        """The episode for a report: the first, or of a free body the one of median travel."""
+        if not self.setup.limb.is_free:
+            return 0
+        places, last = self.leg.qpos[..., :2], self.played.sum(axis=1) - 1
+        travel = np.linalg.norm(places[np.arange(len(last)), last] - places[:, 0], axis=1)
+        return int(np.argsort(travel, kind="stable")[len(travel) // 2])
+
     def steps(self, episode: int | None = None) -> tuple[Leg, Episode]:
         """The steps that were played, of one episode or of all, along one axis."""
         at = self.played if episode is None else (episode, self.played[episode])

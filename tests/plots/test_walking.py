@@ -13,6 +13,7 @@ from flyleg_envs.model.limb import load_limb
 from flyleg_envs.plots.gait import gait_figure
 from flyleg_envs.plots.video.sketch import Sketch
 from flyleg_envs.plots.video.walking import WalkingPictures
+from flyleg_envs.scoring.rollout import Rollout
 from tests.motion.test_steps import gait
 
 FLY = load_limb("fly")
@@ -80,8 +81,19 @@ def figure_of(claws, touching, body):
     leg.contact_force = np.zeros((frames, len(FLY.contacts), 3))
     leg.contact_force[:, on_claws, 2] = touching
     rollout = SimpleNamespace(setup=SimpleNamespace(limb=FLY), played=np.ones((1, frames), bool))
+    rollout.shown = 0
     rollout.steps = lambda *_: (leg, SimpleNamespace(speed=np.full(frames, 12.0)))
     return gait_figure(rollout, "planted")
+
+
+def test_a_report_shows_the_episode_of_median_travel():
+    """The first scored episode of FlyWalk-v0 turns on the spot, which looks like a failure."""
+    played, qpos = np.ones((3, 4), bool), np.zeros((3, 4, len(POSE)))
+    qpos[..., 1] = 5 + np.outer([0.1, 9, 2], range(4))
+    leg, setup = SimpleNamespace(qpos=qpos), SimpleNamespace(limb=FLY)
+    assert Rollout(setup, None, None, played, None, None, {}, leg, None).shown == 2
+    played[1, 1:] = False  # it fell at once, and what follows means nothing
+    assert Rollout(setup, None, None, played, None, None, {}, leg, None).shown == 0
 
 
 def test_the_figure_gives_a_planted_waves_figures():
