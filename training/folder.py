@@ -12,21 +12,14 @@ from typing import Any, Literal, TypeVar
 import msgspec
 from filelock import FileLock, Timeout
 
+from flyleg_envs import __version__
 from flyleg_envs.files import PathLike, write_text
 from flyleg_envs.scoring.policies import RUN_POLICY
 
 Row = dict[str, float]
 _Stored = TypeVar("_Stored")
 
-_PACKAGES = (
-    "flyleg-envs",
-    "mujoco",
-    "gymnasium",
-    "numpy",
-    "llvmlite",
-    "torch",
-    "stable-baselines3",
-)
+_PACKAGES = ("mujoco", "gymnasium", "numpy", "llvmlite", "torch", "stable-baselines3")
 
 
 class Summary(msgspec.Struct, kw_only=True):
@@ -112,7 +105,9 @@ def read_stored(path: Path, decode: Callable[..., Any], kind: type[_Stored]) -> 
 
 
 def versions() -> dict[str, str]:
-    return {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}
+    """Our own is the code's, since an editable install's metadata goes stale with each pull."""
+    own = {"python": platform.python_version(), "flyleg-envs": __version__}
+    return own | {name: version(name) for name in _PACKAGES}
 
 
 def processor() -> str:

@@ -17,7 +17,9 @@ from flyleg_envs import Clip, biomech, leaderboard, load_clip
 from flyleg_envs.activity import Estimate
 from flyleg_envs.cli import make_parser
 from flyleg_envs.model.anatomy import load_anatomy
+from flyleg_envs.training.folder import versions
 from flyleg_envs.training.run import resume
+from tests.processes import FLYLEG, run
 from tests.release.write_stored import arguments, examples, flags
 from tests.test_docs import CHECKOUT, run_examples
 
@@ -79,7 +81,7 @@ def test_the_changelog_has_an_upgrade_step_for_what_has_ended():
 def test_no_command_or_flag_has_gone(release):
     now, released = flags(make_parser()), stored_json(release, "flags.json")
     gone = {name: set(released[name]) - set(now[name]) for name in released.keys() - ENDED_COMMANDS}
-    assert {name: x for name, x in gone.items() if x} == ENDED_FLAGS
+    assert [name for name, x in gone.items() if x - ENDED_FLAGS.get(name, set())] == []
 
 
 def has_changed(release, page):
@@ -95,6 +97,13 @@ def test_the_released_examples_run(release, page, flyleg, request):
         released = [(language, block.replace(old, new)) for language, block in released]
     kept = [x for x in released if not any(words in x[1] for words in ENDED_EXAMPLES)]
     run_examples(page, kept, flyleg, request)
+
+
+def test_the_version_is_released_and_recorded_everywhere():
+    version = flyleg_envs.__version__
+    assert versions()["flyleg-envs"] == version == RELEASES[-1]
+    assert f"version: {version}\n" in (CHECKOUT / "CITATION.cff").read_text(encoding="utf-8")
+    assert f"## {version}\n" in (CHECKOUT / "CHANGELOG.md").read_text(encoding="utf-8")
 
 
 @each_release
@@ -128,15 +137,15 @@ def test_an_onnx_entry_of_the_benchmark_verifies(stored):
 
 
 @pytest.mark.parametrize(
-    ("release", "run"), [(x.parent.name, x.name) for x in sorted(HERE.glob("*/unfinished-*"))]
+    ("release", "folder"), [(x.parent.name, x.name) for x in sorted(HERE.glob("*/unfinished-*"))]
 )
-def test_an_unfinished_run_goes_on_from_where_it_stopped(stored, run):
-    steps = {"ppo": 4096, "sac": 512, "gradient": 6400}[run.removeprefix("unfinished-")]
-    before = rows(f"{run}/curve.csv")
-    after = rows(resume(run) / "curve.csv")
+def test_an_unfinished_run_goes_on_from_where_it_stopped(stored, folder):
+    steps = {"ppo": 4096, "sac": 512, "gradient": 6400}[folder.removeprefix("unfinished-")]
+    before = rows(f"{folder}/curve.csv")
+    after = rows(resume(folder) / "curve.csv")
     np.testing.assert_array_equal(after[:2], before)
     assert after[:, 0].tolist() == [steps * quarter / 4 for quarter in range(5)]
-    assert json.loads(Path(run, "run.json").read_text())["result"]["score"] > 0.1
+    assert json.loads(Path(folder, "run.json").read_text())["result"]["score"] > 0.1
 
 
 @each_release
@@ -150,10 +159,17 @@ def test_synergy_weights_open(stored):
 
 
 @since_the_second
-def test_a_folder_of_activity_opens(stored):
+def test_a_folder_of_activity_opens(stored, release):
     estimate, table = Estimate.open("activity"), rows("activity/activity.csv")
+    muscles = 16 if release == "0.2.0" else 20
     assert estimate.activations.shape[0] == 3
-    np.testing.assert_allclose(estimate.band.median, table[:, 1 : 1 + 16], atol=1e-6)
+    np.testing.assert_allclose(estimate.band.median, table[:, 1 : 1 + muscles], atol=1e-6)
+
+
+@since_the_second
+def test_an_entry_of_a_users_own_task_verifies(stored):
+    words = [*FLYLEG, "leaderboard", "verify", "--board", "own-task/board"]
+    assert "tiny" in run(words, FLYLEG_TASKS="own-task/stored_lift.py").stdout
 
 
 @each_release

@@ -113,7 +113,7 @@ class Lift(flyleg_envs.Task):
 
 def learn(env_id, arguments, seed, steps, folder):
     for done in 0, steps // 10, steps:
-        yield done, lambda observation: np.full(15, 0.1 * seed)
+        yield done, lambda observation: np.full(20, 0.1 * seed)
 
 
 flyleg_envs.register("StoredLift-v0", Lift)
@@ -162,7 +162,9 @@ def write_files():
         Path("calibration", rebuilt).unlink()
     write_benchmark_entry()
     write_own_task(Path("own-task"))
-    activity.estimate_bouts(["clip.csv"], "activity", repeats=2, workers=1)
+    stepping = load_clip("clean-tethered-2700-left", "foreleg")
+    cut = Clip(stepping.time[:25], stepping.qpos[:25], joints=stepping.joints)
+    activity.estimate_bouts([cut], "activity", repeats=2, workers=1)  # a file would leave its path
     for lock in Path().rglob(".lock"):
         lock.unlink()
 
