@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 from gymnasium.spaces import flatdim
 
-from flyleg_envs import __version__
+import flyleg_envs
 from flyleg_envs.envs.registry import DEFAULT_ID, IDS, OWN_IDS, plain_id
 from flyleg_envs.files import PathLike
 from flyleg_envs.files.provenance import digest
@@ -197,7 +197,7 @@ def _seed(facts: _Facts, path: Path, rollout: Rollout, as_run: bool) -> Seed:
 
 def _read(source: PathLike, index: int, env_id: str | None, arguments: dict[str, Any]) -> _Facts:
     facts: _Facts = {"seed": index, "hardware": processor()}
-    facts["version"] = __version__
+    facts["version"] = flyleg_envs.__version__
     if source in BLIND:
         env_id = env_id or DEFAULT_ID
         policy: SavedPolicy = _blind(str(source), env_id, arguments)

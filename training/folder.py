@@ -12,7 +12,7 @@ from typing import Any, Literal, TypeVar
 import msgspec
 from filelock import FileLock, Timeout
 
-from flyleg_envs import __version__
+import flyleg_envs
 from flyleg_envs.files import PathLike, write_text
 from flyleg_envs.scoring.policies import RUN_POLICY
 
@@ -106,7 +106,7 @@ def read_stored(path: Path, decode: Callable[..., Any], kind: type[_Stored]) -> 
 
 def versions() -> dict[str, str]:
     """Our own is the code's, since an editable install's metadata goes stale with each pull."""
-    own = {"python": platform.python_version(), "flyleg-envs": __version__}
+    own = {"python": platform.python_version(), "flyleg-envs": flyleg_envs.__version__}
     return own | {name: version(name) for name in _PACKAGES}
 
 
