@@ -46,8 +46,9 @@ def rows(path):
 
 def test_the_fly_trains_and_a_weakened_muscle_slows_it():
     """The shipped policy, which is that run's first seed, stands in for four minutes' training."""
+    tiny = "steps=12288 checkpoints=1 report=false +env.arguments.max_episode_steps=10"
     changes = [
-        ("out=runs/walk", "out=runs/walk steps=12288 checkpoints=1 report=false"),
+        ("out=runs/walk", f"out=runs/walk {tiny}"),
         ('load_policy("runs/walk"', 'load_policy("ppo"'),
         ("lesion runs/walk", "lesion ppo"),
     ]

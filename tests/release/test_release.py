@@ -84,15 +84,18 @@ def test_no_command_or_flag_has_gone(release):
     assert [name for name, x in gone.items() if x - ENDED_FLAGS.get(name, set())] == []
 
 
-def has_changed(release, page):
-    """A page that still starts with its released examples has them run by the manual's tests."""
-    released = stored_json(release, "examples.json")[page]
-    return [list(x) for x in examples(CHECKOUT).get(page, [])[: len(released)]] != released
+def is_run_later(release, page, blocks):
+    """Whether a later release or today's manual has all these blocks, so that they run once."""
+    later = [stored_json(x, "examples.json") for x in RELEASES[RELEASES.index(release) + 1 :]]
+    written = [[tuple(x) for x in pages.get(page, [])] for pages in (*later, examples(CHECKOUT))]
+    return any(set(blocks) <= set(version) for version in written)
 
 
-@pytest.mark.parametrize(("release", "page"), [x for x in keys("examples.json") if has_changed(*x)])
+@pytest.mark.parametrize(("release", "page"), keys("examples.json"))
 def test_the_released_examples_run(release, page, flyleg, request):
-    released = stored_json(release, "examples.json")[page]
+    released = [tuple(x) for x in stored_json(release, "examples.json")[page]]
+    if is_run_later(release, page, [x for x in released if x[0] in ("python", "sh")]):
+        released = [x for x in released if x[0] == "console"]
     for old, new in UPGRADES.items():
         released = [(language, block.replace(old, new)) for language, block in released]
     kept = [x for x in released if not any(words in x[1] for words in ENDED_EXAMPLES)]
