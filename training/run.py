@@ -150,7 +150,7 @@ def _finish(folder: RunFolder, config: RunConfig) -> None:
 
             title = f"{config.algo.name} on {config.env.id}"
             columns = {key: [row[key] for row in curve] for key in curve[0]}
-            columns["kept"] = [chosen["steps"]]
+            columns["kept"] = [row["steps"] == chosen["steps"] for row in curve]
             report = write_report(rollout, folder.path, title, columns)
         summary = folder.read_summary()
         summary.steps, summary.seconds = int(curve[-1]["steps"]), curve[-1]["seconds"]

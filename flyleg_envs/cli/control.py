@@ -77,8 +77,9 @@ def _add_simulate(commands: Commands) -> None:
     add("--hold", nargs="+", action="extend", metavar="JOINT", help=held)
     probe = (
         "attach a force probe; it may have another joint, distance_mm, stiffness_n_per_m, mass_mg "
+        "or drag_kg_per_s"
     )
-    add("--probe", nargs="*", metavar="NAME=VALUE", help=probe + "or drag_kg_per_s", **pairs)
+    add("--probe", nargs="*", metavar="NAME=VALUE", help=probe, **pairs)
     motions = parser.add_mutually_exclusive_group().add_argument
     motions("--ramp", type=_drive, metavar="JOINT=RAD,START,RISE[,HOLD]", help="impose a ramp")
     motions("--sine", type=_drive, metavar="JOINT=RAD,HZ", help="impose a sine wave")
@@ -200,8 +201,8 @@ def _lesion(options: argparse.Namespace) -> Report:
         with together():
             save_lesions(lesions, files["table"])
             save_figure(lesion_figure(lesions), files["figure"])
-    worst = "worst joint" if lesions["rmse_deg"] else ""
-    rows = [("silenced", "score", worst), ("none", f"{lesions['score']:.3f}", "")]
+    heading = "worst joint" if lesions["rmse_deg"] else ""
+    rows = [("silenced", "score", heading), ("none", f"{lesions['score']:.3f}", "")]
     for name, figures in (lesions["muscles"] | lesions["neurons"]).items():
         added = figures["added_rmse_deg"]
         joint = max(added, key=added.__getitem__, default=None)

@@ -18,7 +18,7 @@ from flyleg_envs.scoring.rollout import Rollout
 
 FIGURE, VIDEO, GAIT = "tracking.png", "tracking.mp4", "gait.png"
 _MOST_NAMES = 24  # of muscles, beside their activations
-Curve = Mapping[str, Sequence[float]]  # `steps`, `score`, `train_reward`, and the steps `kept`
+Curve = Mapping[str, Sequence[float]]  # each checkpoint's `steps`, `score`, `train_reward`, `kept`
 
 
 def write_report(
@@ -65,7 +65,8 @@ def episodes_figure(rollout: Rollout, title: str, curve: Curve | None = None) ->
         millions = np.divide(curve["steps"], 1e6)
         keys = {"score": axes.plot(millions, curve["score"], "o-", color=ORANGE, ms=3)[0]}
         keys["while exploring"] = axes.plot(millions, curve["train_reward"], ".-", c="gray")[0]
-        keys["the policy kept"] = axes.axvline(curve["kept"][0] / 1e6, c="black", ls=":")
+        kept = millions[np.argmax(curve["kept"])]
+        keys["the policy kept"] = axes.axvline(kept, c="black", ls=":")
         axes.set(xlabel="million steps", ylabel="reward per step", title="Learning")
     page.add_legend(right, keys)
     return figure

@@ -7,6 +7,7 @@ from typing import TypedDict
 import mujoco
 import numpy as np
 
+from flyleg_envs.activity.timing import finite
 from flyleg_envs.biomech.calibration.replays import errors, replay_in_opensim
 from flyleg_envs.biomech.calibration.search import Population, Search
 from flyleg_envs.engines import make_engine
@@ -99,7 +100,7 @@ def _replay(case: tuple[Clip, str, Anatomy]) -> ReplayErrors:
 
     def named(values: np.ndarray) -> dict[str, float | None]:
         pairs = zip(anatomy.joints, values.tolist(), strict=True)
-        return {joint.name: x if np.isfinite(x) else None for joint, x in pairs}
+        return {joint.name: finite(x) for joint, x in pairs}
 
     return {
         "error": float(found.error.mean()),
